@@ -1,6 +1,78 @@
 //! Golden-transcript tests for interactive terminal programs.
+//!
+//! A *session* is a file of typed lines, `sessions/NAME.in`. The runner types them into your
+//! program one at a time, as it asks, and compares the screen, answers included, with the *golden*
+//! `snapshots/NAME.snap`, an [insta](https://insta.rs) snapshot.
+//!
+//! # A test for each session
+//!
+//! Declare a test without cargo's own harness in `Cargo.toml`:
+//!
+//! ```toml
+//! [[test]]
+//! name = "sessions"
+//! harness = false
+//! ```
+//!
+//! and give your program to a [`Runner`] in `tests/sessions.rs`:
+//!
+//! ```no_run
+//! # mod my_game {
+//! #     pub fn play(_: impl std::io::BufRead, _: impl std::io::Write) -> std::io::Result<()> { Ok(()) }
+//! # }
+//! use session_runner::{Program, Runner};
+//!
+//! fn main() -> std::process::ExitCode {
+//!     Runner::new(Program::new(|input, output| my_game::play(input, output))).test()
+//! }
+//! ```
+//!
+//! Add a `.in` file and run `cargo test`. The new session fails and leaves a pending golden, which
+//! `cargo insta review` shows and accepts. From then on any change to the screen fails the test,
+//! with the typed line that led to it and a diff.
+//!
+//! # Arguments, errors and a status
+//!
+//! [`Program::with_context`] hands over a [`Context`], whose `args` come from
+//! `sessions/session.toml`. What the program returns is its [`Status`].
+//!
+//! ```
+//! use std::io::Write;
+//! use session_runner::Program;
+//!
+//! let program = Program::with_context(|context| -> std::io::Result<u8> {
+//!     let Some(name) = context.args.first() else {
+//!         writeln!(context.error, "usage: greet NAME")?;
+//!         return Ok(2);
+//!     };
+//!     writeln!(context.output, "Hello, {name}.")?;
+//!     Ok(0)
+//! });
+//! ```
+//!
+//! # The command line
+//!
+//! Call `Runner::cli` in the place of [`Runner::test`], in a binary, and it has `check`, `show`,
+//! `record`, `review`, `compare`, `explore` and the rest for your program.
+//!
+//! # What cannot run in memory
+//!
+//! `println!` and the real stdin bypass the screen. The environment, the working folder and any
+//! `static` are shared by all sessions. A stack overflow, an abort or `process::exit` ends the
+//! whole run, as a failure. For such a program, or one in another language, put
+//! `command = ["./game"]` in `sessions/session.toml`, and it runs on a pseudo-terminal.
+//!
+//! # Features
+//!
+//! `cli` is the command line, and `maze` the game that this project tests itself with. Both are on
+//! by default, and tests need neither.
+
+#![allow(clippy::needless_doctest_main, reason = "the `main` is what the guide is showing")]
 
 mod atomic_file;
+mod harness;
 #[cfg(feature = "maze")]
 #[doc(hidden)]
 pub mod maze;
+
+pub use harness::{Context, Input, Output, Program, Runner, Status};

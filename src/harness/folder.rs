@@ -1,0 +1,24 @@
+//! Copies a folder of sandbox files.
+
+use std::path::Path;
+use std::{fs, io};
+
+use walkdir::WalkDir;
+
+/// Copies what is in `from`, if that exists, into `to`. Links become copies, so that a program
+/// cannot write through one to the original.
+pub fn copy(from: &Path, to: &Path) -> io::Result<()> {
+    if !from.is_dir() {
+        return Ok(());
+    }
+    for entry in WalkDir::new(from).follow_links(true) {
+        let entry = entry?;
+        let copy = to.join(entry.path().strip_prefix(from).map_err(io::Error::other)?);
+        if entry.file_type().is_dir() {
+            fs::create_dir_all(copy)?;
+        } else if entry.file_type().is_file() {
+            fs::copy(entry.path(), copy)?;
+        }
+    }
+    Ok(())
+}

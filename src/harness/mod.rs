@@ -1,0 +1,44 @@
+//! The test harness. It knows nothing of any program under test.
+// Without the command line, what only that uses is still compiled, to keep `cfg` out of the code.
+#![cfg_attr(not(feature = "cli"), allow(dead_code))]
+
+mod cargo_test;
+#[cfg(feature = "cli")]
+mod cli;
+mod config;
+mod corpus;
+mod diff;
+mod error;
+#[cfg(feature = "cli")]
+mod explore;
+mod filter;
+#[cfg(any(unix, feature = "cli"))]
+mod folder;
+mod interrupt;
+mod outcome;
+mod pool;
+mod program;
+mod report;
+mod runner;
+mod session;
+mod snapshot;
+mod suite;
+mod text_file;
+mod transcript;
+mod visible;
+mod wording;
+
+pub use program::{Context, Input, Output, Program, Status};
+pub use runner::Runner;
+
+/// Property tests that give the same cases on every run.
+#[cfg(test)]
+fn seeded_cases(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(2026);
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

@@ -1,0 +1,166 @@
+//! A small process between the runner and the program, which owns the whole process tree.
+//!
+//! The keeper leads the terminal's session and, on Linux, adopts every orphan below it, so "this
+//! session's processes" are exactly its descendants. It sends the program's wait status down a
+//! socket, and kills the tree when the socket closes. That happens however the runner ends, even
+//! by SIGKILL. It is a fork of a threaded process, so it may make only plain system calls.
+
+use std::io::{self, Read};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, RawFd};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Child, Command, ExitStatus};
+use std::{mem, ptr};
+
+use super::pty::Pty;
+
+pub struct Keeper {
+    process: Child,
+    lifeline: UnixStream,
+}
+
+impl Keeper {
+    pub fn spawn(mut command: Command, pty: &Pty) -> io::Result<Self> {
+        let (lifeline, far_end) = UnixStream::pair()?;
+        lifeline.set_nonblocking(true)?;
+        command
+            .stdin(pty.slave.try_clone()?)
+            .stdout(pty.slave.try_clone()?)
+            .stderr(pty.slave.try_clone()?);
+        let far_fd = far_end.as_raw_fd();
+        // SAFETY: `split` allocates nothing, takes no lock and makes only system calls.
+        unsafe { command.pre_exec(move || split(far_fd)) };
+        Ok(Self { process: command.spawn()?, lifeline })
+    }
+
+    pub fn id(&self) -> u32 {
+        self.process.id()
+    }
+
+    /// Readable once the program has ended.
+    pub fn lifeline(&self) -> BorrowedFd<'_> {
+        self.lifeline.as_fd()
+    }
+
+    /// How the program ended, the first time this is asked after it has.
+    pub fn status(&mut self) -> Option<ExitStatus> {
+        let mut status = [0; size_of::<libc::c_int>()];
+        match self.lifeline.read(&mut status) {
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted
+                ) =>
+            {
+                None
+            }
+            Ok(read) if read == status.len() => {
+                Some(ExitStatus::from_raw(libc::c_int::from_ne_bytes(status)))
+            }
+            // Only SIGKILL ends the keeper before it has spoken.
+            _ => Some(ExitStatus::from_raw(libc::SIGKILL)),
+        }
+    }
+
+    /// Whether the keeper has gone, which it does when nothing is left below it.
+    pub fn is_gone(&mut self) -> bool {
+        !matches!(self.process.try_wait(), Ok(None))
+    }
+}
+
+impl Drop for Keeper {
+    fn drop(&mut self) {
+        let _ = self.lifeline.shutdown(std::net::Shutdown::Both);
+        let _ = self.process.wait();
+    }
+}
+
+/// Runs between fork and exec. It forks again: the child returns, to become the program.
+fn split(lifeline: RawFd) -> io::Result<()> {
+    extern "C" fn wake(_: libc::c_int) {}
+    let checked = |result: libc::c_int| {
+        if result == -1 { Err(io::Error::last_os_error()) } else { Ok(result) }
+    };
+    // SAFETY: all of these may be called after a fork, and every pointer is to a live local.
+    unsafe {
+        let mut signals: libc::sigset_t = mem::zeroed();
+        libc::sigfillset(&mut signals);
+        libc::sigprocmask(libc::SIG_SETMASK, &signals, ptr::null_mut());
+        libc::signal(libc::SIGCHLD, wake as *const () as libc::sighandler_t);
+        checked(libc::setsid())?;
+        checked(libc::ioctl(0, libc::TIOCSCTTY as _, 0))?;
+        #[cfg(target_os = "linux")]
+        libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0);
+        let program = checked(libc::fork())?;
+        if program != 0 {
+            libc::sigdelset(&mut signals, libc::SIGCHLD);
+            keep(program, lifeline, &signals);
+        }
+        // A foreground job of its own, as under a shell, whatever the runner was told to ignore.
+        checked(libc::setpgid(0, 0))?;
+        checked(libc::tcsetpgrp(0, libc::getpid()))?;
+        for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT] {
+            libc::signal(signal, libc::SIG_DFL);
+        }
+        libc::sigemptyset(&mut signals);
+        libc::sigprocmask(libc::SIG_SETMASK, &signals, ptr::null_mut());
+    }
+    Ok(())
+}
+
+/// The keeper's life. Only SIGCHLD, which `while_waiting` lets through, or the lifeline wakes it.
+fn keep(program: libc::pid_t, lifeline: RawFd, while_waiting: &libc::sigset_t) -> ! {
+    // SAFETY: as in `split`. Nothing in this process uses the descriptors that are closed.
+    unsafe {
+        libc::dup2(lifeline, 0);
+        // The lifelines of other sessions must close when the runner closes them.
+        #[cfg(target_os = "linux")]
+        let closed = libc::syscall(libc::SYS_close_range, 1, libc::c_uint::MAX, 0) == 0;
+        #[cfg(not(target_os = "linux"))]
+        let closed = false;
+        if !closed {
+            for descriptor in 1..libc::sysconf(libc::_SC_OPEN_MAX).clamp(256, 65_536) {
+                libc::close(descriptor as RawFd);
+            }
+        }
+        loop {
+            let mut status: libc::c_int = 0;
+            match libc::waitpid(-1, &mut status, libc::WNOHANG) {
+                -1 => break,
+                0 => {
+                    let mut readable: libc::fd_set = mem::zeroed();
+                    libc::FD_SET(0, &mut readable);
+                    let none = ptr::null_mut();
+                    if libc::pselect(1, &mut readable, none, none, ptr::null(), while_waiting) > 0 {
+                        break;
+                    }
+                }
+                ended if ended == program => {
+                    libc::write(0, (&raw const status).cast(), size_of::<libc::c_int>());
+                }
+                _ => {}
+            }
+        }
+        libc::kill(-program, libc::SIGKILL);
+        // Each death hands its children to the keeper, until none is left.
+        while kill_children() && libc::waitpid(-1, ptr::null_mut(), 0) != -1 {
+            while libc::waitpid(-1, ptr::null_mut(), libc::WNOHANG) > 0 {}
+        }
+        libc::_exit(0)
+    }
+}
+
+/// Sends SIGKILL to this process's children, and tells whether it reached any.
+fn kill_children() -> bool {
+    use rustix::fs::{Mode, OFlags, open};
+    use rustix::process::{Pid, Signal, kill_process};
+    let mut list = [0u8; 4096];
+    let read = open(c"/proc/thread-self/children", OFlags::RDONLY, Mode::empty())
+        .and_then(|file| rustix::io::read(file, &mut list));
+    // A space follows each number, so one without was cut off by the end of the buffer.
+    let children =
+        list[..read.unwrap_or(0)].split_inclusive(|&byte| byte == b' ').filter_map(|word| {
+            Pid::from_raw(str::from_utf8(word.strip_suffix(b" ")?).ok()?.parse().ok()?)
+        });
+    children.filter(|&child| kill_process(child, Signal::KILL).is_ok()).count() > 0
+}

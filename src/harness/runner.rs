@@ -1,0 +1,57 @@
+//! The entry point for Rust users: sessions as cargo tests, or as a command line.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::config::Config;
+use super::program::{Program, exit_guard};
+use super::{cargo_test, corpus};
+
+/// Checks the sessions under `sessions/` against the goldens under `snapshots/`.
+///
+/// [`Runner::default`] has no in-memory program, for a corpus that only uses `command`.
+#[derive(Clone, Debug, Default)]
+#[must_use = "nothing runs until `test` or `cli` is called"]
+pub struct Runner {
+    pub(super) programs: Vec<Program>,
+    pub(super) root: Option<PathBuf>,
+}
+
+impl Runner {
+    /// A runner with one in-memory program.
+    pub fn new(program: Program) -> Self {
+        Self::default().program(program)
+    }
+
+    /// Adds a program, in the place of any that has the same [name](Program::named).
+    pub fn program(mut self, program: Program) -> Self {
+        self.programs.retain(|known| known.name() != program.name());
+        self.programs.push(program);
+        self
+    }
+
+    /// Sets the folder that holds `sessions/` and `snapshots/`.
+    ///
+    /// The default is the nearest such folder from the working folder upward. Under `cargo test`
+    /// the working folder is the package's.
+    pub fn root(self, folder: impl Into<PathBuf>) -> Self {
+        Self { root: Some(folder.into()), ..self }
+    }
+
+    /// Runs each session as a test. Return this from the `main` of a `harness = false` test.
+    #[must_use = "return this from `main`, or failed tests will pass"]
+    pub fn test(self) -> ExitCode {
+        let root = corpus::find_root(self.root.as_deref());
+        exit_guard::whole_run(|| {
+            cargo_test::main(root.map(|root| Config::new(root, self.programs, None)))
+        })
+    }
+
+    /// Runs the whole `session-runner` command line with these programs built in. Return this
+    /// from `main`. Needs the `cli` feature.
+    #[cfg(feature = "cli")]
+    #[must_use = "return this from `main`, or failed sessions will pass"]
+    pub fn cli(self) -> ExitCode {
+        exit_guard::whole_run(|| super::cli::main(self))
+    }
+}

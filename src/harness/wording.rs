@@ -1,0 +1,31 @@
+//! Small pieces of English that many messages share.
+
+/// `1 line`, `2 lines`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// A remedy that names the nearest of `known` if `wrong` looks like a slip, else `otherwise`.
+pub fn did_you_mean<'a>(
+    wrong: &str,
+    known: impl IntoIterator<Item = &'a str>,
+    otherwise: &str,
+) -> String {
+    let wrong = wrong.to_lowercase();
+    let scored = known.into_iter().map(|name| (strsim::jaro(&wrong, &name.to_lowercase()), name));
+    match scored.max_by(|one, other| one.0.total_cmp(&other.0)) {
+        Some((likeness, name)) if likeness > 0.75 => format!("did you mean `{name}`?"),
+        _ => otherwise.to_owned(),
+    }
+}
+
+/// Words as a person would type them at a shell.
+pub fn command_line(words: &[String]) -> String {
+    let is_plain =
+        |c: char| c.is_alphanumeric() || "-_./=:,+@{}".contains(c) || std::path::is_separator(c);
+    let quote = |word: &String| match !word.is_empty() && word.chars().all(is_plain) {
+        true => word.clone(),
+        false => format!("'{}'", word.replace('\'', r"'\''")),
+    };
+    words.iter().map(quote).collect::<Vec<String>>().join(" ")
+}
