@@ -74,8 +74,9 @@ pub fn carve(maze: &mut Maze, rng: &mut Rng) {
 /// The walk's second step: one more door for every eight cells.
 pub fn open_extra_doors(maze: &mut Maze, rng: &mut Rng) {
     let mut walls = WallList::of(maze);
-    for _ in 0..walls.len().min(maze.cells() / 8) {
-        let wall = walls.take(rng.below(walls.len()));
+    let picks = (0..walls.len().min(maze.cells() / 8)).map(|_| walls.take(rng.below(walls.len())));
+    // Opened apart from the picking, so that the two do not push each other out of the cache.
+    for wall in picks.collect::<Vec<Wall>>() {
         maze.open(wall.cell(), wall.side());
     }
 }
@@ -96,21 +97,22 @@ fn join_across_shuffled_walls(maze: &mut Maze, rng: &mut Rng) {
 
 /// Which cells are connected so far: a union-find forest.
 struct Regions {
+    /// Each cell's parent; a root is its own.
     parent: Vec<u32>,
-    /// At a root, how many cells hang from it.
-    size: Vec<u32>,
 }
 
 impl Regions {
     fn apart(cells: usize) -> Self {
-        Self { parent: (0..cells as u32).collect(), size: vec![1; cells] }
+        Self { parent: (0..cells as u32).collect() }
     }
 
     fn root(&mut self, cell: Cell) -> Cell {
         // Nearly every root is within two steps, and taking both beats a mispredicted branch.
         let mut root = self.parent[self.parent[cell] as Cell];
         while self.parent[root as Cell] != root {
-            root = self.parent[root as Cell];
+            let above = self.parent[self.parent[root as Cell] as Cell];
+            self.parent[root as Cell] = above;
+            root = above;
         }
         self.parent[cell] = root;
         root as Cell
@@ -119,12 +121,8 @@ impl Regions {
     /// Connects two cells, and tells whether they were apart.
     fn join(&mut self, one: Cell, other: Cell) -> bool {
         let (one, other) = (self.root(one), self.root(other));
-        let one_is_smaller = self.size[one] < self.size[other];
-        let (small, large) =
-            std::hint::select_unpredictable(one_is_smaller, (one, other), (other, one));
-        let apart = one != other;
-        self.parent[small] = large as u32;
-        self.size[large] += self.size[small] * u32::from(apart);
-        apart
+        // The walls come in random order, so the trees stay low without counting their sizes.
+        self.parent[one.max(other)] = one.min(other) as u32;
+        one != other
     }
 }
