@@ -47,6 +47,8 @@ impl Corpus {
             while owners.next_if(|session| session.name < name).is_some() {}
             match owners.peek_mut().filter(|session| session.name == name) {
                 Some(owner) => owner.may_have_pending |= kind == Kind::Pending,
+                // Where file names ignore case, a golden spelled another way is still in use.
+                None if session::find_extension(&root.join("sessions"), &name).is_some() => {}
                 None => orphans.push((name, kind)),
             }
         }

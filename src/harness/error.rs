@@ -17,6 +17,11 @@ impl Error {
         Self { cause: cause.to_string(), remedy: remedy.to_string() }
     }
 
+    /// A fault in the runner itself.
+    pub fn bug() -> Self {
+        Self::new("the runner itself failed", "please report this as a bug")
+    }
+
     /// A failed file operation, such as `Error::io("read", path, error)`.
     pub fn io(verb: &str, path: impl Display, error: &io::Error) -> Self {
         let remedy = match error.kind() {

@@ -2,6 +2,8 @@
 // Without the command line, what only that uses is still compiled, to keep `cfg` out of the code.
 #![cfg_attr(not(feature = "cli"), allow(dead_code))]
 
+#[cfg(feature = "cli")]
+mod batch;
 mod cargo_test;
 #[cfg(feature = "cli")]
 mod cli;

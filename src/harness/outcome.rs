@@ -29,6 +29,17 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    pub const ALL: [Self; 8] = [
+        Self::Passed,
+        Self::Updated,
+        Self::Skipped,
+        Self::Changed,
+        Self::New,
+        Self::Flaky,
+        Self::Broken,
+        Self::Orphaned,
+    ];
+
     pub fn is_failure(self) -> bool {
         self > Self::Skipped
     }

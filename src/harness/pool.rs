@@ -109,9 +109,8 @@ impl<T: Send + 'static> Shared<T> {
         let mut finished: Option<(usize, Result<T>)> = None;
         while let Some(job) = self.exchange(id, finished) {
             let attempt = || interrupt::check().and_then(|()| (self.work)(job, watch));
-            let result = panic::catch_unwind(AssertUnwindSafe(attempt)).unwrap_or_else(|_| {
-                Err(Error::new("the runner itself panicked", "please report this as a bug"))
-            });
+            let result = panic::catch_unwind(AssertUnwindSafe(attempt))
+                .unwrap_or_else(|_| Err(Error::bug()));
             finished = Some((job, result));
         }
     }

@@ -83,6 +83,10 @@ impl Script {
     pub fn new(text: String) -> Self {
         Self { text, typed: 0 }
     }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
 }
 
 impl Typist for Script {
@@ -92,7 +96,7 @@ impl Typist for Script {
         Some(line.strip_suffix('\n').unwrap_or(line))
     }
 
-    fn lines_not_read(&self) -> usize {
+    fn finish(&mut self, _: &Transcript) -> usize {
         self.text[self.typed..].trim_end_matches('\n').split_terminator('\n').count()
     }
 }

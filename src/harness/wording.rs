@@ -29,3 +29,11 @@ pub fn command_line(words: &[String]) -> String {
     };
     words.iter().map(quote).collect::<Vec<String>>().join(" ")
 }
+
+/// The first few of `total` things: `a, b and 7 more`.
+pub fn some_of(first: &[String], total: usize) -> String {
+    match total - first.len() {
+        0 => first.join(", "),
+        more => format!("{} and {more} more", first.join(", ")),
+    }
+}

@@ -57,6 +57,12 @@ impl Settings {
         }
     }
 
+    /// Sets a program that comes from no file.
+    pub fn replace_target(&mut self, target: Target) {
+        self.target = Some(target);
+        self.origins.remove("command");
+    }
+
     /// Says where a key was set, as the start of a message.
     pub fn origin(&self, key: &str) -> String {
         self.origins.get(key).map(|place| format!("{place}: ")).unwrap_or_default()
@@ -109,12 +115,15 @@ impl Config {
 
     /// The settings of the session `name`, checked to be runnable.
     pub fn settings_of(&mut self, name: &str) -> Result<Arc<Settings>> {
+        let settings = self.unchecked_settings_of(name)?;
+        self.check(&settings, name).map(|()| settings)
+    }
+
+    pub fn unchecked_settings_of(&mut self, name: &str) -> Result<Arc<Settings>> {
         let (folder, own_name) = name.rsplit_once('/').unwrap_or(("", name));
         self.load(folder)?;
         let folder = &self.folders[folder];
-        let settings = folder.sessions.get(own_name).unwrap_or(&folder.settings);
-        self.check(settings, name)?;
-        Ok(Arc::clone(settings))
+        Ok(Arc::clone(folder.sessions.get(own_name).unwrap_or(&folder.settings)))
     }
 
     /// Reads the file of a folder under `sessions/`, and of those above it.

@@ -12,11 +12,11 @@ use crate::harness::error::{Error, Result};
 use crate::harness::session::Session;
 use crate::harness::wording::command_line;
 
-/// Runs each different `build` of the sessions that are not skipped, once.
+/// Runs each different `build` of the sessions once.
 pub fn all<'a>(root: &Path, sessions: impl IntoIterator<Item = &'a Session>) -> Result<()> {
     let mut built: HashSet<&[String]> = HashSet::new();
     for Session { settings, .. } in sessions {
-        if settings.skip.is_none() && !settings.build.is_empty() && built.insert(&settings.build) {
+        if !settings.build.is_empty() && built.insert(&settings.build) {
             once_per_nextest_run(root, settings)?;
         }
     }

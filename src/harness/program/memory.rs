@@ -21,12 +21,31 @@ struct Running {
     tape: Tape,
     timeout: Duration,
     last_asked: Instant,
+    thread: Priority,
+}
+
+/// A handle on a thread's priority, where the system has one for each thread.
+#[derive(Clone, Copy)]
+struct Priority(#[cfg(target_os = "linux")] rustix::process::Pid);
+
+impl Priority {
+    fn of_this_thread() -> Self {
+        thread_local!(static OWN: Priority = Priority(#[cfg(target_os = "linux")] rustix::thread::gettid()));
+        OWN.with(|own| *own)
+    }
+
+    /// A hung thread may spin for good, and must not starve other sessions into timeouts.
+    fn lower(self) {
+        #[cfg(target_os = "linux")]
+        let _ = rustix::process::setpriority_process(Some(self.0), 19);
+    }
 }
 
 impl Watch {
     /// Takes the run from a program that has used up its time, or whatever its time if `now`.
     pub fn take_if_hung(&self, now: bool) -> Option<Transcript> {
         let hung = self.lock().take_if(|run| now || run.last_asked.elapsed() > run.timeout)?;
+        hung.thread.lower();
         Some(hung.tape.finish(Err(Broken::TimedOut(hung.timeout))))
     }
 
@@ -60,7 +79,12 @@ pub(super) fn run(
     watch: &Watch,
 ) -> Result<Transcript> {
     let timeout = session.settings.timeout();
-    *watch.lock() = Some(Running { tape, timeout, last_asked: Instant::now() });
+    *watch.lock() = Some(Running {
+        tape,
+        timeout,
+        last_asked: Instant::now(),
+        thread: Priority::of_this_thread(),
+    });
     let stream = |capacity| Output(LineWriter::with_capacity(capacity, Screen(watch.clone())));
     let mut context = Context {
         args: session.settings.args.clone(),

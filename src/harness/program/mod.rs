@@ -27,8 +27,8 @@ pub trait Typist: Send {
     /// Sees the screen each time it grows.
     fn watch(&mut self, _so_far: &Transcript) {}
 
-    /// How many lines were left over at the end.
-    fn lines_not_read(&self) -> usize {
+    /// Sees the final screen, and says how many lines were left over.
+    fn finish(&mut self, _run: &Transcript) -> usize {
         0
     }
 }

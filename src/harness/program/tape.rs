@@ -51,7 +51,7 @@ impl Tape {
 
     /// Closes the record. A cause that was noted earlier wins over `ending`.
     pub fn finish(mut self, ending: Result<i32, Broken>) -> Transcript {
-        self.transcript.lines_not_read = self.typist.lines_not_read();
+        self.transcript.lines_not_read = self.typist.finish(&self.transcript);
         match ending {
             Ok(status) => self.transcript.status = status,
             Err(broken) => drop(self.transcript.broken.get_or_insert(broken)),

@@ -76,8 +76,10 @@ pub(super) fn run(
 
 fn command(root: &Path, folder: &Path, words: &[String], settings: &Settings) -> Command {
     let program = expand_root(&words[0], root);
-    let in_folder = Some(locate(&program, folder)).filter(|path| path.exists());
-    let mut command = Command::new(in_folder.unwrap_or_else(|| locate(&program, root)));
+    // Left relative where that works, so that a usage message does not show the root's path.
+    let is_in_folder = folder.join(&program).exists();
+    let mut command =
+        Command::new(if is_in_folder { program.into() } else { locate(&program, root) });
     command.args(words[1..].iter().chain(&settings.args).map(|word| expand_root(word, root)));
     for (name, _) in std::env::vars_os() {
         let text = name.to_string_lossy();

@@ -1,0 +1,53 @@
+//! `init`: set up a folder for testing an executable.
+
+use std::path::Path;
+
+use super::app::Console;
+use super::save;
+use crate::harness::error::{Error, Result};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The program to test, and its arguments
+    #[arg(last = true, required = true, value_name = "COMMAND")]
+    command: Vec<String>,
+}
+
+const CONFIG_PATH: &str = "sessions/session.toml";
+const OTHER_KEYS: &str = r#"
+# build = ["make"]       # runs once, before any session
+# env = { SEED = "1" }
+# sandbox = true         # a fresh folder for each session; name your files like "{root}/game.py"
+# filters = [{ pattern = '\d+ ms', replace = '[time]' }]
+"#;
+const GIT_ATTRIBUTES: &str =
+    "# Every byte is part of a test.\n*.in -text -whitespace\n*.snap -text -whitespace\n";
+const EDITOR_CONFIG: &str =
+    "# Trailing spaces are part of a test.\n[*.{in,snap}]\ntrim_trailing_whitespace = false\n";
+
+pub fn run(console: &Console, root: &Path, args: Args) -> Result<bool> {
+    let command = format!("command = {}", toml::Value::from(args.command));
+    let config = format!("{command}\n{OTHER_KEYS}");
+    if std::fs::read(root.join(CONFIG_PATH)).is_ok_and(|existing| existing != config.as_bytes()) {
+        return Err(Error::new(
+            format_args!("{CONFIG_PATH} exists already, and was left as it is"),
+            format_args!("to change the program, edit that file to say: {command}"),
+        ));
+    }
+    for (path, contents) in [
+        (CONFIG_PATH, config.as_str()),
+        ("sessions/.gitattributes", GIT_ATTRIBUTES),
+        ("sessions/.editorconfig", EDITOR_CONFIG),
+        ("snapshots/.gitattributes", GIT_ATTRIBUTES),
+        ("snapshots/.editorconfig", EDITOR_CONFIG),
+        ("snapshots/.gitignore", "*.snap.new\n"),
+    ] {
+        let is_new = root.join(path).symlink_metadata().is_err();
+        if is_new {
+            save::write(root, path, contents)?;
+        }
+        console.say(&format!("{} {path}\n", if is_new { "created" } else { "   kept" }));
+    }
+    console.suggest("record a first session", &console.command(&["record", "first"]));
+    Ok(true)
+}

@@ -1,0 +1,91 @@
+//! `review`: show each pending change in full, and ask what to do with it.
+
+use std::io::{self, BufRead, IsTerminal};
+
+use super::accept::{confirm, pending_sessions, promote};
+use super::app::{App, Console};
+use super::select::Filters;
+use crate::harness::batch;
+use crate::harness::diff::Limits;
+use crate::harness::error::Result;
+use crate::harness::outcome::Outcome;
+use crate::harness::report::failure;
+use crate::harness::report::paint::BOLD;
+use crate::harness::snapshot::store::{self, Kind};
+use crate::harness::visible::visible;
+
+#[derive(Clone, Copy)]
+enum Choice {
+    Accept,
+    Reject,
+    Skip,
+    Quit,
+}
+
+pub fn run(mut app: App, filters: Filters) -> Result<bool> {
+    let pending = pending_sessions(&mut app, &filters)?;
+    let (root, console) = (&app.root, app.console);
+    if pending.is_empty() {
+        console.say("Nothing is pending.\n");
+        return Ok(true);
+    }
+    let (mut accepted, mut rejected, mut all_usable) = (0, 0, true);
+    for (index, session) in pending.iter().enumerate() {
+        let change = session.script(root).and_then(|script| {
+            let run = batch::run_one(root, session, script)?;
+            let (fresh, stored) =
+                (confirm(&app, session, &run)?, store::load(root, &session.name, Kind::Golden)?);
+            Ok((Outcome::mismatched(session, stored.as_ref(), &run, &fresh, Limits::WHOLE), fresh))
+        });
+        let Ok((outcome, fresh)) = change.inspect_err(|error| console.complain(error)) else {
+            all_usable = false;
+            continue;
+        };
+        console.say(&format!(
+            "[{} of {}] {}\n",
+            index + 1,
+            pending.len(),
+            failure::report(&outcome, console.paint)
+        ));
+        match ask(console) {
+            Choice::Accept => promote(root, session, &fresh).map(|()| accepted += 1)?,
+            Choice::Reject => {
+                store::remove(root, &session.name, Kind::Pending).map(|()| rejected += 1)?
+            }
+            Choice::Skip => {}
+            Choice::Quit => break,
+        }
+    }
+    console.say(&format!(
+        "{accepted} accepted, {rejected} rejected, {} still pending.\n",
+        pending.len() - accepted - rejected
+    ));
+    Ok(all_usable)
+}
+
+/// The end of input quits, and no answer is a default.
+fn ask(console: &Console) -> Choice {
+    let choices = [
+        ("accept", Choice::Accept),
+        ("reject", Choice::Reject),
+        ("skip", Choice::Skip),
+        ("quit", Choice::Quit),
+    ];
+    loop {
+        console.say(&console.paint.text(BOLD, "[a]ccept, [r]eject, [s]kip or [q]uit? "));
+        let Some(Ok(line)) = io::stdin().lock().split(b'\n').next() else {
+            console.say("\n");
+            return Choice::Quit;
+        };
+        let answer = String::from_utf8_lossy(&line).trim().to_lowercase();
+        if !io::stdin().is_terminal() {
+            console.say(&(visible(&answer) + "\n"));
+        }
+        if let Some((_, choice)) =
+            choices.iter().find(|(word, _)| !answer.is_empty() && word.starts_with(&answer))
+        {
+            console.say("\n");
+            return *choice;
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! `show`: run one session and print its fresh golden text.
+
+use super::app::App;
+use super::select;
+use crate::harness::batch;
+use crate::harness::error::Result;
+use crate::harness::outcome::Outcome;
+use crate::harness::program::build;
+use crate::harness::report::{GUESSED, failure};
+use crate::harness::snapshot::golden::{Golden, push_escaped};
+use crate::harness::transcript::Broken;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The session's name or path
+    #[arg(value_hint = clap::ValueHint::FilePath)]
+    name: String,
+}
+
+pub fn run(mut app: App, args: Args) -> Result<bool> {
+    const START_OF_A_FLOOD: usize = 64 << 10;
+    let session = select::one(&mut app, &args.name)?;
+    let script = session.script(&app.root)?;
+    build::all(&app.root, [&session])?;
+    let run = batch::run_one(&app.root, &session, script)?;
+    match &run.broken {
+        None => app.console.say(&Golden::of(&run).text),
+        Some(broken) => {
+            let most =
+                if *broken == Broken::PrintsWithoutEnd { START_OF_A_FLOOD } else { usize::MAX };
+            let mut screen = String::new();
+            push_escaped(&mut screen, &run.screen[..run.screen.len().min(most)]);
+            app.console.say(&(screen + "\n"));
+            let mut outcome = Outcome::broken(&session, &run, broken);
+            outcome.detail.iter_mut().for_each(|detail| detail.diff.rows.clear());
+            app.console.say_on_stderr(|paint| failure::report(&outcome, paint));
+        }
+    }
+    if run.timing_guessed {
+        app.console.warn(GUESSED);
+    }
+    Ok(run.broken.is_none())
+}

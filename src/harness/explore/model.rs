@@ -1,0 +1,104 @@
+//! What has been learned of a program: which answers lead where, at each prompt.
+
+use std::collections::HashSet;
+
+use super::answers::{Hints, NONSENSE, NUMBERS};
+use super::steps::{Reader, Step};
+use crate::harness::transcript::Transcript;
+
+/// Bounds on what is kept, so that a long search needs no more memory than a short one.
+const MOST_EFFECTS: usize = 100;
+const MOST_ANSWERS: usize = 100;
+const MOST_TRIED: usize = 5000;
+const MOST_PATHS: usize = 2000;
+const LONGEST_ANSWER: usize = 200;
+
+#[derive(Clone, Default)]
+pub struct Model {
+    pub reader: Reader,
+    /// By prompt number.
+    pub prompts: Vec<Prompt>,
+    /// Sessions worth replaying, as prompts and answers: the corpus, and any that showed something new.
+    pub paths: Vec<Vec<(usize, String)>>,
+}
+
+#[derive(Clone, Default)]
+pub struct Prompt {
+    pub hints: Hints,
+    pub tried: HashSet<String>,
+    pub effects: Vec<Effect>,
+}
+
+/// The answers at a prompt that had one outcome.
+#[derive(Clone, Default)]
+pub struct Effect {
+    messages: Vec<usize>,
+    /// The prompt that follows; `None` if the program ends.
+    pub next: Option<usize>,
+    pub is_refusal: bool,
+    /// Answers from the corpus or the screen, where a program is likelier to have a special case.
+    pub notable: Vec<String>,
+    pub others: Vec<String>,
+}
+
+impl Model {
+    /// Learns from a run, and returns its steps.
+    pub fn learn(&mut self, run: &Transcript, is_corpus: bool) -> Vec<Step> {
+        let steps = self.reader.read(run);
+        let mut worth_replaying = if is_corpus { steps.len() } else { 0 };
+        for (index, step) in steps.iter().enumerate() {
+            if self.prompts.len() <= step.prompt {
+                self.prompts.resize_with(step.prompt + 1, Prompt::default);
+            }
+            let next = steps.get(index + 1).map(|next| next.prompt);
+            if self.prompts[step.prompt].learn(step, next, is_corpus) {
+                worth_replaying = worth_replaying.max(index + 1);
+            }
+        }
+        let path = steps[..worth_replaying]
+            .iter()
+            .filter_map(|step| Some((step.prompt, step.answer.clone()?)));
+        let path: Vec<(usize, String)> = path.collect();
+        if !path.is_empty() && self.paths.len() < MOST_PATHS && run.broken.is_none() {
+            self.paths.push(path);
+        }
+        steps
+    }
+}
+
+impl Prompt {
+    /// True if the step's effect is new.
+    fn learn(&mut self, step: &Step, next: Option<usize>, is_corpus: bool) -> bool {
+        self.hints.learn(&step.asked);
+        let Some(answer) = &step.answer else { return false };
+        let mut messages: Vec<usize> = step.messages.iter().map(|(number, _)| *number).collect();
+        messages.sort_unstable();
+        messages.dedup();
+        let known = self
+            .effects
+            .iter()
+            .position(|effect| effect.next == next && effect.messages == messages);
+        if (known.is_none() && self.effects.len() == MOST_EFFECTS)
+            || (answer.len() > LONGEST_ANSWER && !is_corpus)
+        {
+            return false;
+        }
+        if self.tried.len() < MOST_TRIED {
+            self.tried.insert(answer.clone());
+        }
+        let index = known.unwrap_or_else(|| {
+            self.effects.push(Effect { messages, next, ..Effect::default() });
+            self.effects.len() - 1
+        });
+        let effect = &mut self.effects[index];
+        effect.is_refusal |= NONSENSE.contains(&answer.as_str());
+        let is_notable =
+            is_corpus || NUMBERS.contains(&answer.as_str()) || self.hints.contains(answer);
+        let is_new = !effect.notable.contains(answer) && !effect.others.contains(answer);
+        let answers = if is_notable { &mut effect.notable } else { &mut effect.others };
+        if is_new && answers.len() < MOST_ANSWERS {
+            answers.push(answer.clone());
+        }
+        known.is_none()
+    }
+}

@@ -1,0 +1,145 @@
+//! Makes a session shorter and simpler for as long as a finding stays.
+
+use std::collections::HashSet;
+
+use crate::harness::interrupt;
+use crate::harness::transcript::{Broken, Transcript};
+
+/// Pairs of lines are tried only in a session this short, since there are so many.
+const SHORT: usize = 16;
+
+/// How many attempts a finding is worth. One that runs into a limit is slow every time it holds.
+pub fn budget_for(runs: &[&Transcript]) -> usize {
+    if runs.iter().any(|run| is_slow(run)) { 60 } else { 3000 }
+}
+
+pub fn is_slow(run: &Transcript) -> bool {
+    matches!(run.broken, Some(Broken::TimedOut(_) | Broken::PrintsWithoutEnd))
+}
+
+/// The least lines found for which `holds` is true, in at most `budget` attempts.
+/// Its last true answer is for exactly those lines. An interruption keeps the best so far.
+pub fn shrink(
+    lines: Vec<String>,
+    budget: usize,
+    holds: impl FnMut(&[String]) -> bool,
+) -> Vec<String> {
+    let mut shrinker = Shrinker { lines, budget, failed: HashSet::new(), holds };
+    loop {
+        let before = shrinker.lines.clone();
+        shrinker.drop_runs();
+        shrinker.drop_pairs();
+        shrinker.simplify_lines();
+        if shrinker.lines == before {
+            return before;
+        }
+    }
+}
+
+struct Shrinker<F> {
+    lines: Vec<String>,
+    budget: usize,
+    failed: HashSet<Vec<String>>,
+    holds: F,
+}
+
+impl<F: FnMut(&[String]) -> bool> Shrinker<F> {
+    /// Tries the lines after `edit`, and keeps them if the finding stays.
+    fn attempt(&mut self, edit: impl FnOnce(&mut Vec<String>)) -> bool {
+        if self.budget == 0 || interrupt::is_raised() {
+            return false;
+        }
+        let mut candidate = self.lines.clone();
+        edit(&mut candidate);
+        if self.failed.contains(&candidate) {
+            return false;
+        }
+        self.budget -= 1;
+        let holds = (self.holds)(&candidate);
+        if holds {
+            self.lines = candidate;
+        } else if candidate.len() <= 10 * SHORT {
+            self.failed.insert(candidate);
+        }
+        holds
+    }
+
+    /// Drops runs of lines, long ones first. Short ones are tried at every place, since a
+    /// question with its follow-ups can only go as a whole.
+    fn drop_runs(&mut self) {
+        let mut size = self.lines.len();
+        while size > 0 {
+            let mut end = self.lines.len();
+            while end >= size {
+                let dropped = self.attempt(|lines| lines.drain(end - size..end).for_each(drop));
+                let is_tried_everywhere = size <= 6 || self.lines.len() <= SHORT;
+                end -= if dropped || !is_tried_everywhere { size } else { 1 };
+            }
+            size = if size > 8 && self.lines.len() > SHORT { size / 2 } else { size - 1 }
+                .min(self.lines.len());
+        }
+    }
+
+    fn drop_pairs(&mut self) {
+        for second in (0..self.lines.len()).rev().filter(|&second| second < SHORT) {
+            for first in 0..second {
+                if second < self.lines.len() && self.lines.len() <= SHORT {
+                    self.attempt(|lines| {
+                        [second, first].into_iter().for_each(|at| drop(lines.remove(at)))
+                    });
+                }
+            }
+        }
+    }
+
+    fn simplify_lines(&mut self) {
+        for at in 0..self.lines.len().min(self.budget) {
+            while simpler(&self.lines[at])
+                .into_iter()
+                .any(|line| self.attempt(|lines| lines[at] = line))
+            {}
+        }
+    }
+}
+
+/// Lines that are shorter than `line`, or as long and earlier in a fixed order.
+fn simpler(line: &str) -> Vec<String> {
+    let mut candidates = vec![line.trim().to_owned(), line.to_ascii_lowercase()];
+    if let Ok(number) = line.trim().parse::<u64>() {
+        let smaller = [0, 1, number / 2, number.saturating_sub(1), number].into_iter();
+        let smaller =
+            smaller.filter(|&smaller| smaller <= number && (smaller + 1 != number || number <= 20));
+        candidates.extend(smaller.map(|smaller| smaller.to_string()));
+    }
+    let letters: Vec<char> = line.chars().collect();
+    let sizes = std::iter::successors(Some(letters.len().div_ceil(2)), |size| Some(size / 2));
+    for size in sizes.take_while(|&size| size > 0 && letters.len() > 1).take(5) {
+        let without = |at: usize| {
+            letters[..at].iter().chain(letters.iter().skip(at + size)).collect::<String>()
+        };
+        candidates.extend((0..letters.len()).step_by(size).map(without));
+    }
+    candidates.retain(|candidate| candidate != line);
+    candidates
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::harness::seeded_cases(100))]
+
+        #[test]
+        fn only_what_the_finding_needs_is_left(noise in prop::collection::vec(prop::collection::vec("[a-c0-4 ]{0,4}", 0..20), 3)) {
+            let lines = [&noise[0][..], &["aXb".into()], &noise[1], &[" 9000".into()], &noise[2]].concat();
+            let holds = |lines: &[String]| {
+                let mut after_x = lines.iter().skip_while(|line| !line.contains('X'));
+                after_x.any(|line| line.trim().parse().is_ok_and(|number: u32| number >= 9000))
+            };
+            prop_assert_eq!(shrink(lines, 3000, holds), ["X", "9000"]);
+        }
+    }
+}
