@@ -15,7 +15,7 @@ use crate::harness::transcript::{Echo, Transcript};
 
 #[derive(Default)]
 pub struct Recorder {
-    /// `None` when stdin is not a terminal.
+    /// `None` when stdin is not a terminal that can edit.
     editor: Option<Editor<Mask, MemHistory>>,
     /// How much of the screen the person has seen, and how much has been searched for line ends.
     shown: usize,
@@ -28,8 +28,11 @@ pub struct Recorder {
 impl Recorder {
     pub fn new() -> Self {
         let config = Config::builder().bracketed_paste(false).color_mode(ColorMode::Forced).build();
-        let editor =
-            io::stdin().is_terminal().then(|| Editor::with_history(config, MemHistory::new()).ok());
+        // rustyline would fall back to plain reads too, but would show a password.
+        let is_dumb =
+            std::env::var("TERM").is_ok_and(|term| ["dumb", "cons25", "emacs"].contains(&&*term));
+        let editor = (io::stdin().is_terminal() && !is_dumb)
+            .then(|| Editor::with_history(config, MemHistory::new()).ok());
         Self { editor: editor.flatten(), ..Self::default() }
     }
 
@@ -47,7 +50,7 @@ impl Recorder {
     }
 
     fn read(&mut self, prompt: &str, is_secret: bool) -> Option<String> {
-        let Some(editor) = &mut self.editor else { return read_piped(prompt, is_secret) };
+        let Some(editor) = &mut self.editor else { return read_plain(prompt, is_secret) };
         editor.set_helper(is_secret.then_some(Mask));
         loop {
             match editor.readline(prompt) {
@@ -64,15 +67,38 @@ impl Recorder {
     }
 }
 
-fn read_piped(prompt: &str, is_secret: bool) -> Option<String> {
-    print(prompt);
-    let line = io::stdin().lock().split(b'\n').next().and_then(Result::ok);
+/// Reads without editing, and shows what a terminal's own echo does not.
+fn read_plain(prompt: &str, is_secret: bool) -> Option<String> {
+    let read = || {
+        print(prompt);
+        io::stdin().lock().split(b'\n').next().and_then(Result::ok)
+    };
+    let line = if is_secret { without_echo(read) } else { read() };
     let line =
         line.map(|line| String::from_utf8_lossy(&line).trim_matches(['\r', '\u{feff}']).to_owned());
-    let mut echo = String::new();
-    push_escaped(&mut echo, line.as_deref().filter(|_| !is_secret).unwrap_or_default().as_bytes());
-    print(&(echo + "\n"));
+    match line.as_ref().filter(|_| !is_secret) {
+        Some(_) if io::stdin().is_terminal() => {}
+        shown => {
+            let mut echo = String::new();
+            push_escaped(&mut echo, shown.map_or(&[], String::as_bytes));
+            print(&(echo + "\n"));
+        }
+    }
     line
+}
+
+fn without_echo<T>(read: impl FnOnce() -> T) -> T {
+    #[cfg(unix)]
+    if let Ok(usual) = rustix::termios::tcgetattr(io::stdin()) {
+        use rustix::termios::{LocalModes, OptionalActions::Now, tcsetattr};
+        let mut hidden = usual.clone();
+        hidden.local_modes -= LocalModes::ECHO;
+        let _ = tcsetattr(io::stdin(), Now, &hidden);
+        let line = read();
+        let _ = tcsetattr(io::stdin(), Now, &usual);
+        return line;
+    }
+    read()
 }
 
 fn print(text: &str) {

@@ -306,6 +306,8 @@ impl File<'_> {
             "use straight quotes, not curly ones"
         } else if line.contains(|c: char| c.is_whitespace() && !c.is_ascii()) {
             "use plain spaces, not no-break ones"
+        } else if error.message().contains("duplicate") {
+            "set each key once"
         } else if line.contains('\\') {
             r"put text with backslashes in single quotes, like '\d+'"
         } else {

@@ -1,5 +1,7 @@
 //! Where invented answers come from: the screen, awkward values, and changes to known answers.
 
+use std::collections::HashSet;
+
 use fastrand::Rng;
 
 use super::message::{is_real_word, words_of};
@@ -33,6 +35,7 @@ pub const NUMBERS: [&str; 20] = [
 /// A range in a prompt that is no wider than this is tried in full.
 const WIDEST_RANGE: i64 = 40;
 const MOST_HINTS: usize = 100;
+const MOST_LINES: usize = 300;
 
 /// The answers that the text before a question suggests, in groups of falling promise.
 #[derive(Clone, Default)]
@@ -42,11 +45,49 @@ pub struct Hints {
     /// Numbers and their neighbours from the lines above.
     numbers: Vec<String>,
     words: Vec<String>,
+    /// The lines that have been learned from.
+    seen: HashSet<String>,
 }
 
 impl Hints {
     pub fn learn(&mut self, asked: &str) {
         let (prompt, _) = prompt_in(asked);
+        for line in asked
+            .lines()
+            .rev()
+            .filter(|line| *line == prompt || words_of(line).any(is_real_word))
+            .take(20)
+        {
+            if self.seen.len() < MOST_LINES && !self.seen.contains(line) {
+                self.seen.insert(line.to_owned());
+                add_new(&mut self.numbers, with_neighbours(numbers_in(line)));
+                add_new(&mut self.words, words_of(line).map(str::to_owned));
+                if line == prompt {
+                    self.learn_prompt(prompt);
+                }
+            }
+        }
+    }
+
+    /// Adds the numbers of a text from anywhere on the screen, without their neighbours.
+    pub fn learn_numbers(&mut self, text: &str) {
+        add_new(&mut self.numbers, numbers_in(text).map(|number| number.to_string()));
+    }
+
+    /// The answers that most deserve a try, unless `tried` has them.
+    pub fn untried<'a>(&'a self, tried: &HashSet<String>, takes_numbers: bool) -> Vec<&'a str> {
+        let numbers =
+            self.numbers.iter().map(String::as_str).chain(NUMBERS).filter(|_| takes_numbers);
+        self.of_prompt
+            .iter()
+            .map(String::as_str)
+            .chain(numbers)
+            .chain(NONSENSE)
+            .filter(|hint| !tried.contains(*hint))
+            .collect()
+    }
+
+    fn learn_prompt(&mut self, prompt: &str) {
         let bounds: Vec<i64> = numbers_in(prompt).take(10).collect();
         let ranges = bounds
             .windows(2)
@@ -63,10 +104,6 @@ impl Hints {
             &mut self.of_prompt,
             numbers.chain(all_nines).chain(words_of(prompt).map(str::to_owned)),
         );
-        for line in asked.lines().rev().filter(|line| words_of(line).any(is_real_word)).take(20) {
-            add_new(&mut self.numbers, with_neighbours(numbers_in(line)));
-            add_new(&mut self.words, words_of(line).map(str::to_owned));
-        }
     }
 
     pub fn contains(&self, answer: &str) -> bool {

@@ -25,6 +25,8 @@ pub struct Generator {
     ends_abruptly: bool,
     /// The chance that an answer is invented. Some sessions stay calm, to get deep.
     daring: f64,
+    /// Fixes this session's likes and dislikes among the effects, so that it dwells on a few.
+    taste: u64,
     /// Answers of a known session that are still to be replayed.
     plan: VecDeque<(usize, String)>,
     detours: usize,
@@ -38,10 +40,11 @@ impl Generator {
             rng.choice(&model.paths).filter(|_| rng.u8(..3) == 0).cloned().unwrap_or_default();
         Self {
             length: plan.len().min(100)
-                + if rng.u8(..6) == 0 { rng.usize(..10) } else { rng.usize(30..90) },
+                + if rng.u8(..6) == 0 { rng.usize(..10) } else { rng.usize(40..240) },
             ends_abruptly: rng.u8(..4) == 0,
             daring: [0.05, 0.15, 0.3, 0.5][rng.usize(..4)],
             plan: plan.into(),
+            taste: rng.u64(..),
             detours: 0,
             history: History::default(),
             line: String::new(),
@@ -59,9 +62,16 @@ impl Generator {
         if lines_typed >= self.length {
             let (_, prompt) = known
                 .filter(|_| !self.ends_abruptly && lines_typed < self.length + LINES_TO_QUIT)?;
-            return Some(self.known_answer(prompt, 10_000));
+            return Some(self.known_answer(prompt, 1_000_000));
         }
         let Some((number, prompt)) = known else { return Some(self.answer_unknown(asked)) };
+        if self.rng.u8(..6) == 0
+            && let Some(hint) =
+                self.rng.choice(prompt.hints.untried(&prompt.tried, prompt.takes_numbers))
+        {
+            self.planned_answer(number, prompt);
+            return Some(hint.to_owned());
+        }
         let is_daring = self.rng.f64() < self.daring;
         Some(match self.planned_answer(number, prompt) {
             Some(planned) if !is_daring => planned,
@@ -96,19 +106,27 @@ impl Generator {
         Some(answer).filter(|_| !quits)
     }
 
-    /// Each effect is as likely as another, however many answers have it; refusals are rarer.
+    /// Draws an effect, however many answers have it, and then one of those.
     fn known_answer(&mut self, prompt: &Prompt, weight_of_quitting: u32) -> String {
-        let weight = |effect: &Effect| match (effect.next, effect.is_refusal) {
-            (None, _) => weight_of_quitting,
-            (_, true) => 15,
-            (_, false) => 100,
+        let taste = self.taste;
+        let weight = |effect: &Effect| {
+            let liking = [1, 4, 4, 16][Rng::with_seed(taste ^ effect.id).usize(..4)];
+            match (effect.next, effect.is_refusal) {
+                (None, _) => weight_of_quitting,
+                (_, true) => 50 * liking,
+                (_, false) => 200 * liking,
+            }
         };
         let mut ticket = self.rng.u32(..prompt.effects.iter().map(weight).sum::<u32>());
-        let drawn = prompt
+        let is_drawn = |effect: &&Effect| {
+            ticket.checked_sub(weight(effect)).map(|rest| ticket = rest).is_none()
+        };
+        prompt
             .effects
             .iter()
-            .find(|effect| ticket.checked_sub(weight(effect)).map(|rest| ticket = rest).is_none());
-        drawn.map(|effect| self.answer_with(effect)).unwrap_or_default()
+            .find(is_drawn)
+            .map(|effect| self.answer_with(effect))
+            .unwrap_or_default()
     }
 
     fn answer_with(&mut self, effect: &Effect) -> String {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::answers::{Hints, NONSENSE, NUMBERS};
-use super::steps::{Reader, Step};
+use super::steps::{LONGEST_RESPONSE, Reader, Step, text_of};
 use crate::harness::transcript::Transcript;
 
 /// Bounds on what is kept, so that a long search needs no more memory than a short one.
@@ -27,11 +27,15 @@ pub struct Prompt {
     pub hints: Hints,
     pub tried: HashSet<String>,
     pub effects: Vec<Effect>,
+    /// Whether a number has ever been taken here.
+    pub takes_numbers: bool,
 }
 
 /// The answers at a prompt that had one outcome.
 #[derive(Clone, Default)]
 pub struct Effect {
+    /// Tells it from the effects of all prompts.
+    pub id: u64,
     messages: Vec<usize>,
     /// The prompt that follows; `None` if the program ends.
     pub next: Option<usize>,
@@ -54,6 +58,16 @@ impl Model {
             if self.prompts[step.prompt].learn(step, next, is_corpus) {
                 worth_replaying = worth_replaying.max(index + 1);
             }
+        }
+        if is_corpus {
+            // A number shown anywhere, such as a default, is worth trying at any prompt.
+            let mut asked_here: Vec<usize> = steps.iter().map(|step| step.prompt).collect();
+            asked_here.sort_unstable();
+            asked_here.dedup();
+            let screen = text_of(&run.screen[..run.screen.len().min(LONGEST_RESPONSE)]);
+            asked_here
+                .into_iter()
+                .for_each(|prompt| self.prompts[prompt].hints.learn_numbers(&screen));
         }
         let path = steps[..worth_replaying]
             .iter()
@@ -87,11 +101,13 @@ impl Prompt {
             self.tried.insert(answer.clone());
         }
         let index = known.unwrap_or_else(|| {
-            self.effects.push(Effect { messages, next, ..Effect::default() });
+            let id = (step.prompt * MOST_EFFECTS + self.effects.len()) as u64;
+            self.effects.push(Effect { id, messages, next, ..Effect::default() });
             self.effects.len() - 1
         });
         let effect = &mut self.effects[index];
         effect.is_refusal |= NONSENSE.contains(&answer.as_str());
+        self.takes_numbers |= !effect.is_refusal && answer.parse::<i64>().is_ok();
         let is_notable =
             is_corpus || NUMBERS.contains(&answer.as_str()) || self.hints.contains(answer);
         let is_new = !effect.notable.contains(answer) && !effect.others.contains(answer);

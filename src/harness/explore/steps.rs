@@ -6,7 +6,7 @@ use super::message::{Catalog, History, Line, is_real_word, words_of};
 use crate::harness::transcript::Transcript;
 
 /// Of a longer response only the end is read.
-const LONGEST_RESPONSE: usize = 16 << 10;
+pub const LONGEST_RESPONSE: usize = 16 << 10;
 
 /// One answer and what came of it.
 pub struct Step {

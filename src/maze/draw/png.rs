@@ -52,22 +52,43 @@ pub fn write(scene: &Scene, out: &mut impl Write) -> io::Result<()> {
     let mut raster = Raster { scale, stride, bytes: vec![0; stride * height] };
     shapes::draw(scene, &mut raster)?;
 
+    let mut out = KeepsError { out, error: None };
+    let encoded = encode(&raster.bytes, width, height, &mut out);
+    out.error.map_or(encoded.map_err(io::Error::other), Err)
+}
+
+fn encode(
+    pixels: &[u8],
+    width: usize,
+    height: usize,
+    out: impl Write,
+) -> Result<(), png::EncodingError> {
     let mut encoder = png::Encoder::new(out, width as u32, height as u32);
     encoder.set_color(png::ColorType::Indexed);
     encoder.set_depth(png::BitDepth::Two);
     encoder.set_palette(&PALETTE[..]);
-    let mut writer = encoder.write_header().map_err(as_io)?;
-    let mut stream = writer.stream_writer().map_err(as_io)?;
-    stream.write_all(&raster.bytes)?;
-    stream.finish().map_err(as_io)?;
-    writer.finish().map_err(as_io)
+    let mut writer = encoder.write_header()?;
+    let mut stream = writer.stream_writer()?;
+    stream.write_all(pixels)?;
+    stream.finish()?;
+    writer.finish()
 }
 
-/// Keeps the kind of an I/O error, so that a closed pipe is still known as one.
-fn as_io(error: png::EncodingError) -> io::Error {
-    match error {
-        png::EncodingError::IoError(error) => error,
-        other => io::Error::other(other),
+/// The encoder turns an I/O error into text, after which a closed pipe is not known as one.
+struct KeepsError<W> {
+    out: W,
+    error: Option<io::Error>,
+}
+
+impl<W: Write> Write for KeepsError<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.out.write_all(bytes).map(|()| bytes.len());
+        written.map_err(|error| self.error.get_or_insert(error).kind().into())
+    }
+
+    /// The caller flushes, and so sees that error as it is.
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

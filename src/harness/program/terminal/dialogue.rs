@@ -11,7 +11,7 @@ use rustix::io::Errno;
 use super::keeper::Keeper;
 use super::patience::{Decision, Look, Patience, State};
 use super::pty::{END, Pty};
-use super::waiting;
+use super::waiting::Probe;
 use crate::harness::error::{Error, Result};
 use crate::harness::interrupt;
 use crate::harness::program::Tape;
@@ -56,6 +56,7 @@ pub struct Dialogue<'a> {
     session: &'a Session,
     pty: &'a Pty,
     keeper: Keeper,
+    probe: Probe,
     tape: &'a mut Tape,
     patience: Patience,
     /// The length of the screen when something was last typed.
@@ -65,7 +66,8 @@ pub struct Dialogue<'a> {
 impl<'a> Dialogue<'a> {
     pub fn new(session: &'a Session, pty: &'a Pty, keeper: Keeper, tape: &'a mut Tape) -> Self {
         let patience = Patience::new(session.settings.timeout());
-        Self { session, pty, keeper, tape, patience, typed_at: 0 }
+        let probe = Probe::new(keeper.id(), pty.device);
+        Self { session, pty, keeper, probe, tape, patience, typed_at: 0 }
     }
 
     /// Holds the dialogue to its end. The process tree is gone when this returns.
@@ -140,11 +142,7 @@ impl<'a> Dialogue<'a> {
             let printed = self.nap(nap)?;
             // The order matters: input first, then the processes, then whatever they printed.
             let has_read_all = !self.pty.has_unread_input()?;
-            let state = if has_read_all {
-                waiting::look(self.keeper.id(), self.pty.device)
-            } else {
-                State::Running
-            };
+            let state = if has_read_all { self.probe.look() } else { State::Running };
             let printed_since = self.drain()?;
             self.check_still_going(started)?;
 
@@ -197,8 +195,7 @@ impl<'a> Dialogue<'a> {
     fn hear_out_survivors(&mut self) -> Step<()> {
         let (started, mut nap) = (Instant::now(), SHORTEST_NAP);
         loop {
-            let at_rest = self.keeper.is_gone()
-                || waiting::look(self.keeper.id(), self.pty.device) != State::Running;
+            let at_rest = !self.keeper.has_survivors() || self.probe.look() != State::Running;
             if (!self.drain()? && at_rest) || started.elapsed() > AFTERLIFE {
                 return Ok(());
             }

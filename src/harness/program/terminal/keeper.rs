@@ -14,9 +14,13 @@ use std::{mem, ptr};
 
 use super::pty::Pty;
 
+/// The program's wait status, and whether it was the last process.
+type Report = [libc::c_int; 2];
+
 pub struct Keeper {
     process: Child,
     lifeline: UnixStream,
+    was_alone: bool,
 }
 
 impl Keeper {
@@ -30,7 +34,7 @@ impl Keeper {
         let far_fd = far_end.as_raw_fd();
         // SAFETY: `split` allocates nothing, takes no lock and makes only system calls.
         unsafe { command.pre_exec(move || split(far_fd)) };
-        Ok(Self { process: command.spawn()?, lifeline })
+        Ok(Self { process: command.spawn()?, lifeline, was_alone: false })
     }
 
     pub fn id(&self) -> u32 {
@@ -44,27 +48,29 @@ impl Keeper {
 
     /// How the program ended, the first time this is asked after it has.
     pub fn status(&mut self) -> Option<ExitStatus> {
-        let mut status = [0; size_of::<libc::c_int>()];
-        match self.lifeline.read(&mut status) {
-            Err(error)
+        let mut report = [0; size_of::<Report>()];
+        let (status, is_alone) = match (self.lifeline.read(&mut report), report) {
+            (Err(error), _)
                 if matches!(
                     error.kind(),
                     io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted
                 ) =>
             {
-                None
+                return None;
             }
-            Ok(read) if read == status.len() => {
-                Some(ExitStatus::from_raw(libc::c_int::from_ne_bytes(status)))
+            (Ok(read), [a, b, c, d, alone @ ..]) if read == report.len() => {
+                (i32::from_ne_bytes([a, b, c, d]), alone != [0; 4])
             }
             // Only SIGKILL ends the keeper before it has spoken.
-            _ => Some(ExitStatus::from_raw(libc::SIGKILL)),
-        }
+            _ => (libc::SIGKILL, true),
+        };
+        self.was_alone = is_alone;
+        Some(ExitStatus::from_raw(status))
     }
 
-    /// Whether the keeper has gone, which it does when nothing is left below it.
-    pub fn is_gone(&mut self) -> bool {
-        !matches!(self.process.try_wait(), Ok(None))
+    /// Whether any process is left after the program has ended. The keeper goes with the last.
+    pub fn has_survivors(&mut self) -> bool {
+        !self.was_alone && matches!(self.process.try_wait(), Ok(None))
     }
 }
 
@@ -136,7 +142,9 @@ fn keep(program: libc::pid_t, lifeline: RawFd, while_waiting: &libc::sigset_t) -
                     }
                 }
                 ended if ended == program => {
-                    libc::write(0, (&raw const status).cast(), size_of::<libc::c_int>());
+                    let is_alone = libc::waitpid(-1, ptr::null_mut(), libc::WNOHANG) == -1;
+                    let report: Report = [status, is_alone.into()];
+                    libc::write(0, report.as_ptr().cast(), size_of::<Report>());
                 }
                 _ => {}
             }

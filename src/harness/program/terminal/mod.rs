@@ -11,8 +11,16 @@ mod waiting;
 mod waiting {
     //! This system does not say what a process is waiting for.
 
-    pub fn look(_keeper: u32, _terminal: u64) -> super::patience::State {
-        super::patience::State::Unknown
+    pub struct Probe;
+
+    impl Probe {
+        pub fn new(_keeper: u32, _terminal: u64) -> Self {
+            Self
+        }
+
+        pub fn look(&mut self) -> super::patience::State {
+            super::patience::State::Unknown
+        }
     }
 }
 

@@ -1,11 +1,12 @@
 //! Reads the system call that a thread sleeps in: is it for the terminal, and will it time out?
 
-use std::fs::{self, File};
+use std::fs;
 use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt};
 use std::time::Duration;
 
 use rustix::time::{ClockId, clock_gettime};
 
+use super::proc::{self, ThreadId};
 use crate::harness::program::terminal::patience::HORIZON;
 
 /// More descriptors than any honest `poll` or `select` call has.
@@ -16,15 +17,14 @@ pub struct Sleep {
     pub has_near_timer: bool,
 }
 
-/// What a sleeping thread waits for, or `None` if that cannot be known.
-pub fn sleep_of(process: u32, thread: u32, terminal: u64) -> Option<Sleep> {
-    let line = super::read(process, thread, "syscall")?;
+/// What a thread waits for, given its `syscall` file, or `None` if that cannot be known.
+pub fn sleep_of(id: ThreadId, line: &str, terminal: u64) -> Option<Sleep> {
     let mut words = line.split_whitespace();
     let number: libc::c_long = words.next()?.parse().ok()?;
     let args: Vec<u64> =
         words.filter_map(|word| u64::from_str_radix(word.strip_prefix("0x")?, 16).ok()).collect();
     let &[first, second, third, fourth, fifth, ..] = args.as_slice() else { return None };
-    let task = Task { process, thread, terminal };
+    let task = Task { id, terminal };
 
     let (reads_terminal, timeout) = match number {
         libc::SYS_read | libc::SYS_readv | libc::SYS_preadv2 | libc::SYS_splice => {
@@ -53,7 +53,9 @@ pub fn sleep_of(process: u32, thread: u32, terminal: u64) -> Option<Sleep> {
             )
         }
         // Runtimes keep helper threads in timed waits for ever, so only the main thread's count.
-        libc::SYS_futex => (false, (thread == process && fourth != 0).then_some(Duration::ZERO)),
+        libc::SYS_futex => {
+            (false, (id.thread == id.process && fourth != 0).then_some(Duration::ZERO))
+        }
         libc::SYS_io_uring_enter | libc::SYS_restart_syscall => return None,
         _ => (false, None),
     };
@@ -78,15 +80,14 @@ fn now_on(clock: u64) -> Duration {
 }
 
 struct Task {
-    process: u32,
-    thread: u32,
+    id: ThreadId,
     terminal: u64,
 }
 
 impl Task {
     fn is_terminal(&self, descriptor: u64) -> bool {
         const DEV_TTY: u64 = libc::makedev(5, 0);
-        let path = format!("/proc/{}/fd/{}", self.thread, descriptor as i32);
+        let path = format!("/proc/{}/fd/{}", self.id.thread, descriptor as i32);
         fs::metadata(path).is_ok_and(|file| {
             file.file_type().is_char_device() && [self.terminal, DEV_TTY].contains(&file.rdev())
         })
@@ -116,7 +117,9 @@ impl Task {
     }
 
     fn epolls_terminal(&self, descriptor: u64) -> bool {
-        let info = super::read(self.process, self.thread, &format!("fdinfo/{}", descriptor as i32));
+        let info = proc::open(self.id, &format!("fdinfo/{}", descriptor as i32))
+            .as_ref()
+            .and_then(proc::read_from_start);
         info.unwrap_or_default().lines().any(|line| {
             match line.split_whitespace().collect::<Vec<&str>>()[..] {
                 ["tfd:", watched, "events:", events, ..] => {
@@ -143,10 +146,7 @@ impl Task {
 
     fn memory(&self, address: u64, len: u64) -> Option<Vec<u8>> {
         let mut bytes = vec![0; len as usize];
-        File::open(format!("/proc/{}/mem", self.thread))
-            .ok()?
-            .read_exact_at(&mut bytes, address)
-            .ok()?;
+        proc::open(self.id, "mem")?.read_exact_at(&mut bytes, address).ok()?;
         Some(bytes)
     }
 }
