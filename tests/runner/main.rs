@@ -1,0 +1,16 @@
+//! The harness as its users meet it: through the binaries, on scratch projects.
+#![cfg(unix)]
+
+mod cargo_tests;
+mod commands;
+mod compare;
+mod config;
+mod explore;
+mod files;
+mod goldens;
+mod layout;
+mod memory;
+mod project;
+mod reports;
+#[cfg(target_os = "linux")]
+mod terminal;

@@ -1,0 +1,260 @@
+//! A scratch project, and runs of the binaries in it.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+pub const RUNNER: &str = env!("CARGO_BIN_EXE_session-runner");
+pub const MAZE: &str = env!("CARGO_BIN_EXE_maze");
+
+/// Built here, since `cargo test --test runner` would leave a stale example in place.
+pub static FIXTURE: LazyLock<String> = LazyLock::new(|| {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["build", "--example", "fixture", "--message-format=json"]).current_dir(checkout());
+    let built = cargo.args((!cfg!(debug_assertions)).then_some("--release")).output().unwrap();
+    assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
+    let messages =
+        serde_json::Deserializer::from_slice(&built.stdout).into_iter::<serde_json::Value>();
+    messages
+        .filter_map(|message| Some(message.unwrap()["executable"].as_str()?.to_owned()))
+        .last()
+        .unwrap()
+});
+
+pub fn checkout() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+pub fn toml_list(words: &[&str]) -> String {
+    toml::Value::from(words.to_vec()).to_string()
+}
+
+/// Waits for something that must happen, however slow the machine.
+pub fn wait_until(what: &str, mut happened: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !happened() {
+        assert!(started.elapsed() < Duration::from_secs(60), "still waiting until {what}");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
+pub fn interrupt(child: &std::process::Child) {
+    rustix::process::kill_process(
+        rustix::process::Pid::from_child(child),
+        rustix::process::Signal::INT,
+    )
+    .unwrap();
+}
+
+pub struct Project {
+    folder: tempfile::TempDir,
+    /// The runner to use, and the name to start it under.
+    runner: (String, &'static str),
+}
+
+impl Project {
+    pub fn empty() -> Self {
+        Self { folder: tempfile::tempdir().unwrap(), runner: (RUNNER.into(), "session-runner") }
+    }
+
+    /// Some sessions of the real corpus, with their goldens.
+    pub fn maze(names: &[&str]) -> Self {
+        let project = Self::empty();
+        project.configure("program = \"maze\"");
+        for path in names
+            .iter()
+            .flat_map(|name| [format!("sessions/{name}.in"), format!("snapshots/{name}.snap")])
+        {
+            project.write(&path, fs::read(checkout().join(&path)).unwrap());
+        }
+        project
+    }
+
+    /// The session `a`, typed into the fixture in memory.
+    pub fn in_memory(acts: &[&str], typed: &str) -> Self {
+        let project = Self { runner: (FIXTURE.clone(), "fixture-cli"), ..Self::empty() };
+        project.configure(&format!("args = {}", toml_list(acts))).write("sessions/a.in", typed);
+        project
+    }
+
+    /// The session `a`, typed into an executable.
+    pub fn executable(command: &[&str], typed: &str) -> Self {
+        let project = Self::empty();
+        project
+            .configure(&format!("command = {}", toml_list(command)))
+            .write("sessions/a.in", typed);
+        project
+    }
+
+    /// The session `a`, typed into the fixture on a terminal.
+    pub fn on_terminal(acts: &[&str], typed: &str) -> Self {
+        Self::executable(&[&[FIXTURE.as_str()], acts].concat(), typed)
+    }
+
+    pub fn path(&self, path: &str) -> PathBuf {
+        self.folder.path().join(path)
+    }
+
+    pub fn write(&self, path: &str, contents: impl AsRef<[u8]>) -> &Self {
+        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
+        fs::write(self.path(path), contents).unwrap();
+        self
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.path(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
+    }
+
+    pub fn has(&self, path: &str) -> bool {
+        self.path(path).exists()
+    }
+
+    pub fn edit(&self, path: &str, from: &str, to: &str) -> &Self {
+        assert!(self.read(path).contains(from), "{path} lacks {from:?}");
+        self.write(path, self.read(path).replace(from, to))
+    }
+
+    pub fn set_mode(&self, path: &str, mode: u32) -> &Self {
+        fs::set_permissions(self.path(path), fs::Permissions::from_mode(mode)).unwrap();
+        self
+    }
+
+    /// Adds lines to the top `session.toml`.
+    pub fn configure(&self, lines: &str) -> &Self {
+        let before = fs::read_to_string(self.path("sessions/session.toml")).unwrap_or_default();
+        self.write("sessions/session.toml", format!("{before}{lines}\n"))
+    }
+
+    pub fn command(&self, args: &[&str]) -> Command {
+        self.command_of(Path::new(&self.runner.0), self.runner.1, args)
+    }
+
+    /// The fixture as a `harness = false` test binary.
+    pub fn cargo_test(&self, args: &[&str]) -> Command {
+        self.command_of(Path::new(&*FIXTURE), "fixture-test", args)
+    }
+
+    /// The runner without root's right to read anything. It runs from a copy,
+    /// since that user may not be able to reach the checkout.
+    pub fn unprivileged(&self, args: &[&str]) -> Command {
+        if !rustix::process::geteuid().is_root() {
+            return self.command(args);
+        }
+        let copy = self.set_mode("", 0o755).copy_in(&self.runner.0, "runner");
+        let mut command = self.command_of(&copy, self.runner.1, args);
+        command.uid(65534).gid(65534);
+        command
+    }
+
+    /// Copies an executable by way of `cp`: one written by this process may be busy in a fork.
+    pub fn copy_in(&self, executable: &str, name: &str) -> PathBuf {
+        assert!(
+            Command::new("cp").arg(executable).arg(self.path(name)).status().unwrap().success()
+        );
+        self.path(name)
+    }
+
+    fn command_of(&self, program: &Path, name: &str, args: &[&str]) -> Command {
+        let mut command = Command::new(program);
+        command.arg0(name).args(args).current_dir(self.path("")).stdin(Stdio::null());
+        for (name, _) in std::env::vars() {
+            if name == "CI"
+                || ["INSTA_", "NEXTEST", "TF_BUILD", "NO_COLOR", "CLICOLOR"]
+                    .iter()
+                    .any(|start| name.starts_with(start))
+            {
+                command.env_remove(name);
+            }
+        }
+        command
+    }
+
+    pub fn run(&self, args: &[&str]) -> Run {
+        run(&mut self.command(args))
+    }
+
+    pub fn run_with(&self, variable: &str, value: &str, args: &[&str]) -> Run {
+        run(self.command(args).env(variable, value))
+    }
+
+    /// The fresh golden text of the session `a`, which must come with no warning.
+    #[track_caller]
+    pub fn screen(&self) -> String {
+        let shown = self.run(&["show", "a"]).exits(0);
+        assert_eq!(shown.stderr, "");
+        shown.stdout
+    }
+
+    /// Makes goldens of the present screens, the way a user does.
+    #[track_caller]
+    pub fn accepted(self) -> Self {
+        self.run(&[]).exits(1);
+        self.run(&["accept"]).exits(0);
+        self
+    }
+}
+
+pub fn run(command: &mut Command) -> Run {
+    command.output().unwrap().into()
+}
+
+pub struct Run {
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl From<std::process::Output> for Run {
+    fn from(output: std::process::Output) -> Self {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self {
+            status: output.status.code(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
+    }
+}
+
+impl Run {
+    pub fn all(&self) -> String {
+        format!("{}{}", self.stdout, self.stderr)
+    }
+
+    /// All that was printed, less the time it took.
+    pub fn steady(&self) -> String {
+        regex::Regex::new(r"\d+\.\d\d s\)")
+            .unwrap()
+            .replace_all(&self.all(), "[time])")
+            .into_owned()
+    }
+
+    #[track_caller]
+    pub fn exits(self, status: i32) -> Self {
+        assert_eq!(self.status, Some(status), "{}", self.all());
+        self
+    }
+
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        assert!(self.all().contains(text), "no {text:?} in:\n{}", self.all());
+        self
+    }
+
+    #[track_caller]
+    pub fn never_says(self, text: &str) -> Self {
+        assert!(!self.all().contains(text), "{text:?} in:\n{}", self.all());
+        self
+    }
+}
+
+/// Pins one of the runner's own messages in `tests/snapshots/`.
+#[track_caller]
+pub fn assert_message(name: &str, text: &str) {
+    insta::with_settings!({ snapshot_path => "../snapshots", prepend_module_to_snapshot => false, omit_expression => true }, {
+        insta::assert_snapshot!(name, text);
+    });
+}

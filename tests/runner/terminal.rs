@@ -1,0 +1,336 @@
+//! Executables on a pseudo-terminal: each line is typed at the right moment, and nothing is left.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use crate::project::{FIXTURE, MAZE, Project, checkout, interrupt, run, toml_list, wait_until};
+
+/// Whether an interpreter is there. CI must have it; elsewhere its test says that it skipped.
+fn is_installed(program: &str) -> bool {
+    let found = Command::new(program).arg("--version").output().is_ok();
+    assert!(
+        found || std::env::var_os("SESSION_RUNNER_TESTS_NEED_ALL").is_none(),
+        "{program} is missing"
+    );
+    if !found {
+        // Written directly, since the test harness would hide `eprintln!`.
+        writeln!(std::io::stderr(), "skipped: {program} is not installed").unwrap();
+    }
+    found
+}
+
+fn shell(script: &str, typed: &str) -> Project {
+    Project::executable(&["sh", "-c", script], typed)
+}
+
+/// Whether the process whose number is in the file `pid` is still there.
+fn is_alive(project: &Project, file: &str) -> bool {
+    std::path::Path::new("/proc").join(project.read(file).trim()).exists()
+}
+
+#[test]
+fn the_maze_binary_gives_the_in_memory_goldens() {
+    let project = Project::empty();
+    run(Command::new("cp")
+        .arg("-R")
+        .args(["sessions", "snapshots"].map(|top| checkout().join(top)))
+        .arg(project.path("")))
+    .exits(0);
+    project.write("sessions/session.toml", format!("command = {}", toml_list(&[MAZE])));
+    project.run(&["--repeat", "3"]).exits(0).says("on a terminal").never_says("guess");
+}
+
+#[test]
+fn every_style_of_reader_is_answered_in_its_place() {
+    for ask in
+        ["ask", "ask-by:stdio", "ask-by:read", "ask-by:poll", "ask-by:select", "ask-by:epoll"]
+    {
+        let project = Project::on_terminal(
+            &["say:Name: ", ask, "answer", ask, "answer", "say:> ", ask],
+            "bob\nann\n",
+        );
+        assert_eq!(
+            project.screen(),
+            "Name: bob\ngot bob\nann\ngot ann\n> ⟦end of input⟧⟦end⟧\n",
+            "{ask}"
+        );
+    }
+}
+
+#[test]
+fn the_echo_waits_for_a_pause_or_a_timer() {
+    assert_eq!(
+        Project::on_terminal(&["say:a -> ", "sleep:200", "say:b? ", "ask"], "x\n").screen(),
+        "a -> b? x\n"
+    );
+    assert_eq!(Project::on_terminal(&["print-later", "ask"], "x\n").screen(), "late\nx\n");
+}
+
+#[test]
+fn a_line_survives_a_program_that_discards_early_input() {
+    assert_eq!(
+        Project::on_terminal(&["say:? ", "sleep:200", "discard", "ask", "answer"], "x\n").screen(),
+        "? x\ngot x\n"
+    );
+}
+
+#[test]
+fn a_password_stays_off_the_screen_and_out_of_the_report() {
+    let project = Project::on_terminal(
+        &["say:Password: ", "sleep:200", "echo-off", "ask", "length"],
+        "secret\n",
+    )
+    .accepted();
+    assert_eq!(project.screen(), "Password: got 6 bytes\n");
+    project
+        .write("sessions/a.in", "secrets\n")
+        .run(&[])
+        .exits(1)
+        .says("a hidden line")
+        .never_says("secret");
+}
+
+#[test]
+fn long_lines_arrive_whole() {
+    for length in [3999, 4000, 4001, 4095, 4096, 8000, 10_000] {
+        let line = "é".repeat(length / 2) + &"x".repeat(length % 2);
+        let project =
+            Project::on_terminal(&["ask", "length", "ask", "answer"], &format!("{line}\nnext\n"));
+        assert_eq!(project.screen(), format!("{line}\ngot {length} bytes\nnext\ngot next\n"));
+    }
+}
+
+#[test]
+fn control_keys_are_text_but_ctrl_d_is_refused() {
+    let project = Project::on_terminal(&["ask", "length"], "a\x03\x13\x15\x7f\x1a\rb\n");
+    assert_eq!(project.screen(), "a⟦03⟧⟦13⟧⟦15⟧⟦7f⟧⟦1a⟧⟦0d⟧b\ngot 8 bytes\n");
+    project
+        .write("sessions/a.in", "a\x04b\n")
+        .run(&[])
+        .exits(1)
+        .says("sessions/a.in:1: a ^D byte cannot be typed");
+}
+
+#[test]
+fn output_is_kept_to_the_last_byte_and_in_order() {
+    assert_eq!(Project::on_terminal(&["say:bye"], "").screen(), "bye⟦end⟧\n");
+    assert_eq!(
+        Project::on_terminal(
+            &["say:A", "warn:B", "say:C\r", "sleep:50", "say:\nD\r\n", "return:3"],
+            "x\n"
+        )
+        .screen(),
+        "ABC\nD\n⟦exit 3⟧\n⟦1 line not read⟧\n"
+    );
+    assert_eq!(shell("seq 50000", "").screen().lines().count(), 50_000);
+}
+
+#[test]
+fn shell_scripts_and_pipelines_work() {
+    assert_eq!(
+        shell("printf 'Name: '; read name; echo hi $name", "bob\n").screen(),
+        "Name: bob\nhi bob\n"
+    );
+    assert_eq!(
+        shell("cat | cat | sed -u s/^/=/", "a\nb\n").screen(),
+        "a\n=a\nb\n=b\n⟦end of input⟧\n"
+    );
+    assert_eq!(shell("read name </dev/tty; echo hi $name", "bob\n").screen(), "bob\nhi bob\n");
+    if is_installed("bash") {
+        let script = "exec > >(cat); read -e -p 'Name: ' name; echo hi $name";
+        assert_eq!(
+            Project::executable(&["bash", "-c", script], "bob\n").screen(),
+            "Name: bob\nhi bob\n"
+        );
+    }
+}
+
+#[test]
+fn python_with_readline_gives_one_screen_in_any_environment() {
+    if !is_installed("python3") {
+        return;
+    }
+    let script = "import readline, getpass\nprint(len(input('Name: ')), len(getpass.getpass()))";
+    let line = "é".repeat(3000);
+    let project = Project::executable(&["python3", "-c", script], &format!("{line}\nsecret\n"));
+    for (term, columns, locale) in
+        [("xterm-256color", "20", "C"), ("vt100", "200", "de_DE.ISO-8859-1")]
+    {
+        let shown = run(project
+            .command(&["show", "a"])
+            .env("TERM", term)
+            .env("COLUMNS", columns)
+            .env("LC_ALL", locale));
+        assert_eq!(shown.all(), format!("Name: {line}\nPassword: \n3000 6\n"));
+    }
+}
+
+#[test]
+fn node_readline_works_with_a_timer() {
+    if !is_installed("node") {
+        return;
+    }
+    let script = "const lines = require('readline').createInterface({ input: process.stdin, output: process.stdout });
+        setTimeout(() => lines.question('Name: ', name => { console.log('hi ' + name); lines.close(); }), 200);";
+    assert_eq!(
+        Project::executable(&["node", "-e", script], "bob\n").screen(),
+        "Name: bob\nhi bob\n"
+    );
+}
+
+#[test]
+fn nothing_outlives_a_session() {
+    let project = shell(
+        "sleep 600 & echo $! >plain; (setsid sleep 600 & echo $! >daemon); read x; echo bye",
+        "x\n",
+    );
+    assert_eq!(project.screen(), "x\nbye\n");
+    assert!(!is_alive(&project, "plain") && !is_alive(&project, "daemon"));
+}
+
+#[test]
+fn a_timeout_shows_the_screen_and_kills_the_tree() {
+    let project = shell(
+        "trap '' TERM HUP; setsid sleep 600 & echo $! >child; read x; echo thinking; while :; do :; done",
+        "go\n",
+    );
+    project
+        .run(&["--timeout", "2"])
+        .exits(1)
+        .says("timed out")
+        .says("after typing `go`")
+        .says("│ thinking");
+    assert!(!is_alive(&project, "child"));
+}
+
+#[test]
+fn interrupting_or_killing_the_runner_kills_the_tree() {
+    for is_polite in [true, false] {
+        let project = shell("setsid sleep 600 & echo $! >new; mv new child; sleep 600", "");
+        project.write("snapshots/a.snap", "kept");
+        let mut runner = project
+            .command(&["--timeout", "600"])
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        wait_until("the program starts", || project.has("child"));
+        if is_polite {
+            interrupt(&runner)
+        } else {
+            runner.kill().unwrap()
+        }
+        assert_eq!(runner.wait().unwrap().code(), is_polite.then_some(130));
+        wait_until("the tree is gone", || !is_alive(&project, "child"));
+        assert_eq!(project.read("snapshots/a.snap"), "kept");
+    }
+}
+
+#[test]
+fn runaways_and_deaths_are_broken_with_their_cause() {
+    for (act, cause) in [
+        ("nag:again> ", "kept asking after the end of input"),
+        ("c-nag", "kept asking after the end of input"),
+        ("flood:0123456789\n", "limit of 64 MiB"),
+        ("kill", "killed by signal 9"),
+    ] {
+        let project = Project::on_terminal(&[act], "");
+        project.run(&["--timeout", "100"]).exits(1).says(cause);
+        assert!(!project.has("snapshots"));
+    }
+}
+
+#[test]
+fn a_program_that_cannot_start_is_one_error() {
+    for (program, remedy) in
+        [("./missing", "correct the path"), ("missing", "install it"), ("./plain", "chmod +x")]
+    {
+        let project = Project::executable(&[program], "");
+        let checked =
+            project.write("plain", "").write("sessions/b.in", "").run(&[]).exits(2).says(remedy);
+        assert_eq!(checked.all().matches("error: sessions/session.toml:1: cannot run").count(), 1);
+    }
+}
+
+#[test]
+fn a_periodic_timer_is_a_guess_that_prompt_makes_exact() {
+    let project =
+        Project::on_terminal(&["tick", "say:> ", "ask", "say:> ", "ask", "answer"], "a\nb\n");
+    project.write("snapshots/a.snap", "---\nsource: x\n---\n> a\n> b\ngot b\n");
+    project.run(&["--timeout", "3"]).exits(0).says("the timing was a guess").says("set `prompt`");
+    run(&mut project.configure("timeout = 3").cargo_test(&[]))
+        .exits(0)
+        .says("the timing was a guess");
+    project.configure("prompt = '> $'").run(&[]).exits(0).never_says("guess");
+}
+
+#[test]
+fn a_program_that_cannot_be_inspected_gets_the_fallback() {
+    let project = Project::executable(&["./hidden", "hide", "say:> ", "ask", "answer"], "a\n");
+    project.copy_in(&FIXTURE, "hidden");
+    assert_eq!(
+        run(&mut project.unprivileged(&["show", "a"])).says("the timing was a guess").stdout,
+        "> a\ngot a\n"
+    );
+    assert_eq!(
+        run(&mut project.configure("prompt = '> $'").unprivileged(&["show", "a"])).all(),
+        "> a\ngot a\n"
+    );
+}
+
+#[test]
+fn the_environment_is_inherited_pinned_and_added_to() {
+    let project =
+        shell("echo $TERM $LANG $TZ $NO_COLOR ${LC_ALL-none} ${COLUMNS-none} $MINE $SEED", "");
+    let mut command = project.configure("env = { SEED = '1', TZ = 'CET' }").command(&["show", "a"]);
+    command.envs([
+        ("TERM", "xterm"),
+        ("LANG", "fr_FR"),
+        ("LC_ALL", "C"),
+        ("COLUMNS", "9"),
+        ("MINE", "kept"),
+    ]);
+    assert_eq!(run(&mut command).stdout, "dumb C.UTF-8 CET 1 none none kept 1\n");
+}
+
+#[test]
+fn a_sandbox_is_a_fresh_copy_whose_path_stays_out_of_the_golden() {
+    let project =
+        shell("cat in/seed; echo more >>in/seed; pwd; basename $PWD; printf $PWD >save.txt", "");
+    project
+        .configure("sandbox = true\nfiles = ['save.txt', 'in/seed', 'absent']")
+        .write("sessions/a.files/in/seed", "one\n");
+    let golden = "one\n[sandbox]\n[sandbox]\n⟦file save.txt⟧\n[sandbox]⟦end⟧\n⟦file in/seed⟧\none\nmore\n⟦file absent⟧\n⟦no such file⟧\n";
+    std::fs::create_dir(project.path("temp")).unwrap();
+    for _ in 0..2 {
+        assert_eq!(
+            run(project.command(&["show", "a"]).env("TMPDIR", project.path("temp"))).all(),
+            golden
+        );
+    }
+    assert_eq!(project.path("temp").read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn build_runs_once_before_any_session_and_its_failure_stops_all() {
+    let project = Project::executable(&["cat", "{root}/log"], "");
+    project
+        .configure("build = ['sh', '-c', 'echo built >>log']")
+        .write("sessions/deep/b.in", "")
+        .run(&[])
+        .exits(1);
+    assert_eq!(project.read("log"), "built\n");
+    assert!(project.read("snapshots/deep/b.snap.new").ends_with("---\nbuilt\n"));
+
+    for name in ["a", "deep/b"] {
+        run(project
+            .cargo_test(&["--exact", name])
+            .env("NEXTEST_RUN_ID", "one")
+            .env("TMPDIR", project.path("")))
+        .exits(101);
+    }
+    assert_eq!(project.read("log"), "built\nbuilt\n");
+    project.edit("sessions/session.toml", "echo built >>log", "echo no rule; exit 2");
+    project.run(&[]).exits(2).says("session.toml:2: the build").says("no rule");
+    run(project.cargo_test(&[]).env("INSTA_FORCE_PASS", "1")).exits(101).says("no rule");
+}
