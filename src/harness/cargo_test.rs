@@ -4,7 +4,7 @@ use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use libtest_mimic::{Arguments, ColorSetting, Failed, Trial};
+use libtest_mimic::{Arguments, ColorSetting, Completion, Failed, Trial};
 
 use super::config::Config;
 use super::corpus::{self, Corpus};
@@ -76,7 +76,7 @@ fn run_tests(args: &Arguments, mut config: Config, paint: Paint) -> Result<ExitC
         trials.push(trial);
     }
     run.chosen.get_or_init(|| chosen);
-    trials.push(Trial::test(ORPHANS_TEST, move || no_orphans(&corpus.orphans, paint)));
+    trials.push(Trial::ignorable_test(ORPHANS_TEST, move || no_orphans(&corpus.orphans, paint)));
 
     let conclusion = libtest_mimic::run(args, trials);
     if run.left_pending.load(Ordering::Relaxed) {
@@ -92,7 +92,7 @@ fn run_tests(args: &Arguments, mut config: Config, paint: Paint) -> Result<ExitC
 /// nextest starts a process for each test, so one asked for by name must not cost a walk.
 fn find(args: &Arguments, config: &mut Config) -> Result<Corpus> {
     if let Some(name) = args.filter.as_ref().filter(|_| args.exact)
-        && std::env::var_os(store::REFERENCES_VARIABLE).is_none()
+        && !store::are_references_wanted()
         && let Some(session) = corpus::find_one(config, name)?
     {
         return Ok(Corpus { sessions: vec![session], orphans: Vec::new() });
@@ -128,12 +128,16 @@ impl Run {
     }
 }
 
-fn no_orphans(orphans: &[(String, Kind)], paint: Paint) -> std::result::Result<(), Failed> {
+fn no_orphans(orphans: &[(String, Kind)], paint: Paint) -> std::result::Result<Completion, Failed> {
+    // cargo-insta rejects or deletes unreferenced goldens only after a run with no failure.
+    if store::are_references_wanted() {
+        return Ok(Completion::ignored_with("left to cargo insta --unreferenced"));
+    }
     let goldens = orphans.iter().filter(|(_, kind)| *kind == Kind::Golden);
     let reports: String =
         goldens.map(|(name, _)| failure::report(&Outcome::orphaned(name), paint)).collect();
     match reports.is_empty() {
-        true => Ok(()),
+        true => Ok(Completion::Completed),
         false => Err((reports + "  help: bring the session back, or delete its golden, as `session-runner prune` does\n").into()),
     }
 }

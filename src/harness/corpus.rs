@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::config::Config;
+use super::config::{self, Config};
 use super::error::{Error, Result};
 use super::session::{self, Session};
 use super::snapshot::store::Kind;
@@ -72,7 +72,9 @@ pub fn find_sessions(config: &mut Config) -> Result<Vec<Session>> {
         if entry.file_type().is_dir() {
             return config.load(path);
         }
-        let Some((name, extension)) = session::split_extension(path) else { return Ok(()) };
+        let Some((name, extension)) = session::split_extension(path) else {
+            return check_not_misnamed(path);
+        };
         if !entry.file_type().is_file() {
             return Err(Error::new(
                 format_args!("sessions/{path} is not a regular file"),
@@ -103,6 +105,23 @@ pub fn find_sessions(config: &mut Config) -> Result<Vec<Session>> {
         ));
     }
     Ok(sessions)
+}
+
+/// A session or its settings under a name that an editor or a slip gave it must not go unnoticed.
+fn check_not_misnamed(path: &str) -> Result<()> {
+    let file_name = path.rsplit('/').next().unwrap_or(path);
+    let meant = match &*file_name.to_lowercase() {
+        _ if file_name == config::FILE_NAME => return Ok(()),
+        "session.toml" | "sessions.toml" | "session.toml.txt" => config::FILE_NAME,
+        lower if lower.ends_with(".in.txt") => {
+            file_name.rsplit_once('.').map_or(file_name, |(meant, _)| meant)
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::new(
+        format_args!("sessions/{path} would be ignored"),
+        format_args!("rename it to {meant}"),
+    ))
 }
 
 fn find_stored(root: &Path) -> Result<Vec<(String, Kind)>> {

@@ -1,6 +1,6 @@
 //! The test harness. It knows nothing of any program under test.
-// Without the command line, what only that uses is still compiled, to keep `cfg` out of the code.
-#![cfg_attr(not(feature = "cli"), allow(dead_code))]
+// What only the command line or the terminal uses is always compiled, to keep `cfg` out of the code.
+#![cfg_attr(not(all(feature = "cli", target_os = "linux")), allow(dead_code))]
 
 #[cfg(feature = "cli")]
 mod batch;

@@ -27,9 +27,9 @@ fn the_goldens_and_the_piped_binary_give_the_recorded_screens() {
 
 #[test]
 fn with_spaces_squeezed_they_are_the_published_recordings() {
+    let spaces = regex::Regex::new(" +").unwrap();
     for name in ["basic", "bad-input"] {
-        let squeezed =
-            regex::Regex::new(" +").unwrap().replace_all(&golden(name), " ").into_owned();
+        let squeezed = spaces.replace_all(&golden(name), " ").into_owned();
         assert_eq!(
             squeezed,
             read_to_string(format!("tests/data/published/{name}.screen")).unwrap()

@@ -93,6 +93,9 @@ fn orphans_and_an_empty_corpus_fail() {
     run(&mut project.write("snapshots/gone.snap", "").cargo_test(&[]))
         .exits(101)
         .says("snapshots/gone.snap");
+    run(project.cargo_test(&[]).env("INSTA_SNAPSHOT_REFERENCES_FILE", project.path("references")))
+        .exits(0)
+        .says("left to cargo insta");
     run(&mut Project::maze(&[]).write("sessions/session.toml", "").cargo_test(&[]))
         .exits(2)
         .says("no sessions");

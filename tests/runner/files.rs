@@ -40,6 +40,18 @@ fn an_upper_case_extension_works_but_not_beside_its_twin() {
 }
 
 #[test]
+fn a_file_under_a_nearly_right_name_is_not_ignored() {
+    for (name, meant) in [("new.in.txt", "new.in"), ("deep/sessions.toml", "session.toml")] {
+        Project::maze(&["basic"])
+            .write(&format!("sessions/{name}"), "")
+            .run(&[])
+            .exits(2)
+            .says(&format!("rename it to {meant}\n"));
+    }
+    Project::maze(&["basic"]).write("sessions/notes.txt", "").run(&[]).exits(0);
+}
+
+#[test]
 fn a_file_that_cannot_be_decoded_is_named_with_line_and_cause() {
     for (bytes, message) in [
         (

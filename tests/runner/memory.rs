@@ -29,6 +29,19 @@ fn the_ending_is_part_of_the_golden() {
 }
 
 #[test]
+fn root_is_expanded_in_arguments() {
+    let project = Project::in_memory(&["say:{root}\n"], "");
+    assert_eq!(
+        project.screen().trim_end(),
+        project.path("").canonicalize().unwrap().to_str().unwrap()
+    );
+    assert_eq!(
+        project.configure("filters = [{ pattern = '{root}', replace = '[root]' }]").screen(),
+        "[root]\n"
+    );
+}
+
+#[test]
 fn exit_codes_and_errors_are_statuses() {
     for (program, screen) in
         [("seven", "⟦end⟧\n⟦exit 7⟧\n"), ("failing", "Error: \"no disk\"\n⟦exit 1⟧\n")]

@@ -5,10 +5,13 @@ use std::cell::RefCell;
 use std::fmt;
 use std::io::{self, BufRead, Cursor, LineWriter, Read, Write};
 use std::panic::{self, AssertUnwindSafe};
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 use std::time::{Duration, Instant};
 
+use super::priority::Priority;
 use super::{Context, Program, Tape, exit_guard};
+use crate::harness::config::expand_root;
 use crate::harness::error::{Error, Result};
 use crate::harness::session::Session;
 use crate::harness::transcript::{Broken, Echo, Transcript};
@@ -22,23 +25,6 @@ struct Running {
     timeout: Duration,
     last_asked: Instant,
     thread: Priority,
-}
-
-/// A handle on a thread's priority, where the system has one for each thread.
-#[derive(Clone, Copy)]
-struct Priority(#[cfg(target_os = "linux")] rustix::process::Pid);
-
-impl Priority {
-    fn of_this_thread() -> Self {
-        thread_local!(static OWN: Priority = Priority(#[cfg(target_os = "linux")] rustix::thread::gettid()));
-        OWN.with(|own| *own)
-    }
-
-    /// A hung thread may spin for good, and must not starve other sessions into timeouts.
-    fn lower(self) {
-        #[cfg(target_os = "linux")]
-        let _ = rustix::process::setpriority_process(Some(self.0), 19);
-    }
 }
 
 impl Watch {
@@ -73,6 +59,7 @@ impl Watch {
 }
 
 pub(super) fn run(
+    root: &Path,
     program: &Program,
     session: &Session,
     tape: Tape,
@@ -87,7 +74,7 @@ pub(super) fn run(
     });
     let stream = |capacity| Output(LineWriter::with_capacity(capacity, Screen(watch.clone())));
     let mut context = Context {
-        args: session.settings.args.clone(),
+        args: session.settings.args.iter().map(|arg| expand_root(arg, root)).collect(),
         input: Input { watch: watch.clone(), line: Cursor::default() },
         // The size of the buffer of Rust's stdout.
         output: stream(1024),

@@ -4,6 +4,7 @@ pub mod build;
 mod context;
 pub mod exit_guard;
 mod memory;
+mod priority;
 mod tape;
 #[cfg(unix)]
 mod terminal;
@@ -42,7 +43,7 @@ pub fn run(
 ) -> Result<Transcript> {
     let tape = Tape::new(typist);
     let transcript = match &session.settings.target {
-        Some(Target::Memory(program)) => memory::run(program, session, tape, watch)?,
+        Some(Target::Memory(program)) => memory::run(root, program, session, tape, watch)?,
         #[cfg(unix)]
         Some(Target::Command(command)) => terminal::run(root, session, command, tape)?,
         _ => {

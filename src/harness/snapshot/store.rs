@@ -14,7 +14,7 @@ use crate::harness::transcript::MAX_SCREEN;
 /// The largest screen with a mark for every byte, and room to spare.
 const MAX_FILE: u64 = 9 * MAX_SCREEN as u64;
 /// Where cargo-insta wants the goldens that are in use listed.
-pub const REFERENCES_VARIABLE: &str = "INSTA_SNAPSHOT_REFERENCES_FILE";
+const REFERENCES_VARIABLE: &str = "INSTA_SNAPSHOT_REFERENCES_FILE";
 
 /// The two files that a session can have.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -120,6 +120,11 @@ pub fn remove(root: &Path, name: &str, kind: Kind) -> Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+/// Whether `cargo insta test --unreferenced` is running this.
+pub fn are_references_wanted() -> bool {
+    std::env::var_os(REFERENCES_VARIABLE).is_some()
 }
 
 /// Tells cargo-insta, if it asks, that these sessions' goldens are in use. It deletes any other.

@@ -2,10 +2,13 @@
 
 use std::collections::HashMap;
 use std::fs::File;
+use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::fs::FileExt;
 
-/// Few enough that parallel sessions stay far from the limit on descriptors.
-const MOST_KEPT: usize = 12;
+/// Past this many, some belong to processes that have gone.
+const MOST_KEPT: usize = 64;
+/// A descriptor with a higher number shows that the whole process is running short of them.
+const HIGHEST_KEPT: RawFd = 200;
 /// The kernel fills a page if it has that much to say, so a much shorter read is the last.
 const PAGE: usize = 4096;
 
@@ -28,7 +31,9 @@ impl ProcFiles {
         if self.kept.len() == MOST_KEPT {
             self.kept.clear();
         }
-        self.kept.insert((id, name), file);
+        if file.as_raw_fd() <= HIGHEST_KEPT {
+            self.kept.insert((id, name), file);
+        }
         Some(text)
     }
 }

@@ -1,0 +1,22 @@
+//! Lowers the priority of one thread, where the system allows that.
+
+#[derive(Clone, Copy)]
+pub struct Priority {
+    #[cfg(target_os = "linux")]
+    thread: rustix::process::Pid,
+}
+
+impl Priority {
+    pub fn of_this_thread() -> Self {
+        Self {
+            #[cfg(target_os = "linux")]
+            thread: rustix::thread::gettid(),
+        }
+    }
+
+    /// A hung thread may spin for good, and must not starve other sessions into timeouts.
+    pub fn lower(self) {
+        #[cfg(target_os = "linux")]
+        let _ = rustix::process::setpriority_process(Some(self.thread), 19);
+    }
+}
