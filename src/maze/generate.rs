@@ -83,7 +83,7 @@ pub fn open_extra_doors(maze: &mut Maze, rng: &mut Rng) {
 
 fn join_across_shuffled_walls(maze: &mut Maze, rng: &mut Rng) {
     let mut walls: Vec<Wall> = Vec::with_capacity(2 * maze.cells());
-    maze.inner_sides().for_each(|wall| walls.push(wall));
+    maze.walls().for_each(|wall| walls.push(wall));
     for last in (1..walls.len()).rev() {
         walls.swap(last, rng.below(last + 1));
     }

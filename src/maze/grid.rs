@@ -160,7 +160,7 @@ impl Maze {
     }
 
     /// Every side between two cells, wall or door, in wall order.
-    pub(super) fn inner_sides(&self) -> impl Iterator<Item = Wall> + use<> {
+    fn inner_sides(&self) -> impl Iterator<Item = Wall> + use<> {
         let (rows, sides) = (self.rows as u32, 2 * self.cols as u32);
         (0..rows).flat_map(move |row| {
             let is_inner = move |side: &u32| match side % 2 {

@@ -29,6 +29,7 @@ fn failures_are_reported_with_one_hint() {
         .never_says("\x1b");
     assert_eq!(tested.all().matches("cargo insta review").count(), 1);
     run(&mut project.cargo_test(&["--color", "always"])).says("\x1b[32muno");
+    run(project.cargo_test(&[]).env("CLICOLOR_FORCE", "1")).says("\x1b[32muno");
 }
 
 #[test]

@@ -1,6 +1,5 @@
 //! Session files as people save them, and folders that cannot be used.
 
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::symlink;
 
 use crate::project::{Project, run};
@@ -112,6 +111,7 @@ fn a_link_loop_a_dead_link_and_a_pipe_are_errors() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_name_that_cargo_insta_could_not_list_is_refused() {
+    use std::os::unix::ffi::OsStrExt;
     let project = Project::maze(&["basic"]);
     std::fs::write(project.path("sessions").join(std::ffi::OsStr::from_bytes(b"caf\xe9.in")), "")
         .unwrap();

@@ -116,7 +116,7 @@ fn json_gives_every_session_and_stays_well_formed() {
     let verdicts: Vec<_> =
         sessions.iter().map(|session| session["verdict"].as_str().unwrap()).collect();
     assert_eq!(verdicts, ["passed", "changed", "broken", "new", "skipped", "orphaned"]);
-    assert!(sessions.iter().all(|session| session["seconds"].is_number()));
+    assert!(sessions[..4].iter().all(|session| session["seconds"].as_f64().unwrap() > 0.0));
     assert_eq!(
         (&report["version"], &report["passed"], &report["counts"]["broken"]),
         (&json!(1), &json!(false), &json!(1))
