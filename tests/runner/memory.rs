@@ -120,7 +120,8 @@ fn repeat_finds_a_session_that_disagrees_with_itself() {
         .run_with("INSTA_UPDATE", "always", &["--repeat", "3"])
         .exits(1)
         .says("1 flaky")
-        .says("--- run 1\n+++ run 2");
+        .says("--- run 1\n+++ run 2")
+        .says("hide what varies with `filters`");
     assert!(!project.has("snapshots"));
     Project::in_memory(&["only-first-run"], "")
         .run(&["--repeat", "2"])

@@ -257,7 +257,11 @@ fn a_periodic_timer_is_a_guess_that_prompt_makes_exact() {
     let project =
         Project::on_terminal(&["tick", "say:> ", "ask", "say:> ", "ask", "answer"], "a\nb\n");
     project.write("snapshots/a.snap", "---\nsource: x\n---\n> a\n> b\ngot b\n");
-    project.run(&["--timeout", "3"]).exits(0).says("the timing was a guess").says("set `prompt`");
+    project
+        .run(&["--timeout", "3", "--repeat", "2"])
+        .exits(0)
+        .says("the timing was a guess")
+        .says("set `prompt`");
     run(&mut project.configure("timeout = 3").cargo_test(&[]))
         .exits(0)
         .says("the timing was a guess");
