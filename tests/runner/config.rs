@@ -65,11 +65,9 @@ fn filters_keep_the_link_to_the_typed_line() {
 
 #[test]
 fn the_timeout_flag_wins_over_the_file() {
-    Project::in_memory(&["sleep:600000"], "")
-        .configure("timeout = 1000")
-        .run(&["--timeout", "0.1"])
-        .exits(1)
-        .says("in 0.1 s");
+    let project = Project::in_memory(&["sleep:600000"], "");
+    let report = project.configure("timeout = 1000").run(&["--timeout", "0.1", "--format", "json"]);
+    report.exits(1).says("in 0.1 s").says("\"seconds\": 0.1,");
 }
 
 #[test]

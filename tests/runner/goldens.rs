@@ -117,6 +117,11 @@ fn a_golden_that_is_no_ordinary_file_is_refused() {
     std::fs::remove_dir_all(project.path("snapshots/a.snap")).unwrap();
     std::fs::File::create(project.path("snapshots/a.snap")).unwrap().set_len(1 << 30).unwrap();
     project.run(&[]).exits(1).says("this is not a golden file");
+    Project::in_memory(&[], "")
+        .write("snapshots", "")
+        .run(&[])
+        .exits(1)
+        .says("cannot read snapshots/a.snap");
 }
 
 #[test]
