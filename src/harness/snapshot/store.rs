@@ -163,6 +163,14 @@ mod tests {
     use crate::harness::snapshot::golden::Golden;
     use crate::harness::snapshot::golden::tests::any_run;
 
+    #[test]
+    fn an_odd_path_is_quoted_and_stays_readable() {
+        assert_eq!(
+            header("a: \"é\x1b.in").lines().nth(1),
+            Some(r#"source: "a: \"é\U0000001b.in""#)
+        );
+    }
+
     proptest! {
         #![proptest_config(crate::harness::seeded_cases(400))]
 
