@@ -41,6 +41,16 @@ fn the_maze_binary_gives_the_in_memory_goldens() {
 }
 
 #[test]
+fn the_maze_writes_no_png_to_a_terminal_named_as_a_file() {
+    let draw = |format| {
+        Project::executable(&[MAZE, "draw", "--format", format, "--out", "/dev/tty"], "").screen()
+    };
+    assert!(
+        draw("png").contains("PNG is not written to a terminal") && draw("text").starts_with("###")
+    );
+}
+
+#[test]
 fn every_style_of_reader_is_answered_in_its_place() {
     for ask in
         ["ask", "ask-by:stdio", "ask-by:read", "ask-by:poll", "ask-by:select", "ask-by:epoll"]

@@ -1,5 +1,6 @@
 //! Finds the changed lines of two texts in time that grows no faster than they do.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
@@ -59,18 +60,39 @@ fn next_steps(old: &[&str], new: &[&str]) -> Vec<(bool, usize, usize)> {
         return vec![(false, old.len(), new.len())];
     }
     let is_cut = old.len().max(new.len()) > WINDOW;
-    let ops = capture_diff_slices(
-        Algorithm::Myers,
-        &old[..old.len().min(WINDOW)],
-        &new[..new.len().min(WINDOW)],
-    );
-    let mut steps: Vec<(bool, usize, usize)> = ops
-        .iter()
-        .map(|op| (op.tag() == DiffTag::Equal, op.old_range().len(), op.new_range().len()))
-        .collect();
+    let mut steps = align(&old[..old.len().min(WINDOW)], &new[..new.len().min(WINDOW)]);
     // What differs at the end of a window may only be an effect of the cut.
     if is_cut && let Some(last_same) = steps.iter().rposition(|step| step.0) {
         steps.truncate(last_same + 1);
     }
+    steps
+}
+
+/// The whole diff of a window. similar's time grows with the square of the changes, so it is not
+/// shown the lines that one side alone has, which can only be changes.
+fn align(old: &[&str], new: &[&str]) -> Vec<(bool, usize, usize)> {
+    fn shared<'a>(lines: &[&'a str], other: &[&str]) -> (Vec<usize>, Vec<&'a str>) {
+        let other: HashSet<&str> = other.iter().copied().collect();
+        lines.iter().copied().enumerate().filter(|(_, line)| other.contains(line)).unzip()
+    }
+    let ((old_places, old_shared), (new_places, new_shared)) = (shared(old, new), shared(new, old));
+    let (mut steps, mut old_at, mut new_at) = (Vec::new(), 0, 0);
+    let (mut old_places, mut new_places) = (old_places.into_iter(), new_places.into_iter());
+    for op in capture_diff_slices(Algorithm::Myers, &old_shared, &new_shared) {
+        let (in_old, in_new) = (
+            old_places.by_ref().take(op.old_range().len()),
+            new_places.by_ref().take(op.new_range().len()),
+        );
+        if op.tag() != DiffTag::Equal {
+            in_old.chain(in_new).for_each(drop);
+            continue;
+        }
+        for (old_place, new_place) in in_old.zip(in_new) {
+            steps.extend([(false, old_place - old_at, new_place - new_at), (true, 1, 1)]);
+            (old_at, new_at) = (old_place + 1, new_place + 1);
+        }
+    }
+    steps.push((false, old.len() - old_at, new.len() - new_at));
+    steps.retain(|(_, old_len, new_len)| old_len + new_len > 0);
     steps
 }

@@ -210,7 +210,7 @@ mod tests {
         #![proptest_config(crate::harness::seeded_cases(500))]
 
         #[test]
-        fn the_rows_turn_the_old_text_into_the_new(old in "([abc]\n){0,25}", new in "([abc]\n){0,25}") {
+        fn the_rows_turn_the_old_text_into_the_new(old in "([abcx]\n){0,25}", new in "([abcy]\n){0,25}") {
             let (lines, mut patched, mut next) = (split_lines(&old), Vec::new(), 0);
             let diff = Diff::between(&old, &new, 4, Limits::WHOLE);
             for row in &diff.rows {

@@ -211,7 +211,7 @@ impl<'a> Dialogue<'a> {
             [PollFd::new(&self.pty.master, PollFlags::IN), PollFd::new(&lifeline, PollFlags::IN)];
         // An interrupted or failed nap is only a shorter one.
         let _ = poll(&mut sources, Timespec::try_from(longest).ok().as_ref());
-        self.drain()
+        if sources[0].revents().is_empty() { Ok(false) } else { self.drain() }
     }
 
     /// Moves all output to the screen, and tells whether there was any.

@@ -10,6 +10,7 @@ use std::os::fd::{AsFd, AsRawFd, BorrowedFd, RawFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus};
+use std::sync::Mutex;
 use std::{mem, ptr};
 
 use super::pty::Pty;
@@ -18,7 +19,8 @@ use super::pty::Pty;
 type Report = [libc::c_int; 2];
 
 pub struct Keeper {
-    process: Child,
+    /// `None` only once dropped.
+    process: Option<Child>,
     lifeline: UnixStream,
     was_alone: bool,
 }
@@ -34,11 +36,11 @@ impl Keeper {
         let far_fd = far_end.as_raw_fd();
         // SAFETY: `split` allocates nothing, takes no lock and makes only system calls.
         unsafe { command.pre_exec(move || split(far_fd)) };
-        Ok(Self { process: command.spawn()?, lifeline, was_alone: false })
+        Ok(Self { process: Some(command.spawn()?), lifeline, was_alone: false })
     }
 
     pub fn id(&self) -> u32 {
-        self.process.id()
+        self.process.as_ref().map_or(0, Child::id)
     }
 
     /// Readable once the program has ended.
@@ -70,14 +72,22 @@ impl Keeper {
 
     /// Whether any process is left after the program has ended. The keeper goes with the last.
     pub fn has_survivors(&mut self) -> bool {
-        !self.was_alone && matches!(self.process.try_wait(), Ok(None))
+        !self.was_alone && matches!(self.process.as_mut().map(Child::try_wait), Some(Ok(None)))
     }
 }
 
 impl Drop for Keeper {
     fn drop(&mut self) {
         let _ = self.lifeline.shutdown(std::net::Shutdown::Both);
-        let _ = self.process.wait();
+        let mut to_reap = self.process.take();
+        // One with nothing left to kill can exit while the next session starts, which reaps it.
+        static EXITING: Mutex<Option<Child>> = Mutex::new(None);
+        if self.was_alone
+            && let Ok(mut exiting) = EXITING.lock()
+        {
+            mem::swap(&mut to_reap, &mut exiting);
+        }
+        let _ = to_reap.map(|mut process| process.wait());
     }
 }
 
