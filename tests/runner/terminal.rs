@@ -14,7 +14,7 @@ fn is_installed(program: &str) -> bool {
     );
     if !found {
         // Written directly, since the test harness would hide `eprintln!`.
-        writeln!(std::io::stderr(), "skipped: {program} is not installed").unwrap();
+        let _ = writeln!(std::io::stderr(), "skipped: {program} is not installed");
     }
     found
 }
