@@ -12,7 +12,7 @@ def play(program: str, lines: list[str], delays: bool) -> None:
     if not delays:
         child.delaybeforesend = None
         child.delayafterread = None
-        child.ptyproc.delayafterclose = 0
+        child.ptyproc.delayafterclose = 0  # type: ignore[attr-defined]
     for line in lines:
         child.expect_exact("> ")
         child.sendline(line)
