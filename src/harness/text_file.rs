@@ -1,10 +1,11 @@
-//! Reads a text file as people save it: with a BOM, as UTF-16, with any line ends.
+//! Text files under the root: read as people save them (BOM, UTF-16, any line ends), written whole.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use super::error::{Error, Result};
+use crate::atomic_file;
 
 /// The largest `.in` or `session.toml` file, in bytes.
 pub const MAX_SIZE: usize = 16 << 20;
@@ -33,6 +34,14 @@ pub fn read(root: &Path, shown: &str) -> Result<String> {
     decode(bytes).map(with_lf_line_ends).map_err(|(line, cause)| {
         Error::new(format_args!("{shown}:{line}: {cause}"), "save the file as UTF-8")
     })
+}
+
+/// Writes the file `shown` under `root`, and any folder that it needs.
+pub fn write(root: &Path, shown: &str, contents: &str) -> Result<()> {
+    let path = root.join(shown);
+    std::fs::create_dir_all(path.parent().unwrap_or(root))
+        .and_then(|()| atomic_file::write(&path, |file| file.write_all(contents.as_bytes())))
+        .map_err(|error| Error::io("write", shown, &error))
 }
 
 /// The line at fault, and the cause.

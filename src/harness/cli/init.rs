@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::app::Console;
-use super::save;
 use crate::harness::error::{Error, Result};
+use crate::harness::text_file;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -44,7 +44,7 @@ pub fn run(console: &Console, root: &Path, args: Args) -> Result<bool> {
     ] {
         let is_new = root.join(path).symlink_metadata().is_err();
         if is_new {
-            save::write(root, path, contents)?;
+            text_file::write(root, path, contents)?;
         }
         console.say(&format!("{} {path}\n", if is_new { "created" } else { "   kept" }));
     }

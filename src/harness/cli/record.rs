@@ -12,7 +12,7 @@ use crate::harness::snapshot::golden::Golden;
 use crate::harness::snapshot::store::{self, Kind};
 use crate::harness::transcript::Transcript;
 use crate::harness::visible::visible;
-use crate::harness::{batch, interrupt, suite};
+use crate::harness::{batch, interrupt, suite, text_file};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -56,7 +56,7 @@ pub fn run(mut app: App, args: Args) -> Result<bool> {
         console.warn(GUESSED);
     }
     // Saved first, so that nothing typed is lost and the replay reads what `check` will read.
-    save::write(root, &source, &recorded.input)?;
+    text_file::write(root, &source, &recorded.input)?;
     store::remove(root, name, Kind::Pending)?;
     if let Some(outcome) = fault_in(&app, &session, &recorded)? {
         console.say(&failure::report(&outcome, console.paint));

@@ -1,24 +1,14 @@
 //! Writes new files under `sessions/`.
 
-use std::io::Write;
 use std::path::Path;
 
 use super::app::App;
-use crate::atomic_file;
 use crate::harness::config::{self, write::session_table};
 use crate::harness::error::{Error, Result};
 use crate::harness::session::{self, Session};
 use crate::harness::snapshot::store::Kind;
 use crate::harness::visible::visible;
 use crate::harness::{folder, text_file};
-
-/// Writes the file `shown` under `root`, and any folder that it needs.
-pub fn write(root: &Path, shown: &str, contents: &str) -> Result<()> {
-    let path = root.join(shown);
-    std::fs::create_dir_all(path.parent().unwrap_or(root))
-        .and_then(|()| atomic_file::write(&path, |file| file.write_all(contents.as_bytes())))
-        .map_err(|error| Error::io("write", shown, &error))
-}
 
 /// The session name that the user means by `text`, which may be spelled as a path.
 pub fn session_name(text: &str) -> Result<&str> {
@@ -45,7 +35,7 @@ pub fn found_session(app: &mut App, name: &str, base: &Session, lines: &str) -> 
     let session = Session { name: name.to_owned(), extension: "in", ..base.clone() };
     let own_name = name.rsplit('/').next().unwrap_or(name);
     let table = session_table(own_name, &*app.config.unchecked_settings_of(name)?, &base.settings);
-    write(&app.root, &session.source(), lines)?;
+    text_file::write(&app.root, &session.source(), lines)?;
     app.console.say(&format!("saved {}\n", visible(&session.source())));
 
     if base.settings.sandbox {
@@ -61,7 +51,7 @@ pub fn found_session(app: &mut App, name: &str, base: &Session, lines: &str) -> 
         } else {
             String::new()
         };
-        write(&app.root, &path, &(before + &table))?;
+        text_file::write(&app.root, &path, &(before + &table))?;
         app.console.say(&format!(
             "  with the settings of {}, in {}\n",
             visible(&base.name),

@@ -5,7 +5,6 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 
-use crate::atomic_file;
 use crate::harness::error::{Error, Result};
 use crate::harness::session::Session;
 use crate::harness::text_file;
@@ -102,12 +101,7 @@ fn count_header_lines(path: &Path) -> io::Result<std::result::Result<usize, &'st
 }
 
 pub fn save(root: &Path, session: &Session, kind: Kind, text: &str) -> Result<()> {
-    let shown = kind.path(&session.name);
-    let path = root.join(&shown);
-    let contents = header(&session.source()) + text;
-    fs::create_dir_all(path.parent().unwrap_or(root))
-        .and_then(|()| atomic_file::write(&path, |file| file.write_all(contents.as_bytes())))
-        .map_err(|error| Error::io("write", &shown, &error))
+    text_file::write(root, &kind.path(&session.name), &(header(&session.source()) + text))
 }
 
 /// Removes a file, if it is there.
