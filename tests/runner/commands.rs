@@ -1,8 +1,5 @@
 //! The command line: choosing sessions, the root, `init`, `record` from a pipe, help.
 
-use std::io::Write;
-use std::process::Stdio;
-
 use crate::project::{Project, Run, run};
 
 const COMMANDS: [&str; 11] = [
@@ -20,15 +17,7 @@ const COMMANDS: [&str; 11] = [
 ];
 
 fn record(project: &Project, args: &[&str], typed: &str) -> Run {
-    let mut command = project.command(&[&["record"], args].concat());
-    let mut child = command
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    let _ = child.stdin.take().unwrap().write_all(typed.as_bytes());
-    child.wait_with_output().unwrap().into()
+    project.run_typing(typed, &[&["record"], args].concat())
 }
 
 #[test]

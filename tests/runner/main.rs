@@ -11,6 +11,8 @@ mod goldens;
 mod layout;
 mod memory;
 mod project;
+#[cfg(target_os = "linux")]
+mod release;
 mod reports;
 #[cfg(target_os = "linux")]
 mod terminal;

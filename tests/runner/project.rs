@@ -1,6 +1,8 @@
 //! A scratch project, and runs of the binaries in it.
 
+use std::collections::BTreeMap;
 use std::fs;
+use std::io::{Seek, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -11,10 +13,12 @@ use std::time::{Duration, Instant};
 pub const RUNNER: &str = env!("CARGO_BIN_EXE_session-runner");
 pub const MAZE: &str = env!("CARGO_BIN_EXE_maze");
 
+pub static FIXTURE: LazyLock<String> = LazyLock::new(|| built_example("fixture"));
+
 /// Built here, since `cargo test --test runner` would leave a stale example in place.
-pub static FIXTURE: LazyLock<String> = LazyLock::new(|| {
+pub fn built_example(name: &str) -> String {
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["build", "--example", "fixture", "--message-format=json"]).current_dir(checkout());
+    cargo.args(["build", "--example", name, "--message-format=json"]).current_dir(checkout());
     let built = cargo.args((!cfg!(debug_assertions)).then_some("--release")).output().unwrap();
     assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
     let messages =
@@ -23,7 +27,7 @@ pub static FIXTURE: LazyLock<String> = LazyLock::new(|| {
         .filter_map(|message| Some(message.unwrap()["executable"].as_str()?.to_owned()))
         .last()
         .unwrap()
-});
+}
 
 pub fn checkout() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -158,7 +162,7 @@ impl Project {
         self.path(name)
     }
 
-    fn command_of(&self, program: &Path, name: &str, args: &[&str]) -> Command {
+    pub fn command_of(&self, program: &Path, name: &str, args: &[&str]) -> Command {
         let mut command = Command::new(program);
         command.arg0(name).args(args).current_dir(self.path("")).stdin(Stdio::null());
         for (name, _) in std::env::vars() {
@@ -179,6 +183,21 @@ impl Project {
 
     pub fn run_with(&self, variable: &str, value: &str, args: &[&str]) -> Run {
         run(self.command(args).env(variable, value))
+    }
+
+    /// A run that has `typed` on its standard input.
+    pub fn run_typing(&self, typed: &str, args: &[&str]) -> Run {
+        let mut input = tempfile::tempfile().unwrap();
+        input.write_all(typed.as_bytes()).unwrap();
+        input.rewind().unwrap();
+        run(self.command(args).stdin(input))
+    }
+
+    /// Every file under `folder` with its bytes, links followed.
+    pub fn contents_of(&self, folder: &str) -> BTreeMap<PathBuf, Vec<u8>> {
+        let entries = walkdir::WalkDir::new(self.path(folder)).follow_links(true);
+        let files = entries.into_iter().flatten().filter(|entry| entry.file_type().is_file());
+        files.map(|file| (file.path().to_owned(), fs::read(file.path()).unwrap())).collect()
     }
 
     /// The fresh golden text of the session `a`, which must come with no warning.
