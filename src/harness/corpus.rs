@@ -6,14 +6,39 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::config::{self, Config};
 use super::error::{Error, Result};
+use super::interrupt;
+use super::ownership::OrphanTest;
 use super::session::{self, Session};
 use super::snapshot::store::Kind;
 
 pub struct Corpus {
     /// In name order.
     pub sessions: Vec<Session>,
-    /// Goldens and pending goldens with no session, in name order.
-    pub orphans: Vec<(String, Kind)>,
+    /// In name order.
+    pub orphans: Vec<StoredFile>,
+}
+
+/// A file under `snapshots/` that is named like a golden or a pending golden.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct StoredFile {
+    pub name: String,
+    pub kind: Kind,
+    /// The path below `snapshots/`, where it is not UTF-8 and `name` cannot give it back.
+    odd_path: Option<Box<Path>>,
+}
+
+impl StoredFile {
+    fn below(&self) -> PathBuf {
+        match &self.odd_path {
+            Some(path) => path.to_path_buf(),
+            None => [&self.name, self.kind.suffix()].concat().into(),
+        }
+    }
+
+    /// Relative to the root.
+    pub fn path(&self) -> PathBuf {
+        Path::new("snapshots").join(self.below())
+    }
 }
 
 /// The folder that holds `sessions/`: the one given, or the nearest from the working folder upward.
@@ -42,18 +67,34 @@ impl Corpus {
         let (mut sessions, stored) =
             (sessions?, stored.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
 
-        let (mut orphans, mut owners) = (Vec::new(), sessions.iter_mut().peekable());
-        for (name, kind) in stored {
-            while owners.next_if(|session| session.name < name).is_some() {}
-            match owners.peek_mut().filter(|session| session.name == name) {
-                Some(owner) => owner.may_have_pending |= kind == Kind::Pending,
-                // Where file names ignore case, a golden spelled another way is still in use.
-                None if session::find_extension(&root.join("sessions"), &name).is_some() => {}
-                None => orphans.push((name, kind)),
+        let mut unmatched = Vec::new();
+        let mut owners = sessions.iter_mut().peekable();
+        for file in stored {
+            while owners.next_if(|session| session.name < file.name).is_some() {}
+            match owners.peek_mut() {
+                Some(owner) if owner.name == file.name => {
+                    owner.may_have_pending |= file.kind == Kind::Pending;
+                }
+                _ => unmatched.push(file),
             }
         }
+        let orphans = orphans_among(unmatched, &root, &sessions)?;
         Ok(Self { sessions, orphans })
     }
+}
+
+fn orphans_among(
+    mut files: Vec<StoredFile>,
+    root: &Path,
+    sessions: &[Session],
+) -> Result<Vec<StoredFile>> {
+    // Where file names ignore case, a golden spelled another way is still in use.
+    files.retain(|file| session::find_extension(&root.join("sessions"), &file.name).is_none());
+    if !files.is_empty() {
+        let test = OrphanTest::new(root, sessions.iter().map(|session| session.name.as_str()))?;
+        files.retain(|file| test.is_orphan(&file.below()));
+    }
+    Ok(files)
 }
 
 /// The session of exactly this name, found without a walk.
@@ -124,15 +165,20 @@ fn check_not_misnamed(path: &str) -> Result<()> {
     ))
 }
 
-fn find_stored(root: &Path) -> Result<Vec<(String, Kind)>> {
+fn find_stored(root: &Path) -> Result<Vec<StoredFile>> {
     let mut stored = Vec::new();
     if root.join("snapshots").symlink_metadata().is_ok() {
         walk(root, "snapshots", |path, entry| {
-            let kinds =
-                [Kind::Golden, Kind::Pending].into_iter().filter(|_| !entry.file_type().is_dir());
-            stored.extend(
-                kinds.filter_map(|kind| Some((path.strip_suffix(kind.suffix())?.to_owned(), kind))),
-            );
+            if let Some((name, kind)) = Kind::split(path)
+                && !entry.file_type().is_dir()
+            {
+                let mut odd_path = None;
+                if path.contains(char::REPLACEMENT_CHARACTER) {
+                    odd_path =
+                        entry.path().strip_prefix(root.join("snapshots")).ok().map(Box::from);
+                }
+                stored.push(StoredFile { name: name.to_owned(), kind, odd_path });
+            }
             Ok(())
         })?;
     }
@@ -153,6 +199,7 @@ fn walk(
     let is_wanted =
         |entry: &DirEntry| !is_passed_over(entry.file_name(), entry.file_type().is_dir());
     for entry in WalkDir::new(&folder).follow_links(true).into_iter().filter_entry(is_wanted) {
+        interrupt::check()?;
         match entry {
             Ok(entry) => {
                 let below =
@@ -182,4 +229,16 @@ fn walk(
         }
     }
     Ok(())
+}
+
+/// Fails if all of `sessions`, called `which` in the message, are skipped.
+pub fn check_not_all_skipped(sessions: &[Session], which: &str) -> Result<()> {
+    if sessions.iter().any(|session| session.settings.skip.is_none()) {
+        return Ok(());
+    }
+    let place = sessions.first().map(|session| session.settings.origin("skip")).unwrap_or_default();
+    Err(Error::new(
+        format_args!("{place}{which} is skipped, so nothing would be checked"),
+        "remove a `skip`",
+    ))
 }

@@ -5,6 +5,8 @@ use std::{fs, io};
 
 use walkdir::WalkDir;
 
+use super::interrupt;
+
 /// Copies what is in `from`, if that exists, into `to`. Links become copies, so that a program
 /// cannot write through one to the original.
 pub fn copy(from: &Path, to: &Path) -> io::Result<()> {
@@ -12,6 +14,9 @@ pub fn copy(from: &Path, to: &Path) -> io::Result<()> {
         return Ok(());
     }
     for entry in WalkDir::new(from).follow_links(true) {
+        if interrupt::is_raised() {
+            return Err(io::ErrorKind::Interrupted.into());
+        }
         let entry = entry?;
         let copy = to.join(entry.path().strip_prefix(from).map_err(io::Error::other)?);
         if entry.file_type().is_dir() {

@@ -2,22 +2,26 @@
 // What only the command line or the terminal uses is always compiled, to keep `cfg` out of the code.
 #![cfg_attr(not(all(feature = "cli", target_os = "linux")), allow(dead_code))]
 
-#[cfg(feature = "cli")]
-mod batch;
 mod cargo_test;
 #[cfg(feature = "cli")]
 mod cli;
 mod config;
 mod corpus;
 mod diff;
+mod engine;
 mod error;
+mod escape;
 #[cfg(feature = "cli")]
 mod explore;
 mod filter;
 #[cfg(any(unix, feature = "cli"))]
 mod folder;
 mod interrupt;
+mod job;
+mod open_files;
 mod outcome;
+mod ownership;
+mod pattern;
 mod pool;
 mod program;
 mod report;
@@ -25,9 +29,13 @@ mod runner;
 mod session;
 mod snapshot;
 mod suite;
+#[cfg(unix)]
+mod temp_folder;
+mod test_args;
 mod text_file;
 mod transcript;
 mod visible;
+mod warning;
 mod wording;
 
 pub use program::{Context, Input, Output, Program, Status};

@@ -4,12 +4,14 @@ use std::time::Duration;
 
 use super::diff::{Diff, Limits};
 use super::error::Error;
+use super::escape::push_escaped;
 use super::session::Session;
-use super::snapshot::golden::{Golden, push_escaped};
+use super::snapshot::golden::Golden;
 use super::snapshot::store::{Kind, Stored};
 use super::text_file::line_after;
 use super::transcript::{Broken, Transcript, last_line};
 use super::visible::excerpt;
+use super::warning::Warning;
 
 /// How much of the end of a broken run's screen is shown.
 const TAIL_LINES: usize = 20;
@@ -54,7 +56,7 @@ pub struct Outcome {
     pub name: String,
     pub verdict: Verdict,
     pub time: Duration,
-    pub timing_guessed: bool,
+    pub warnings: Vec<Warning>,
     /// Whether this run left a pending golden to review.
     pub pending: bool,
     /// Why a golden could not be written or removed.
@@ -96,7 +98,7 @@ impl Outcome {
             name,
             verdict,
             time: Duration::ZERO,
-            timing_guessed: false,
+            warnings: Vec::new(),
             pending: false,
             write_error: None,
             detail,

@@ -1,13 +1,16 @@
 //! Runs jobs on long-lived workers. A hung thread cannot be killed, so its worker is replaced.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::panic::{self, AssertUnwindSafe};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use super::error::{Error, Result};
+use super::error::{Error, Result, SHORTAGE};
 use super::interrupt;
-use super::program::Watch;
+use super::job::{AfterRun, Job, Step};
+use super::program::{self, Watch};
+use super::session::Session;
 use super::transcript::Transcript;
 
 /// How often results are collected and workers checked. Waking for each result would cost more
@@ -16,132 +19,186 @@ const TICK: Duration = Duration::from_millis(20);
 /// What a program's main thread usually has.
 const STACK_SIZE: usize = 8 << 20;
 
-type Work<T> = dyn Fn(usize, &Watch) -> Result<T> + Send + Sync;
-
-struct Shared<T> {
+struct Pool<T> {
+    root: PathBuf,
     state: Mutex<State<T>>,
     all_done: Condvar,
-    work: Box<Work<T>>,
 }
 
 struct State<T> {
-    waiting: std::ops::Range<usize>,
-    /// By worker: the job it is on. Gone from here, a worker has ended or been abandoned.
-    workers: BTreeMap<usize, (Watch, Option<usize>)>,
+    waiting: VecDeque<(usize, Job<T>)>,
+    /// By number. Gone from here, a worker has ended or been abandoned.
+    workers: BTreeMap<usize, Arc<Worker<T>>>,
     hired: usize,
-    done: Vec<(usize, Result<T>)>,
+    done: Vec<(usize, T)>,
+    /// Of the failed job with the lowest index, so that the same error is reported every time.
+    failure: Option<(usize, Error)>,
 }
 
-/// As many workers as there are cores.
-pub fn default_jobs() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
+struct Worker<T> {
+    watch: Watch,
+    /// The rest of the job whose program is running.
+    parked: Mutex<Option<Parked<T>>>,
 }
 
-/// Does `work` for `0..count` and gives the results to `sink` in that order. The result of a job
-/// whose in-memory program hangs comes from `hung`. The first error ends the run.
+struct Parked<T> {
+    index: usize,
+    session: Session,
+    then: AfterRun<T>,
+}
+
+/// Does the jobs, and gives each result to `sink` with the job's index. An error ends the run.
 pub fn run<T: Send + 'static>(
-    count: usize,
-    jobs: usize,
-    work: impl Fn(usize, &Watch) -> Result<T> + Send + Sync + 'static,
-    hung: impl Fn(usize, Transcript) -> T,
-    mut sink: impl FnMut(T),
+    root: &Path,
+    jobs: Vec<(usize, Job<T>)>,
+    most_workers: usize,
+    mut sink: impl FnMut(usize, T),
 ) -> Result<()> {
-    let state = State { waiting: 0..count, workers: BTreeMap::new(), hired: 0, done: Vec::new() };
-    let shared = Arc::new(Shared {
+    // A lone executable needs no watchdog, whose timer would make `record` look busy to a runner.
+    let needs_ticks =
+        !matches!(jobs.as_slice(), [(_, job)] if job.session.settings.is_executable());
+    let tick = if needs_ticks { TICK } else { Duration::MAX };
+    let state = State {
+        waiting: jobs.into(),
+        workers: BTreeMap::new(),
+        hired: 0,
+        done: Vec::new(),
+        failure: None,
+    };
+    let pool = Arc::new(Pool {
+        root: root.to_owned(),
         state: Mutex::new(state),
         all_done: Condvar::new(),
-        work: Box::new(work),
     });
-    let (mut early, mut next, mut failure) = (BTreeMap::new(), 0, None);
     loop {
-        let mut state = shared.lock();
-        while state.workers.len() < jobs.min(state.waiting.len()) {
-            if let Err(error) = shared.hire(&mut state) {
-                state.waiting = 0..0;
-                failure.get_or_insert(error);
-            }
-        }
+        let mut state = lock(&pool.state);
+        pool.hire(&mut state, most_workers);
         if !state.workers.is_empty() {
             state =
-                shared.all_done.wait_timeout(state, TICK).unwrap_or_else(PoisonError::into_inner).0;
+                pool.all_done.wait_timeout(state, tick).unwrap_or_else(PoisonError::into_inner).0;
         }
-        let abandoned = state.abandon_hung_workers();
-        early.extend(state.done.drain(..));
+        state.abandon_hung_workers();
+        let done = std::mem::take(&mut state.done);
         let is_over = state.workers.is_empty() && state.waiting.is_empty();
         drop(state);
 
-        for (job, transcript) in abandoned {
-            early.insert(job, interrupt::check().map(|()| hung(job, transcript)));
-        }
-        while failure.is_none()
-            && let Some(result) = early.remove(&next)
-        {
-            next += 1;
-            failure = result.map(&mut sink).err();
+        for (index, result) in done {
+            sink(index, result);
         }
         if is_over {
-            return failure.map_or(Ok(()), Err);
+            return match lock(&pool.state).failure.take() {
+                Some((_, error)) => Err(error),
+                None => Ok(()),
+            };
         }
     }
 }
 
-impl<T: Send + 'static> Shared<T> {
-    fn lock(&self) -> MutexGuard<'_, State<T>> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<T: Send + 'static> Pool<T> {
+    fn hire(self: &Arc<Self>, state: &mut State<T>, most_workers: usize) {
+        while state.workers.len() < most_workers.min(state.waiting.len()) {
+            let number = state.hired;
+            let worker = Arc::new(Worker { watch: Watch::default(), parked: Mutex::new(None) });
+            let pool = Arc::clone(self);
+            let its_worker = Arc::clone(&worker);
+            let thread = std::thread::Builder::new().name("session".into()).stack_size(STACK_SIZE);
+            if let Err(error) = thread.spawn(move || pool.serve(number, &its_worker)) {
+                let error = Error::new(format_args!("cannot start a thread: {error}"), SHORTAGE);
+                return state.fail(0, error);
+            }
+            state.workers.insert(number, worker);
+            state.hired += 1;
+        }
     }
 
-    fn hire(self: &Arc<Self>, state: &mut State<T>) -> Result<()> {
-        let (shared, id, watch) = (Arc::clone(self), state.hired, Watch::default());
-        let its_watch = watch.clone();
-        std::thread::Builder::new()
-            .name("session".into())
-            .stack_size(STACK_SIZE)
-            .spawn(move || shared.serve(id, &its_watch))
-            .map_err(|error| {
-                Error::new(format_args!("cannot start a thread: {error}"), "lower --jobs")
-            })?;
-        state.workers.insert(id, (watch, None));
-        state.hired += 1;
-        Ok(())
+    fn serve(&self, number: usize, worker: &Worker<T>) {
+        let mut finished = None;
+        while let Some((index, job)) = self.exchange(number, finished) {
+            let work = AssertUnwindSafe(|| self.work_on(index, job, worker));
+            let result = panic::catch_unwind(work).unwrap_or_else(|_| Err(Error::bug()));
+            finished = Some((index, result));
+        }
     }
 
-    fn serve(&self, id: usize, watch: &Watch) {
-        let mut finished: Option<(usize, Result<T>)> = None;
-        while let Some(job) = self.exchange(id, finished) {
-            let attempt = || interrupt::check().and_then(|()| (self.work)(job, watch));
-            let result = panic::catch_unwind(AssertUnwindSafe(attempt))
-                .unwrap_or_else(|_| Err(Error::bug()));
-            finished = Some((job, result));
+    fn work_on(&self, index: usize, job: Job<T>, worker: &Worker<T>) -> Result<T> {
+        interrupt::check()?;
+        let session = job.session;
+        let mut step = (job.first_step)(&session);
+        loop {
+            let (typist, then) = match step {
+                Step::Done(result) => return interrupt::check().map(|()| result),
+                Step::Run(typist, then) => (typist, then),
+            };
+            *lock(&worker.parked) = Some(Parked { index, session: session.clone(), then });
+            let run = program::run(&self.root, &session, typist, &worker.watch);
+            // If the job has gone, this worker was abandoned and nobody reads its result.
+            let parked = lock(&worker.parked).take().ok_or_else(Error::bug)?;
+            let run = program::conclude(&session, run?);
+            interrupt::check()?;
+            step = (parked.then)(&session, run);
         }
     }
 
     /// Hands in a result and takes the next job.
-    fn exchange(&self, id: usize, finished: Option<(usize, Result<T>)>) -> Option<usize> {
-        let state = &mut *self.lock();
-        let (_, job) = state.workers.get_mut(&id)?;
-        if matches!(finished, Some((_, Err(_)))) {
-            state.waiting = 0..0;
+    fn exchange(
+        &self,
+        number: usize,
+        finished: Option<(usize, Result<T>)>,
+    ) -> Option<(usize, Job<T>)> {
+        let mut state = lock(&self.state);
+        if !state.workers.contains_key(&number) {
+            return None;
         }
-        state.done.extend(finished);
-        *job = state.waiting.next();
-        let job = *job;
-        if job.is_none() {
-            state.workers.remove(&id);
+        match finished {
+            Some((index, Ok(result))) => state.done.push((index, result)),
+            Some((index, Err(error))) => state.fail(index, error),
+            None => {}
         }
-        if state.workers.is_empty() {
-            self.all_done.notify_one();
+        let next = state.waiting.pop_front();
+        if next.is_none() {
+            state.workers.remove(&number);
+            if state.workers.is_empty() {
+                self.all_done.notify_one();
+            }
         }
-        job
+        next
     }
 }
 
-impl<T> State<T> {
-    fn abandon_hung_workers(&mut self) -> Vec<(usize, Transcript)> {
-        let mut abandoned = Vec::new();
-        self.workers.retain(|_, (watch, job)| {
-            let hung = job.zip(watch.take_if_hung(interrupt::is_raised()));
-            hung.map(|hung| abandoned.push(hung)).is_none()
-        });
-        abandoned
+impl<T: 'static> State<T> {
+    fn fail(&mut self, index: usize, error: Error) {
+        self.waiting.clear();
+        if self.failure.as_ref().is_none_or(|(earlier, _)| index < *earlier) {
+            self.failure = Some((index, error));
+        }
+    }
+
+    /// The rest of each hung worker's job goes to the front of the queue.
+    fn abandon_hung_workers(&mut self) {
+        let mut hung = Vec::new();
+        for (&number, worker) in &self.workers {
+            if let Some(taken) = worker.take_if_hung() {
+                hung.push((number, taken));
+            }
+        }
+        for (number, (parked, run)) in hung {
+            self.workers.remove(&number);
+            let Parked { index, session, then } = parked;
+            let rest = Job::new(session, |session| then(session, program::conclude(session, run)));
+            self.waiting.push_front((index, rest));
+        }
+    }
+}
+
+impl<T> Worker<T> {
+    fn take_if_hung(&self) -> Option<(Parked<T>, Transcript)> {
+        // Locked first, so that a program which wakes up now cannot take its job back.
+        let mut parked = lock(&self.parked);
+        let run = self.watch.take_if_hung()?;
+        Some((parked.take()?, run))
     }
 }

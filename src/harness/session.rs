@@ -11,6 +11,8 @@ use super::transcript::{Echo, Transcript};
 
 /// The spellings of a session file's extension.
 pub const EXTENSIONS: [&str; 4] = ["in", "IN", "In", "iN"];
+/// The largest session file, in bytes.
+pub const MAX_SIZE: usize = 16 << 20;
 /// How the name of a folder of sandbox files ends.
 pub const FILES_SUFFIX: &str = ".files";
 
@@ -44,7 +46,7 @@ impl Session {
             );
             return Err(Error::new(cause, "rename the file"));
         }
-        text_file::read(root, &self.source()).map(Script::new)
+        text_file::read(root, &self.source(), MAX_SIZE).map(Script::new)
     }
 }
 
@@ -74,14 +76,14 @@ pub fn is_valid_name(name: &str) -> bool {
 /// Lines that are typed one after another, whatever the screen shows.
 #[derive(Clone)]
 pub struct Script {
-    text: String,
+    text: Arc<str>,
     typed: usize,
 }
 
 impl Script {
     /// `text` has LF between its lines; the last needs none.
     pub fn new(text: String) -> Self {
-        Self { text, typed: 0 }
+        Self { text: text.into(), typed: 0 }
     }
 
     pub fn text(&self) -> &str {

@@ -7,24 +7,32 @@ use std::time::Instant;
 
 use super::diff::Limits;
 use super::error::Result;
+use super::job::{Job, Step};
 use super::outcome::{Detail, Outcome, Verdict};
-use super::pool;
-use super::program::{self, Watch};
-use super::session::Session;
+use super::ownership::claim_golden;
+use super::session::{Script, Session};
 use super::snapshot::golden::Golden;
 use super::snapshot::store::{self, Kind, Stored};
 use super::snapshot::update::Update;
-use super::transcript::Transcript;
+use super::transcript::{Broken, Transcript};
 
 /// How sessions are checked.
-#[derive(Clone)]
 pub struct Suite {
     pub root: PathBuf,
     pub update: Update,
-    pub jobs: usize,
     /// How often each session runs.
     pub repeat: u32,
     pub fail_fast: bool,
+    pub has_failed: AtomicBool,
+}
+
+/// The check of one session, between its runs.
+struct Check {
+    suite: Arc<Suite>,
+    script: Script,
+    started: Instant,
+    runs: u32,
+    first_run: Option<Transcript>,
 }
 
 impl Suite {
@@ -32,116 +40,122 @@ impl Suite {
         Ok(Self {
             root: root.to_owned(),
             update: Update::from_env()?,
-            jobs: pool::default_jobs(),
             repeat: 1,
             fail_fast: false,
+            has_failed: AtomicBool::new(false),
         })
     }
 
-    /// Checks sessions in parallel, and hands over their outcomes in order. Their builds must have run.
-    pub fn check(&self, sessions: Arc<[Session]>, mut sink: impl FnMut(Outcome)) -> Result<()> {
-        let stopped = Arc::new(AtomicBool::new(false));
-        let (suite, its_sessions, its_stopped) =
-            (self.clone(), Arc::clone(&sessions), Arc::clone(&stopped));
-        let work = move |index: usize, watch: &Watch| {
-            if its_stopped.load(Ordering::Relaxed) {
-                return Ok(None);
-            }
-            let (session, started) = (&its_sessions[index], Instant::now());
-            let outcome = suite.check_one(session, watch)?;
-            Ok(Some(suite.conclude(
-                session,
-                Outcome { time: started.elapsed(), ..outcome },
-                &its_stopped,
-            )))
-        };
-        let hung = |index: usize, run: Transcript| {
-            let session = &sessions[index];
-            let outcome = self.judge(session, &program::filtered(session, run));
-            Some(self.conclude(
-                session,
-                Outcome { time: session.settings.timeout(), ..outcome },
-                &stopped,
-            ))
-        };
-        pool::run(sessions.len(), self.jobs, work, hung, |outcome| {
-            outcome.into_iter().for_each(&mut sink)
-        })
+    /// The job that checks a session. It gives `None` if `fail_fast` kept it from starting.
+    pub fn job(self: &Arc<Self>, session: Session) -> Job<Option<Outcome>> {
+        let suite = Arc::clone(self);
+        Job::new(session, |session| suite.start(session))
     }
 
-    fn check_one(&self, session: &Session, watch: &Watch) -> Result<Outcome> {
+    fn start(self: Arc<Self>, session: &Session) -> Step<Option<Outcome>> {
+        if self.fail_fast && self.has_failed.load(Ordering::Relaxed) {
+            return Step::Done(None);
+        }
         if let Some(reason) = &session.settings.skip {
-            return Ok(Outcome::skipped(session, reason));
+            return Step::Done(Some(Outcome::skipped(session, reason)));
         }
-        let script = match session.script(&self.root) {
-            Ok(script) => script,
-            Err(error) => return Ok(Outcome::unusable(session, session.source(), error)),
-        };
-        let run_again = || program::run(&self.root, session, Box::new(script.clone()), watch);
-        let mut run = run_again()?;
-        for number in 2..=self.repeat {
-            if run.broken.is_some() {
-                break;
+        let started = Instant::now();
+        match session.script(&self.root) {
+            Ok(script) => Check { suite: self, script, started, runs: 0, first_run: None }.run(),
+            Err(error) => {
+                self.conclude(session, Outcome::unusable(session, session.source(), error))
             }
-            let again = run_again()?;
-            if let Some(outcome) = disagreement(session, &run, &again, number) {
-                return Ok(Outcome {
-                    timing_guessed: run.timing_guessed || again.timing_guessed,
-                    ..outcome
-                });
-            }
-            run.timing_guessed |= again.timing_guessed;
         }
-        Ok(Outcome { timing_guessed: run.timing_guessed, ..self.judge(session, &run) })
     }
 
     fn judge(&self, session: &Session, run: &Transcript) -> Outcome {
         if let Some(broken) = &run.broken {
             return Outcome::broken(session, run, broken);
         }
-        let (fresh, passed) =
-            (Golden::of(run), || Outcome::new(&session.name, Verdict::Passed, None));
+        let fresh = Golden::of(run);
+        let passed = || Outcome::new(&session.name, Verdict::Passed, None);
         if store::is_saved_exactly(&self.root, session, &fresh.text) {
             return passed();
         }
         let stored = match store::load(&self.root, &session.name, Kind::Golden) {
-            Ok(Some(stored)) if stored.text == fresh.text => return passed(),
             Ok(stored) => stored,
             Err(error) => {
                 return Outcome::unusable(session, Kind::Golden.path(&session.name), error);
             }
         };
-        let kind = match (self.update, &stored) {
+        let claim = || claim_golden(&self.root, &session.name, Kind::Golden);
+        let is_equal = stored.as_ref().is_some_and(|stored| stored.text == fresh.text);
+        if is_equal && (self.update != Update::Force || claim().is_err()) {
+            return passed();
+        }
+        let mut kind = match (self.update, &stored) {
             (Update::Nothing, _) => None,
-            (Update::Overwrite, _) | (Update::Unseen, None) => Some(Kind::Golden),
+            (Update::Overwrite | Update::Force, _) | (Update::Unseen, None) => Some(Kind::Golden),
             (Update::Pending | Update::Unseen, _) => Some(Kind::Pending),
         };
-        let written = kind
-            .map(|kind| store::save(&self.root, session, kind, &fresh.text).map(|()| kind))
-            .transpose();
-        if matches!(written, Ok(Some(Kind::Golden))) {
-            return Outcome::new(&session.name, Verdict::Updated, None);
+        // A pending file would invite cargo-insta to replace a golden that is not ours.
+        let refusal = if kind == Some(Kind::Pending) { claim().err() } else { None };
+        if refusal.is_some() {
+            kind = None;
         }
-        let outcome = Outcome::mismatched(session, stored.as_ref(), run, &fresh, Limits::SHORT);
-        Outcome {
-            pending: matches!(written, Ok(Some(_))),
-            write_error: written.err().map(Box::new),
-            ..outcome
+        let write_error =
+            kind.and_then(|kind| store::save(&self.root, session, kind, &fresh.text).err());
+        let mut outcome = match (kind, &write_error) {
+            (Some(Kind::Golden), None) if is_equal => return passed(),
+            (Some(Kind::Golden), None) => Outcome::new(&session.name, Verdict::Updated, None),
+            _ => Outcome::mismatched(session, stored.as_ref(), run, &fresh, Limits::SHORT),
+        };
+        if let (Some(refusal), Some(detail)) = (refusal, &mut outcome.detail) {
+            detail.remedy = Some(format!("{}; {}", refusal.cause, refusal.remedy));
         }
+        outcome.pending = kind == Some(Kind::Pending) && write_error.is_none();
+        outcome.write_error = write_error.map(Box::new);
+        outcome.warnings.extend(run.failed_unread());
+        outcome
     }
 
     /// Removes a pending golden that this outcome has made stale, and stops a fail-fast run.
-    fn conclude(&self, session: &Session, mut outcome: Outcome, stopped: &AtomicBool) -> Outcome {
-        let is_stale =
-            !matches!(outcome.verdict, Verdict::Changed | Verdict::New | Verdict::Skipped);
+    fn conclude(&self, session: &Session, mut outcome: Outcome) -> Step<Option<Outcome>> {
+        let is_stale = !matches!(outcome.verdict, Verdict::Changed | Verdict::New);
         if is_stale && session.may_have_pending {
             outcome.write_error =
-                store::remove(&self.root, &session.name, Kind::Pending).err().map(Box::new);
+                store::remove_pending(&self.root, &session.name).err().map(Box::new);
         }
-        if self.fail_fast && outcome.verdict.is_failure() {
-            stopped.store(true, Ordering::Relaxed);
+        if outcome.verdict.is_failure() {
+            self.has_failed.store(true, Ordering::Relaxed);
         }
-        outcome
+        Step::Done(Some(outcome))
+    }
+}
+
+impl Check {
+    fn run(self) -> Step<Option<Outcome>> {
+        Step::run(self.script.clone(), |session, run| self.after_run(session, run))
+    }
+
+    fn after_run(mut self, session: &Session, run: Transcript) -> Step<Option<Outcome>> {
+        self.runs += 1;
+        let mut flaky = None;
+        let first = match self.first_run.take() {
+            None => run,
+            Some(mut first) => {
+                flaky = disagreement(session, &first, &run, self.runs);
+                run.warnings.into_iter().for_each(|warning| first.warn(warning));
+                first
+            }
+        };
+        if flaky.is_none() && first.broken.is_none() && self.runs < self.suite.repeat {
+            self.first_run = Some(first);
+            return self.run();
+        }
+        let mut outcome = flaky.unwrap_or_else(|| self.suite.judge(session, &first));
+        outcome.time = match first.broken {
+            // The watchdog notices only at its next tick.
+            Some(Broken::TimedOut(timeout)) if !session.settings.is_executable() => timeout,
+            _ => self.started.elapsed(),
+        };
+        outcome.warnings.extend(first.warnings);
+        self.suite.conclude(session, outcome)
     }
 }
 

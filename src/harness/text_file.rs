@@ -7,9 +7,6 @@ use std::path::Path;
 use super::error::{Error, Result};
 use crate::atomic_file;
 
-/// The largest `.in` or `session.toml` file, in bytes.
-pub const MAX_SIZE: usize = 16 << 20;
-
 /// At most `limit` bytes from the start of a file that is expected to have about `expected`.
 pub fn read_bytes(path: &Path, expected: usize, limit: usize) -> io::Result<Vec<u8>> {
     let mut options = File::options();
@@ -21,13 +18,18 @@ pub fn read_bytes(path: &Path, expected: usize, limit: usize) -> io::Result<Vec<
     Ok(bytes)
 }
 
-/// The text of the file `shown` under `root`, with LF line ends.
-pub fn read(root: &Path, shown: &str) -> Result<String> {
-    let bytes = read_bytes(&root.join(shown), 1000, MAX_SIZE + 1)
+/// The text of the file `shown` under `root`, with LF line ends. It may have `limit` bytes.
+pub fn read(root: &Path, shown: &str, limit: usize) -> Result<String> {
+    let bytes = read_bytes(&root.join(shown), 1000, limit + 1)
         .map_err(|error| Error::io("read", shown, &error))?;
-    if bytes.len() > MAX_SIZE {
+    text_of(bytes, shown, limit)
+}
+
+/// What `read` gives for a file that holds `bytes`.
+pub fn text_of(bytes: Vec<u8>, shown: &str, limit: usize) -> Result<String> {
+    if bytes.len() > limit {
         return Err(Error::new(
-            format_args!("{shown} is over the limit of 16 MiB"),
+            format_args!("{shown} is over the limit of {} MiB", limit >> 20),
             "split it into smaller files",
         ));
     }
@@ -36,12 +38,33 @@ pub fn read(root: &Path, shown: &str) -> Result<String> {
     })
 }
 
-/// Writes the file `shown` under `root`, and any folder that it needs.
-pub fn write(root: &Path, shown: &str, contents: &str) -> Result<()> {
-    let path = root.join(shown);
-    std::fs::create_dir_all(path.parent().unwrap_or(root))
-        .and_then(|()| atomic_file::write(&path, |file| file.write_all(contents.as_bytes())))
-        .map_err(|error| Error::io("write", shown, &error))
+/// A file under the root that is written but not yet in its place.
+pub struct Draft {
+    file: atomic_file::Draft,
+    shown: String,
+}
+
+impl Draft {
+    /// Writes `parts` one after another, and makes any folder that the file needs.
+    pub fn new(root: &Path, shown: &str, parts: &[&str]) -> Result<Self> {
+        let failed = |error: io::Error| Error::io("write", shown, &error);
+        let path = root.join(shown);
+        std::fs::create_dir_all(path.parent().unwrap_or(root)).map_err(failed)?;
+        let fill =
+            |file: &mut File| parts.iter().try_for_each(|part| file.write_all(part.as_bytes()));
+        let file = atomic_file::Draft::new(&path, fill).map_err(failed)?;
+        Ok(Self { file, shown: shown.to_owned() })
+    }
+
+    /// Overwrites what is there, which the caller has claimed.
+    pub fn replace(self) -> Result<()> {
+        self.file.replace().map_err(|error| Error::io("write", &self.shown, &error))
+    }
+
+    /// Overwrites nothing.
+    pub fn create(self) -> Result<()> {
+        self.file.create().map_err(|error| Error::io("write", &self.shown, &error))
+    }
 }
 
 /// The line at fault, and the cause.

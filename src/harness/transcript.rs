@@ -3,9 +3,13 @@
 use std::time::Duration;
 
 use super::error::Error;
+use super::escape::{MARK_SIZE, escaped_size};
+use super::warning::Warning;
 
 /// The largest screen, in bytes.
 pub const MAX_SCREEN: usize = 64 << 20;
+/// The largest golden text, in bytes.
+pub const MAX_GOLDEN: usize = 100 << 20;
 
 #[derive(Clone, Debug, Default)]
 pub struct Transcript {
@@ -20,8 +24,8 @@ pub struct Transcript {
     pub broken: Option<Broken>,
     /// Sandbox files by name; `None` for one that was not there at the end.
     pub files: Vec<(String, Option<Vec<u8>>)>,
-    /// Whether some line was typed without knowing that the program was waiting.
-    pub timing_guessed: bool,
+    /// Each once.
+    pub warnings: Vec<Warning>,
 }
 
 /// Where a typed line lies in the screen and the input.
@@ -49,8 +53,15 @@ pub enum Broken {
     TimedOut(Duration),
     PrintsWithoutEnd,
     AsksWithoutEnd,
+    TooLarge,
     /// The run could not go on for a reason outside the program.
     Refused(Error),
+}
+
+impl From<Error> for Broken {
+    fn from(error: Error) -> Self {
+        Self::Refused(error)
+    }
 }
 
 impl Broken {
@@ -77,12 +88,50 @@ impl Broken {
                 "the program kept asking after the end of input",
                 "make it stop at the end of input, or add the lines that quit it to the session",
             ),
+            Self::TooLarge => Error::new(
+                "the golden would be over the limit of 100 MiB, with its marks and `files`",
+                "split the session, or take the bulk out with `filters` or from `files`",
+            ),
             Self::Refused(error) => error.clone(),
         }
     }
 }
 
 impl Transcript {
+    pub fn warn(&mut self, warning: Warning) {
+        if !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+
+    /// Marks the run as broken, unless it has an earlier cause.
+    pub fn set_broken(&mut self, cause: Broken) {
+        self.broken.get_or_insert(cause);
+    }
+
+    /// The offsets into the screen, in rising order.
+    pub fn places_mut(&mut self) -> impl Iterator<Item = &mut usize> {
+        self.typed.iter_mut().map(|typed| &mut typed.screen_at).chain(&mut self.end_of_input)
+    }
+
+    /// The warning for a run that ended with an error before it had read any line.
+    pub fn failed_unread(&self) -> Option<Warning> {
+        let has_failed = self.status != 0 && self.broken.is_none();
+        (has_failed && self.typed.is_empty()).then_some(Warning::FailedUnread(self.status))
+    }
+
+    /// Whether its golden text would be over `MAX_GOLDEN`.
+    pub fn is_too_large(&self) -> bool {
+        const MARKS_OF_A_FILE: usize = 40;
+        let size_by = |measure: fn(&[u8]) -> usize| {
+            let files = self.files.iter().map(|(name, contents)| {
+                MARKS_OF_A_FILE + name.len() + contents.as_deref().map_or(0, measure)
+            });
+            measure(&self.screen) + files.sum::<usize>()
+        };
+        size_by(|bytes| bytes.len() * MARK_SIZE) > MAX_GOLDEN && size_by(escaped_size) > MAX_GOLDEN
+    }
+
     /// The text of a typed line, counting from 0.
     pub fn line(&self, index: usize) -> &str {
         let rest = &self.input[self.typed[index].input_at..];

@@ -1,6 +1,6 @@
 //! Sessions as cargo tests, and what cargo-insta and nextest rely on.
 
-use crate::project::{Project, run};
+use crate::project::{Project, golden, run};
 
 fn three_sessions() -> Project {
     let project = Project::in_memory(&["ask", "if:crash", "panic"], "one\n");
@@ -90,8 +90,9 @@ fn a_skipped_session_is_an_ignored_test_that_can_be_asked_for() {
 #[test]
 fn orphans_and_an_empty_corpus_fail() {
     let project = three_sessions();
-    run(&mut project.write("snapshots/left.snap.new", "").cargo_test(&[])).exits(0);
-    run(&mut project.write("snapshots/gone.snap", "").cargo_test(&[]))
+    run(&mut project.write("snapshots/left.snap.new", golden("left", "a\n")).cargo_test(&[]))
+        .exits(0);
+    run(&mut project.write("snapshots/gone.snap", golden("gone", "a\n")).cargo_test(&[]))
         .exits(101)
         .says("snapshots/gone.snap");
     run(project.cargo_test(&[]).env("INSTA_SNAPSHOT_REFERENCES_FILE", project.path("references")))
@@ -100,4 +101,60 @@ fn orphans_and_an_empty_corpus_fail() {
     run(&mut Project::maze(&[]).write("sessions/session.toml", "").cargo_test(&[]))
         .exits(2)
         .says("no sessions");
+}
+
+#[test]
+fn arguments_work_as_under_libtest() {
+    let project = three_sessions();
+    let test = |args: &[&str]| run(&mut project.cargo_test(args)).never_says("process::exit");
+    test(&["--help"]).exits(0).says("--test-threads");
+    test(&["c", "deep"]).exits(0).says("2 passed; 0 failed; 0 ignored; 0 measured; 2 filtered out");
+    test(&["--exact", "a", "c", "deep", "--skip", "c"]).exits(0).says(" 1 passed");
+    test(&["--no-capture"]).exits(0).says(" 4 passed");
+    test(&["--frob"]).exits(101).says("--frob");
+    test(&["--test-threads=0"]).exits(101).says("--test-threads");
+    run(project.cargo_test(&[]).env("RUST_TEST_THREADS", "0")).exits(101).says("RUST_TEST_THREADS");
+}
+
+#[test]
+fn a_name_like_an_option_gets_the_same_verdict_everywhere() {
+    for name in ["-dash", "--list"] {
+        let project = three_sessions();
+        let project = project.with_session(name, "one\n").accepted();
+        let under_nextest = || run(&mut project.cargo_test(&["--exact", name, "--nocapture"]));
+        under_nextest().exits(0).says(" 1 passed");
+        project.write(&format!("sessions/{name}.in"), "crash\n");
+        under_nextest().exits(101).says("panicked");
+
+        let report = project.run(&[]).exits(1).stdout;
+        let hint: Vec<&str> = report.lines().last().unwrap().split(' ').collect();
+        project.run(&hint[hint.len() - 2..]).exits(1).says("panicked");
+    }
+}
+
+/// Starts this test again in a process of its own, where it calls `Runner::test`.
+#[test]
+fn inside_an_ordinary_test_every_session_runs() -> std::process::ExitCode {
+    const NAME: &str = "cargo_tests::inside_an_ordinary_test_every_session_runs";
+    if std::env::var_os("INSIDE").is_some() {
+        return session_runner::Runner::default().test();
+    }
+    let project = Project::shell("read x", "one\n").with_session("ordinary", "two\n").accepted();
+    for (typed, status) in [("one\n", 0), ("changed\n", 101)] {
+        project.write("sessions/a.in", typed);
+        for args in [&["--exact", NAME, "--nocapture"][..], &["inside_an_ordinary", "-q"]] {
+            let mut test = project.command_of(&std::env::current_exe().unwrap(), "test", args);
+            run(test.env("INSIDE", "1")).exits(status).says("running 3 tests");
+        }
+    }
+    std::process::ExitCode::SUCCESS
+}
+
+#[test]
+fn a_corpus_in_which_every_session_is_skipped_fails() {
+    let project = three_sessions();
+    run(&mut project.configure("skip = 'later'").cargo_test(&[]))
+        .exits(101)
+        .says("every session is skipped");
+    run(&mut project.cargo_test(&["--include-ignored"])).exits(0).says(" 4 passed");
 }

@@ -1,6 +1,6 @@
-//! The command line: choosing sessions, the root, `init`, `record` from a pipe, help.
+//! The command line: choosing sessions, the root, help and hints.
 
-use crate::project::{Project, Run, run};
+use crate::project::{Project, golden, run};
 
 const COMMANDS: [&str; 11] = [
     "check",
@@ -15,10 +15,6 @@ const COMMANDS: [&str; 11] = [
     "explore",
     "completions",
 ];
-
-fn record(project: &Project, args: &[&str], typed: &str) -> Run {
-    project.run_typing(typed, &[&["record"], args].concat())
-}
 
 #[test]
 fn a_filter_is_part_of_a_name_or_a_path() {
@@ -75,16 +71,17 @@ fn every_command_has_help_with_an_example_and_completions() {
     ]
     .map(|args| project.run(args).exits(0).stdout);
     for command in COMMANDS {
-        let own_help = project
-            .run(&[command, "--help"])
-            .exits(0)
-            .says("Example:")
-            .says(&format!("session-runner {command}"));
+        let own_help = project.run(&[command, "--help"]).exits(0);
+        let (_, example) = own_help.stdout.split_once("Example:").unwrap();
+        assert!(example.contains(&format!("session-runner {command}")), "{command}");
         assert_eq!(
             own_help.stdout.contains("can do harm"),
             ["compare", "explore"].contains(&command)
         );
-        assert!([&help, &bash, &zsh, &fish].iter().all(|text| text.contains(command)));
+        assert!(help.contains(&format!("\n  {command} ")), "{command}");
+        assert!(bash.contains(&format!("runner,{command})")), "{command}");
+        assert!(zsh.contains(&format!("'{command}:")), "{command}");
+        assert!(fish.contains(&format!("-a \"{command}\"")), "{command}");
     }
     for usage in [
         &["--frob"][..],
@@ -107,45 +104,11 @@ fn fail_fast_starts_nothing_after_a_failure() {
 }
 
 #[test]
-fn init_and_record_make_a_passing_session_from_nothing() {
-    let project = Project::empty();
-    project
-        .write("greet.sh", "printf 'Name: '; read name; echo hi $name")
-        .write("snapshots/.gitignore", "mine");
-    project.run(&["init", "--", "sh", "greet.sh"]).exits(0).says("kept snapshots/.gitignore");
-    record(&project, &["sub/first"], "bob\r\n").exits(0).says("Name: bob\nhi bob\n");
-    assert_eq!(project.read("sessions/sub/first.in"), "bob\n");
-    project.run(&[]).exits(0).says("1 passed");
-
-    let config = project.read("sessions/session.toml");
-    project.run(&["init", "--", "other"]).exits(2).says("exists already");
-    assert_eq!(
-        [project.read("sessions/session.toml"), project.read("snapshots/.gitignore")],
-        [config, "mine".into()]
-    );
-}
-
-#[test]
-fn record_overwrites_only_with_force_and_stays_under_sessions() {
-    let project = Project::maze(&["basic"]);
-    record(&project, &["basic"], "6\n").exits(2).says("--force");
-    for name in ["../out", "/abs", ".hidden", "a.files/b", ""] {
-        record(&project, &[name], "6\n").exits(2).says("cannot be a name");
+fn list_and_prune_need_no_program() {
+    for config in ["", "program = 'built-into-another-runner'"] {
+        let project = Project::empty().with_session("a", "");
+        project.configure(config).write("snapshots/gone.snap", golden("gone", ""));
+        assert_eq!(project.run(&["list"]).exits(0).stdout, "a\n");
+        project.run(&["prune"]).exits(0).says("Removed 1 ");
     }
-    record(&project, &["basic", "--force"], "5\n").exits(0);
-    assert_eq!(project.read("sessions/basic.in"), "5\n");
-    project.run(&[]).exits(0);
-}
-
-#[test]
-fn record_keeps_the_lines_of_a_run_that_cannot_be_a_golden() {
-    let project = Project::in_memory(&["ask", "clock"], "");
-    let report = record(&project, &["timed"], "go\n").exits(1).says("--- the recording").stdout;
-    assert!(project.read("sessions/timed.in") == "go\n" && !project.has("snapshots/timed.snap"));
-    project.configure(report.lines().find(|line| line.trim().starts_with("filters = ")).unwrap());
-    record(&project, &["timed", "--force"], "go\n").exits(0);
-
-    project.configure("[session.crash]\nargs = ['ask', 'panic']");
-    record(&project, &["crash"], "go\n").exits(1).says("panicked");
-    assert!(project.read("sessions/crash.in") == "go\n" && !project.has("snapshots/crash.snap"));
 }

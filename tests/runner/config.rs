@@ -109,3 +109,10 @@ fn each_mistake_gets_its_line_and_a_remedy() {
     };
     assert_message("config_mistakes", &mistakes.iter().map(report).collect::<String>());
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_prompt_may_end_in_a_comment() {
+    let project = Project::on_terminal(&["tick", "say:> ", "ask", "answer"], "a\n");
+    assert_eq!(project.configure(r"prompt = '(?x) >\  # comment'").screen(), "> a\ngot a\n");
+}

@@ -2,7 +2,9 @@
 
 use std::process::Stdio;
 
-use crate::project::{Project, Run, interrupt, wait_until};
+use rustix::process::Signal;
+
+use crate::project::{Project, Run, send, wait_until};
 
 fn saved_goldens(project: &Project, folder: &str) -> Vec<String> {
     let files = project.path(&format!("snapshots/{folder}")).read_dir().unwrap();
@@ -15,13 +17,13 @@ fn from_basic_alone_it_reaches_every_message_of_the_game() {
     project
         .run_with("CI", "true", &["explore", "--runs", "300", "--save", "found"])
         .exits(0)
-        .says("0 faults");
+        .says(": 0 faults");
     project.run(&["accept"]).exits(0);
     project.run(&[]).exits(0);
     let goldens = saved_goldens(&project, "found");
     assert!(goldens.len() <= 20, "{}", goldens.len());
     assert!(project.has("sessions/found/stopped-a-wall-up-from-here.in"));
-    let all = goldens.concat() + &project.read("snapshots/basic.snap");
+    let (found, known) = (goldens.concat(), project.read("snapshots/basic.snap"));
     for message in [
         "Pick a number from 1 to 6.",
         "Type a number from 3 to 10.",
@@ -34,17 +36,16 @@ fn from_basic_alone_it_reaches_every_message_of_the_game() {
         "You have reached the goal already",
         "Stopped at ",
         "a wall up",
-        "a wall right",
         "a wall down",
         "a wall left",
         "1 move so far.",
     ] {
-        assert!(all.contains(message), "{message}");
+        assert!(found.contains(message) && !known.contains(message), "{message}");
     }
     project
         .run(&["explore", "--runs", "100", "--seed", "1"])
         .exits(0)
-        .says("0 sessions with new messages");
+        .says(", 0 sessions with new messages");
 }
 
 #[test]
@@ -70,7 +71,7 @@ fn a_panic_is_found_shrunk_and_saved_without_a_golden() {
         .run(&["explore", "--runs", "300", "--save", "found"])
         .exits(1)
         .says("too big")
-        .says("1 fault");
+        .says(": 1 fault,");
     assert_eq!(project.read("sessions/found/panicked.in"), "10\n");
     assert!(!project.has("snapshots/found"));
 }
@@ -96,7 +97,7 @@ fn an_interrupted_search_keeps_what_it_found() {
         project.write("runs", "").command(&["explore", "--runs", "100000000", "--save", "found"]);
     let explorer = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     wait_until("some sessions have run", || project.read("runs").len() > 100);
-    interrupt(&explorer);
+    send(Signal::INT, &explorer);
     Run::from(explorer.wait_with_output().unwrap()).exits(130).says("interrupted");
     project.run(&["accept", "not-five"]).exits(0).says("Accepted 1");
 }

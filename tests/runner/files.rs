@@ -73,8 +73,8 @@ fn a_file_that_cannot_be_decoded_is_named_with_line_and_cause() {
 
 #[test]
 fn a_session_may_have_16_mib_and_no_more() {
-    let project = Project::in_memory(&[], &"x".repeat(16 << 20));
-    assert_eq!(project.screen(), "⟦end⟧\n⟦1 line not read⟧\n");
+    let project = Project::in_memory(&["say:hi\n"], &"x".repeat(16 << 20));
+    assert_eq!(project.screen(), "hi\n⟦1 line not read⟧\n");
     project
         .write("sessions/a.in", "x".repeat((16 << 20) + 1))
         .run(&[])

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::project::{Project, assert_message, run};
+use crate::project::{Project, assert_message, golden, run};
 
 #[test]
 fn screens_that_insta_would_confuse_fail_against_each_other() {
@@ -180,7 +180,8 @@ fn a_pass_or_a_break_removes_the_pending_golden() {
 #[test]
 fn an_orphan_fails_a_full_run_until_it_is_pruned() {
     let project = Project::maze(&["basic", "walls"]);
-    project.write("snapshots/old/gone.snap", "").write("snapshots/left.snap.new", "");
+    project.write("snapshots/old/gone.snap", golden("old/gone", "a\n"));
+    project.write("snapshots/left.snap.new", golden("left", "a\n"));
     assert_message("orphan", &project.run(&[]).exits(1).steady());
     project.run(&["basic"]).exits(0);
     project.run(&["prune", "--dry-run"]).exits(0).says("snapshots/old/gone.snap\n");
@@ -192,7 +193,7 @@ fn an_orphan_fails_a_full_run_until_it_is_pruned() {
 #[test]
 fn prune_without_sessions_deletes_nothing() {
     let project = Project::maze(&[]);
-    project.write("snapshots/a.snap", "").run(&["prune"]).exits(2);
+    project.write("snapshots/a.snap", golden("a", "a\n")).run(&["prune"]).exits(2);
     assert!(project.has("snapshots/a.snap"));
 }
 

@@ -22,6 +22,7 @@ fn the_halves_know_nothing_of_each_other() {
 
 #[test]
 fn insta_and_similar_each_have_one_home() {
-    assert_eq!(mentioning("", &["insta::"]), ["harness/snapshot/store.rs"]);
-    assert!(mentioning("", &["similar::"]).iter().all(|file| file.starts_with("harness/diff/")));
+    assert_eq!(mentioning("", &[" insta::", "(insta::"]), ["harness/snapshot/store.rs"]);
+    let users = mentioning("", &["similar::"]);
+    assert!(!users.is_empty() && users.iter().all(|file| file.starts_with("harness/diff/")));
 }

@@ -1,18 +1,49 @@
 //! The harness as its users meet it: through the binaries, on scratch projects.
-#![cfg(unix)]
 
+#[cfg(target_os = "linux")]
+mod builds;
+#[cfg(unix)]
+mod cargo_insta;
+#[cfg(unix)]
 mod cargo_tests;
+#[cfg(unix)]
 mod commands;
+#[cfg(unix)]
 mod compare;
+#[cfg(unix)]
 mod config;
+#[cfg(unix)]
 mod explore;
+#[cfg(unix)]
 mod files;
+#[cfg(unix)]
 mod goldens;
+#[cfg(unix)]
 mod layout;
+#[cfg(target_os = "linux")]
+mod limits;
+#[cfg(unix)]
 mod memory;
+#[cfg(unix)]
+mod ownership;
+#[cfg(unix)]
+mod passes;
+#[cfg(unix)]
 mod project;
+#[cfg(unix)]
+mod record;
 #[cfg(target_os = "linux")]
 mod release;
+#[cfg(unix)]
 mod reports;
 #[cfg(target_os = "linux")]
+mod sandbox;
+#[cfg(target_os = "linux")]
 mod terminal;
+
+#[test]
+#[cfg(not(target_os = "linux"))]
+#[ignore = "the tests of executables need Linux, and the others need Unix"]
+fn left_out_on_this_system() {
+    panic!("run these tests on Linux");
+}

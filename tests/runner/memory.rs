@@ -47,7 +47,11 @@ fn exit_codes_and_errors_are_statuses() {
         [("seven", "⟦end⟧\n⟦exit 7⟧\n"), ("failing", "Error: \"no disk\"\n⟦exit 1⟧\n")]
     {
         assert_eq!(
-            Project::in_memory(&[], "").configure(&format!("program = '{program}'")).screen(),
+            Project::in_memory(&[], "")
+                .configure(&format!("program = '{program}'"))
+                .run(&["show", "a"])
+                .exits(0)
+                .stdout,
             screen
         );
     }

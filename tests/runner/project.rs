@@ -6,9 +6,11 @@ use std::io::{Seek, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal};
 
 pub const RUNNER: &str = env!("CARGO_BIN_EXE_session-runner");
 pub const MAZE: &str = env!("CARGO_BIN_EXE_maze");
@@ -46,12 +48,40 @@ pub fn wait_until(what: &str, mut happened: impl FnMut() -> bool) {
     }
 }
 
-pub fn interrupt(child: &std::process::Child) {
-    rustix::process::kill_process(
-        rustix::process::Pid::from_child(child),
-        rustix::process::Signal::INT,
-    )
-    .unwrap();
+pub fn send(signal: Signal, child: &Child) {
+    rustix::process::kill_process(Pid::from_child(child), signal).unwrap();
+}
+
+/// Starts a process that heeds signals, even if the tests run in the background or under nohup.
+pub fn start_quietly(command: &mut Command) -> Child {
+    let heed_signals = || {
+        for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGTERM] {
+            // SAFETY: restoring a default has no precondition.
+            unsafe { libc::signal(signal, libc::SIG_DFL) };
+        }
+        Ok(())
+    };
+    // SAFETY: `signal` may be called between fork and exec.
+    unsafe { command.pre_exec(heed_signals) };
+    command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
+}
+
+/// Waits for a process that must end, and kills it if it does not.
+pub fn end_of(mut child: Child) -> ExitStatus {
+    let started = Instant::now();
+    while child.try_wait().unwrap().is_none() {
+        if started.elapsed() > Duration::from_secs(60) {
+            child.kill().unwrap();
+            panic!("the process did not end");
+        }
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    child.wait().unwrap()
+}
+
+/// A golden file of the session `name`.
+pub fn golden(name: &str, text: &str) -> String {
+    format!("---\nsource: sessions/{name}.in\n---\n{text}")
 }
 
 pub struct Project {
@@ -94,9 +124,19 @@ impl Project {
         project
     }
 
+    /// The session `a`, typed into a shell script.
+    pub fn shell(script: &str, typed: &str) -> Self {
+        Self::executable(&["sh", "-c", script], typed)
+    }
+
     /// The session `a`, typed into the fixture on a terminal.
     pub fn on_terminal(acts: &[&str], typed: &str) -> Self {
         Self::executable(&[&[FIXTURE.as_str()], acts].concat(), typed)
+    }
+
+    pub fn with_session(self, name: &str, typed: &str) -> Self {
+        self.write(&format!("sessions/{name}.in"), typed);
+        self
     }
 
     pub fn path(&self, path: &str) -> PathBuf {
@@ -122,6 +162,19 @@ impl Project {
         self.write(path, self.read(path).replace(from, to))
     }
 
+    pub fn link(&self, link: &str, target: impl AsRef<Path>) -> &Self {
+        fs::create_dir_all(self.path(link).parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(target, self.path(link)).unwrap();
+        self
+    }
+
+    /// Whether the process whose number is in `file` is still running.
+    #[cfg(target_os = "linux")]
+    pub fn is_alive(&self, file: &str) -> bool {
+        let number: u32 = self.read(file).trim().parse().unwrap();
+        fs::read_to_string(format!("/proc/{number}/stat")).is_ok_and(|stat| !stat.contains(") Z"))
+    }
+
     pub fn set_mode(&self, path: &str, mode: u32) -> &Self {
         fs::set_permissions(self.path(path), fs::Permissions::from_mode(mode)).unwrap();
         self
@@ -139,7 +192,9 @@ impl Project {
 
     /// The fixture as a `harness = false` test binary.
     pub fn cargo_test(&self, args: &[&str]) -> Command {
-        self.command_of(Path::new(&*FIXTURE), "fixture-test", args)
+        let mut command = self.command_of(Path::new(&*FIXTURE), "fixture-test", args);
+        command.env("CARGO_MANIFEST_DIR", self.path(""));
+        command
     }
 
     /// The runner without root's right to read anything. It runs from a copy,
@@ -152,6 +207,12 @@ impl Project {
         let mut command = self.command_of(&copy, self.runner.1, args);
         command.uid(65534).gid(65534);
         command
+    }
+
+    /// The stock runner under a shell's `ulimit`, such as `-n 256`.
+    pub fn limited(&self, limit: &str, args: &[&str]) -> Run {
+        let script = format!("ulimit {limit} && exec \"$0\" \"$@\"");
+        run(&mut self.command_of("sh".as_ref(), "sh", &[&["-c", &script, RUNNER], args].concat()))
     }
 
     /// Copies an executable by way of `cp`: one written by this process may be busy in a fork.
@@ -167,7 +228,7 @@ impl Project {
         command.arg0(name).args(args).current_dir(self.path("")).stdin(Stdio::null());
         for (name, _) in std::env::vars() {
             if name == "CI"
-                || ["INSTA_", "NEXTEST", "TF_BUILD", "NO_COLOR", "CLICOLOR"]
+                || ["INSTA_", "NEXTEST", "TF_BUILD", "NO_COLOR", "CLICOLOR", "RUST_TEST"]
                     .iter()
                     .any(|start| name.starts_with(start))
             {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::project::{Project, assert_message, checkout, run};
+use crate::project::{Project, assert_message, checkout, golden, run};
 
 fn with_a_wrong_count() -> Project {
     let project = Project::maze(&["basic", "walls"]);
@@ -35,8 +35,7 @@ fn differences_outside_any_answer_are_placed_too() {
 #[test]
 fn invisible_differences_are_spelled_out() {
     let project = Project::in_memory(&["say:a b\nc d\nef\né\n"], "");
-    project
-        .write("snapshots/a.snap", "---\nsource: x\n---\na\u{a0}b\nc\td\ne\u{200b}f\ne\u{301}\n");
+    project.write("snapshots/a.snap", golden("a", "a\u{a0}b\nc\td\ne\u{200b}f\ne\u{301}\n"));
     assert_message("invisible", &project.run(&[]).steady());
 }
 
@@ -102,7 +101,7 @@ fn hostile_project() -> Project {
         .write("sessions/c.in", "crash\n")
         .write("sessions/d.in", "")
         .write("sessions/e.in", "")
-        .write("snapshots/f.snap", "");
+        .write("snapshots/f.snap", golden("f", "a\n"));
     project.configure("[session.e]\nskip = \"not <now>\\u0007\"");
     project
 }
@@ -172,4 +171,37 @@ fn a_report_that_cannot_be_written_is_an_error() {
         .run(&["--format", "json", "--out", "no/such/report.json"])
         .exits(2)
         .says("cannot write no/such");
+}
+
+#[test]
+fn only_like_failures_are_called_alike() {
+    let project = Project::in_memory(&["ask"], "apple\n");
+    for (name, typed) in [("b", "pear"), ("c", "1"), ("d", "22"), ("e", "+"), ("f", "-")] {
+        project.write(&format!("sessions/{name}.in"), typed);
+    }
+    project.run(&[]).exits(1).says("6 new").never_says("alike");
+    for name in ["a", "b", "c", "d", "e", "f"] {
+        project.write(&format!("snapshots/{name}.snap"), golden(name, "0\n"));
+    }
+    project.run(&[]).exits(1).says("6 changed").never_says("alike");
+    project.write("sessions/g.in", "fig").write("sessions/h.in", "fig");
+    project.run(&[]).exits(1).says("alike in 1 other: h\n");
+}
+
+/// The attributes are those that Jenkins's junit-10.xsd allows on each element.
+#[test]
+fn junit_has_only_what_jenkins_allows() {
+    let text = hostile_project().run(&["--format", "junit"]).stdout;
+    let document = roxmltree::Document::parse(&text).unwrap();
+    for element in document.descendants().filter(|node| node.is_element()) {
+        let allowed: &[&str] = match element.tag_name().name() {
+            "testsuites" => &["name", "time", "tests", "failures", "errors"],
+            "testsuite" => &["name", "time", "tests", "failures", "errors", "skipped"],
+            "testcase" => &["name", "time", "classname"],
+            "failure" | "error" | "skipped" => &["type", "message"],
+            "system-err" => &[],
+            other => panic!("{other}"),
+        };
+        assert!(element.attributes().all(|it| allowed.contains(&it.name())), "{element:?}");
+    }
 }

@@ -3,7 +3,9 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use crate::project::{FIXTURE, MAZE, Project, checkout, interrupt, run, toml_list, wait_until};
+use rustix::process::Signal;
+
+use crate::project::{FIXTURE, MAZE, Project, checkout, run, send, toml_list, wait_until};
 
 /// Whether an interpreter is there. CI must have it; elsewhere its test says that it skipped.
 fn is_installed(program: &str) -> bool {
@@ -17,15 +19,6 @@ fn is_installed(program: &str) -> bool {
         let _ = writeln!(std::io::stderr(), "skipped: {program} is not installed");
     }
     found
-}
-
-fn shell(script: &str, typed: &str) -> Project {
-    Project::executable(&["sh", "-c", script], typed)
-}
-
-/// Whether the process whose number is in the file `pid` is still there.
-fn is_alive(project: &Project, file: &str) -> bool {
-    std::path::Path::new("/proc").join(project.read(file).trim()).exists()
 }
 
 #[test]
@@ -132,20 +125,23 @@ fn output_is_kept_to_the_last_byte_and_in_order() {
         .screen(),
         "ABC\nD\n⟦exit 3⟧\n⟦1 line not read⟧\n"
     );
-    assert_eq!(shell("seq 50000", "").screen().lines().count(), 50_000);
+    assert_eq!(Project::shell("seq 50000", "").screen().lines().count(), 50_000);
 }
 
 #[test]
 fn shell_scripts_and_pipelines_work() {
     assert_eq!(
-        shell("printf 'Name: '; read name; echo hi $name", "bob\n").screen(),
+        Project::shell("printf 'Name: '; read name; echo hi $name", "bob\n").screen(),
         "Name: bob\nhi bob\n"
     );
     assert_eq!(
-        shell("cat | cat | sed -u s/^/=/", "a\nb\n").screen(),
+        Project::shell("cat | cat | sed -u s/^/=/", "a\nb\n").screen(),
         "a\n=a\nb\n=b\n⟦end of input⟧\n"
     );
-    assert_eq!(shell("read name </dev/tty; echo hi $name", "bob\n").screen(), "bob\nhi bob\n");
+    assert_eq!(
+        Project::shell("read name </dev/tty; echo hi $name", "bob\n").screen(),
+        "bob\nhi bob\n"
+    );
     if is_installed("bash") {
         let script = "exec > >(cat); read -e -p 'Name: ' name; echo hi $name";
         assert_eq!(
@@ -190,17 +186,17 @@ fn node_readline_works_with_a_timer() {
 
 #[test]
 fn nothing_outlives_a_session() {
-    let project = shell(
+    let project = Project::shell(
         "sleep 600 & echo $! >plain; (setsid sleep 600 & echo $! >daemon); read x; echo bye",
         "x\n",
     );
     assert_eq!(project.screen(), "x\nbye\n");
-    assert!(!is_alive(&project, "plain") && !is_alive(&project, "daemon"));
+    assert!(!project.is_alive("plain") && !project.is_alive("daemon"));
 }
 
 #[test]
 fn a_timeout_shows_the_screen_and_kills_the_tree() {
-    let project = shell(
+    let project = Project::shell(
         "trap '' TERM HUP; setsid sleep 600 & echo $! >child; read x; echo thinking; while :; do :; done",
         "go\n",
     );
@@ -210,14 +206,14 @@ fn a_timeout_shows_the_screen_and_kills_the_tree() {
         .says("timed out")
         .says("after typing `go`")
         .says("│ thinking");
-    assert!(!is_alive(&project, "child"));
+    assert!(!project.is_alive("child"));
 }
 
 #[test]
 fn interrupting_or_killing_the_runner_kills_the_tree() {
     for is_polite in [true, false] {
-        let project = shell("setsid sleep 600 & echo $! >new; mv new child; sleep 600", "");
-        project.write("snapshots/a.snap", "kept");
+        let project =
+            Project::shell("setsid sleep 600 & echo $! >new; mv new child; sleep 600", "");
         let mut runner = project
             .command(&["--timeout", "600"])
             .stdout(Stdio::null())
@@ -226,13 +222,13 @@ fn interrupting_or_killing_the_runner_kills_the_tree() {
             .unwrap();
         wait_until("the program starts", || project.has("child"));
         if is_polite {
-            interrupt(&runner)
+            send(Signal::INT, &runner)
         } else {
             runner.kill().unwrap()
         }
         assert_eq!(runner.wait().unwrap().code(), is_polite.then_some(130));
-        wait_until("the tree is gone", || !is_alive(&project, "child"));
-        assert_eq!(project.read("snapshots/a.snap"), "kept");
+        wait_until("the tree is gone", || !project.is_alive("child"));
+        assert!(!project.has("snapshots"));
     }
 }
 
@@ -294,8 +290,10 @@ fn a_program_that_cannot_be_inspected_gets_the_fallback() {
 
 #[test]
 fn the_environment_is_inherited_pinned_and_added_to() {
-    let project =
-        shell("echo $TERM $LANG $TZ $NO_COLOR ${LC_ALL-none} ${COLUMNS-none} $MINE $SEED", "");
+    let project = Project::shell(
+        "echo $TERM $LANG $TZ $NO_COLOR ${LC_ALL-none} ${COLUMNS-none} $MINE $SEED",
+        "",
+    );
     let mut command = project.configure("env = { SEED = '1', TZ = 'CET' }").command(&["show", "a"]);
     command.envs([
         ("TERM", "xterm"),
@@ -305,46 +303,4 @@ fn the_environment_is_inherited_pinned_and_added_to() {
         ("MINE", "kept"),
     ]);
     assert_eq!(run(&mut command).stdout, "dumb C.UTF-8 CET 1 none none kept 1\n");
-}
-
-#[test]
-fn a_sandbox_is_a_fresh_copy_whose_path_stays_out_of_the_golden() {
-    let project =
-        shell("cat in/seed; echo more >>in/seed; pwd; basename $PWD; printf $PWD >save.txt", "");
-    project
-        .configure("sandbox = true\nfiles = ['save.txt', 'in/seed', 'absent']")
-        .write("sessions/a.files/in/seed", "one\n");
-    let golden = "one\n[sandbox]\n[sandbox]\n⟦file save.txt⟧\n[sandbox]⟦end⟧\n⟦file in/seed⟧\none\nmore\n⟦file absent⟧\n⟦no such file⟧\n";
-    std::fs::create_dir(project.path("temp")).unwrap();
-    for _ in 0..2 {
-        assert_eq!(
-            run(project.command(&["show", "a"]).env("TMPDIR", project.path("temp"))).all(),
-            golden
-        );
-    }
-    assert_eq!(project.path("temp").read_dir().unwrap().count(), 0);
-}
-
-#[test]
-fn build_runs_once_before_any_session_and_its_failure_stops_all() {
-    let project = Project::executable(&["cat", "{root}/log"], "");
-    project
-        .configure("build = ['sh', '-c', 'echo built >>log']")
-        .write("sessions/deep/b.in", "")
-        .run(&[])
-        .exits(1);
-    assert_eq!(project.read("log"), "built\n");
-    assert!(project.read("snapshots/deep/b.snap.new").ends_with("---\nbuilt\n"));
-
-    for name in ["a", "deep/b"] {
-        run(project
-            .cargo_test(&["--exact", name])
-            .env("NEXTEST_RUN_ID", "one")
-            .env("TMPDIR", project.path("")))
-        .exits(101);
-    }
-    assert_eq!(project.read("log"), "built\nbuilt\n");
-    project.edit("sessions/session.toml", "echo built >>log", "echo no rule; exit 2");
-    project.run(&[]).exits(2).says("session.toml:2: the build").says("no rule");
-    run(project.cargo_test(&[]).env("INSTA_FORCE_PASS", "1")).exits(101).says("no rule");
 }

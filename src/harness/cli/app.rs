@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use anstream::AutoStream;
@@ -10,18 +11,21 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::Options;
 use crate::harness::config::Config;
+use crate::harness::corpus;
+use crate::harness::engine::{self, Engine};
 use crate::harness::error::{Error, Result};
 use crate::harness::program::Program;
 use crate::harness::report::paint::{BOLD, Paint};
+use crate::harness::session::Session;
 use crate::harness::visible::visible;
+use crate::harness::warning::Warning;
 use crate::harness::wording::command_line;
-use crate::harness::{corpus, pool};
 
 pub struct App<'a> {
     pub console: &'a Console,
     pub root: PathBuf,
     pub config: Config,
-    pub jobs: usize,
+    workers: usize,
 }
 
 impl<'a> App<'a> {
@@ -37,8 +41,12 @@ impl<'a> App<'a> {
             console,
             root,
             config,
-            jobs: options.jobs.map_or_else(pool::default_jobs, usize::from),
+            workers: engine::workers_for(options.jobs.map(usize::from)),
         })
+    }
+
+    pub fn engine<'s>(&self, sessions: impl IntoIterator<Item = &'s Session>) -> Engine {
+        Engine::new(&self.root, self.workers, sessions)
     }
 }
 
@@ -48,6 +56,7 @@ pub struct Console {
     error_paint: Paint,
     /// How the user started this program, so that a suggested command works as it stands.
     invocation: Vec<String>,
+    output_error: OnceLock<Error>,
 }
 
 impl Console {
@@ -61,13 +70,34 @@ impl Console {
             paint: paint(AutoStream::choice(&io::stdout())),
             error_paint: paint(AutoStream::choice(&io::stderr())),
             invocation: [invoked.to_owned()].into_iter().chain(root).collect(),
+            output_error: OnceLock::new(),
         }
     }
 
-    /// Prints text that is already safe. A closed pipe is no reason to change the status.
+    /// Prints text that is already safe.
     pub fn say(&self, text: &str) {
         let mut out = AutoStream::always(io::stdout().lock());
-        let _ = out.write_all(text.as_bytes()).and_then(|()| out.flush());
+        self.note_result(out.write_all(text.as_bytes()).and_then(|()| out.flush()));
+    }
+
+    /// Remembers a failure to print. A reader that has closed its pipe wanted no more.
+    pub fn note_result(&self, printed: io::Result<()>) {
+        if let Err(error) = printed
+            && error.kind() != io::ErrorKind::BrokenPipe
+        {
+            let _ = self.output_error.set(Error::io("write", "the output", &error));
+        }
+    }
+
+    /// Fails if some output was lost.
+    pub fn check_output(&self) -> Result<()> {
+        self.output_error.get().cloned().map_or(Ok(()), Err)
+    }
+
+    pub fn warn_of<'w>(&self, warnings: impl IntoIterator<Item = &'w Warning>) {
+        for warning in warnings {
+            self.warn(&warning.to_string());
+        }
     }
 
     pub fn complain(&self, error: &Error) {

@@ -1,23 +1,21 @@
 //! `check`: run sessions and report on them.
 
 use std::collections::{BTreeSet, HashSet};
-use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
 use super::app::{App, Console};
+use super::export::{Export, Format};
 use super::select::Filters;
-use crate::atomic_file;
-use crate::harness::corpus::Corpus;
-use crate::harness::error::{Error, Result};
+use crate::harness::corpus::{self, Corpus};
+use crate::harness::error::Result;
 use crate::harness::interrupt;
 use crate::harness::outcome::{Outcome, Verdict};
-use crate::harness::program::build;
 use crate::harness::report::summary::{Summary, Totals};
-use crate::harness::report::{json, junit};
 use crate::harness::session::Session;
 use crate::harness::snapshot::store::Kind;
+use crate::harness::snapshot::update::Update;
 use crate::harness::suite::Suite;
 
 #[derive(clap::Args)]
@@ -41,77 +39,40 @@ pub struct Args {
     out: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Json,
-    Junit,
+/// `app` may have failed, which a report for machines must tell too.
+pub fn run(app: Result<App>, args: Args) -> Result<bool> {
+    let begin = |format: Format| Export::begin(format, args.out.as_deref());
+    let mut export = args.format.map(begin).transpose()?;
+    let mut totals = Totals::default();
+    let checked = app.and_then(|app| check(app, &args, export.as_mut(), &mut totals));
+    if let Some(export) = export {
+        export.deliver(&totals, checked.as_ref().err())?;
+    }
+    checked.map(|()| totals.is_pass())
 }
 
-/// A report for machines, as it is gathered.
-enum Export {
-    Json(Vec<json::Entry>),
-    Junit(Vec<quick_junit::TestCase>),
-}
-
-impl Export {
-    fn add(&mut self, outcome: &Outcome) {
-        match self {
-            Self::Json(entries) => entries.push(json::entry(outcome)),
-            Self::Junit(cases) => cases.push(junit::case(outcome)),
-        }
-    }
-
-    fn write(self, totals: &Totals, out: impl Write) -> io::Result<()> {
-        let mut out = BufWriter::new(out);
-        match self {
-            Self::Json(entries) => json::write(&entries, totals, &mut out),
-            Self::Junit(cases) => junit::write(cases, totals, &mut out),
-        }?;
-        out.flush()
-    }
-
-    fn deliver(self, totals: &Totals, file: Option<&PathBuf>) -> Result<()> {
-        match file {
-            Some(path) => atomic_file::write(path, |file| self.write(totals, file))
-                .map_err(|error| Error::io("write", path.display(), &error)),
-            None => match self.write(totals, io::stdout().lock()) {
-                Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                    Err(Error::io("write", "the report", &error))
-                }
-                _ => Ok(()),
-            },
-        }
-    }
-}
-
-pub fn run(mut app: App, args: Args) -> Result<bool> {
+fn check(
+    mut app: App,
+    args: &Args,
+    mut export: Option<&mut Export>,
+    totals: &mut Totals,
+) -> Result<()> {
     let started = Instant::now();
-    let suite = Suite {
-        jobs: app.jobs,
+    let suite = Arc::new(Suite {
         repeat: args.repeat,
         fail_fast: args.fail_fast,
         ..Suite::new(&app.root)?
-    };
+    });
     let Corpus { sessions, mut orphans } = Corpus::find(&mut app.config)?;
-    let sessions: Arc<[Session]> = args.filters.apply(&app.root, sessions)?.into();
+    let sessions = args.filters.apply(&app.root, sessions)?;
     let is_full_run = args.filters.filters.is_empty();
-    orphans.retain(|(_, kind)| is_full_run && *kind == Kind::Golden);
-    let to_run = || sessions.iter().filter(|session| session.settings.skip.is_none());
-    if is_full_run && to_run().next().is_none() {
-        let cause = format!(
-            "{}every session is skipped, so nothing would be checked",
-            sessions[0].settings.origin("skip")
-        );
-        return Err(Error::new(cause, "remove a `skip`"));
-    }
-    build::all(&app.root, to_run())?;
+    orphans.retain(|file| is_full_run && file.kind == Kind::Golden);
+    let which = if is_full_run { "every session" } else { "every chosen session" };
+    corpus::check_not_all_skipped(&sessions, which)?;
 
+    let engine = app.engine(sessions.iter().filter(|session| session.settings.skip.is_none()));
     let mut summary =
         Summary::new(sessions.len(), programs_of(&sessions), args.quiet, app.console.paint);
-    let mut export = args.format.map(|format| match format {
-        Format::Json => Export::Json(Vec::new()),
-        Format::Junit => Export::Junit(Vec::new()),
-    });
     let progress = (!args.quiet)
         .then(|| app.console.progress(sessions.len(), "checking"))
         .filter(|bar| !bar.is_hidden());
@@ -120,21 +81,25 @@ pub fn run(mut app: App, args: Args) -> Result<bool> {
         export.iter_mut().for_each(|export| export.add(&outcome));
         progress.iter().for_each(|bar| bar.inc(1));
     };
-    match suite.check(sessions, &mut add) {
-        Err(error) if !interrupt::is_raised() => return Err(error),
-        _ => orphans.iter().for_each(|(name, _)| add(Outcome::orphaned(name))),
+    let jobs = sessions.into_iter().map(|session| suite.job(session));
+    let ran = engine.run_each(jobs, |outcome| outcome.into_iter().for_each(&mut add));
+    let has_verdicts = ran.is_ok() || interrupt::is_raised();
+    if has_verdicts {
+        orphans.iter().for_each(|file| add(Outcome::orphaned(&file.name)));
     }
     drop(progress);
     summary.totals.time = started.elapsed();
 
-    if export.is_none() || args.out.is_some() {
+    if has_verdicts && (args.format.is_none() || args.out.is_some()) {
         app.console.say(&summary.render());
         if summary.write_error.is_none() {
-            suggest_next(app.console, &summary);
+            suggest_next(app.console, &summary, suite.update);
         }
     }
-    export.map_or(Ok(()), |export| export.deliver(&summary.totals, args.out.as_ref()))?;
-    summary.write_error.map_or(Ok(summary.totals.is_pass()), Err)
+    *totals = summary.totals;
+    ran?;
+    interrupt::check()?;
+    summary.write_error.map_or(Ok(()), Err)
 }
 
 /// The different programs of the sessions, in the words of a report.
@@ -148,19 +113,17 @@ pub fn programs_of(sessions: &[Session]) -> Vec<String> {
         .collect()
 }
 
-fn suggest_next(console: &Console, summary: &Summary) {
+fn suggest_next(console: &Console, summary: &Summary, update: Update) {
     let any = |verdict: Verdict| summary.totals.of(verdict) > 0;
     if summary.pending > 0 {
         console.suggest("review the changes", &console.command(&["review"]));
-    } else if any(Verdict::Changed) || any(Verdict::New) {
+    } else if update == Update::Nothing && (any(Verdict::Changed) || any(Verdict::New)) {
         console.suggest(
             "write pending goldens for review",
             &format!("INSTA_UPDATE=new {}", console.command(&[])),
         );
-    } else if let Some(name) =
-        summary.first_failure.as_ref().filter(|_| any(Verdict::Broken) || any(Verdict::Flaky))
-    {
-        console.suggest("see a session's whole screen", &console.command(&["show", name]));
+    } else if let Some(file) = &summary.first_unsound {
+        console.suggest("see a session's whole screen", &console.command(&["show", file]));
     } else if any(Verdict::Orphaned) {
         console.suggest("remove the orphaned goldens", &console.command(&["prune"]));
     }

@@ -11,8 +11,8 @@ use crate::harness::error::{Error, Result};
 use crate::harness::explore::compare::{Comparison, Origin};
 use crate::harness::explore::lab::script_of;
 use crate::harness::interrupt;
+use crate::harness::report::failure;
 use crate::harness::report::paint::RED;
-use crate::harness::report::{GUESSED, failure};
 use crate::harness::visible::visible;
 use crate::harness::wording::{command_line, count, some_of};
 
@@ -36,7 +36,7 @@ pub struct Args {
 
 pub fn run(mut app: App, args: Args) -> Result<bool> {
     let save_as = args.save.as_deref().map(save::session_name).transpose()?;
-    if let Some(file) = save_as.and_then(|name| save::taken_by(&app.root, name)) {
+    if let Some(file) = save_as.and_then(|name| save::taken_for_found(&app.root, name)) {
         return Err(Error::new(format_args!("{file} exists already"), "give --save another name"));
     }
     let mut lab = open_lab(&mut app, &args.filters, args.seed)?;
@@ -52,9 +52,7 @@ pub fn run(mut app: App, args: Args) -> Result<bool> {
     if !interrupt::is_raised() {
         searched?;
     }
-    if lab.timing_guessed {
-        console.warn(GUESSED);
-    }
+    console.warn_of(&lab.warnings);
     let Some(difference) = &comparison.difference else {
         let (corpus, generated) =
             (count(comparison.corpus_compared, "session"), comparison.generated_compared);

@@ -10,9 +10,8 @@ use crate::harness::error::Result;
 use crate::harness::explore::lab::{Lab, lines_of};
 use crate::harness::explore::survey::{Proposal, Survey};
 use crate::harness::outcome::Detail;
-use crate::harness::program::build;
+use crate::harness::report::failure;
 use crate::harness::report::paint::{BOLD, GREEN, Paint, RED};
-use crate::harness::report::{GUESSED, failure};
 use crate::harness::snapshot::golden::Golden;
 use crate::harness::snapshot::store::{self, Kind};
 use crate::harness::visible::{excerpt, visible};
@@ -52,8 +51,8 @@ pub fn run(mut app: App, args: Args) -> Result<bool> {
         let in_folder = proposal
             .names()
             .map(|name| folder.map_or(name.clone(), |folder| format!("{folder}/{name}")));
-        let mut free =
-            in_folder.filter(|name| folder.is_none() || save::taken_by(&app.root, name).is_none());
+        let mut free = in_folder
+            .filter(|name| folder.is_none() || save::taken_for_found(&app.root, name).is_none());
         free.find(|name| taken.insert(name.clone())).unwrap_or_default()
     };
     let named: Vec<(String, &Proposal)> =
@@ -72,9 +71,7 @@ pub fn run(mut app: App, args: Args) -> Result<bool> {
     if !interrupt::is_raised() {
         searched?;
     }
-    if lab.timing_guessed {
-        console.warn(GUESSED);
-    }
+    console.warn_of(&lab.warnings);
     if survey.gave_up() {
         console.warn(
             "stopped early, since so many sessions ran into a limit; mend that and explore again",
@@ -103,12 +100,12 @@ pub fn run(mut app: App, args: Args) -> Result<bool> {
     Ok(faults == 0)
 }
 
-/// The chosen sessions that are not skipped, with their programs built.
+/// The chosen sessions that are not skipped.
 pub fn open_lab(app: &mut App, filters: &Filters, seed: u64) -> Result<Lab> {
     let mut sessions = filters.apply(&app.root, corpus::find_sessions(&mut app.config)?)?;
+    corpus::check_not_all_skipped(&sessions, "every chosen session")?;
     sessions.retain(|session| session.settings.skip.is_none());
-    build::all(&app.root, &sessions)?;
-    Lab::new(&app.root, sessions, app.jobs, seed)
+    Ok(Lab::new(&app.root, app.engine(&sessions), sessions, seed))
 }
 
 fn describe(name: &str, proposal: &Proposal, paint: Paint) -> String {

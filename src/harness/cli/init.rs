@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::app::Console;
 use crate::harness::error::{Error, Result};
-use crate::harness::text_file;
+use crate::harness::text_file::{self, Draft};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,7 +28,10 @@ const EDITOR_CONFIG: &str =
 pub fn run(console: &Console, root: &Path, args: Args) -> Result<bool> {
     let command = format!("command = {}", toml::Value::from(args.command));
     let config = format!("{command}\n{OTHER_KEYS}");
-    if std::fs::read(root.join(CONFIG_PATH)).is_ok_and(|existing| existing != config.as_bytes()) {
+    let path = root.join(CONFIG_PATH);
+    let is_the_same = text_file::read_bytes(&path, config.len(), config.len() + 1)
+        .is_ok_and(|existing| existing == config.as_bytes());
+    if path.symlink_metadata().is_ok() && !is_the_same {
         return Err(Error::new(
             format_args!("{CONFIG_PATH} exists already, and was left as it is"),
             format_args!("to change the program, edit that file to say: {command}"),
@@ -44,7 +47,7 @@ pub fn run(console: &Console, root: &Path, args: Args) -> Result<bool> {
     ] {
         let is_new = root.join(path).symlink_metadata().is_err();
         if is_new {
-            text_file::write(root, path, contents)?;
+            Draft::new(root, path, &[contents])?.create()?;
         }
         console.say(&format!("{} {path}\n", if is_new { "created" } else { "   kept" }));
     }

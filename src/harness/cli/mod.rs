@@ -5,6 +5,7 @@ mod app;
 mod check;
 mod compare;
 mod explore;
+mod export;
 mod init;
 mod list;
 mod prune;
@@ -23,6 +24,7 @@ use std::time::Duration;
 
 use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use super::error::Result;
 use super::{Runner, config, interrupt};
 use app::{App, Console};
 
@@ -120,19 +122,24 @@ pub fn main(runner: Runner) -> ExitCode {
     {
         Ok(cli) => cli,
         Err(usage) => {
-            let _ = usage.print();
-            return if usage.use_stderr() { 2 } else { 0 }.into();
+            let printed = usage.print();
+            if usage.use_stderr() {
+                return 2.into();
+            }
+            let console = Console::new(ColorChoice::Auto, &invoked, None);
+            console.note_result(printed);
+            return status_of(Ok(true), &console);
         }
     };
     let console = Console::new(options.color, &invoked, options.root.as_deref());
     let root = options.root.clone().or(runner.root);
     // `record` and `review` wait for a person, whose Ctrl-C must work at once.
     if !matches!(command, Command::Record(_) | Command::Review(_)) {
-        interrupt::catch_signals();
+        interrupt::catch_signals(interrupt::OnSignal::WindUp);
     }
     let app = || App::new(&console, root.as_deref(), runner.programs, &options);
     let passed = match command {
-        Command::Check(args) => app().and_then(|app| check::run(app, args)),
+        Command::Check(args) => check::run(app(), args),
         Command::Show(args) => app().and_then(|app| show::run(app, args)),
         Command::List(filters) => app().and_then(|app| list::run(app, filters)),
         Command::Review(filters) => app().and_then(|app| review::run(app, filters)),
@@ -155,7 +162,12 @@ pub fn main(runner: Runner) -> ExitCode {
             Ok(true)
         }
     };
+    status_of(passed, &console)
+}
+
+fn status_of(passed: Result<bool>, console: &Console) -> ExitCode {
     let passed = passed.and_then(|passed| interrupt::check().map(|()| passed));
+    let passed = passed.and_then(|passed| console.check_output().map(|()| passed));
     ExitCode::from(passed.map(|passed| u8::from(!passed)).unwrap_or_else(|error| {
         console.complain(&error);
         if interrupt::is_raised() { 130 } else { 2 }

@@ -8,9 +8,9 @@ use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::history::MemHistory;
 use rustyline::{ColorMode, Config, Editor};
 
+use crate::harness::escape::push_escaped;
 use crate::harness::interrupt;
 use crate::harness::program::Typist;
-use crate::harness::snapshot::golden::push_escaped;
 use crate::harness::transcript::{Echo, Transcript};
 
 #[derive(Default)]

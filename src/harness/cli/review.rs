@@ -5,7 +5,6 @@ use std::io::{self, BufRead, IsTerminal};
 use super::accept::{confirm, pending_sessions, promote};
 use super::app::{App, Console};
 use super::select::Filters;
-use crate::harness::batch;
 use crate::harness::diff::Limits;
 use crate::harness::error::Result;
 use crate::harness::outcome::Outcome;
@@ -29,13 +28,20 @@ pub fn run(mut app: App, filters: Filters) -> Result<bool> {
         console.say("Nothing is pending.\n");
         return Ok(true);
     }
+    let engine = app.engine(&pending);
     let (mut accepted, mut rejected, mut all_usable) = (0, 0, true);
     for (index, session) in pending.iter().enumerate() {
-        let change = session.script(root).and_then(|script| {
-            let run = batch::run_one(root, session, script)?;
+        let run = match session.script(root) {
+            Ok(script) => Ok(engine.play(session, script)?),
+            Err(error) => Err(error),
+        };
+        let change = run.and_then(|run| {
             let (fresh, stored) =
                 (confirm(&app, session, &run)?, store::load(root, &session.name, Kind::Golden)?);
-            Ok((Outcome::mismatched(session, stored.as_ref(), &run, &fresh, Limits::WHOLE), fresh))
+            let mut outcome =
+                Outcome::mismatched(session, stored.as_ref(), &run, &fresh, Limits::WHOLE);
+            outcome.warnings = run.warnings.iter().cloned().chain(run.failed_unread()).collect();
+            Ok((outcome, fresh))
         });
         let Ok((outcome, fresh)) = change.inspect_err(|error| console.complain(error)) else {
             all_usable = false;
@@ -47,11 +53,14 @@ pub fn run(mut app: App, filters: Filters) -> Result<bool> {
             pending.len(),
             failure::report(&outcome, console.paint)
         ));
+        for warning in &outcome.warnings {
+            console.say(&(console.paint.warning(&warning.to_string()) + "\n"));
+        }
+        // Nothing may be accepted unseen.
+        console.check_output()?;
         match ask(console) {
             Choice::Accept => promote(root, session, &fresh).map(|()| accepted += 1)?,
-            Choice::Reject => {
-                store::remove(root, &session.name, Kind::Pending).map(|()| rejected += 1)?
-            }
+            Choice::Reject => store::remove_pending(root, &session.name).map(|()| rejected += 1)?,
             Choice::Skip => {}
             Choice::Quit => break,
         }

@@ -52,10 +52,8 @@ impl<'a> Filter<'a> {
 
 /// The session name in the path of a session file or golden.
 fn name_of_file(path: &str) -> Option<&str> {
-    let of_golden = || {
-        [Kind::Golden, Kind::Pending].into_iter().find_map(|kind| path.strip_suffix(kind.suffix()))
-    };
-    session::split_extension(path).map(|(name, _)| name).or_else(of_golden)
+    let of_session = session::split_extension(path).map(|(name, _)| name);
+    of_session.or(Kind::split(path).map(|(name, _)| name))
 }
 
 /// The part of `path` below `sessions/` or `snapshots/`, if it lies there.

@@ -2,12 +2,11 @@
 
 use super::app::App;
 use super::select;
-use crate::harness::batch;
 use crate::harness::error::Result;
+use crate::harness::escape::push_escaped;
 use crate::harness::outcome::Outcome;
-use crate::harness::program::build;
-use crate::harness::report::{GUESSED, failure};
-use crate::harness::snapshot::golden::{Golden, push_escaped};
+use crate::harness::report::failure;
+use crate::harness::snapshot::golden::Golden;
 use crate::harness::transcript::Broken;
 
 #[derive(clap::Args)]
@@ -21,13 +20,12 @@ pub fn run(mut app: App, args: Args) -> Result<bool> {
     const START_OF_A_FLOOD: usize = 64 << 10;
     let session = select::one(&mut app, &args.name)?;
     let script = session.script(&app.root)?;
-    build::all(&app.root, [&session])?;
-    let run = batch::run_one(&app.root, &session, script)?;
+    let run = app.engine([&session]).play(&session, script)?;
     match &run.broken {
         None => app.console.say(&Golden::of(&run).text),
         Some(broken) => {
-            let most =
-                if *broken == Broken::PrintsWithoutEnd { START_OF_A_FLOOD } else { usize::MAX };
+            let is_flood = *broken == Broken::PrintsWithoutEnd || run.is_too_large();
+            let most = if is_flood { START_OF_A_FLOOD } else { usize::MAX };
             let mut screen = String::new();
             push_escaped(&mut screen, &run.screen[..run.screen.len().min(most)]);
             app.console.say(&(screen + "\n"));
@@ -36,8 +34,6 @@ pub fn run(mut app: App, args: Args) -> Result<bool> {
             app.console.say_on_stderr(|paint| failure::report(&outcome, paint));
         }
     }
-    if run.timing_guessed {
-        app.console.warn(GUESSED);
-    }
+    app.console.warn_of(&run.warnings);
     Ok(run.broken.is_none())
 }

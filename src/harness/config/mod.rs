@@ -1,49 +1,70 @@
 //! `session.toml`: the settings of each session, inherited from folder to folder.
 
+mod inherited;
 mod parse;
 #[cfg(feature = "cli")]
 pub mod write;
 
-use std::collections::{BTreeMap, HashMap};
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::error::{Error, Result};
 use super::filter::Filter;
+use super::pattern::{Pattern, Patterns};
 use super::program::Program;
 use super::wording::command_line;
+use inherited::Inherited;
 
 pub const FILE_NAME: &str = "session.toml";
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+const DEFAULT_BUILD_TIMEOUT: Duration = Duration::from_secs(3600);
+/// The largest `session.toml`, in bytes.
+pub const MAX_SIZE: usize = 4 << 20;
+
+/// A list from `session.toml`, shared by all that inherit it.
+pub type Words = Arc<[String]>;
 
 /// What a session is typed into.
 #[derive(Clone)]
 pub enum Target {
     Memory(Program),
-    Command(Vec<String>),
+    Command(Words),
 }
 
+/// A copy shares every list and pattern, so a table costs the same however much it inherits.
 #[derive(Clone, Default)]
 pub struct Settings {
     pub target: Option<Target>,
-    pub build: Vec<String>,
-    pub args: Vec<String>,
-    pub env: BTreeMap<String, String>,
+    pub build: Words,
+    pub build_timeout: Option<Duration>,
+    pub args: Words,
+    /// A later value of a name wins.
+    pub env: Inherited<(String, String)>,
     pub timeout: Option<Duration>,
     /// The pattern as written, and compiled to match only at the end of the output.
-    pub prompt: Option<(String, regex::bytes::Regex)>,
+    pub prompt: Option<(Arc<str>, Pattern)>,
     pub sandbox: bool,
-    pub files: Vec<String>,
-    pub filters: Vec<Filter>,
-    pub skip: Option<String>,
+    pub files: Words,
+    pub filters: Inherited<Filter>,
+    pub skip: Option<Arc<str>>,
     /// For each key, the `file:line` that last set it.
-    origins: BTreeMap<&'static str, String>,
+    origins: Vec<(&'static str, Arc<str>)>,
 }
 
 impl Settings {
     pub fn timeout(&self) -> Duration {
         self.timeout.unwrap_or(DEFAULT_TIMEOUT)
+    }
+
+    pub fn is_executable(&self) -> bool {
+        matches!(self.target, Some(Target::Command(_)))
+    }
+
+    pub fn build_timeout(&self) -> Duration {
+        self.build_timeout.unwrap_or(DEFAULT_BUILD_TIMEOUT)
     }
 
     /// The program, in the words of a report.
@@ -60,12 +81,13 @@ impl Settings {
     /// Sets a program that comes from no file.
     pub fn replace_target(&mut self, target: Target) {
         self.target = Some(target);
-        self.origins.remove("command");
+        self.origins.retain(|(key, _)| *key != "command");
     }
 
     /// Says where a key was set, as the start of a message.
     pub fn origin(&self, key: &str) -> String {
-        self.origins.get(key).map(|place| format!("{place}: ")).unwrap_or_default()
+        let origin = self.origins.iter().rfind(|(known, _)| *known == key);
+        origin.map(|(_, place)| format!("{place}: ")).unwrap_or_default()
     }
 }
 
@@ -96,12 +118,28 @@ pub struct Config {
     timeout: Option<Duration>,
     /// A session about to be made, which may have a table before it has a file.
     planned: Option<String>,
+    /// For a command that runs no program, and so needs neither settings nor a program.
+    is_unread: bool,
     folders: HashMap<String, Folder>,
+    patterns: RefCell<Patterns>,
 }
 
 impl Config {
     pub fn new(root: PathBuf, programs: Vec<Program>, timeout: Option<Duration>) -> Self {
-        Self { root, programs, timeout, planned: None, folders: HashMap::new() }
+        Self {
+            root,
+            programs,
+            timeout,
+            planned: None,
+            is_unread: false,
+            folders: HashMap::new(),
+            patterns: RefCell::default(),
+        }
+    }
+
+    /// Reads no file, and gives every session the default settings.
+    pub fn unread(root: PathBuf) -> Self {
+        Self { is_unread: true, ..Self::new(root, Vec::new(), None) }
     }
 
     pub fn root(&self) -> &Path {
@@ -116,7 +154,10 @@ impl Config {
     /// The settings of the session `name`, checked to be runnable.
     pub fn settings_of(&mut self, name: &str) -> Result<Arc<Settings>> {
         let settings = self.unchecked_settings_of(name)?;
-        self.check(&settings, name).map(|()| settings)
+        if !self.is_unread {
+            self.check(&settings, name)?;
+        }
+        Ok(settings)
     }
 
     pub fn unchecked_settings_of(&mut self, name: &str) -> Result<Arc<Settings>> {

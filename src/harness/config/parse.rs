@@ -5,22 +5,35 @@ use std::fmt::Display;
 use std::ops::Range;
 use std::path::{Component, Path};
 use std::sync::Arc;
+use std::time::Duration;
 
-use regex::bytes::{Regex, RegexBuilder};
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
-use super::{Config, FILE_NAME, Folder, Settings, Target, timeout_of};
+use super::{Config, FILE_NAME, Folder, MAX_SIZE, Settings, Target, timeout_of};
 use crate::harness::error::{Error, Result};
 use crate::harness::filter::Filter;
 use crate::harness::program::Program;
 use crate::harness::wording::did_you_mean;
-use crate::harness::{session, text_file};
+use crate::harness::{interrupt, session, text_file};
 
-const KEYS: [&str; 11] = [
-    "program", "command", "build", "args", "env", "timeout", "prompt", "sandbox", "files",
-    "filters", "skip",
+const KEYS: [&str; 12] = [
+    "program",
+    "command",
+    "build",
+    "build_timeout",
+    "args",
+    "env",
+    "timeout",
+    "prompt",
+    "sandbox",
+    "files",
+    "filters",
+    "skip",
 ];
+
+/// Each `.`, `[` and `{` can open a table, which takes the TOML parser a kilobyte.
+const MAX_TABLE_OPENERS: usize = 400_000;
 
 type Key<'a> = Spanned<DeString<'a>>;
 type Value<'a> = Spanned<DeValue<'a>>;
@@ -29,10 +42,16 @@ type Value<'a> = Spanned<DeValue<'a>>;
 pub(super) fn folder(config: &Config, folder: &str, inherited: Arc<Settings>) -> Result<Folder> {
     let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
     let shown = format!("sessions/{prefix}{FILE_NAME}");
-    if config.root.join(&shown).symlink_metadata().is_err() {
+    if config.is_unread || config.root.join(&shown).symlink_metadata().is_err() {
         return Ok(Folder { settings: inherited, sessions: HashMap::new() });
     }
-    let text = text_file::read(&config.root, &shown)?;
+    let text = text_file::read(&config.root, &shown, MAX_SIZE)?;
+    if memchr::memchr3_iter(b'.', b'[', b'{', text.as_bytes()).count() > MAX_TABLE_OPENERS {
+        return Err(Error::new(
+            format_args!("{shown} is over the limit of 400,000 dots and opening brackets"),
+            "move some sessions and their tables to subfolders",
+        ));
+    }
     let line_ends = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
     let file = File { config, prefix, shown, line_ends };
     let mut table =
@@ -43,6 +62,7 @@ pub(super) fn folder(config: &Config, folder: &str, inherited: Arc<Settings>) ->
     let mut sessions = HashMap::new();
     if let Some(tables) = &tables {
         for (name, table) in file.table(tables, "session")? {
+            interrupt::check()?;
             file.check_session_exists(name, table)?;
             let own = file.overlay(&settings, file.table(table, name.get_ref())?)?;
             sessions.insert(name.get_ref().to_string(), own);
@@ -72,7 +92,7 @@ impl File<'_> {
         for (key, value) in table {
             let key = self.known_key(key, &KEYS)?;
             self.set(&mut settings, key, value)?;
-            settings.origins.insert(key, self.place(value.span()));
+            settings.origins.push((key, self.place(value.span()).into()));
         }
         settings.timeout = self.config.timeout.or(settings.timeout);
         Ok(Arc::new(settings))
@@ -81,10 +101,12 @@ impl File<'_> {
     fn set(&self, settings: &mut Settings, key: &str, value: &Value) -> Result<()> {
         match key {
             "program" => settings.target = Some(Target::Memory(self.program(value)?)),
-            "command" => settings.target = Some(Target::Command(self.command(value)?)),
-            "build" => settings.build = self.strings(value, key)?,
-            "args" => settings.args = self.strings(value, key)?,
+            "command" => settings.target = Some(Target::Command(self.command(value)?.into())),
+            "build" => settings.build = self.strings(value, key)?.into(),
+            "build_timeout" => settings.build_timeout = Some(self.seconds(value, key)?),
+            "args" => settings.args = self.strings(value, key)?.into(),
             "env" => {
+                let mut added = Vec::new();
                 for (name, value) in self.table(value, key)? {
                     if name.get_ref().is_empty() || name.get_ref().contains(['=', '\0']) {
                         return Err(self.error(
@@ -93,47 +115,36 @@ impl File<'_> {
                             "write env = { NAME = \"value\" }",
                         ));
                     }
-                    settings
-                        .env
-                        .insert(name.get_ref().to_string(), self.string(value, name.get_ref())?);
+                    added.push((name.get_ref().to_string(), self.string(value, name.get_ref())?));
                 }
+                settings.env.add(added);
             }
-            "timeout" => {
-                let seconds = match value.get_ref() {
-                    DeValue::Integer(whole) => i64::from_str_radix(whole.as_str(), whole.radix())
-                        .ok()
-                        .map(|whole| whole as f64),
-                    DeValue::Float(float) => float.as_str().parse().ok(),
-                    _ => None,
-                };
-                let timeout = timeout_of(seconds.unwrap_or(0.0));
-                settings.timeout =
-                    Some(timeout.map_err(|kind| self.wrong_kind(value, key, kind, "5"))?);
-            }
+            "timeout" => settings.timeout = Some(self.seconds(value, key)?),
             "prompt" => {
-                let (pattern, regex) = self.pattern(value, key)?;
-                let at_end = self.compile(value, &format!(r"(?:{regex})\z"))?;
-                settings.prompt = Some((pattern, at_end));
+                let written = self.string(value, key)?;
+                let pattern =
+                    self.config.patterns.borrow_mut().compile_at_end(&self.with_root(&written));
+                let pattern = pattern.map_err(|error| error.at(&self.place(value.span())))?;
+                settings.prompt = Some((written.into(), pattern));
             }
             "sandbox" => {
                 let flag = value.get_ref().as_bool();
                 settings.sandbox =
                     flag.ok_or_else(|| self.wrong_kind(value, key, "true or false", "true"))?;
             }
-            "files" => settings.files = self.sandbox_files(value)?,
+            "files" => settings.files = self.sandbox_files(value)?.into(),
             "filters" => {
                 let example = r"[{ pattern = '\d+ ms', replace = '[time]' }]";
-                let filters = value.get_ref().as_array();
-                for filter in filters
-                    .ok_or_else(|| self.wrong_kind(value, key, "a list of tables", example))?
-                {
-                    settings.filters.push(self.filter(filter)?);
-                }
+                let Some(filters) = value.get_ref().as_array() else {
+                    return Err(self.wrong_kind(value, key, "a list of tables", example));
+                };
+                let filters = filters.iter().map(|filter| self.filter(filter));
+                settings.filters.add(filters.collect::<Result<Vec<Filter>>>()?);
             }
             _ => {
                 settings.skip = match value.get_ref() {
                     DeValue::Boolean(false) => None,
-                    DeValue::String(reason) => Some(reason.to_string()),
+                    DeValue::String(reason) => Some(reason.as_ref().into()),
                     _ => {
                         return Err(self.wrong_kind(
                             value,
@@ -146,6 +157,17 @@ impl File<'_> {
             }
         }
         Ok(())
+    }
+
+    fn seconds(&self, value: &Value, key: &str) -> Result<Duration> {
+        let seconds = match value.get_ref() {
+            DeValue::Integer(whole) => {
+                i64::from_str_radix(whole.as_str(), whole.radix()).ok().map(|whole| whole as f64)
+            }
+            DeValue::Float(float) => float.as_str().parse().ok(),
+            _ => None,
+        };
+        timeout_of(seconds.unwrap_or(0.0)).map_err(|kind| self.wrong_kind(value, key, kind, "5"))
     }
 
     fn program(&self, value: &Value) -> Result<Program> {
@@ -203,34 +225,21 @@ impl File<'_> {
         }
         let (pattern, replacement) =
             table.get("pattern").zip(table.get("replace")).ok_or_else(incomplete)?;
-        let ((pattern, regex), replace) =
-            (self.pattern(pattern, "pattern")?, self.string(replacement, "replace")?);
-        // The regex crate would silently put nothing in the place of a group that does not exist.
-        if let Some(group) = missing_group(&regex, &replace) {
-            let cause = format!("the pattern has no group `{group}`");
-            return Err(self.error(
-                replacement.span(),
-                cause,
-                "write `${1}` for a group and `$$` for a dollar sign",
-            ));
-        }
-        Ok(Filter { pattern, regex, replace })
+        let written = self.string(pattern, "pattern")?;
+        let place = self.place(pattern.span());
+        let compiled = self.config.patterns.borrow_mut().compile(&self.with_root(&written));
+        let filter = Filter {
+            written: written.into(),
+            pattern: compiled.map_err(|error| error.at(&place))?,
+            replace: self.string(replacement, "replace")?.into(),
+            place: place.into(),
+        };
+        filter.check_groups().map_err(|error| error.at(&self.place(replacement.span())))?;
+        Ok(filter)
     }
 
-    fn pattern(&self, value: &Value, key: &str) -> Result<(String, Regex)> {
-        let pattern = self.string(value, key)?;
-        let root = regex::escape(&self.config.root.to_string_lossy());
-        let regex = self.compile(value, &pattern.replace("{root}", &root))?;
-        Ok((pattern, regex))
-    }
-
-    fn compile(&self, value: &Value, pattern: &str) -> Result<Regex> {
-        RegexBuilder::new(pattern).multi_line(true).build().map_err(|error| {
-            let error = error.to_string();
-            let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
-            let remedy = r"put \ before any of . + * ? ( ) [ ] { } | ^ $ that is meant as itself";
-            self.error(value.span(), format_args!("bad pattern `{pattern}`: {cause}"), remedy)
-        })
+    fn with_root(&self, pattern: &str) -> String {
+        pattern.replace("{root}", &regex::escape(&self.config.root.to_string_lossy()))
     }
 
     fn check_session_exists(&self, key: &Key, table: &Value) -> Result<()> {
@@ -327,19 +336,4 @@ impl File<'_> {
     fn line(&self, span: &Range<usize>) -> usize {
         self.line_ends.partition_point(|&end| end < span.start) + 1
     }
-}
-
-/// The first group that `replace` refers to and `regex` lacks.
-fn missing_group(regex: &Regex, replace: &str) -> Option<String> {
-    let has = |group: &str| match group.parse::<usize>() {
-        Ok(number) => number < regex.captures_len(),
-        Err(_) => regex.capture_names().any(|name| name == Some(group)),
-    };
-    let without_literals = replace.replace("$$", " ");
-    let groups =
-        without_literals.split('$').skip(1).filter_map(|rest| match rest.strip_prefix('{') {
-            Some(braced) => Some(braced.split_once('}')?.0),
-            None => rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next(),
-        });
-    groups.filter(|group| !group.is_empty()).find(|group| !has(group)).map(str::to_owned)
 }

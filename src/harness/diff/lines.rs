@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use memchr::{memchr_iter, memrchr_iter};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 /// similar is quadratic at worst, so it sees this many lines at a time. Unlike a deadline, a
@@ -13,6 +14,31 @@ const WINDOW: usize = 1000;
 pub struct Change {
     pub old: Range<usize>,
     pub new: Range<usize>,
+}
+
+/// Two texts without the whole lines that both begin and end with.
+pub struct Part<'a> {
+    pub old: &'a str,
+    pub new: &'a str,
+    pub lines_before: usize,
+}
+
+/// Keeps `context` equal lines on each side of what differs.
+pub fn differing_part<'a>(old: &'a str, new: &'a str, context: usize) -> Part<'a> {
+    let same_start = old.bytes().zip(new.bytes()).take_while(|(old, new)| old == new).count();
+    let same = &old.as_bytes()[..same_start];
+    let line_start = |back: usize| memrchr_iter(b'\n', same).nth(back).map_or(0, |end| end + 1);
+    let start = line_start(context);
+
+    let from_end = |text: &'a str| text[line_start(0)..].bytes().rev();
+    let same_end = from_end(old).zip(from_end(new)).take_while(|(old, new)| old == new).count();
+    let kept = memchr_iter(b'\n', &old.as_bytes()[old.len() - same_end..]).nth(context);
+    let dropped = kept.map_or(0, |end| same_end - end - 1);
+    Part {
+        old: &old[start..old.len() - dropped],
+        new: &new[start..new.len() - dropped],
+        lines_before: memchr_iter(b'\n', &same[..start]).count(),
+    }
 }
 
 /// The changes in order, and whether they are all: the search stops after `most` changed lines.

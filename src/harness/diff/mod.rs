@@ -3,6 +3,7 @@
 mod characters;
 mod lines;
 
+use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
@@ -12,6 +13,8 @@ pub use characters::middles;
 use lines::Change;
 
 const CONTEXT: usize = 3;
+/// Lines are compared for this far past the first difference, which bounds the memory needed.
+const MOST_LINES: usize = 1_000_000;
 
 /// How much of a difference to keep.
 #[derive(Clone, Copy)]
@@ -55,15 +58,23 @@ pub struct Row {
 #[derive(Default)]
 pub struct Diff {
     pub rows: Vec<Row>,
-    /// Equal for two diffs that make the same edits, whatever their places and numbers.
+    /// Equal for two diffs that make the same edits, whatever their places and the numbers in
+    /// their sentences.
     pub signature: u64,
 }
 
 impl Diff {
     /// Compares texts by line. `old` begins on line `first_line` of its file.
-    pub fn between(old: &str, new: &str, first_line: usize, limits: Limits) -> Self {
-        let (old, new) = (split_lines(old), split_lines(new));
-        let (changes, is_complete) = lines::changes(&old, &new, limits.counted);
+    pub fn between(old_text: &str, new_text: &str, first_line: usize, limits: Limits) -> Self {
+        let part = lines::differing_part(old_text, new_text, CONTEXT);
+        let first_line = first_line + part.lines_before;
+        let mut old: Vec<&str> = part.old.split_terminator('\n').take(MOST_LINES + 1).collect();
+        let mut new: Vec<&str> = part.new.split_terminator('\n').take(MOST_LINES + 1).collect();
+        let is_cut = old.len().max(new.len()) > MOST_LINES;
+        old.truncate(MOST_LINES);
+        new.truncate(MOST_LINES);
+        let (changes, has_all_changes) = lines::changes(&old, &new, limits.counted);
+        let is_complete = has_all_changes && !is_cut;
         let mut builder =
             Builder { old: &old, new: &new, first_line, limits, rows: Vec::new(), shown: 0 };
         for hunk in changes.chunk_by(|one, next| next.old.start - one.old.end <= 2 * CONTEXT) {
@@ -73,13 +84,19 @@ impl Diff {
             changes.iter().map(|change| change.old.len() + change.new.len()).sum::<usize>()
                 - builder.shown;
         let mut rows = builder.rows;
-        let signature = signature(&rows);
+        let signature = if is_complete && !old_text.is_empty() {
+            signature(&old, &new, &changes)
+        } else {
+            hash_of((old_text, new_text))
+        };
         if left_out > 0 {
             let at_least = if is_complete { "" } else { "at least " };
             rows.push(note(format!(
                 "… {at_least}{} not shown",
                 super::wording::count(left_out, "changed line")
             )));
+        } else if is_cut {
+            rows.push(note("… what follows a million lines is not shown".into()));
         }
         Self { rows, signature }
     }
@@ -107,14 +124,30 @@ fn note(text: String) -> Row {
     Row { sign: Sign::Note, number: None, text, marks: Vec::new() }
 }
 
-fn signature(rows: &[Row]) -> u64 {
-    let edits = rows.iter().filter(|row| matches!(row.sign, Sign::Removed | Sign::Added));
-    let mut edits: Vec<(Sign, String)> =
-        edits.map(|row| (row.sign, row.text.replace(|c: char| !c.is_alphabetic(), ""))).collect();
-    edits.sort_unstable();
-    edits.dedup();
+fn signature(old: &[&str], new: &[&str], changes: &[Change]) -> u64 {
+    let mut edits = BTreeSet::new();
+    for change in changes {
+        edits.extend(old[change.old.clone()].iter().map(|line| (Sign::Removed, gist(line))));
+        edits.extend(new[change.new.clone()].iter().map(|line| (Sign::Added, gist(line))));
+    }
+    hash_of(edits)
+}
+
+/// Equal for lines that are the same, or have words and differ only in their numbers.
+fn gist(line: &str) -> u64 {
+    if !line.contains(char::is_alphabetic) {
+        return hash_of(line);
+    }
     let mut hasher = DefaultHasher::new();
-    edits.hash(&mut hasher);
+    for piece in line.split(|c: char| c.is_ascii_digit()).filter(|piece| !piece.is_empty()) {
+        piece.hash(&mut hasher);
+    }
+    hasher.finish()
+}
+
+fn hash_of(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
     hasher.finish()
 }
 

@@ -6,18 +6,19 @@ use indicatif::ProgressBar;
 
 use super::lab::{Lab, Trial, script_of};
 use super::shrink::{budget_for, shrink};
-use crate::harness::batch::{self, Job};
-use crate::harness::config::Target;
+use crate::harness::config::{Target, Words};
 use crate::harness::diff::Limits;
 use crate::harness::error::Result;
+use crate::harness::job::Job;
 use crate::harness::outcome::Detail;
 use crate::harness::session::Session;
 use crate::harness::snapshot::golden::Golden;
 use crate::harness::snapshot::store::Stored;
 use crate::harness::transcript::Transcript;
+use crate::harness::warning::Warning;
 
 pub struct Comparison {
-    command: Vec<String>,
+    command: Words,
     /// The first one found.
     pub difference: Option<Difference>,
     pub origin: Origin,
@@ -44,7 +45,7 @@ pub struct Difference {
 impl Comparison {
     pub fn new(command: Vec<String>) -> Self {
         Self {
-            command,
+            command: command.into(),
             difference: None,
             origin: Origin::Corpus(Vec::new()),
             corpus_compared: 0,
@@ -89,9 +90,8 @@ impl Comparison {
             ([best.session.clone(), self.other(&best.session)], (best.broke(), best.agrees()));
         shrink(best.lines.clone(), budget_for(&best.runs.each_ref()), |lines| {
             progress.set_message(format!("shrinking a difference: {} lines", best.lines.len()));
-            let [Ok(ours), Ok(theirs)] = sessions
-                .each_ref()
-                .map(|session| batch::run_one(&lab.root, session, script_of(lines)))
+            let [Ok(ours), Ok(theirs)] =
+                sessions.each_ref().map(|session| lab.engine.play(session, script_of(lines)))
             else {
                 return false;
             };
@@ -112,14 +112,14 @@ impl Comparison {
         trials: Vec<Trial>,
         progress: &ProgressBar,
     ) -> Result<Vec<Difference>> {
-        let job = |trial: &Trial| -> Job {
-            (self.other(&trial.session), Box::new(script_of(&trial.lines)))
-        };
-        let (jobs, mut trials, mut pairs) =
-            (trials.iter().map(job).collect(), trials.into_iter(), Vec::new());
-        batch::run_each(&lab.root, jobs, lab.jobs, |theirs| {
+        let job = |trial: &Trial| Job::typing(self.other(&trial.session), script_of(&trial.lines));
+        let jobs: Vec<Job<Transcript>> = trials.iter().map(job).collect();
+        let (mut trials, mut pairs) = (trials.into_iter(), Vec::new());
+        lab.engine.run_each(jobs, |theirs| {
             progress.inc(1);
-            lab.timing_guessed |= theirs.timing_guessed;
+            if theirs.warnings.contains(&Warning::TimingGuessed) {
+                lab.warnings.insert(Warning::TimingGuessed);
+            }
             pairs.extend(trials.next().map(|Trial { session, lines, run, .. }| Difference {
                 session,
                 lines,
@@ -165,8 +165,8 @@ impl Difference {
         let old = Stored { text: Golden::of(ours).text, first_line: 1 };
         let mut detail =
             Detail::of_difference(file, sides, &old, theirs, &Golden::of(theirs), Limits::SHORT);
-        let again = batch::run_one(&lab.root, &self.session, script_of(&self.lines));
-        if again.is_ok_and(|again| Golden::of(&again).text != old.text) {
+        let again = lab.engine.play(&self.session, script_of(&self.lines));
+        if again.is_ok_and(|again| again.broken.is_some() || Golden::of(&again).text != old.text) {
             detail.remedy = Some("the configured program also differs from itself here; fix its seed or add `filters`".into());
         }
         detail

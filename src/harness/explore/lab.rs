@@ -1,6 +1,7 @@
 //! Runs the corpus, then rounds of generated sessions, learning from each.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,11 +10,13 @@ use fastrand::Rng;
 use super::generate::Generator;
 use super::model::Model;
 use super::steps::Step;
-use crate::harness::batch::{self, Job};
 use crate::harness::config::write::as_table;
+use crate::harness::engine::Engine;
 use crate::harness::error::{Error, Result};
+use crate::harness::job::Job;
 use crate::harness::session::{Script, Session};
 use crate::harness::transcript::Transcript;
+use crate::harness::warning::Warning;
 
 /// The sessions of a round all see the model as it was before the round, so that the seed alone
 /// fixes the result. Rounds begin small, while there is most to learn.
@@ -22,14 +25,14 @@ const LARGEST_ROUND: usize = 64;
 
 pub struct Lab {
     pub root: PathBuf,
-    pub jobs: usize,
+    pub engine: Engine,
     pub corpus: Vec<Session>,
     pub generated: usize,
-    pub timing_guessed: bool,
+    pub warnings: BTreeSet<Warning>,
     corpus_run: usize,
     /// One session for each different way of running that reads input. Generated sessions take turns.
     bases: Vec<Session>,
-    base_keys: HashSet<String>,
+    base_keys: HashSet<u64>,
     model: Arc<Model>,
     rng: Rng,
 }
@@ -53,25 +56,19 @@ pub fn lines_of(text: &str) -> Vec<String> {
 }
 
 impl Lab {
-    pub fn new(root: &Path, corpus: Vec<Session>, jobs: usize, seed: u64) -> Result<Self> {
-        if corpus.is_empty() {
-            return Err(Error::new(
-                "every chosen session is skipped",
-                "remove a `skip`, or choose others",
-            ));
-        }
-        Ok(Self {
+    pub fn new(root: &Path, engine: Engine, corpus: Vec<Session>, seed: u64) -> Self {
+        Self {
             root: root.to_owned(),
-            jobs,
+            engine,
             corpus,
             generated: 0,
-            timing_guessed: false,
+            warnings: BTreeSet::new(),
             corpus_run: 0,
             bases: Vec::new(),
             base_keys: HashSet::new(),
             model: Arc::default(),
             rng: Rng::with_seed(seed),
-        })
+        }
     }
 
     pub fn model(&mut self) -> &mut Model {
@@ -88,7 +85,7 @@ impl Lab {
         let jobs = sessions
             .into_iter()
             .zip(&scripts)
-            .map(|(session, script)| -> Job { (session, Box::new(script.clone())) });
+            .map(|(session, script)| Job::typing(session, script.clone()));
         let mut trials = self.run(jobs.collect(), true)?;
         for (trial, script) in trials.iter_mut().zip(&scripts) {
             trial.lines = lines_of(script.text());
@@ -113,9 +110,9 @@ impl Lab {
                 "choose sessions in which it does",
             ));
         }
-        let job = |number: usize| -> Job {
+        let job = |number: usize| {
             let generator = Generator::new(Arc::clone(&self.model), self.rng.fork());
-            (self.bases[number % self.bases.len()].clone(), Box::new(generator))
+            Job::typing(self.bases[number % self.bases.len()].clone(), generator)
         };
         let jobs = (self.generated..self.generated + size).map(job).collect();
         let trials = self.run(jobs, false)?;
@@ -123,10 +120,14 @@ impl Lab {
         Ok(Some(trials))
     }
 
-    fn run(&mut self, jobs: Vec<Job>, is_corpus: bool) -> Result<Vec<Trial>> {
-        let sessions: Vec<Session> = jobs.iter().map(|(session, _)| session.clone()).collect();
-        let runs = batch::run_all(&self.root, jobs, self.jobs)?;
-        self.timing_guessed |= runs.iter().any(|run| run.timing_guessed);
+    fn run(&mut self, jobs: Vec<Job<Transcript>>, is_corpus: bool) -> Result<Vec<Trial>> {
+        let sessions: Vec<Session> = jobs.iter().map(|job| job.session.clone()).collect();
+        let runs = self.engine.run_all(jobs)?;
+        if is_corpus {
+            self.warnings.extend(runs.iter().flat_map(|run| run.warnings.clone()));
+        } else if runs.iter().any(|run| run.warnings.contains(&Warning::TimingGuessed)) {
+            self.warnings.insert(Warning::TimingGuessed);
+        }
         let model = self.model();
         let trial = |(session, run): (Session, Transcript)| Trial {
             session,
@@ -137,9 +138,11 @@ impl Lab {
         Ok(sessions.into_iter().zip(runs).map(trial).collect())
     }
 
-    fn way_of_running(&self, session: &Session) -> String {
+    fn way_of_running(&self, session: &Session) -> u64 {
         let files = Some(session.files_folder())
             .filter(|files| session.settings.sandbox && self.root.join(files).is_dir());
-        format!("{}{files:?}", as_table(&session.settings))
+        let mut hasher = DefaultHasher::new();
+        (as_table(&session.settings).to_string(), files).hash(&mut hasher);
+        hasher.finish()
     }
 }

@@ -8,7 +8,6 @@ use super::lab::{Lab, Trial, lines_of, script_of};
 use super::message::{Line, words_of};
 use super::shrink::{budget_for, is_slow, shrink};
 use super::steps::Step;
-use crate::harness::batch;
 use crate::harness::error::{Error, Result};
 use crate::harness::session::Session;
 use crate::harness::transcript::{Broken, Transcript};
@@ -145,7 +144,7 @@ impl Survey {
             }
             progress.set_message(format!("shrinking finding {}", proposals.len() + 1));
             shrink(lines_of(&run.input), budget_for(&[&run]), |lines| {
-                let Ok(again) = batch::run_one(&lab.root, &base, script_of(lines)) else {
+                let Ok(again) = lab.engine.play(&base, script_of(lines)) else {
                     return false;
                 };
                 let steps = lab.model().reader.read(&again);

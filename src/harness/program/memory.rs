@@ -13,8 +13,10 @@ use super::priority::Priority;
 use super::{Context, Program, Tape, exit_guard};
 use crate::harness::config::expand_root;
 use crate::harness::error::{Error, Result};
+use crate::harness::interrupt;
 use crate::harness::session::Session;
 use crate::harness::transcript::{Broken, Echo, Transcript};
+use crate::harness::warning::Warning;
 
 /// The run in progress on one worker thread, where a watchdog can see it and take it away.
 #[derive(Clone, Default)]
@@ -25,12 +27,15 @@ struct Running {
     timeout: Duration,
     last_asked: Instant,
     thread: Priority,
+    has_written: bool,
 }
 
 impl Watch {
-    /// Takes the run from a program that has used up its time, or whatever its time if `now`.
-    pub fn take_if_hung(&self, now: bool) -> Option<Transcript> {
-        let hung = self.lock().take_if(|run| now || run.last_asked.elapsed() > run.timeout)?;
+    /// Takes the run from a program that has used up its time, or from any on an interruption.
+    pub fn take_if_hung(&self) -> Option<Transcript> {
+        let is_over =
+            |run: &mut Running| interrupt::is_raised() || run.last_asked.elapsed() > run.timeout;
+        let hung = self.lock().take_if(is_over)?;
         hung.thread.lower();
         Some(hung.tape.finish(Err(Broken::TimedOut(hung.timeout))))
     }
@@ -71,6 +76,7 @@ pub(super) fn run(
         timeout,
         last_asked: Instant::now(),
         thread: Priority::of_this_thread(),
+        has_written: false,
     });
     let stream = |capacity| Output(LineWriter::with_capacity(capacity, Screen(watch.clone())));
     let mut context = Context {
@@ -90,9 +96,14 @@ pub(super) fn run(
     });
     // After a panic the buffer may hold text, and showing it may unwind again.
     let _ = panic::catch_unwind(AssertUnwindSafe(|| drop(context)));
-    let finished = watch.lock().take().map(|run| run.tape.finish(ending));
-    finished
-        .ok_or_else(|| Error::new("the session ended after its time was up", "raise the timeout"))
+    let Some(run) = watch.lock().take() else {
+        return Err(Error::new("the session ended after its time was up", "raise the timeout"));
+    };
+    let mut transcript = run.tape.finish(ending);
+    if !run.has_written && transcript.broken.is_none() {
+        transcript.warn(Warning::WroteNothing);
+    }
+    Ok(transcript)
 }
 
 thread_local! {
@@ -186,7 +197,11 @@ struct Screen(Watch);
 
 impl Write for Screen {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.step(|run| run.tape.show(bytes)).map(|()| bytes.len())
+        self.0.step(|run| {
+            run.has_written |= !bytes.is_empty();
+            run.tape.show(bytes)
+        })?;
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -3,6 +3,8 @@
 pub mod build;
 mod context;
 pub mod exit_guard;
+#[cfg(unix)]
+mod keeper;
 mod memory;
 mod priority;
 mod tape;
@@ -16,8 +18,9 @@ pub use memory::{Input, Output, Watch};
 
 use super::config::Target;
 use super::error::{Error, Result};
+use super::filter;
 use super::session::Session;
-use super::transcript::{Echo, Transcript};
+use super::transcript::{Broken, Echo, Transcript};
 use tape::Tape;
 
 /// Gives a program its lines: a `.in` file, a person recording, or the generator.
@@ -42,28 +45,31 @@ pub fn run(
     watch: &Watch,
 ) -> Result<Transcript> {
     let tape = Tape::new(typist);
-    let transcript = match &session.settings.target {
-        Some(Target::Memory(program)) => memory::run(root, program, session, tape, watch)?,
+    match &session.settings.target {
+        Some(Target::Memory(program)) => memory::run(root, program, session, tape, watch),
         #[cfg(unix)]
-        Some(Target::Command(command)) => terminal::run(root, session, command, tape)?,
+        Some(Target::Command(command)) => terminal::run(root, session, command, tape),
         _ => {
             let (place, folder) = (session.settings.origin("command"), root.display());
-            return Err(Error::new(
+            Err(Error::new(
                 format_args!(
                     "{place}`command` needs a Unix pseudo-terminal, which this system lacks"
                 ),
                 format_args!(
                     "run the sessions of {folder} under WSL, or test the program in memory"
                 ),
-            ));
+            ))
         }
-    };
-    Ok(filtered(session, transcript))
+    }
 }
 
-/// The transcript after the filters of `session`.
-pub fn filtered(session: &Session, mut transcript: Transcript) -> Transcript {
-    session.settings.filters.iter().for_each(|filter| filter.apply(&mut transcript));
+/// The transcript after the filters of `session`, held to the limit of a golden.
+pub fn conclude(session: &Session, mut transcript: Transcript) -> Transcript {
+    let settings = &session.settings;
+    filter::apply_all(settings.filters.iter(), &mut transcript, settings.timeout());
+    if transcript.broken.is_none() && transcript.is_too_large() {
+        transcript.set_broken(Broken::TooLarge);
+    }
     transcript
 }
 

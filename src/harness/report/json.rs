@@ -8,7 +8,9 @@ use serde::Serialize;
 use super::failure;
 use super::paint::Paint;
 use super::summary::Totals;
+use crate::harness::error::Error;
 use crate::harness::outcome::{Outcome, Verdict};
+use crate::harness::warning::Warning;
 
 const VERSION: u32 = 1;
 
@@ -16,6 +18,7 @@ const VERSION: u32 = 1;
 struct Report<'a> {
     version: u32,
     passed: bool,
+    error: Option<String>,
     programs: &'a [String],
     seconds: f64,
     counts: BTreeMap<&'static str, usize>,
@@ -28,6 +31,7 @@ pub struct Entry {
     verdict: &'static str,
     seconds: f64,
     timing_guessed: bool,
+    warnings: Vec<String>,
     file: Option<String>,
     line: Option<Line>,
     message: Option<String>,
@@ -48,7 +52,8 @@ pub fn entry(outcome: &Outcome) -> Entry {
         name: outcome.name.clone(),
         verdict: outcome.verdict.word(),
         seconds: outcome.time.as_micros() as f64 / 1e6,
-        timing_guessed: outcome.timing_guessed,
+        timing_guessed: outcome.warnings.contains(&Warning::TimingGuessed),
+        warnings: outcome.warnings.iter().map(Warning::to_string).collect(),
         file: detail.map(|detail| detail.file.clone()),
         line: line.map(|line| Line {
             number: line.number,
@@ -62,11 +67,17 @@ pub fn entry(outcome: &Outcome) -> Entry {
     }
 }
 
-pub fn write(sessions: &[Entry], totals: &Totals, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(
+    sessions: &[Entry],
+    totals: &Totals,
+    error: Option<&Error>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let counts = Verdict::ALL.map(|verdict| (verdict.word(), totals.of(verdict)));
     let report = Report {
         version: VERSION,
-        passed: totals.is_pass(),
+        passed: totals.is_pass() && error.is_none(),
+        error: error.map(Error::to_string),
         programs: &totals.programs,
         seconds: totals.time.as_micros() as f64 / 1e6,
         counts: counts.into_iter().chain([("not_run", totals.not_run)]).collect(),

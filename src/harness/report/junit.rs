@@ -1,42 +1,159 @@
-//! The JUnit XML report. All text passes through `visible`, which leaves nothing that XML forbids.
+//! The JUnit XML report, as Jenkins's `junit-10.xsd` has it. All text passes through `visible`,
+//! which leaves nothing that XML forbids.
 
 use std::io::{self, Write};
+use std::time::Duration;
 
-use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use quick_xml::Writer;
+use quick_xml::events::{BytesDecl, BytesText, Event};
 
 use super::failure;
 use super::paint::Paint;
 use super::summary::Totals;
+use crate::harness::error::Error;
 use crate::harness::outcome::{Outcome, Verdict};
 use crate::harness::visible::visible;
 
-pub fn case(outcome: &Outcome) -> TestCase {
-    let mut status = match outcome.verdict {
-        Verdict::Passed | Verdict::Updated => TestCaseStatus::success(),
-        Verdict::Skipped => TestCaseStatus::skipped(),
-        Verdict::Broken => TestCaseStatus::non_success(NonSuccessKind::Error),
-        Verdict::Changed | Verdict::New | Verdict::Flaky | Verdict::Orphaned => {
-            TestCaseStatus::non_success(NonSuccessKind::Failure)
-        }
-    };
-    if let Some(detail) = &outcome.detail {
-        let sentences = failure::sentences(detail).join("; ").replace('\n', " ");
-        status.set_message(format!("{}: {sentences}", failure::place(detail)));
-    }
-    if outcome.verdict.is_failure() {
-        status
-            .set_type(outcome.verdict.word())
-            .set_description(failure::report(outcome, Paint::PLAIN));
-    }
-    let mut case = TestCase::new(visible(&outcome.name), status);
-    case.set_classname("sessions").set_time(outcome.time);
-    case
+/// The case that stands for a run which did not finish. No session can have this name.
+const WHOLE_RUN: &str = ".whole-run";
+
+pub struct Case {
+    name: String,
+    time: Duration,
+    /// `None` for a pass.
+    mark: Option<Mark>,
+    warnings: String,
 }
 
-pub fn write(cases: Vec<TestCase>, totals: &Totals, out: &mut dyn Write) -> io::Result<()> {
-    let mut suite = TestSuite::new("sessions");
-    suite.set_time(totals.time).add_test_cases(cases);
-    let mut report = Report::new("session-runner");
-    report.set_time(totals.time).add_test_suite(suite);
-    out.write_all(report.to_string().map_err(io::Error::other)?.as_bytes())
+/// The element inside a `testcase` that did not pass.
+struct Mark {
+    element: Element,
+    kind: Option<&'static str>,
+    message: String,
+    report: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Element {
+    Skipped,
+    Failure,
+    Error,
+}
+
+pub fn case(outcome: &Outcome) -> Case {
+    let warnings =
+        outcome.warnings.iter().map(|warning| Paint::PLAIN.warning(&warning.to_string()));
+    Case {
+        name: visible(&outcome.name),
+        time: outcome.time,
+        mark: mark_of(outcome),
+        warnings: warnings.collect(),
+    }
+}
+
+fn mark_of(outcome: &Outcome) -> Option<Mark> {
+    let element = match outcome.verdict {
+        Verdict::Passed | Verdict::Updated => return None,
+        Verdict::Skipped => Element::Skipped,
+        Verdict::Broken => Element::Error,
+        Verdict::Changed | Verdict::New | Verdict::Flaky | Verdict::Orphaned => Element::Failure,
+    };
+    let message = outcome.detail.as_ref().map(|detail| {
+        let sentences = failure::sentences(detail).join("; ").replace('\n', " ");
+        format!("{}: {sentences}", failure::place(detail))
+    });
+    let is_failure = outcome.verdict.is_failure();
+    Some(Mark {
+        element,
+        kind: is_failure.then(|| outcome.verdict.word()),
+        message: message.unwrap_or_default(),
+        report: is_failure.then(|| failure::report(outcome, Paint::PLAIN)),
+    })
+}
+
+fn case_of_error(error: &Error) -> Case {
+    let mark = Mark {
+        element: Element::Error,
+        kind: Some("error"),
+        message: visible(error.cause.lines().next().unwrap_or_default()),
+        report: Some(Paint::PLAIN.error(error)),
+    };
+    Case { name: WHOLE_RUN.into(), time: Duration::ZERO, mark: Some(mark), warnings: String::new() }
+}
+
+pub fn write(
+    cases: &[Case],
+    totals: &Totals,
+    error: Option<&Error>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let error = error.map(case_of_error);
+    let cases: Vec<&Case> = cases.iter().chain(&error).collect();
+    let count = |element: Element| {
+        let marks = cases.iter().filter_map(|case| case.mark.as_ref());
+        marks.filter(|mark| mark.element == element).count().to_string()
+    };
+    let figures = [
+        ("tests", cases.len().to_string()),
+        ("failures", count(Element::Failure)),
+        ("errors", count(Element::Error)),
+        ("time", seconds(totals.time)),
+    ];
+    let figures = || figures.iter().map(|(name, value)| (*name, value.as_str()));
+
+    let mut xml = Writer::new_with_indent(out, b' ', 4);
+    xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
+    let suites = xml.create_element("testsuites").with_attribute(("name", "session-runner"));
+    suites.with_attributes(figures()).write_inner_content(|xml| {
+        xml.create_element("testsuite")
+            .with_attribute(("name", "sessions"))
+            .with_attributes(figures())
+            .with_attribute(("skipped", count(Element::Skipped).as_str()))
+            .write_inner_content(|xml| cases.iter().try_for_each(|case| write_case(case, xml)))?;
+        Ok(())
+    })?;
+    writeln!(xml.into_inner())
+}
+
+fn write_case(case: &Case, xml: &mut Writer<impl Write>) -> io::Result<()> {
+    let element = xml.create_element("testcase").with_attributes([
+        ("name", case.name.as_str()),
+        ("classname", "sessions"),
+        ("time", &seconds(case.time)),
+    ]);
+    if case.mark.is_none() && case.warnings.is_empty() {
+        element.write_empty()?;
+        return Ok(());
+    }
+    element.write_inner_content(|xml| {
+        if let Some(mark) = &case.mark {
+            write_mark(mark, xml)?;
+        }
+        if !case.warnings.is_empty() {
+            xml.create_element("system-err").write_text_content(BytesText::new(&case.warnings))?;
+        }
+        Ok(())
+    })?;
+    Ok(())
+}
+
+fn write_mark(mark: &Mark, xml: &mut Writer<impl Write>) -> io::Result<()> {
+    let name = match mark.element {
+        Element::Skipped => "skipped",
+        Element::Failure => "failure",
+        Element::Error => "error",
+    };
+    let element = xml
+        .create_element(name)
+        .with_attribute(("message", mark.message.as_str()))
+        .with_attributes(mark.kind.map(|kind| ("type", kind)));
+    match &mark.report {
+        Some(report) => element.write_text_content(BytesText::new(report))?,
+        None => element.write_empty()?,
+    };
+    Ok(())
+}
+
+fn seconds(time: Duration) -> String {
+    format!("{:.3}", time.as_secs_f64())
 }

@@ -1,14 +1,15 @@
 //! The report of a whole run, which stays readable however many sessions fail.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 use std::time::Duration;
 
+use super::failure;
 use super::paint::Paint;
-use super::{GUESSED, failure};
 use crate::harness::error::Error;
 use crate::harness::outcome::{Outcome, Verdict};
 use crate::harness::visible::visible;
+use crate::harness::warning::Warning;
 use crate::harness::wording::{count, some_of};
 
 /// A run of up to this many sessions gets a line for each.
@@ -79,7 +80,8 @@ pub struct Summary {
     /// The first golden that could not be written or removed.
     pub write_error: Option<Error>,
     pub pending: usize,
-    pub first_failure: Option<String>,
+    /// The file of the first session that is broken or flaky.
+    pub first_unsound: Option<String>,
     paint: Paint,
     /// `None` when sessions get no line of their own.
     listing: Option<String>,
@@ -87,7 +89,7 @@ pub struct Summary {
     groups: Vec<Group>,
     group_by_kind: HashMap<(Verdict, u64, Option<String>), usize>,
     ungrouped: usize,
-    guessed: Names,
+    warned: BTreeMap<Warning, Names>,
 }
 
 impl Summary {
@@ -96,14 +98,14 @@ impl Summary {
             totals: Totals { not_run: sessions, programs, ..Totals::default() },
             write_error: None,
             pending: 0,
-            first_failure: None,
+            first_unsound: None,
             paint,
             listing: (!quiet && sessions <= MOST_LISTED).then(String::new),
             first_reports: Vec::new(),
             groups: Vec::new(),
             group_by_kind: HashMap::new(),
             ungrouped: 0,
-            guessed: Names::default(),
+            warned: BTreeMap::new(),
         }
     }
 
@@ -113,15 +115,17 @@ impl Summary {
         if self.write_error.is_none() {
             self.write_error = outcome.write_error.as_deref().cloned();
         }
-        if outcome.timing_guessed {
-            self.guessed.add(&outcome.name);
+        for warning in &outcome.warnings {
+            self.warned.entry(warning.clone()).or_default().add(&outcome.name);
         }
         if outcome.verdict != Verdict::Orphaned {
             self.totals.not_run -= 1;
             self.list(outcome);
         }
+        if matches!(outcome.verdict, Verdict::Broken | Verdict::Flaky) {
+            self.first_unsound.get_or_insert_with(|| format!("sessions/{}.in", outcome.name));
+        }
         if outcome.verdict.is_failure() {
-            self.first_failure.get_or_insert_with(|| outcome.name.clone());
             if self.first_reports.len() < MOST_IN_FULL {
                 self.first_reports.push(failure::report(outcome, self.paint));
             }
@@ -144,7 +148,7 @@ impl Summary {
     fn group(&mut self, outcome: &Outcome) {
         let Some(detail) = &outcome.detail else { return };
         let kind = match outcome.verdict {
-            Verdict::New | Verdict::Orphaned => (outcome.verdict, 0, None),
+            Verdict::Orphaned => (Verdict::Orphaned, 0, None),
             verdict => (verdict, detail.diff.signature, detail.cause.clone()),
         };
         if let Some(&group) = self.group_by_kind.get(&kind) {
@@ -193,8 +197,8 @@ impl Summary {
             }
             blocks.extend(Some(rest).filter(|rest| !rest.is_empty()));
         }
-        if self.guessed.total > 0 {
-            blocks.push(self.paint.warning(&format!("in {}, {GUESSED}", self.guessed.list())));
+        for (warning, names) in &self.warned {
+            blocks.push(self.paint.warning(&format!("in {}, {warning}", names.list())));
         }
         blocks.push(self.totals_line());
         blocks.join("\n")

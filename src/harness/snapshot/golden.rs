@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use crate::harness::escape::push_escaped;
 use crate::harness::transcript::Transcript;
 use crate::harness::visible::visible;
 use crate::harness::wording::count;
@@ -67,34 +68,6 @@ fn close(text: &mut String, raw: &[u8]) {
     }
     if !text.ends_with('\n') {
         text.push('\n');
-    }
-}
-
-/// Adds bytes to a text, each one that cannot stand for itself as a mark.
-pub fn push_escaped(text: &mut String, bytes: &[u8]) {
-    // With no early exit this compiles to vector code, and nearly every screen is plain.
-    let is_plain = bytes
-        .iter()
-        .fold(true, |plain, &byte| plain & ((b' '..=b'~').contains(&byte) | (byte == b'\n')));
-    if is_plain && let Ok(plain) = str::from_utf8(bytes) {
-        return text.push_str(plain);
-    }
-    let mark = |text: &mut String, bytes: &[u8]| {
-        for byte in bytes {
-            let _ = write!(text, "⟦{byte:02x}⟧");
-        }
-    };
-    for chunk in bytes.utf8_chunks() {
-        for character in chunk.valid().chars() {
-            if matches!(character, '⟦' | '\u{feff}')
-                || (character.is_control() && !matches!(character, '\n' | '\t'))
-            {
-                mark(text, character.encode_utf8(&mut [0; 4]).as_bytes());
-            } else {
-                text.push(character);
-            }
-        }
-        mark(text, chunk.invalid());
     }
 }
 

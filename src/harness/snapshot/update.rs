@@ -10,6 +10,8 @@ pub enum Update {
     Nothing,
     Pending,
     Overwrite,
+    /// Overwrite, and also rewrite a matching golden whose header or line ends are not as saved.
+    Force,
     /// Write missing goldens, and leave changed ones pending.
     Unseen,
 }
@@ -23,18 +25,14 @@ impl Update {
         match &*env::var_os("INSTA_UPDATE").unwrap_or_default().to_string_lossy() {
             "" | "auto" if in_ci => Ok(Self::Nothing),
             "" | "auto" | "new" => Ok(Self::Pending),
-            "always" | "1" | "force" => Ok(Self::Overwrite),
+            "always" | "1" => Ok(Self::Overwrite),
+            "force" => Ok(Self::Force),
             "unseen" => Ok(Self::Unseen),
             "no" => Ok(Self::Nothing),
             other => Err(Error::new(
                 format_args!("INSTA_UPDATE is `{other}`, which is no mode"),
-                "set it to auto, new, always, unseen or no",
+                "set it to auto, new, always, force, unseen or no",
             )),
         }
     }
-}
-
-/// Whether `cargo insta test` wants tests that left a pending file to pass, so that all of them run.
-pub fn is_pass_forced() -> bool {
-    env::var_os("INSTA_FORCE_PASS").is_some_and(|value| value == "1")
 }

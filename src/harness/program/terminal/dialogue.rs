@@ -8,15 +8,16 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 
-use super::keeper::Keeper;
 use super::patience::{Decision, Look, Patience, State};
 use super::pty::{END, Pty};
 use super::waiting::Probe;
 use crate::harness::error::{Error, Result};
 use crate::harness::interrupt;
 use crate::harness::program::Tape;
+use crate::harness::program::keeper::Keeper;
 use crate::harness::session::Session;
 use crate::harness::transcript::{Broken, last_line};
+use crate::harness::warning::Warning;
 
 /// A terminal silently cuts a line at 4,095 bytes (1,023 on BSD), so a longer one goes in parts.
 const PART: usize = if cfg!(target_os = "linux") { 4000 } else { 1000 };
@@ -164,7 +165,9 @@ impl<'a> Dialogue<'a> {
                 timer_seen_for: now - timer_seen.unwrap_or(now),
             };
             let decision = self.patience.decide(&look);
-            self.tape.transcript.timing_guessed |= decision == Decision::TypeAsGuess;
+            if decision == Decision::TypeAsGuess {
+                self.tape.transcript.warn(Warning::TimingGuessed);
+            }
             if decision != Decision::Wait {
                 return Ok(());
             }

@@ -1,7 +1,6 @@
 //! Runs an executable on a pseudo-terminal, typing each line when it is waiting.
 
 mod dialogue;
-mod keeper;
 mod patience;
 mod pty;
 mod sandbox;
@@ -28,13 +27,13 @@ use std::io;
 use std::path::Path;
 use std::process::Command;
 
+use super::keeper::Keeper;
 use super::{Tape, locate};
 use crate::harness::config::{Settings, expand_root};
-use crate::harness::error::{Error, Result};
+use crate::harness::error::{Error, Result, SHORTAGE, is_shortage};
 use crate::harness::session::Session;
 use crate::harness::transcript::{Broken, Transcript};
 use dialogue::Dialogue;
-use keeper::Keeper;
 use pty::Pty;
 use sandbox::Sandbox;
 
@@ -67,17 +66,19 @@ pub(super) fn run(
         };
     let command = command(root, sandbox.as_ref().map_or(root, Sandbox::path), words, settings);
     let pty = Pty::open().map_err(|error| {
-        Error::new(
-            format_args!("cannot open a pseudo-terminal: {error}"),
-            "check that /dev/pts is mounted, or lower --jobs",
-        )
+        let remedy = if is_shortage(&error) {
+            SHORTAGE
+        } else {
+            "check that /dev/pts is mounted, or lower --jobs"
+        };
+        Error::new(format_args!("cannot open a pseudo-terminal: {error}"), remedy)
     })?;
-    let keeper =
-        Keeper::spawn(command, &pty).map_err(|error| cannot_start(settings, &words[0], &error))?;
+    let keeper = Keeper::spawn_on_terminal(command, &pty.slave)
+        .map_err(|error| cannot_start(settings, &words[0], &error))?;
     let ending = Dialogue::new(session, &pty, keeper, &mut tape).hold()?;
     let mut transcript = tape.finish(ending);
     if let Some(sandbox) = sandbox {
-        sandbox.collect(&settings.files, &mut transcript);
+        sandbox.collect(settings, &mut transcript);
     }
     Ok(transcript)
 }
@@ -88,7 +89,7 @@ fn command(root: &Path, folder: &Path, words: &[String], settings: &Settings) ->
     let is_in_folder = folder.join(&program).exists();
     let mut command =
         Command::new(if is_in_folder { program.into() } else { locate(&program, root) });
-    command.args(words[1..].iter().chain(&settings.args).map(|word| expand_root(word, root)));
+    command.args(words[1..].iter().chain(settings.args.iter()).map(|word| expand_root(word, root)));
     for (name, _) in std::env::vars_os() {
         let text = name.to_string_lossy();
         if REMOVED_BY_NAME.contains(&&*text) || REMOVED.iter().any(|start| text.starts_with(start))
@@ -103,6 +104,10 @@ fn command(root: &Path, folder: &Path, words: &[String], settings: &Settings) ->
 
 fn cannot_start(settings: &Settings, program: &str, error: &io::Error) -> Error {
     let remedy = match error.kind() {
+        _ if is_shortage(error) => SHORTAGE,
+        io::ErrorKind::ArgumentListTooLong => "shorten `args` or `env`",
+        io::ErrorKind::InvalidInput => "take the NUL character out of `command`, `args` or `env`",
+        io::ErrorKind::ExecutableFileBusy => "wait until nothing is writing the file",
         io::ErrorKind::PermissionDenied => {
             "make it executable with chmod +x, or name its interpreter first"
         }

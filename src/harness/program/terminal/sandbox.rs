@@ -1,17 +1,25 @@
-//! A fresh folder for one run of an executable, removed afterwards.
+//! A fresh folder for one run of an executable, and the files that a golden shows of it.
 
 use std::io;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use tempfile::TempDir;
+use globset::{GlobBuilder, GlobMatcher};
+use walkdir::WalkDir;
 
+use crate::harness::config::Settings;
 use crate::harness::error::{Error, Result};
-use crate::harness::filter::Filter;
-use crate::harness::transcript::{Broken, MAX_SCREEN, Transcript};
+use crate::harness::escape::escaped_name;
+use crate::harness::filter::{self, Filter};
+use crate::harness::interrupt::{self, OnSignal};
+use crate::harness::pattern::Patterns;
+use crate::harness::temp_folder::TempFolder;
+use crate::harness::transcript::{Broken, MAX_GOLDEN, MAX_SCREEN, Transcript};
+use crate::harness::warning::Warning;
 use crate::harness::{folder, text_file};
 
 pub struct Sandbox {
-    folder: TempDir,
+    folder: TempFolder,
     /// With links resolved, which is how the program will see it.
     path: PathBuf,
 }
@@ -22,8 +30,8 @@ impl Sandbox {
         let failed = |error: io::Error| {
             Error::io("make a sandbox in", std::env::temp_dir().display(), &error)
         };
-        let folder =
-            tempfile::Builder::new().prefix("sandbox-").rand_bytes(10).tempdir().map_err(failed)?;
+        interrupt::catch_signals(OnSignal::End);
+        let folder = TempFolder::new("sandbox-").map_err(failed)?;
         let path = folder.path().canonicalize().map_err(failed)?;
         folder::copy(&root.join(files), &path).map_err(|error| Error::io("copy", files, &error))?;
         Ok(Self { folder, path })
@@ -33,31 +41,100 @@ impl Sandbox {
         &self.path
     }
 
-    /// Adds the named files to the transcript, and takes the sandbox's random path out of it.
-    pub fn collect(self, names: &[String], transcript: &mut Transcript) {
-        for name in names {
-            match self.read(name) {
-                Ok(contents) => transcript.files.push((name.clone(), contents)),
-                Err(error) => drop(transcript.broken.get_or_insert(Broken::Refused(error))),
-            }
+    /// Adds `files` to the transcript, and takes the sandbox's random path out of it.
+    pub fn collect(self, settings: &Settings, transcript: &mut Transcript) {
+        if let Err(broken) = self.add_files(&settings.files, transcript) {
+            transcript.set_broken(broken);
         }
-        let escape = |path: &Path| regex::escape(&path.to_string_lossy());
-        let own_name = Path::new(self.path.file_name().unwrap_or_default());
-        let pattern = [&self.path, self.folder.path(), own_name].map(escape).join("|");
-        if let Ok(regex) = regex::bytes::Regex::new(&pattern) {
-            Filter { pattern, regex, replace: "[sandbox]".into() }.apply(transcript);
+        match self.path_filter() {
+            Ok(filter) => filter::apply_all([&filter], transcript, settings.timeout()),
+            Err(error) => transcript.set_broken(error.into()),
         }
     }
 
-    fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
-        match text_file::read_bytes(&self.path.join(name), 0, MAX_SCREEN + 1) {
-            Ok(bytes) if bytes.len() > MAX_SCREEN => Err(Error::new(
-                format_args!("the sandbox file {name} is over the limit of 64 MiB"),
-                "take it out of `files`",
-            )),
-            Ok(bytes) => Ok(Some(bytes)),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-            Err(error) => Err(Error::io("read the sandbox file", name, &error)),
+    fn add_files(&self, entries: &[String], transcript: &mut Transcript) -> Result<(), Broken> {
+        let mut size = 0;
+        for entry in entries {
+            let mut files = self.files_for(entry)?;
+            if files.is_empty() {
+                transcript.warn(Warning::NoFileMatches(entry.clone()));
+                transcript.files.push((entry.clone(), None));
+            }
+            files.sort_unstable();
+            for (name, path) in files {
+                interrupt::check()?;
+                let contents = read(&path, &name)?;
+                size += name.len() + contents.as_ref().map_or(0, Vec::len);
+                if size > MAX_GOLDEN {
+                    return Err(Broken::TooLarge);
+                }
+                transcript.files.push((name, contents));
+            }
         }
+        Ok(())
+    }
+
+    /// The names and paths that one entry of `files` stands for. A file's own name beats a glob.
+    fn files_for(&self, entry: &str) -> Result<Vec<(String, PathBuf)>> {
+        let path = self.path.join(entry);
+        if path.is_dir() {
+            return self.files_below(&path, |_| true);
+        }
+        match glob_of(entry) {
+            Some(glob) if !path.exists() => self.files_below(&self.path, |below| {
+                below.ancestors().any(|part| part != Path::new("") && glob.is_match(part))
+            }),
+            _ => Ok(vec![(entry.to_owned(), path)]),
+        }
+    }
+
+    fn files_below(
+        &self,
+        folder: &Path,
+        is_wanted: impl Fn(&Path) -> bool,
+    ) -> Result<Vec<(String, PathBuf)>> {
+        let mut files = Vec::new();
+        for entry in WalkDir::new(folder) {
+            interrupt::check()?;
+            let entry = entry.map_err(|error| Error::io("read", "the sandbox", &error.into()))?;
+            let below: PathBuf = entry.path().iter().skip(self.path.iter().count()).collect();
+            if is_wanted(&below) && entry.path().is_file() {
+                files.push((escaped_name(below.as_os_str().as_bytes()), entry.into_path()));
+            }
+        }
+        Ok(files)
+    }
+
+    fn path_filter(&self) -> Result<Filter> {
+        let escape = |path: &Path| regex::escape(&path.to_string_lossy());
+        let own_name = Path::new(self.path.file_name().unwrap_or_default());
+        let written = [&self.path, self.folder.path(), own_name].map(escape).join("|");
+        Ok(Filter {
+            pattern: Patterns::default().compile(&written)?,
+            written: written.into(),
+            replace: "[sandbox]".into(),
+            place: "the sandbox".into(),
+        })
+    }
+}
+
+fn glob_of(entry: &str) -> Option<GlobMatcher> {
+    if !entry.contains(['*', '?', '[', '{']) {
+        return None;
+    }
+    let pattern = entry.trim_start_matches("./").trim_end_matches('/');
+    let glob = GlobBuilder::new(pattern).literal_separator(true).build().ok()?;
+    Some(glob.compile_matcher())
+}
+
+fn read(path: &Path, name: &str) -> Result<Option<Vec<u8>>> {
+    match text_file::read_bytes(path, 0, MAX_SCREEN + 1) {
+        Ok(bytes) if bytes.len() > MAX_SCREEN => Err(Error::new(
+            format_args!("the sandbox file {name} is over the limit of 64 MiB"),
+            "take it out of `files`",
+        )),
+        Ok(bytes) => Ok(Some(bytes)),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(Error::io("read the sandbox file", name, &error)),
     }
 }

@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::os::fd::{AsRawFd, RawFd};
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::FileExt;
+
+use crate::harness::open_files;
 
 /// Past this many, some belong to processes that have gone.
 const MOST_KEPT: usize = 64;
-/// A descriptor with a higher number shows that the whole process is running short of them.
-const HIGHEST_KEPT: RawFd = 200;
 /// The kernel fills a page if it has that much to say, so a much shorter read is the last.
 const PAGE: usize = 4096;
 
@@ -31,7 +31,7 @@ impl ProcFiles {
         if self.kept.len() == MOST_KEPT {
             self.kept.clear();
         }
-        if file.as_raw_fd() <= HIGHEST_KEPT {
+        if (file.as_raw_fd() as usize) < open_files::cache_limit() {
             self.kept.insert((id, name), file);
         }
         Some(text)

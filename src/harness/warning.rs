@@ -1,0 +1,43 @@
+//! Reasons to doubt that a run checks what its author meant. None changes the verdict.
+
+use std::fmt::{self, Display};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Warning {
+    /// A line was typed without knowing that the program was waiting.
+    TimingGuessed,
+    /// An in-memory program used neither of the streams that lead to the screen.
+    WroteNothing,
+    /// A golden would record a program that gave this status before it read a line.
+    FailedUnread(i32),
+    /// This glob or folder in `files` gave no file.
+    NoFileMatches(String),
+}
+
+impl Display for Warning {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::TimingGuessed => out.write_str(
+                "the timing was a guess: the system did not show that the program was waiting, \
+                 so lines were typed after a pause. To make it exact and quick, set `prompt` in \
+                 session.toml to match the end of every prompt, like prompt = '[>:] $'",
+            ),
+            Self::WroteNothing => out.write_str(
+                "the program wrote nothing to `output`, so the golden holds only the typed lines. \
+                 `println!` bypasses the screen: use `writeln!(output, ...)`, or run the \
+                 executable with `command` in session.toml",
+            ),
+            Self::FailedUnread(status) => write!(
+                out,
+                "the program ended with status {status} without reading a line. Unless that \
+                 failure is what the session tests, its golden will pass for a program that \
+                 never starts"
+            ),
+            Self::NoFileMatches(pattern) => write!(
+                out,
+                "`{pattern}` in `files` matches no file, so no contents are checked. Correct it, \
+                 or name the folder above it to check that no such file appears"
+            ),
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! `init`, and `record` from a pipe.
+
+use crate::project::{Project, Run};
+
+fn record(project: &Project, args: &[&str], typed: &str) -> Run {
+    project.run_typing(typed, &[&["record"], args].concat())
+}
+
+#[test]
+fn init_and_record_make_a_passing_session_from_nothing() {
+    let project = Project::empty();
+    project
+        .write("greet.sh", "printf 'Name: '; read name; echo hi $name")
+        .write("snapshots/.gitignore", "mine");
+    project.run(&["init", "--", "sh", "greet.sh"]).exits(0).says("kept snapshots/.gitignore");
+    record(&project, &["sub/first"], "bob\r\n").exits(0).says("Name: bob\nhi bob\n");
+    assert_eq!(project.read("sessions/sub/first.in"), "bob\n");
+    project.run(&[]).exits(0).says("1 passed");
+
+    let config = project.read("sessions/session.toml");
+    project.run(&["init", "--", "other"]).exits(2).says("exists already");
+    assert_eq!(
+        [project.read("sessions/session.toml"), project.read("snapshots/.gitignore")],
+        [config, "mine".into()]
+    );
+}
+
+#[test]
+fn record_overwrites_only_with_force_and_stays_under_sessions() {
+    let project = Project::maze(&["basic"]);
+    record(&project, &["basic"], "6\n").exits(2).says("--force");
+    for name in ["../out", "/abs", ".hidden", "a.files/b", ""] {
+        record(&project, &[name], "6\n").exits(2).says("cannot be a name");
+    }
+    record(&project, &["basic", "--force"], "5\n").exits(0);
+    assert_eq!(project.read("sessions/basic.in"), "5\n");
+    project.run(&[]).exits(0);
+}
+
+#[test]
+fn record_keeps_the_lines_of_a_run_that_cannot_be_a_golden() {
+    let project = Project::in_memory(&["ask", "clock"], "");
+    let report = record(&project, &["timed"], "go\n").exits(1).says("--- the recording").stdout;
+    assert!(project.read("sessions/timed.in") == "go\n" && !project.has("snapshots/timed.snap"));
+    project.configure(report.lines().find(|line| line.trim().starts_with("filters = ")).unwrap());
+    record(&project, &["timed", "--force"], "go\n").exits(0);
+
+    project.configure("[session.crash]\nargs = ['ask', 'panic']");
+    record(&project, &["crash"], "go\n").exits(1).says("panicked");
+    assert!(project.read("sessions/crash.in") == "go\n" && !project.has("snapshots/crash.snap"));
+}
+
+#[test]
+fn the_old_pair_stays_until_a_new_recording_has_succeeded() {
+    let project = Project::shell("sh game.sh", "one\n");
+    project.write("game.sh", "read x; echo got $x");
+    let project = project.accepted();
+    let pair = || ["sessions/a.in", "snapshots/a.snap"].map(|file| project.read(file));
+    let before = pair();
+    for game in ["kill -9 $PPID $$", "exit 1"] {
+        project.write("game.sh", game);
+        record(&project, &["a", "--force"], "two\n").exits(1).never_says("Kept the typed");
+        assert_eq!(pair(), before);
+    }
+    project.write("game.sh", "read x; echo $$");
+    for (typed, kept) in [("two\n", "sessions/a.in.new"), ("three\n", "sessions/a.in.new2")] {
+        record(&project, &["a", "--force"], typed).exits(1).says(kept);
+        assert_eq!(project.read(kept), typed);
+        assert_eq!(pair(), before);
+    }
+}
+
+#[test]
+fn a_session_that_appears_during_a_recording_is_not_replaced() {
+    let project = Project::shell("read x; echo theirs >sessions/b.in", "");
+    record(&project, &["b"], "mine\n").exits(2).says("sessions/b.in.new");
+    assert_eq!(project.read("sessions/b.in"), "theirs\n");
+    assert_eq!(project.read("sessions/b.in.new"), "mine\n");
+}
+
+#[test]
+fn record_does_not_write_through_a_link_to_another_session() {
+    let project = Project::shell("read x", "one\n");
+    project.link("sessions/b.in", "a.in");
+    record(&project, &["b", "--force"], "two\n").exits(2).says("is a link");
+    assert_eq!(project.read("sessions/a.in"), "one\n");
+}
+
+#[test]
+fn a_run_that_fails_without_reading_is_saved_only_if_asked_for() {
+    let project = Project::empty();
+    project.run(&["init", "--", "sh", "missing.sh"]).exits(0);
+    record(&project, &["first"], "bob\n").exits(1).says("without reading").says("--allow-failure");
+    assert!(!project.has("sessions/first.in") && !project.has("snapshots/first.snap"));
+    record(&project, &["first", "--allow-failure"], "").exits(0);
+    project.run(&[]).exits(0).never_says("warning");
+}
+
+#[test]
+fn a_suggested_filter_works_and_hides_nothing_on_which_both_runs_agreed() {
+    for script in [
+        "echo $$; read x; echo $ANSWER",
+        "echo start; echo $$; read x; echo $ANSWER",
+        "echo id $$; read x; echo id $ANSWER",
+        "read x; echo pid $$ answer $ANSWER pid $$",
+        "read x; echo pid=$$,answer=$ANSWER",
+    ] {
+        let project = Project::shell(script, "");
+        project.configure("env.ANSWER = '42'");
+        let report = record(&project, &["b"], "go\n").exits(1).stdout;
+        project.configure(report.lines().find(|line| line.contains("filters = ")).expect(&report));
+        record(&project, &["b", "--force"], "go\n").exits(0);
+        project.edit("sessions/session.toml", "'42'", "'43'").run(&["b"]).exits(1);
+    }
+}

@@ -1,0 +1,98 @@
+//! Sandboxes: what they start with, what a golden shows of them, and that none is left.
+
+use std::process::Stdio;
+
+use rustix::process::Signal;
+
+use crate::project::{Project, end_of, run, send, start_quietly, wait_until};
+
+#[test]
+fn a_sandbox_is_a_fresh_copy_whose_path_stays_out_of_the_golden() {
+    let project = Project::shell(
+        "cat in/seed; echo more >>in/seed; pwd; basename $PWD; printf $PWD >save.txt",
+        "",
+    );
+    project
+        .configure("sandbox = true\nfiles = ['save.txt', 'in/seed', 'absent']")
+        .write("sessions/a.files/in/seed", "one\n");
+    let golden = "one\n[sandbox]\n[sandbox]\n⟦file save.txt⟧\n[sandbox]⟦end⟧\n⟦file in/seed⟧\none\nmore\n⟦file absent⟧\n⟦no such file⟧\n";
+    std::fs::create_dir(project.path("temp")).unwrap();
+    for _ in 0..2 {
+        assert_eq!(
+            run(project.command(&["show", "a"]).env("TMPDIR", project.path("temp"))).all(),
+            golden
+        );
+    }
+    assert_eq!(project.path("temp").read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn a_glob_or_a_folder_shows_every_file_in_name_order() {
+    let script = "mkdir -p d/e; for f in b.json a.json c.txt d/e/f.json d/.g; do echo $f >$f; done";
+    for (files, shown) in [
+        ("'*.json'", &["a.json", "b.json"][..]),
+        ("'**/*.json'", &["a.json", "b.json", "d/e/f.json"]),
+        ("'c.txt', './[ab].jso?'", &["c.txt", "a.json", "b.json"]),
+        ("'d'", &["d/.g", "d/e/f.json"]),
+        ("'d/**'", &["d/.g", "d/e/f.json"]),
+    ] {
+        let project = Project::shell(script, "");
+        project.configure(&format!("sandbox = true\nfiles = [{files}]"));
+        let sections: String =
+            shown.iter().map(|file| format!("⟦file {file}⟧\n{file}\n")).collect();
+        assert_eq!(project.screen(), format!("⟦end⟧\n{sections}"));
+    }
+}
+
+#[test]
+fn a_glob_that_matches_nothing_is_said_so() {
+    let project = Project::shell("echo >a.json", "");
+    project.configure("sandbox = true\nfiles = ['*.jsno']");
+    project.accepted().run(&[]).exits(0).says("`*.jsno` in `files` matches no file");
+}
+
+#[test]
+fn a_file_name_cannot_forge_a_mark() {
+    let project = Project::shell(r"echo x >'a⟧'; echo y >$(printf 'b\033\377')", "");
+    let screen = project.configure("sandbox = true\nfiles = ['*']").screen();
+    assert_eq!(screen, "⟦end⟧\n⟦file a⟦e2⟧⟦9f⟧⟦a7⟧⟧\nx\n⟦file b⟦1b⟧⟦ff⟧⟧\ny\n");
+}
+
+#[test]
+fn no_sandbox_is_left_after_a_signal() {
+    for signal in [Signal::HUP, Signal::TERM, Signal::INT] {
+        let project = Project::shell(": >{root}/started; read x; sleep 600", "x\n");
+        project.configure("sandbox = true\ntimeout = 600").write("temp/.keep", "");
+        let recording = project.command(&["record", "b"]);
+        for mut command in [project.command(&[]), project.cargo_test(&[]), recording] {
+            let mut runner =
+                start_quietly(command.env("TMPDIR", project.path("temp")).stdin(Stdio::piped()));
+            let _open_input = runner.stdin.take();
+            wait_until("the program starts", || project.has("started"));
+            std::fs::remove_file(project.path("started")).unwrap();
+            send(signal, &runner);
+            assert!(!end_of(runner).success());
+            assert_eq!(project.path("temp").read_dir().unwrap().count(), 1, "{command:?}");
+        }
+    }
+}
+
+#[test]
+fn a_hang_up_is_ignored_under_nohup() {
+    let project = Project::shell("kill -HUP $(cat runner); sleep 0.1; echo still here", "");
+    let script = "trap '' HUP; echo $$ >runner; exec $0 show a";
+    run(&mut project.command_of("sh".as_ref(), "sh", &["-c", script, crate::project::RUNNER]))
+        .exits(0)
+        .says("still here");
+}
+
+#[test]
+fn a_sandbox_with_read_only_folders_is_removed() {
+    let script = "mkdir -p a/b; : >a/b/c; ln -s {root}/kept a/link; chmod 0 a/b; chmod 500 a .";
+    let project = Project::shell(script, "");
+    project.configure("sandbox = true").write("temp/.keep", "").set_mode("temp", 0o777);
+    project.write("kept/file", "").set_mode("kept", 0o777);
+    run(project.unprivileged(&["show", "a"]).env("TMPDIR", project.path("temp"))).exits(0);
+    assert_eq!(project.path("temp").read_dir().unwrap().count(), 1);
+    assert!(project.has("kept/file"));
+}
