@@ -39,6 +39,8 @@ impl Runner {
     }
 
     /// Runs each session as a test. Return this from the `main` of a `harness = false` test.
+    ///
+    /// Returned from an ordinary `#[test]`, it runs every session, whatever the test filters are.
     #[must_use = "return this from `main`, or failed tests will pass"]
     pub fn test(self) -> ExitCode {
         let root = corpus::find_root(self.root.as_deref());

@@ -15,7 +15,7 @@ pub struct Args {
 
 const CONFIG_PATH: &str = "sessions/session.toml";
 const OTHER_KEYS: &str = r#"
-# build = ["make"]       # runs once, before any session
+# build = ["make"]       # runs before the sessions
 # env = { SEED = "1" }
 # sandbox = true         # a fresh folder for each session; name your files like "{root}/game.py"
 # filters = [{ pattern = '\d+ ms', replace = '[time]' }]

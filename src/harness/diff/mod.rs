@@ -15,6 +15,8 @@ use lines::Change;
 const CONTEXT: usize = 3;
 /// Lines are compared for this far past the first difference, which bounds the memory needed.
 const MOST_LINES: usize = 1_000_000;
+/// No diff shows more text than this, whatever its limits.
+const MOST_BYTES: usize = 16 << 20;
 
 /// How much of a difference to keep.
 #[derive(Clone, Copy)]
@@ -75,8 +77,15 @@ impl Diff {
         new.truncate(MOST_LINES);
         let (changes, has_all_changes) = lines::changes(&old, &new, limits.counted);
         let is_complete = has_all_changes && !is_cut;
-        let mut builder =
-            Builder { old: &old, new: &new, first_line, limits, rows: Vec::new(), shown: 0 };
+        let mut builder = Builder {
+            old: &old,
+            new: &new,
+            first_line,
+            limits,
+            rows: Vec::new(),
+            shown: 0,
+            room: MOST_BYTES,
+        };
         for hunk in changes.chunk_by(|one, next| next.old.start - one.old.end <= 2 * CONTEXT) {
             builder.add_hunk(hunk);
         }
@@ -159,11 +168,19 @@ struct Builder<'a> {
     rows: Vec<Row>,
     /// How many changed lines have a row.
     shown: usize,
+    /// How many more bytes of the texts may be shown.
+    room: usize,
 }
 
 impl Builder<'_> {
     fn is_full(&self) -> bool {
-        self.rows.len() >= self.limits.rows
+        self.rows.len() >= self.limits.rows || self.room == 0
+    }
+
+    fn add_row(&mut self, sign: Sign, number: Option<usize>, line: &str, marks: &[Range<usize>]) {
+        let width = self.limits.width.min(self.room);
+        self.room -= line.len().min(width);
+        self.rows.push(characters::row(sign, number, line, marks, width));
     }
 
     fn add_hunk(&mut self, hunk: &[Change]) {
@@ -196,34 +213,25 @@ impl Builder<'_> {
 
     fn add_same(&mut self, lines: Range<usize>) {
         for index in lines {
-            self.rows.push(characters::row(
-                Sign::Same,
-                Some(self.first_line + index),
-                self.old[index],
-                &[],
-                self.limits.width,
-            ));
+            self.add_row(Sign::Same, Some(self.first_line + index), self.old[index], &[]);
         }
     }
 
     fn add_change(&mut self, change: &Change) {
         let (old, new) = (&self.old[change.old.clone()], &self.new[change.new.clone()]);
-        let Limits { rows_a_side, width, .. } = self.limits;
+        let rows_a_side = self.limits.rows_a_side;
         let pairs = old.iter().zip(new).take(rows_a_side);
         let (old_marks, new_marks): (Vec<Marks>, Vec<Marks>) =
             pairs.map(|(old, new)| characters::marks(old, new)).unzip();
         for (sign, lines, marks) in [(Sign::Removed, old, old_marks), (Sign::Added, new, new_marks)]
         {
             for (index, line) in lines.iter().take(rows_a_side).enumerate() {
+                if self.room == 0 {
+                    return;
+                }
                 let number =
                     (sign == Sign::Removed).then_some(self.first_line + change.old.start + index);
-                self.rows.push(characters::row(
-                    sign,
-                    number,
-                    line,
-                    marks.get(index).map_or(&[], Vec::as_slice),
-                    width,
-                ));
+                self.add_row(sign, number, line, marks.get(index).map_or(&[], Vec::as_slice));
                 self.shown += 1;
             }
             if lines.len() > rows_a_side {
@@ -295,6 +303,14 @@ mod tests {
         };
         assert_eq!(last_row(100), "… 150 changed lines not shown");
         assert!(last_row(50_000).starts_with("… at least "));
+    }
+
+    #[test]
+    fn even_a_whole_diff_is_bounded_and_says_what_it_left_out() {
+        let old = "x".repeat(MOST_BYTES + 5);
+        let diff = Diff::between(&format!("{old}\nb\n"), "", 1, Limits::WHOLE);
+        assert!(diff.rows[1].text.ends_with("x… (5 more bytes)"));
+        assert_eq!(diff.rows.last().unwrap().text, "… 1 changed line not shown");
     }
 
     #[test]
