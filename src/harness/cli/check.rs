@@ -99,6 +99,7 @@ fn check(
     *totals = summary.totals;
     ran?;
     interrupt::check()?;
+    app.console.check_output()?;
     summary.write_error.map_or(Ok(()), Err)
 }
 
