@@ -67,6 +67,8 @@
 //! `cli` is the command line, and `maze` the game that this project tests itself with. Both are on
 //! by default, and tests need neither.
 
+// Two files need it, and say so: `support/process.rs` and `run/supervisor/forked.rs`.
+#![deny(unsafe_code)]
 #![allow(clippy::needless_doctest_main, reason = "the `main` is what the guide is showing")]
 
 mod atomic_file;

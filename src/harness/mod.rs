@@ -1,54 +1,39 @@
 //! The test harness. It knows nothing of any program under test.
+//!
+//! The modules are listed in the order in which a session meets them, and each imports only from
+//! those above it. `tests/runner/layout.rs` holds them to that.
 // What only the command line or the terminal uses is always compiled, to keep `cfg` out of the code.
-#![cfg_attr(not(all(feature = "cli", target_os = "linux")), allow(dead_code))]
+#![cfg_attr(not(all(feature = "cli", target_os = "linux")), allow(dead_code, unused_imports))]
 
-mod cargo_test;
-#[cfg(feature = "cli")]
-mod cli;
-mod config;
+mod support;
+
+mod transcript;
+
+mod program;
+
 mod corpus;
+
+mod render;
+
+mod run;
+
+mod golden;
+
 mod diff;
-mod engine;
-mod error;
-mod escape;
+
+mod check;
+
 #[cfg(feature = "cli")]
 mod explore;
-mod filter;
-#[cfg(any(unix, feature = "cli"))]
-mod folder;
-mod interrupt;
-mod job;
-mod open_files;
-mod outcome;
-mod ownership;
-mod pattern;
-mod pool;
-mod program;
+
 mod report;
+
+#[cfg(feature = "cli")]
+mod cli;
+
+mod libtest;
+
 mod runner;
-mod session;
-mod snapshot;
-mod suite;
-#[cfg(unix)]
-mod temp_folder;
-mod test_args;
-mod text_file;
-mod transcript;
-mod visible;
-mod warning;
-mod wording;
 
 pub use program::{Context, Input, Output, Program, Status};
 pub use runner::Runner;
-
-/// Property tests that give the same cases on every run.
-#[cfg(test)]
-fn seeded_cases(cases: u32) -> proptest::test_runner::Config {
-    let rng_seed = proptest::test_runner::RngSeed::Fixed(2026);
-    proptest::test_runner::Config {
-        cases,
-        rng_seed,
-        failure_persistence: None,
-        ..Default::default()
-    }
-}

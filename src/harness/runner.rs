@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::config::Config;
-use super::program::{Program, exit_guard};
-use super::{cargo_test, corpus};
+use super::corpus::Root;
+use super::libtest;
+use super::program::Program;
+use super::run::exit_guard;
 
 /// Checks the sessions under `sessions/` against the goldens under `snapshots/`.
 ///
@@ -13,8 +14,8 @@ use super::{cargo_test, corpus};
 #[derive(Clone, Debug, Default)]
 #[must_use = "nothing runs until `test` or `cli` is called"]
 pub struct Runner {
-    pub(super) programs: Vec<Program>,
-    pub(super) root: Option<PathBuf>,
+    programs: Vec<Program>,
+    root: Option<PathBuf>,
 }
 
 impl Runner {
@@ -43,10 +44,8 @@ impl Runner {
     /// Returned from an ordinary `#[test]`, it runs every session, whatever the test filters are.
     #[must_use = "return this from `main`, or failed tests will pass"]
     pub fn test(self) -> ExitCode {
-        let root = corpus::find_root(self.root.as_deref());
-        exit_guard::whole_run(|| {
-            cargo_test::main(root.map(|root| Config::new(root, self.programs, None)))
-        })
+        let root = Root::find(self.root.as_deref());
+        exit_guard::whole_run(|| libtest::main(root, self.programs))
     }
 
     /// Runs the whole `session-runner` command line with these programs built in. Return this
@@ -54,6 +53,6 @@ impl Runner {
     #[cfg(feature = "cli")]
     #[must_use = "return this from `main`, or failed sessions will pass"]
     pub fn cli(self) -> ExitCode {
-        exit_guard::whole_run(|| super::cli::main(self))
+        exit_guard::whole_run(|| super::cli::main(self.programs, self.root))
     }
 }

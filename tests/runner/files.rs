@@ -53,13 +53,10 @@ fn a_file_under_a_nearly_right_name_is_not_ignored() {
 #[test]
 fn a_file_that_cannot_be_decoded_is_named_with_line_and_cause() {
     for (bytes, message) in [
-        (
-            &b"2\ncaf\xe9\n"[..],
-            "sessions/odd.in:2: the byte 0xE9 is not UTF-8; the file may be Latin-1",
-        ),
-        (b"2\0\n\0", "sessions/odd.in:1: the file is full of NUL bytes, like UTF-16 without a BOM"),
-        (b"\xff\xfe2\0\n\0\0\xd8", "sessions/odd.in:2: the UTF-16 text is damaged"),
-        (b"\xff\xfe\0\x002\0\0\0", "UTF-32"),
+        (&b"2\ncaf\xe9\n"[..], "sessions/odd.in:2: the text is not valid UTF-8"),
+        (b"\xff\xfe2\0\n\0\0\xd8", "sessions/odd.in:2: the text is not valid UTF-16LE"),
+        (b"\xfe\xff\x002\0", "sessions/odd.in:1: the text is not valid UTF-16BE"),
+        (b"\0\0\xfe\xff\0\0\x002", "sessions/odd.in:1: the text is not valid UTF-8"),
     ] {
         Project::maze(&["basic"])
             .write("sessions/odd.in", bytes)

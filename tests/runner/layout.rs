@@ -1,28 +1,137 @@
 //! The rules of the source layout.
 
+use std::collections::BTreeSet;
+
+use regex::Regex;
+
 use crate::project::checkout;
 
-/// The files under `folder` of `src` whose text has any of `words`.
-fn mentioning(folder: &str, words: &[&str]) -> Vec<String> {
-    let source = checkout().join("src");
-    let files = walkdir::WalkDir::new(source.join(folder)).into_iter().map(Result::unwrap);
-    let files: Vec<_> =
-        files.filter(|file| file.file_type().is_file()).map(walkdir::DirEntry::into_path).collect();
-    assert!(files.len() > 5);
-    let has_word = |text: String| words.iter().any(|word| text.to_lowercase().contains(word));
-    let found = files.iter().filter(|file| has_word(std::fs::read_to_string(file).unwrap()));
-    found.map(|file| file.strip_prefix(&source).unwrap().display().to_string()).collect()
+/// Each may import only from those before it.
+const LAYERS: [&str; 14] = [
+    "support",
+    "transcript",
+    "program",
+    "corpus",
+    "render",
+    "run",
+    "golden",
+    "diff",
+    "check",
+    "explore",
+    "report",
+    "cli",
+    "libtest",
+    "runner",
+];
+
+struct Source {
+    /// Under `src/`.
+    path: String,
+    text: String,
+}
+
+impl Source {
+    fn module(&self) -> Vec<&str> {
+        self.path.trim_end_matches(".rs").trim_end_matches("/mod").split('/').collect()
+    }
+
+    /// The start of each path through `crate::` or `super::`, from the crate's root. Inline
+    /// modules are indented, and there one `super` stays within the file.
+    fn imports(&self) -> Vec<Vec<String>> {
+        let path = Regex::new(r"(crate::|(?:super::)+)((?:\w+::)*)(\w+|\{[^}]*\})").unwrap();
+        let mut imports = Vec::new();
+        for found in path.captures_iter(&self.text) {
+            let mut start = self.module();
+            let line = self.text[..found.get_match().start()].rsplit('\n').next().unwrap();
+            let inline = usize::from(line.starts_with(' ') && line.trim() == "use");
+            match found[1].matches("super").count() {
+                0 => start.clear(),
+                levels => start.truncate(start.len() + inline - levels),
+            }
+            start.extend(found[2].split_terminator("::"));
+            for last in found[3].trim_matches(['{', '}']).split(',') {
+                let last = last.trim().split("::").next().unwrap();
+                imports.push(start.iter().chain([&last]).map(|part| part.to_string()).collect());
+            }
+        }
+        imports
+    }
+}
+
+fn sources(folder: &str) -> Vec<Source> {
+    let top = checkout().join("src");
+    let entries = walkdir::WalkDir::new(top.join(folder)).sort_by_file_name().into_iter();
+    let files = entries.map(Result::unwrap).filter(|entry| entry.file_type().is_file());
+    let sources: Vec<_> = files
+        .map(|file| Source {
+            path: file.path().strip_prefix(&top).unwrap().display().to_string(),
+            text: std::fs::read_to_string(file.path()).unwrap(),
+        })
+        .collect();
+    assert!(sources.len() > 5);
+    sources
+}
+
+/// The files under `folder` of `src` in which `pattern` is found.
+fn mentioning(folder: &str, pattern: &str) -> Vec<String> {
+    let pattern = Regex::new(pattern).unwrap();
+    let found = sources(folder).into_iter().filter(|source| pattern.is_match(&source.text));
+    found.map(|source| source.path).collect()
 }
 
 #[test]
 fn the_halves_know_nothing_of_each_other() {
-    assert_eq!(mentioning("harness", &["maze"]), [""; 0]);
-    assert_eq!(mentioning("maze", &["harness", "session_runner"]), [""; 0]);
+    assert_eq!(mentioning("harness", "(?i)maze"), [""; 0]);
+    assert_eq!(mentioning("maze", "(?i)harness|session_runner"), [""; 0]);
+}
+
+#[test]
+fn each_layer_imports_only_from_those_before_it() {
+    let rank = |layer: &str| LAYERS.iter().position(|known| *known == layer).expect(layer);
+    let mut imported = BTreeSet::new();
+    for source in sources("harness") {
+        let Some(&own) = source.module().get(1) else { continue };
+        for import in source.imports().iter().filter(|import| import[0] == "harness") {
+            assert!(rank(&import[1]) <= rank(own), "{} imports {import:?}", source.path);
+            imported.insert(rank(&import[1]));
+        }
+    }
+    assert_eq!(imported.len(), LAYERS.len() - 1, "all but `runner` are imported");
+}
+
+#[test]
+fn no_command_imports_another() {
+    for source in sources("harness/cli/commands").iter().filter(|it| !it.path.ends_with("mod.rs")) {
+        let imports = source.imports();
+        assert!(!imports.is_empty());
+        for import in imports {
+            assert!(!import.contains(&"commands".into()), "{} imports {import:?}", source.path);
+        }
+    }
 }
 
 #[test]
 fn insta_and_similar_each_have_one_home() {
-    assert_eq!(mentioning("", &[" insta::", "(insta::"]), ["harness/snapshot/store.rs"]);
-    let users = mentioning("", &["similar::"]);
-    assert!(!users.is_empty() && users.iter().all(|file| file.starts_with("harness/diff/")));
+    assert_eq!(mentioning("", r"\binsta::"), ["harness/golden/store.rs"]);
+    assert_eq!(mentioning("", r"\bsimilar::"), ["harness/diff/lines.rs", "harness/diff/words.rs"]);
+}
+
+#[test]
+fn only_the_root_spells_paths() {
+    let path = r#""(sessions|snapshots)["/]|"\.snap"#;
+    assert_eq!(mentioning("", path), ["harness/corpus/root.rs"]);
+}
+
+#[test]
+fn two_files_may_be_unsafe() {
+    assert_eq!(mentioning("", r"deny\(unsafe_code\)"), ["lib.rs"]);
+    assert_eq!(
+        mentioning("", r"allow\(unsafe_code\)"),
+        ["harness/run/supervisor/forked.rs", "harness/support/process.rs"]
+    );
+}
+
+#[test]
+fn every_file_says_its_job() {
+    assert_eq!(mentioning("", r"\A//! ").len(), sources("").len());
 }

@@ -47,6 +47,12 @@ fn the_released_program_works_as_a_test_and_as_a_command_line() {
     run(start(&[]).env("AS_COMMAND_LINE", "1")).exits(1);
 }
 
+/// The streams could cross a `catch_unwind`. This fails to compile once they cannot.
+const _: fn() = || {
+    fn unwind_safe<T: std::panic::UnwindSafe + std::panic::RefUnwindSafe>() {}
+    unwind_safe::<(session_runner::Context, session_runner::Input, session_runner::Output)>();
+};
+
 /// Keys may be added, and times and wording may change.
 fn assert_holds(released: &Value, now: &Value, key: &str) {
     match released {

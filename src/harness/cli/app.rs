@@ -1,141 +1,75 @@
-//! What every subcommand works with: the root, its settings, and the user's terminal.
+//! What every command works with: the common options, the programs, and the user's terminal.
 
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
-use std::time::Duration;
+use std::path::PathBuf;
 
-use anstream::AutoStream;
 use clap::ColorChoice;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::Options;
-use crate::harness::config::Config;
-use crate::harness::corpus;
-use crate::harness::engine::{self, Engine};
-use crate::harness::error::{Error, Result};
+use crate::harness::corpus::config::{Config, Seconds};
+use crate::harness::corpus::{Root, Session};
 use crate::harness::program::Program;
-use crate::harness::report::paint::{BOLD, Paint};
-use crate::harness::session::Session;
-use crate::harness::visible::visible;
-use crate::harness::warning::Warning;
-use crate::harness::wording::command_line;
+use crate::harness::report::Console;
+use crate::harness::run::{self, Engine};
+use crate::harness::support::error::Result;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Options of every command")]
+pub struct Options {
+    /// The folder holding sessions/ and snapshots/ [default: the nearest one upward]
+    #[arg(long, global = true, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    pub root: Option<PathBuf>,
+    /// How long a program may go without asking for a line or ending [default: 10, or session.toml's]
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Seconds>,
+    /// How many sessions run at once [default: the number of cores]
+    #[arg(long, short, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    jobs: Option<u16>,
+    /// When to use colour; auto follows the terminal and NO_COLOR
+    #[arg(long, global = true, value_name = "WHEN", default_value_t)]
+    pub color: ColorChoice,
+}
 
 pub struct App<'a> {
     pub console: &'a Console,
-    pub root: PathBuf,
-    pub config: Config,
-    workers: usize,
+    pub options: Options,
+    pub programs: Vec<Program>,
+    /// The name of this binary.
+    pub name: String,
+    /// Makes the definition of the whole command line.
+    pub definition: fn() -> clap::Command,
 }
 
-impl<'a> App<'a> {
-    pub(super) fn new(
-        console: &'a Console,
-        root: Option<&Path>,
-        programs: Vec<Program>,
-        options: &Options,
-    ) -> Result<Self> {
-        let root = corpus::find_root(root)?;
-        let config = Config::new(root.clone(), programs, options.timeout);
-        Ok(Self {
-            console,
-            root,
-            config,
-            workers: engine::workers_for(options.jobs.map(usize::from)),
-        })
-    }
+/// How a command ends when it has done its work.
+#[derive(Clone, Copy)]
+pub enum Exit {
+    Success,
+    Failure,
+}
 
-    pub fn engine<'s>(&self, sessions: impl IntoIterator<Item = &'s Session>) -> Engine {
-        Engine::new(&self.root, self.workers, sessions)
+impl Exit {
+    pub fn success_if(all_is_well: bool) -> Self {
+        if all_is_well { Self::Success } else { Self::Failure }
     }
 }
 
-pub struct Console {
-    /// For stdout.
-    pub paint: Paint,
-    error_paint: Paint,
-    /// How the user started this program, so that a suggested command works as it stands.
-    invocation: Vec<String>,
-    output_error: OnceLock<Error>,
+impl App<'_> {
+    pub fn root(&self) -> Result<Root> {
+        Root::find(self.options.root.as_deref())
+    }
+
+    pub fn config(&self, root: &Root) -> Config {
+        let timeout = self.options.timeout.map(|seconds| seconds.0);
+        Config::new(root.clone(), self.programs.clone(), timeout)
+    }
+
+    pub fn engine<'s>(
+        &self,
+        root: &Root,
+        sessions: impl IntoIterator<Item = &'s Session>,
+    ) -> Engine {
+        Engine::new(root, run::workers_for(self.options.jobs.map(usize::from)), sessions)
+    }
 }
 
-impl Console {
-    pub fn new(colour: ColorChoice, invoked: &str, root: Option<&Path>) -> Self {
-        let paint = |automatic: anstream::ColorChoice| match colour {
-            ColorChoice::Auto => Paint { colour: automatic != anstream::ColorChoice::Never },
-            choice => Paint { colour: choice == ColorChoice::Always },
-        };
-        let root = root.into_iter().flat_map(|root| ["--root".into(), root.display().to_string()]);
-        Self {
-            paint: paint(AutoStream::choice(&io::stdout())),
-            error_paint: paint(AutoStream::choice(&io::stderr())),
-            invocation: [invoked.to_owned()].into_iter().chain(root).collect(),
-            output_error: OnceLock::new(),
-        }
-    }
-
-    /// Prints text that is already safe.
-    pub fn say(&self, text: &str) {
-        let mut out = AutoStream::always(io::stdout().lock());
-        self.note_result(out.write_all(text.as_bytes()).and_then(|()| out.flush()));
-    }
-
-    /// Remembers a failure to print. A reader that has closed its pipe wanted no more.
-    pub fn note_result(&self, printed: io::Result<()>) {
-        if let Err(error) = printed
-            && error.kind() != io::ErrorKind::BrokenPipe
-        {
-            let _ = self.output_error.set(Error::io("write", "the output", &error));
-        }
-    }
-
-    /// Fails if some output was lost.
-    pub fn check_output(&self) -> Result<()> {
-        self.output_error.get().cloned().map_or(Ok(()), Err)
-    }
-
-    pub fn warn_of<'w>(&self, warnings: impl IntoIterator<Item = &'w Warning>) {
-        for warning in warnings {
-            self.warn(&warning.to_string());
-        }
-    }
-
-    pub fn complain(&self, error: &Error) {
-        self.say_on_stderr(|paint| paint.error(error));
-    }
-
-    pub fn warn(&self, text: &str) {
-        self.say_on_stderr(|paint| paint.warning(text));
-    }
-
-    pub fn say_on_stderr(&self, text: impl FnOnce(Paint) -> String) {
-        let _ =
-            AutoStream::always(io::stderr().lock()).write_all(text(self.error_paint).as_bytes());
-    }
-
-    /// This program's command line with `words` after it.
-    pub fn command(&self, words: &[&str]) -> String {
-        let words: Vec<String> =
-            self.invocation.iter().cloned().chain(words.iter().map(|&word| word.into())).collect();
-        visible(&command_line(&words))
-    }
-
-    /// Says what to run next.
-    pub fn suggest(&self, purpose: &str, command: &str) {
-        self.say(&format!("To {purpose}, run: {}\n", self.paint.text(BOLD, command)));
-    }
-
-    /// A bar on stderr, drawn only on a terminal, and gone when it is dropped.
-    pub fn progress(&self, steps: usize, doing: &'static str) -> ProgressBar {
-        let style = ProgressStyle::with_template("{prefix} {pos}/{len} [{bar:30}] {elapsed} {msg}");
-        let style = style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> ");
-        let bar = ProgressBar::new(steps as u64)
-            .with_style(style)
-            .with_prefix(doing)
-            .with_finish(ProgressFinish::AndClear);
-        if !bar.is_hidden() {
-            bar.enable_steady_tick(Duration::from_millis(100));
-        }
-        bar
-    }
+fn seconds(text: &str) -> Result<Seconds, String> {
+    Seconds::try_from(text.parse().unwrap_or(0.0)).map_err(|kind| format!("give {kind}"))
 }

@@ -8,16 +8,15 @@ use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::history::MemHistory;
 use rustyline::{ColorMode, Config, Editor};
 
-use crate::harness::escape::push_escaped;
-use crate::harness::interrupt;
-use crate::harness::program::Typist;
-use crate::harness::transcript::{Echo, Transcript};
+use crate::harness::support::escape::escaped;
+use crate::harness::support::interrupt;
+use crate::harness::transcript::{Echo, Transcript, Typist};
 
 #[derive(Default)]
 pub struct Recorder {
     /// `None` when stdin is not a terminal that can edit.
     editor: Option<Editor<Mask, MemHistory>>,
-    /// How much of the screen the person has seen, and how much has been searched for line ends.
+    /// How much of the output the person has seen, and how much has been searched for line ends.
     shown: usize,
     searched: usize,
     line: String,
@@ -31,26 +30,28 @@ impl Recorder {
         // rustyline would fall back to plain reads too, but would show a password.
         let is_dumb =
             std::env::var("TERM").is_ok_and(|term| ["dumb", "cons25", "emacs"].contains(&&*term));
-        let editor = (io::stdin().is_terminal() && !is_dumb)
-            .then(|| Editor::with_history(config, MemHistory::new()).ok());
-        Self { editor: editor.flatten(), ..Self::default() }
+        if is_dumb || !io::stdin().is_terminal() {
+            return Self::default();
+        }
+        Self { editor: Editor::with_history(config, MemHistory::new()).ok(), ..Self::default() }
     }
 
-    /// The screen from where the person has seen it up to `end`, made safe.
-    fn take_unseen(&mut self, screen: &[u8], end: usize) -> String {
-        let mut unseen = &screen[self.shown..end];
-        if std::mem::take(&mut self.echo_is_due) {
+    /// The output from where the person has seen it up to `end`, made safe.
+    fn take_unseen(&mut self, run: &Transcript, end: usize) -> String {
+        let unseen = run.medium.with_lf_line_ends(&run.output[self.shown..end]);
+        let mut unseen = &*unseen;
+        if self.echo_is_due {
             let after_echo = unseen.strip_prefix(self.line.as_bytes()).unwrap_or(unseen);
             unseen = after_echo.strip_prefix(b"\n").unwrap_or(unseen);
+            self.echo_is_due = false;
         }
         self.shown = end;
-        let mut text = String::new();
-        push_escaped(&mut text, unseen);
-        text
+        escaped(unseen)
     }
 
-    fn read(&mut self, prompt: &str, is_secret: bool) -> Option<String> {
-        let Some(editor) = &mut self.editor else { return read_plain(prompt, is_secret) };
+    fn read(&mut self, prompt: &str, echo: Echo) -> Option<String> {
+        let Some(editor) = &mut self.editor else { return read_plain(prompt, echo) };
+        let is_secret = echo == Echo::Off;
         editor.set_helper(is_secret.then_some(Mask));
         loop {
             match editor.readline(prompt) {
@@ -60,29 +61,29 @@ impl Recorder {
                 }
                 Err(ReadlineError::Io(error)) if error.kind() == io::ErrorKind::InvalidData => {}
                 Err(ReadlineError::Eof) => return None,
-                Err(_) => break interrupt::raise(),
+                Err(_) => {
+                    interrupt::raise();
+                    return None;
+                }
             }
         }
-        None
     }
 }
 
 /// Reads without editing, and shows what a terminal's own echo does not.
-fn read_plain(prompt: &str, is_secret: bool) -> Option<String> {
+fn read_plain(prompt: &str, echo: Echo) -> Option<String> {
     let read = || {
         print(prompt);
         io::stdin().lock().split(b'\n').next().and_then(Result::ok)
     };
-    let line = if is_secret { without_echo(read) } else { read() };
+    let line = if echo == Echo::Off { without_echo(read) } else { read() };
     let line =
         line.map(|line| String::from_utf8_lossy(&line).trim_matches(['\r', '\u{feff}']).to_owned());
-    match line.as_ref().filter(|_| !is_secret) {
+    match &line {
+        None => print("\n"),
+        Some(_) if echo == Echo::Off => print("\n"),
         Some(_) if io::stdin().is_terminal() => {}
-        shown => {
-            let mut echo = String::new();
-            push_escaped(&mut echo, shown.map_or(&[], String::as_bytes));
-            print(&(echo + "\n"));
-        }
+        Some(line) => print(&(escaped(line.as_bytes()) + "\n")),
     }
     line
 }
@@ -107,8 +108,8 @@ fn print(text: &str) {
 
 impl Typist for Recorder {
     fn next_line(&mut self, so_far: &Transcript, echo: Echo) -> Option<&str> {
-        let prompt = self.take_unseen(&so_far.screen, so_far.screen.len());
-        let line = self.read(&prompt, echo == Echo::Off);
+        let prompt = self.take_unseen(so_far, so_far.output.len());
+        let line = self.read(&prompt, echo);
         self.echo_is_due = true;
         self.line = line?;
         Some(&self.line)
@@ -116,17 +117,18 @@ impl Typist for Recorder {
 
     /// Prints whole lines only: the unfinished one may turn out to be the editor's prompt.
     fn watch(&mut self, so_far: &Transcript) {
-        // One byte back, since a CR at the end may have become an LF.
-        let from = self.searched.saturating_sub(1).max(self.shown);
-        self.searched = so_far.screen.len();
-        if let Some(line_end) = memchr::memrchr(b'\n', &so_far.screen[from..]) {
-            print(&self.take_unseen(&so_far.screen, from + line_end + 1));
+        let from = self.searched.max(self.shown);
+        self.searched = so_far.output.len();
+        if let Some(line_end) = memchr::memrchr(b'\n', &so_far.output[from..]) {
+            print(&self.take_unseen(so_far, from + line_end + 1));
         }
     }
 
     fn finish(&mut self, run: &Transcript) -> usize {
-        let rest = self.take_unseen(&run.screen, run.screen.len());
-        print(&if rest.is_empty() { rest } else { rest + "\n" });
+        let rest = self.take_unseen(run, run.output.len());
+        if !rest.is_empty() {
+            print(&(rest + "\n"));
+        }
         0
     }
 }

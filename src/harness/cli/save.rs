@@ -1,84 +1,77 @@
 //! Writes new files under `sessions/`.
 
-use std::path::Path;
-
-use super::app::App;
-use crate::harness::config::{self, write};
-use crate::harness::error::{Error, Result};
-use crate::harness::folder;
-use crate::harness::ownership::claim_input;
-use crate::harness::session::{self, Session};
-use crate::harness::snapshot::store::Kind;
-use crate::harness::text_file::{self, Draft};
-use crate::harness::visible::visible;
+use crate::harness::corpus::config::{Config, edit};
+use crate::harness::corpus::{GoldenKind, Root, Session, names};
+use crate::harness::golden::ownership::claim_input;
+use crate::harness::report::Console;
+use crate::harness::support::error::{Error, Result};
+use crate::harness::support::folder;
+use crate::harness::support::visible::visible;
 
 /// The session name that the user means by `text`, which may be spelled as a path.
 pub fn session_name(text: &str) -> Result<&str> {
-    let name = text.strip_prefix("sessions/").unwrap_or(text).trim_end_matches('/');
-    let name = session::split_extension(name).map_or(name, |(name, _)| name);
-    match session::is_valid_name(name) {
-        true => Ok(name),
-        false => Err(Error::new(
+    let name = Root::below_sessions(text).unwrap_or(text).trim_end_matches('/');
+    let name = names::split_extension(name).map_or(name, |(name, _)| name);
+    if !names::is_valid(name) {
+        return Err(Error::new(
             format_args!("`{text}` cannot be a name under sessions/"),
             "use a name like `first-game` or `errors/bad-size`, with no part that begins with a dot",
-        )),
+        ));
     }
+    Ok(name)
 }
 
 /// The file that already has this name, as a session or as a golden.
-pub fn taken_by(root: &Path, name: &str) -> Option<String> {
-    let session = session::find_extension(&root.join("sessions"), name)
-        .map(|extension| format!("sessions/{name}.{extension}"));
-    session.or_else(|| Some(Kind::Golden.path(name)).filter(|golden| root.join(golden).exists()))
+pub fn taken_by(root: &Root, name: &str) -> Option<String> {
+    if let Some(extension) = root.extension_of(name) {
+        return Some(Root::session_file(name, extension));
+    }
+    let golden = Root::golden_file(name, GoldenKind::Accepted);
+    root.join(&golden).exists().then_some(golden)
 }
 
 /// Like `taken_by`, for a found session, which brings its own sandbox files.
-pub fn taken_for_found(root: &Path, name: &str) -> Option<String> {
-    let files = format!("sessions/{name}{}", session::FILES_SUFFIX);
-    taken_by(root, name).or_else(|| root.join(&files).symlink_metadata().is_ok().then_some(files))
+pub fn taken_for_found(root: &Root, name: &str) -> Option<String> {
+    let files = Root::files_folder(name);
+    taken_by(root, name).or(root.has(&files).then_some(files))
 }
 
 /// Saves lines that were found by running like `base`, as a session that runs the same way.
-pub fn found_session(app: &mut App, name: &str, base: &Session, lines: &str) -> Result<Session> {
-    let session = Session { name: name.to_owned(), extension: "in", ..base.clone() };
-    let own_name = name.rsplit('/').next().unwrap_or(name);
-    let config_file =
-        format!("sessions/{}{}", &name[..name.len() - own_name.len()], config::FILE_NAME);
-    let keys = write::keys_needed(&*app.config.unchecked_settings_of(name)?, &base.settings);
-    let mut config = None;
+pub fn found_session(
+    console: &Console,
+    config: &mut Config,
+    name: &str,
+    base: &Session,
+    lines: &str,
+) -> Result<Session> {
+    let root = config.root().clone();
+    let session = Session {
+        name: name.to_owned(),
+        extension: names::USUAL_EXTENSION,
+        settings: base.settings.clone(),
+    };
+    let (folder, own_name) = names::split_folder(name);
+    let config_file = Root::config_file(folder);
+    let keys = edit::keys_needed(&*config.unchecked_settings_of(name)?, &base.settings)?;
+    // Made ready first, so that no session is saved whose settings cannot be.
+    let mut new_config = None;
     if !keys.is_empty() {
-        config = Some(config_with_table(&app.root, &config_file, own_name, &keys)?);
+        claim_input(&root, &config_file)?;
+        let text = edit::with_session_table(&root, &config_file, own_name, &keys)?;
+        new_config = Some(root.draft(&config_file, &[&text])?);
     }
-    Draft::new(&app.root, &session.source(), &[lines])?.create()?;
-    app.console.say(&format!("saved {}\n", visible(&session.source())));
+    root.draft(&session.source(), &[lines])?.create()?;
+    console.say(&format!("saved {}\n", visible(&session.source())));
 
     if base.settings.sandbox {
-        let (from, to) = (base.files_folder(), session.files_folder());
-        folder::copy(&app.root.join(from), &app.root.join(&to))
-            .map_err(|error| Error::io("write", to, &error))?;
+        let files = Root::files_folder(name);
+        folder::copy(&root.join(Root::files_folder(&base.name)), &root.join(&files))
+            .map_err(|error| Error::io("write", files, &error))?;
     }
-    if let Some(config) = config {
-        config.replace()?;
-        app.console.say(&format!(
-            "  with the settings of {}, in {}\n",
-            visible(&base.name),
-            visible(&config_file)
-        ));
+    if let Some(new_config) = new_config {
+        new_config.replace()?;
+        let base = visible(&base.name);
+        console.say(&format!("  with the settings of {base}, in {}\n", visible(&config_file)));
     }
     Ok(session)
-}
-
-fn config_with_table(root: &Path, file: &str, own_name: &str, keys: &toml::Table) -> Result<Draft> {
-    claim_input(root, file)?;
-    let mut before = String::new();
-    if root.join(file).exists() {
-        before = text_file::read(root, file, config::MAX_SIZE)?;
-    }
-    let Some(after) = write::with_session_table(&before, own_name, keys) else {
-        return Err(Error::new(
-            format_args!("{file} cannot take a table for `{own_name}`, and was left as it is"),
-            "mend it, or save to another folder",
-        ));
-    };
-    Draft::new(root, file, &[&after])
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use regex::{Regex, RegexBuilder};
 
 use crate::harness::diff;
-use crate::harness::transcript::Transcript;
+use crate::harness::render::Rendering;
 
 const MOST_FILTERS: usize = 5;
 /// A longer line would give a pattern that nobody can read.
@@ -32,7 +32,7 @@ struct Suggestion {
 }
 
 /// Filters as TOML, separated by commas, if a few can make the runs' texts equal.
-pub fn filters_for(one: &Transcript, other: &Transcript) -> Option<String> {
+pub fn filters_for(one: &Rendering, other: &Rendering) -> Option<String> {
     let mut pairs = Vec::new();
     for (one, other) in texts_of(one).zip(texts_of(other)) {
         let text = |bytes: &[u8]| str::from_utf8(bytes).ok().map(str::to_owned);
@@ -53,12 +53,12 @@ pub fn filters_for(one: &Transcript, other: &Transcript) -> Option<String> {
         let pattern = toml::Value::from(pattern.as_str());
         filters.push(format!("{{ pattern = {pattern}, replace = '{replace}' }}"));
     }
-    (!filters.is_empty()).then(|| filters.join(", "))
+    if filters.is_empty() { None } else { Some(filters.join(", ")) }
 }
 
-fn texts_of(run: &Transcript) -> impl Iterator<Item = &[u8]> {
-    let files = run.files.iter().map(|(_, contents)| contents.as_deref().unwrap_or_default());
-    [run.screen.as_slice()].into_iter().chain(files)
+fn texts_of(run: &Rendering) -> impl Iterator<Item = &[u8]> {
+    let files = run.files.iter().map(|file| file.contents.as_deref().unwrap_or_default());
+    [run.text.as_slice()].into_iter().chain(files)
 }
 
 /// Filters for the first difference, each with more of the text around it than the last.
@@ -177,8 +177,7 @@ mod tests {
     use super::*;
 
     fn filtered(one: &str, other: &str) -> Option<[String; 2]> {
-        let run = |screen: &str| Transcript { screen: screen.into(), ..Transcript::default() };
-        let filters = filters_for(&run(one), &run(other))?;
+        let filters = filters_for(&Rendering::showing(one), &Rendering::showing(other))?;
         let table: toml::Table = format!("it = [{filters}]").parse().unwrap();
         let mut screens = [one, other].map(str::to_owned);
         for filter in table["it"].as_array().unwrap() {

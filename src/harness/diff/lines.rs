@@ -16,6 +16,25 @@ pub struct Change {
     pub new: Range<usize>,
 }
 
+pub struct Changes {
+    /// In order.
+    pub found: Vec<Change>,
+    /// False if the search stopped before the end of the texts.
+    pub is_complete: bool,
+}
+
+/// A part of a diff, as the number of lines that it takes from each text.
+enum Stretch {
+    Same(usize),
+    Changed { old: usize, new: usize },
+}
+
+impl Change {
+    pub fn line_count(&self) -> usize {
+        self.old.len() + self.new.len()
+    }
+}
+
 /// Two texts without the whole lines that both begin and end with.
 pub struct Part<'a> {
     pub old: &'a str,
@@ -41,32 +60,52 @@ pub fn differing_part<'a>(old: &'a str, new: &'a str, context: usize) -> Part<'a
     }
 }
 
-/// The changes in order, and whether they are all: the search stops after `most` changed lines.
-pub fn changes(old: &[&str], new: &[&str], most: usize) -> (Vec<Change>, bool) {
+/// The search stops after `most` changed lines.
+pub fn changes(old: &[&str], new: &[&str], most: usize) -> Changes {
     let same_start = count_same(old.iter(), new.iter());
     let same_end = count_same(old[same_start..].iter().rev(), new[same_start..].iter().rev());
-    let (old, new) = (&old[..old.len() - same_end], &new[..new.len() - same_end]);
+    let old = &old[..old.len() - same_end];
+    let new = &new[..new.len() - same_end];
 
-    let mut changes: Vec<Change> = Vec::new();
-    let (mut old_at, mut new_at, mut changed) = (same_start, same_start, 0);
+    let mut found: Vec<Change> = Vec::new();
+    let mut old_at = same_start;
+    let mut new_at = same_start;
+    let mut changed_lines = 0;
     while old_at < old.len() || new_at < new.len() {
-        if changed >= most {
-            return (changes, false);
+        if changed_lines >= most {
+            return Changes { found, is_complete: false };
         }
-        for (is_same, old_len, new_len) in next_steps(&old[old_at..], &new[new_at..]) {
-            let change = Change { old: old_at..old_at + old_len, new: new_at..new_at + new_len };
-            (old_at, new_at) = (change.old.end, change.new.end);
-            if is_same {
-                continue;
-            }
-            changed += old_len + new_len;
-            match changes.last_mut().filter(|last| last.old.end == change.old.start) {
-                Some(last) => (last.old.end, last.new.end) = (old_at, new_at),
-                None => changes.push(change),
+        for stretch in next_stretches(&old[old_at..], &new[new_at..]) {
+            match stretch {
+                Stretch::Same(lines) => {
+                    old_at += lines;
+                    new_at += lines;
+                }
+                Stretch::Changed { old, new } => {
+                    add_change(
+                        &mut found,
+                        Change { old: old_at..old_at + old, new: new_at..new_at + new },
+                    );
+                    old_at += old;
+                    new_at += new;
+                    changed_lines += old + new;
+                }
             }
         }
     }
-    (changes, true)
+    Changes { found, is_complete: true }
+}
+
+/// Adds a change at the end, joined to the last if they touch.
+fn add_change(changes: &mut Vec<Change>, change: Change) {
+    match changes.last_mut() {
+        _ if change.line_count() == 0 => {}
+        Some(last) if last.old.end == change.old.start => {
+            last.old.end = change.old.end;
+            last.new.end = change.new.end;
+        }
+        _ => changes.push(change),
+    }
 }
 
 fn count_same<'a>(
@@ -76,49 +115,57 @@ fn count_same<'a>(
     old.zip(new).take_while(|(old, new)| old == new).count()
 }
 
-/// The first stretches of a diff: whether the lines are the same, and how many on each side.
-fn next_steps(old: &[&str], new: &[&str]) -> Vec<(bool, usize, usize)> {
+/// The first stretches of the diff of two texts.
+fn next_stretches(old: &[&str], new: &[&str]) -> Vec<Stretch> {
     let same = count_same(old.iter(), new.iter());
     if same > 0 {
-        return vec![(true, same, same)];
+        return vec![Stretch::Same(same)];
     }
     if old.is_empty() || new.is_empty() {
-        return vec![(false, old.len(), new.len())];
+        return vec![Stretch::Changed { old: old.len(), new: new.len() }];
     }
     let is_cut = old.len().max(new.len()) > WINDOW;
-    let mut steps = align(&old[..old.len().min(WINDOW)], &new[..new.len().min(WINDOW)]);
+    let mut stretches = align(&old[..old.len().min(WINDOW)], &new[..new.len().min(WINDOW)]);
     // What differs at the end of a window may only be an effect of the cut.
-    if is_cut && let Some(last_same) = steps.iter().rposition(|step| step.0) {
-        steps.truncate(last_same + 1);
+    if is_cut
+        && let Some(last_same) = stretches.iter().rposition(|it| matches!(it, Stretch::Same(_)))
+    {
+        stretches.truncate(last_same + 1);
     }
-    steps
+    stretches
 }
 
 /// The whole diff of a window. similar's time grows with the square of the changes, so it is not
 /// shown the lines that one side alone has, which can only be changes.
-fn align(old: &[&str], new: &[&str]) -> Vec<(bool, usize, usize)> {
-    fn shared<'a>(lines: &[&'a str], other: &[&str]) -> (Vec<usize>, Vec<&'a str>) {
-        let other: HashSet<&str> = other.iter().copied().collect();
-        lines.iter().copied().enumerate().filter(|(_, line)| other.contains(line)).unzip()
-    }
-    let ((old_places, old_shared), (new_places, new_shared)) = (shared(old, new), shared(new, old));
-    let (mut steps, mut old_at, mut new_at) = (Vec::new(), 0, 0);
-    let (mut old_places, mut new_places) = (old_places.into_iter(), new_places.into_iter());
-    for op in capture_diff_slices(Algorithm::Myers, &old_shared, &new_shared) {
-        let (in_old, in_new) = (
-            old_places.by_ref().take(op.old_range().len()),
-            new_places.by_ref().take(op.new_range().len()),
-        );
-        if op.tag() != DiffTag::Equal {
-            in_old.chain(in_new).for_each(drop);
+fn align(old: &[&str], new: &[&str]) -> Vec<Stretch> {
+    let (old_places, old_shared) = lines_also_in(old, new);
+    let (new_places, new_shared) = lines_also_in(new, old);
+    let mut stretches = Vec::new();
+    let mut old_at = 0;
+    let mut new_at = 0;
+    let mut old_next = 0;
+    let mut new_next = 0;
+    for step in capture_diff_slices(Algorithm::Myers, &old_shared, &new_shared) {
+        let in_old = &old_places[old_next..][..step.old_range().len()];
+        let in_new = &new_places[new_next..][..step.new_range().len()];
+        old_next += in_old.len();
+        new_next += in_new.len();
+        if step.tag() != DiffTag::Equal {
             continue;
         }
-        for (old_place, new_place) in in_old.zip(in_new) {
-            steps.extend([(false, old_place - old_at, new_place - new_at), (true, 1, 1)]);
-            (old_at, new_at) = (old_place + 1, new_place + 1);
+        for (old_place, new_place) in in_old.iter().zip(in_new) {
+            stretches.push(Stretch::Changed { old: old_place - old_at, new: new_place - new_at });
+            stretches.push(Stretch::Same(1));
+            old_at = old_place + 1;
+            new_at = new_place + 1;
         }
     }
-    steps.push((false, old.len() - old_at, new.len() - new_at));
-    steps.retain(|(_, old_len, new_len)| old_len + new_len > 0);
-    steps
+    stretches.push(Stretch::Changed { old: old.len() - old_at, new: new.len() - new_at });
+    stretches
+}
+
+/// The places of the `lines` that `other` has too, and those lines.
+fn lines_also_in<'a>(lines: &[&'a str], other: &[&str]) -> (Vec<usize>, Vec<&'a str>) {
+    let other: HashSet<&str> = other.iter().copied().collect();
+    lines.iter().copied().enumerate().filter(|(_, line)| other.contains(line)).unzip()
 }

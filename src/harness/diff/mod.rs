@@ -1,143 +1,93 @@
-//! What differs between two texts, as rows ready to print. Nothing else imports similar.
+//! What differs between two texts. Nothing else imports similar.
+//!
+//! A `Diff` keeps all that differs. Whoever shows it asks for rows, and says how many.
 
-mod characters;
 mod lines;
+mod rows;
+mod words;
 
 use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::ops::Range;
 
-use characters::Marks;
-#[cfg(feature = "cli")]
-pub use characters::middles;
-use lines::Change;
+use crate::harness::support::hash_of;
+use lines::{Change, Changes};
+pub use rows::{Extent, Row, Sign, last_rows};
+pub use words::middles;
 
+/// Equal lines kept on each side of a change.
 const CONTEXT: usize = 3;
 /// Lines are compared for this far past the first difference, which bounds the memory needed.
 const MOST_LINES: usize = 1_000_000;
-/// No diff shows more text than this, whatever its limits.
-const MOST_BYTES: usize = 16 << 20;
+/// This many changed lines are found at once, while the diff is still on a worker.
+const FOUND_AT_ONCE: usize = 2000;
 
-/// How much of a difference to keep.
-#[derive(Clone, Copy)]
-pub struct Limits {
-    rows: usize,
-    /// Of one side of one change, so that the other side gets its turn.
-    rows_a_side: usize,
-    /// Bytes of one line.
-    width: usize,
-    /// Changed lines to find before giving up on counting them.
-    counted: usize,
-}
-
-impl Limits {
-    /// For a report.
-    pub const SHORT: Self = Self { rows: 60, rows_a_side: 25, width: 200, counted: 2000 };
-    /// For a review, where nothing may be accepted unseen.
-    pub const WHOLE: Self =
-        Self { rows: usize::MAX, rows_a_side: usize::MAX, width: usize::MAX, counted: usize::MAX };
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
-pub enum Sign {
-    /// A hunk's `@@` line, or a note on lines left out.
-    Note,
-    Same,
-    Removed,
-    Added,
-}
-
-pub struct Row {
-    pub sign: Sign,
-    /// The line's number in the old text's file.
-    pub number: Option<usize>,
-    /// Safe to print.
-    pub text: String,
-    /// The parts of `text` that changed.
-    pub marks: Marks,
-}
-
-#[derive(Default)]
 pub struct Diff {
-    pub rows: Vec<Row>,
-    /// Equal for two diffs that make the same edits, whatever their places and the numbers in
-    /// their sentences.
+    /// The two texts, less most of what both begin and end with.
+    old: String,
+    new: String,
+    /// The line of its file on which `old` begins.
+    first_line: usize,
+    first_changes: Changes,
+    /// Equal for diffs that make the same edits, whatever their places and the numbers in their
+    /// sentences.
     pub signature: u64,
+}
+
+/// The lines that are compared.
+struct Lines<'a> {
+    old: Vec<&'a str>,
+    new: Vec<&'a str>,
+    /// Whether either text goes on past `MOST_LINES`.
+    is_cut: bool,
 }
 
 impl Diff {
     /// Compares texts by line. `old` begins on line `first_line` of its file.
-    pub fn between(old_text: &str, new_text: &str, first_line: usize, limits: Limits) -> Self {
-        let part = lines::differing_part(old_text, new_text, CONTEXT);
-        let first_line = first_line + part.lines_before;
-        let mut old: Vec<&str> = part.old.split_terminator('\n').take(MOST_LINES + 1).collect();
-        let mut new: Vec<&str> = part.new.split_terminator('\n').take(MOST_LINES + 1).collect();
-        let is_cut = old.len().max(new.len()) > MOST_LINES;
-        old.truncate(MOST_LINES);
-        new.truncate(MOST_LINES);
-        let (changes, has_all_changes) = lines::changes(&old, &new, limits.counted);
-        let is_complete = has_all_changes && !is_cut;
-        let mut builder = Builder {
-            old: &old,
-            new: &new,
-            first_line,
-            limits,
-            rows: Vec::new(),
-            shown: 0,
-            room: MOST_BYTES,
-        };
-        for hunk in changes.chunk_by(|one, next| next.old.start - one.old.end <= 2 * CONTEXT) {
-            builder.add_hunk(hunk);
-        }
-        let left_out =
-            changes.iter().map(|change| change.old.len() + change.new.len()).sum::<usize>()
-                - builder.shown;
-        let mut rows = builder.rows;
-        let signature = if is_complete && !old_text.is_empty() {
-            signature(&old, &new, &changes)
+    pub fn between(old: &str, new: &str, first_line: usize) -> Self {
+        let part = lines::differing_part(old, new, CONTEXT);
+        let lines = Lines::of(part.old, part.new);
+        let first_changes = lines::changes(&lines.old, &lines.new, FOUND_AT_ONCE);
+        let signature = if first_changes.is_complete && !lines.is_cut && !old.is_empty() {
+            signature(&lines, &first_changes.found)
         } else {
-            hash_of((old_text, new_text))
+            hash_of((old, new))
         };
-        if left_out > 0 {
-            let at_least = if is_complete { "" } else { "at least " };
-            rows.push(note(format!(
-                "… {at_least}{} not shown",
-                super::wording::count(left_out, "changed line")
-            )));
-        } else if is_cut {
-            rows.push(note("… what follows a million lines is not shown".into()));
+        Self {
+            old: part.old.to_owned(),
+            new: part.new.to_owned(),
+            first_line: first_line + part.lines_before,
+            first_changes,
+            signature,
         }
-        Self { rows, signature }
     }
 
-    /// The last `most` lines of a text that was compared with nothing.
-    pub fn tail(text: &str, lines_before: usize, most: usize) -> Self {
-        let lines = split_lines(text);
-        let skipped = lines.len().saturating_sub(most);
-        let earlier = lines_before + skipped;
-        let heading = (earlier > 0).then(|| {
-            note(format!("… {} not shown", super::wording::count(earlier, "earlier line")))
-        });
-        let rows = lines[skipped..]
-            .iter()
-            .map(|line| characters::row(Sign::Same, None, line, &[], Limits::SHORT.width));
-        Self { rows: heading.into_iter().chain(rows).collect(), signature: 0 }
+    pub fn rows(&self, extent: Extent) -> Vec<Row> {
+        let lines = Lines::of(&self.old, &self.new);
+        let changes = match extent {
+            Extent::Short => &self.first_changes,
+            Extent::Whole => &lines::changes(&lines.old, &lines.new, usize::MAX),
+        };
+        rows::of_changes(&lines, changes, self.first_line, extent)
     }
 }
 
-fn split_lines(text: &str) -> Vec<&str> {
-    text.split_terminator('\n').collect()
+impl<'a> Lines<'a> {
+    fn of(old: &'a str, new: &'a str) -> Self {
+        let mut old_lines = old.split_terminator('\n');
+        let mut new_lines = new.split_terminator('\n');
+        Self {
+            old: old_lines.by_ref().take(MOST_LINES).collect(),
+            new: new_lines.by_ref().take(MOST_LINES).collect(),
+            is_cut: old_lines.next().is_some() || new_lines.next().is_some(),
+        }
+    }
 }
 
-fn note(text: String) -> Row {
-    Row { sign: Sign::Note, number: None, text, marks: Vec::new() }
-}
-
-fn signature(old: &[&str], new: &[&str], changes: &[Change]) -> u64 {
+fn signature(lines: &Lines, changes: &[Change]) -> u64 {
     let mut edits = BTreeSet::new();
-    for change in changes {
-        edits.extend(old[change.old.clone()].iter().map(|line| (Sign::Removed, gist(line))));
-        edits.extend(new[change.new.clone()].iter().map(|line| (Sign::Added, gist(line))));
+    for Change { old, new } in changes {
+        edits.extend(lines.old[old.clone()].iter().map(|line| (Sign::Removed, gist(line))));
+        edits.extend(lines.new[new.clone()].iter().map(|line| (Sign::Added, gist(line))));
     }
     hash_of(edits)
 }
@@ -154,107 +104,23 @@ fn gist(line: &str) -> u64 {
     hasher.finish()
 }
 
-fn hash_of(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
-}
-
-struct Builder<'a> {
-    old: &'a [&'a str],
-    new: &'a [&'a str],
-    first_line: usize,
-    limits: Limits,
-    rows: Vec<Row>,
-    /// How many changed lines have a row.
-    shown: usize,
-    /// How many more bytes of the texts may be shown.
-    room: usize,
-}
-
-impl Builder<'_> {
-    fn is_full(&self) -> bool {
-        self.rows.len() >= self.limits.rows || self.room == 0
-    }
-
-    fn add_row(&mut self, sign: Sign, number: Option<usize>, line: &str, marks: &[Range<usize>]) {
-        let width = self.limits.width.min(self.room);
-        self.room -= line.len().min(width);
-        self.rows.push(characters::row(sign, number, line, marks, width));
-    }
-
-    fn add_hunk(&mut self, hunk: &[Change]) {
-        let (Some(first), Some(last), false) = (hunk.first(), hunk.last(), self.is_full()) else {
-            return;
-        };
-        let (before, after) =
-            (first.old.start.min(CONTEXT), (self.old.len() - last.old.end).min(CONTEXT));
-        let span = |from: usize, to: usize| {
-            let len = before + to - from + after;
-            format!("{},{len}", if len == 0 { 0 } else { self.first_line + from - before })
-        };
-        let heading = format!(
-            "@@ -{} +{} @@",
-            span(first.old.start, last.old.end),
-            span(first.new.start, last.new.end)
-        );
-        self.rows.push(note(heading));
-        let mut same_from = first.old.start - before;
-        for change in hunk {
-            if self.is_full() {
-                return;
-            }
-            self.add_same(same_from..change.old.start);
-            self.add_change(change);
-            same_from = change.old.end;
-        }
-        self.add_same(same_from..same_from + after);
-    }
-
-    fn add_same(&mut self, lines: Range<usize>) {
-        for index in lines {
-            self.add_row(Sign::Same, Some(self.first_line + index), self.old[index], &[]);
-        }
-    }
-
-    fn add_change(&mut self, change: &Change) {
-        let (old, new) = (&self.old[change.old.clone()], &self.new[change.new.clone()]);
-        let rows_a_side = self.limits.rows_a_side;
-        let pairs = old.iter().zip(new).take(rows_a_side);
-        let (old_marks, new_marks): (Vec<Marks>, Vec<Marks>) =
-            pairs.map(|(old, new)| characters::marks(old, new)).unzip();
-        for (sign, lines, marks) in [(Sign::Removed, old, old_marks), (Sign::Added, new, new_marks)]
-        {
-            for (index, line) in lines.iter().take(rows_a_side).enumerate() {
-                if self.room == 0 {
-                    return;
-                }
-                let number =
-                    (sign == Sign::Removed).then_some(self.first_line + change.old.start + index);
-                self.add_row(sign, number, line, marks.get(index).map_or(&[], Vec::as_slice));
-                self.shown += 1;
-            }
-            if lines.len() > rows_a_side {
-                self.rows.push(note("⋮".into()));
-            }
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
 
+    use super::rows::MOST_BYTES;
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::harness::seeded_cases(500))]
+        #![proptest_config(crate::harness::support::seeded_cases(500))]
 
         #[test]
         fn the_rows_turn_the_old_text_into_the_new(old in "([abcx]\n){0,25}", new in "([abcy]\n){0,25}") {
-            let (lines, mut patched, mut next) = (split_lines(&old), Vec::new(), 0);
-            let diff = Diff::between(&old, &new, 4, Limits::WHOLE);
-            for row in &diff.rows {
+            let lines: Vec<_> = old.lines().collect();
+            let mut patched = Vec::new();
+            let mut next = 0;
+            let rows = Diff::between(&old, &new, 4).rows(Extent::Whole);
+            for row in &rows {
                 if let Some(number) = row.number {
                     prop_assert_eq!(lines[number - 4], &row.text);
                     patched.extend(&lines[next..number - 4]);
@@ -265,7 +131,20 @@ mod tests {
                 }
             }
             patched.extend(&lines[next..]);
-            prop_assert_eq!(patched, split_lines(&new));
+            prop_assert_eq!(patched, new.lines().collect::<Vec<_>>());
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::harness::support::seeded_cases(500))]
+
+        #[test]
+        fn what_is_not_marked_is_the_same_in_both_lines(old in "[ab1 #é]{0,12}", new in "[ab1 #é]{0,12}") {
+            let unmarked = |line: &str, marks: words::Marks| -> String {
+                line.char_indices().filter(|(at, _)| !marks.iter().any(|mark| mark.contains(at))).map(|(_, c)| c).collect()
+            };
+            let (old_marks, new_marks) = words::marks(&old, &new);
+            prop_assert_eq!(unmarked(&old, old_marks), unmarked(&new, new_marks));
         }
     }
 
@@ -282,9 +161,8 @@ mod tests {
                 })
                 .collect()
         };
-        let diff = Diff::between(&lines(""), &lines("extra\n"), 1, Limits::SHORT);
-        let changed: Vec<_> = diff
-            .rows
+        let rows = Diff::between(&lines(""), &lines("extra\n"), 1).rows(Extent::Short);
+        let changed: Vec<_> = rows
             .iter()
             .filter(|row| row.sign > Sign::Same)
             .map(|row| (row.sign, &*row.text))
@@ -295,8 +173,8 @@ mod tests {
     #[test]
     fn a_long_diff_shows_both_sides_and_counts_the_rest() {
         let last_row = |lines| {
-            Diff::between(&"a\n".repeat(lines), &"b\n".repeat(lines), 1, Limits::SHORT)
-                .rows
+            Diff::between(&"a\n".repeat(lines), &"b\n".repeat(lines), 1)
+                .rows(Extent::Short)
                 .pop()
                 .unwrap()
                 .text
@@ -308,15 +186,15 @@ mod tests {
     #[test]
     fn even_a_whole_diff_is_bounded_and_says_what_it_left_out() {
         let old = "x".repeat(MOST_BYTES + 5);
-        let diff = Diff::between(&format!("{old}\nb\n"), "", 1, Limits::WHOLE);
-        assert!(diff.rows[1].text.ends_with("x… (5 more bytes)"));
-        assert_eq!(diff.rows.last().unwrap().text, "… 1 changed line not shown");
+        let rows = Diff::between(&format!("{old}\nb\n"), "", 1).rows(Extent::Whole);
+        assert!(rows[1].text.ends_with("x… (5 more bytes)"));
+        assert_eq!(rows.last().unwrap().text, "… 1 changed line not shown");
     }
 
     #[test]
     fn a_huge_line_is_cut_around_its_change() {
         let line = |middle| format!("{0}{middle}{0}\n", "é ".repeat(500_000));
-        for row in &Diff::between(&line("old"), &line("new"), 1, Limits::SHORT).rows[1..] {
+        for row in &Diff::between(&line("old"), &line("new"), 1).rows(Extent::Short)[1..] {
             assert!(row.text.len() < 300, "{}", row.text.len());
             assert!(["old", "new"].contains(&&row.text[row.marks[0].clone()]));
         }

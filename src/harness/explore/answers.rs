@@ -41,9 +41,9 @@ const MOST_LINES: usize = 300;
 #[derive(Clone, Default)]
 pub struct Hints {
     /// The numbers of the prompt, their neighbours, what lies between them, and its words.
-    of_prompt: Vec<String>,
+    pub of_prompt: Vec<String>,
     /// Numbers and their neighbours from the lines above.
-    numbers: Vec<String>,
+    pub numbers: Vec<String>,
     words: Vec<String>,
     /// The lines that have been learned from.
     seen: HashSet<String>,
@@ -51,13 +51,9 @@ pub struct Hints {
 
 impl Hints {
     pub fn learn(&mut self, asked: &str) {
-        let (prompt, _) = prompt_in(asked);
-        for line in asked
-            .lines()
-            .rev()
-            .filter(|line| *line == prompt || words_of(line).any(is_real_word))
-            .take(20)
-        {
+        let prompt = prompt_in(asked);
+        let is_telling = |line: &&str| *line == prompt || words_of(line).any(is_real_word);
+        for line in asked.lines().rev().filter(is_telling).take(20) {
             if self.seen.len() < MOST_LINES && !self.seen.contains(line) {
                 self.seen.insert(line.to_owned());
                 add_new(&mut self.numbers, with_neighbours(numbers_in(line)));
@@ -72,19 +68,6 @@ impl Hints {
     /// Adds the numbers of a text from anywhere on the screen, without their neighbours.
     pub fn learn_numbers(&mut self, text: &str) {
         add_new(&mut self.numbers, numbers_in(text).map(|number| number.to_string()));
-    }
-
-    /// The answers that most deserve a try, unless `tried` has them.
-    pub fn untried<'a>(&'a self, tried: &HashSet<String>, takes_numbers: bool) -> Vec<&'a str> {
-        let numbers =
-            self.numbers.iter().map(String::as_str).chain(NUMBERS).filter(|_| takes_numbers);
-        self.of_prompt
-            .iter()
-            .map(String::as_str)
-            .chain(numbers)
-            .chain(NONSENSE)
-            .filter(|hint| !tried.contains(*hint))
-            .collect()
     }
 
     fn learn_prompt(&mut self, prompt: &str) {
@@ -119,12 +102,20 @@ impl Hints {
 
     fn number(&self, rng: &mut Rng) -> String {
         let digits = rng.u32(1..=9);
-        match rng.choice(&self.numbers).filter(|_| rng.bool()) {
-            Some(shown) => shown.clone(),
-            None if rng.u8(..4) == 0 => rng.u32(..10u32.pow(digits)).to_string(),
-            None => NUMBERS[rng.usize(..NUMBERS.len())].to_owned(),
+        if let Some(shown) = rng.choice(&self.numbers)
+            && rng.bool()
+        {
+            shown.clone()
+        } else if one_in(4, rng) {
+            rng.u32(..10u32.pow(digits)).to_string()
+        } else {
+            NUMBERS[rng.usize(..NUMBERS.len())].to_owned()
         }
     }
+}
+
+pub fn one_in(times: u8, rng: &mut Rng) -> bool {
+    rng.u8(..times) == 0
 }
 
 fn add_new(hints: &mut Vec<String>, more: impl Iterator<Item = String>) {
@@ -153,12 +144,10 @@ pub fn invent(rng: &mut Rng, hints: &Hints, known: &str, other: &str) -> String 
         9..11 if known.is_empty() || known.parse::<i64>().is_ok() => hints.number(rng),
         9..16 => vary_meaning(rng, hints, known, other),
         16..19 => vary_form(rng, known),
-        _ if rng.u8(..4) == 0 => known
-            .chars()
-            .chain(known.is_empty().then_some('x'))
-            .cycle()
-            .take([300, 5000][rng.usize(..2)])
-            .collect(),
+        _ if one_in(4, rng) => {
+            let pattern = if known.is_empty() { "x" } else { known };
+            pattern.chars().cycle().take([300, 5000][rng.usize(..2)]).collect()
+        }
         _ => format!("{} {}", hints.any(rng), hints.any(rng)),
     }
 }
@@ -166,7 +155,8 @@ pub fn invent(rng: &mut Rng, hints: &Hints, known: &str, other: &str) -> String 
 /// Another answer of the same sort: a neighbouring number, another word, other letters.
 fn vary_meaning(rng: &mut Rng, hints: &Hints, known: &str, other: &str) -> String {
     let mut parts: Vec<String> = known.split(' ').map(str::to_owned).collect();
-    let (at, is_phrase) = (rng.usize(..parts.len()), parts.len() > 1);
+    let at = rng.usize(..parts.len());
+    let is_phrase = parts.len() > 1;
     let part = &parts[at];
     parts[at] = match part.parse::<i64>() {
         Ok(number) if rng.bool() => {
@@ -198,7 +188,7 @@ fn vary_letters(rng: &mut Rng, hints: &Hints, known: &str, other: &str) -> Strin
         0 => letters.truncate(at),
         1 => letters.extend(other.chars()),
         2 => letters.insert(at, alphabet[rng.usize(..alphabet.len())]),
-        3 => letters.drain(..at).for_each(drop),
+        3 => letters = letters.split_off(at),
         _ => {
             letters = (0..rng.usize(1..8)).map(|_| alphabet[rng.usize(..alphabet.len())]).collect()
         }

@@ -4,42 +4,50 @@ use std::sync::Arc;
 
 use indicatif::ProgressBar;
 
-use super::lab::{Lab, Trial, script_of};
 use super::shrink::{budget_for, shrink};
-use crate::harness::config::{Target, Words};
-use crate::harness::diff::Limits;
-use crate::harness::error::Result;
-use crate::harness::job::Job;
-use crate::harness::outcome::Detail;
-use crate::harness::session::Session;
-use crate::harness::snapshot::golden::Golden;
-use crate::harness::snapshot::store::Stored;
-use crate::harness::transcript::Transcript;
-use crate::harness::warning::Warning;
+use super::trials::{Trial, TrialRunner};
+use crate::harness::check::{Breakdown, Mismatch, judge};
+use crate::harness::corpus::config::{Target, Words};
+use crate::harness::corpus::{Script, Session};
+use crate::harness::golden::GoldenText;
+use crate::harness::render::Rendering;
+use crate::harness::run::{Engine, Job};
+use crate::harness::support::error::Result;
 
 pub struct Comparison {
     command: Words,
     /// The first one found.
-    pub difference: Option<Difference>,
-    pub origin: Origin,
+    pub difference: Option<Pair>,
+    /// The sessions of the corpus that differ. With none, the difference is the last generated one.
+    pub differing_in_corpus: Vec<String>,
     pub corpus_compared: usize,
     pub generated_compared: usize,
     /// Generated sessions that broke both programs in the same way, which counts as agreeing.
     pub broken_alike: usize,
 }
 
-pub enum Origin {
-    /// All the sessions of the corpus that differ.
-    Corpus(Vec<String>),
-    /// The number of a generated session, from 1.
-    Generated(usize),
-}
-
-pub struct Difference {
+/// The runs of both programs on the same lines.
+pub struct Pair {
     pub session: Session,
     pub lines: Vec<String>,
-    /// Of the configured program, and of the other.
-    runs: [Transcript; 2],
+    /// Of the configured program.
+    ours: Rendering,
+    theirs: Rendering,
+}
+
+/// What is wrong with a pair.
+pub enum Discrepancy {
+    TheirsBroke(Breakdown),
+    OursBroke(Breakdown),
+    Screens(Mismatch),
+}
+
+/// What must stay the same while a pair is shrunk.
+#[derive(PartialEq)]
+struct Character {
+    ours_broke: bool,
+    theirs_broke: bool,
+    agrees: bool,
 }
 
 impl Comparison {
@@ -47,7 +55,7 @@ impl Comparison {
         Self {
             command: command.into(),
             difference: None,
-            origin: Origin::Corpus(Vec::new()),
+            differing_in_corpus: Vec::new(),
             corpus_compared: 0,
             generated_compared: 0,
             broken_alike: 0,
@@ -55,120 +63,133 @@ impl Comparison {
     }
 
     /// Compares on the whole corpus and then, until they differ, on generated sessions.
-    pub fn search(&mut self, lab: &mut Lab, generate: usize, progress: &ProgressBar) -> Result<()> {
-        while let Some(trials) = lab.corpus_round()? {
-            for pair in self.pair_up(lab, trials, progress)? {
+    pub fn search(
+        &mut self,
+        runner: &mut TrialRunner,
+        generate: usize,
+        progress: &ProgressBar,
+    ) -> Result<()> {
+        while let Some(trials) = runner.corpus_round()? {
+            for pair in self.pair_up(runner, trials, progress)? {
                 self.corpus_compared += 1;
                 // A session of the corpus is meant to work, so one that breaks never agrees.
-                if let (Origin::Corpus(names), false) =
-                    (&mut self.origin, pair.agrees() && !pair.broke()[0])
-                {
-                    names.push(pair.session.name.clone());
+                if pair.ours.broken().is_some() || !pair.agrees() {
+                    self.differing_in_corpus.push(pair.session.name.clone());
                     self.difference.get_or_insert(pair);
                 }
             }
         }
         while self.difference.is_none()
-            && let Some(trials) = lab.generated_round(generate)?
+            && let Some(trials) = runner.generated_round(generate)?
         {
-            for pair in self.pair_up(lab, trials, progress)? {
+            for pair in self.pair_up(runner, trials, progress)? {
                 self.generated_compared += 1;
                 if !pair.agrees() {
-                    (self.origin, self.difference) =
-                        (Origin::Generated(self.generated_compared), Some(pair));
+                    self.difference = Some(pair);
                     break;
                 }
-                self.broken_alike += usize::from(pair.broke()[0]);
+                if pair.ours.broken().is_some() {
+                    self.broken_alike += 1;
+                }
             }
         }
         Ok(())
     }
 
-    pub fn shrink(&mut self, lab: &Lab, progress: &ProgressBar) {
+    pub fn shrink(&mut self, engine: &Engine, progress: &ProgressBar) {
         let Some(mut best) = self.difference.take() else { return };
-        let (sessions, kind) =
-            ([best.session.clone(), self.other(&best.session)], (best.broke(), best.agrees()));
-        shrink(best.lines.clone(), budget_for(&best.runs.each_ref()), |lines| {
+        let character = best.character();
+        shrink(best.lines.clone(), budget_for(&[&best.ours, &best.theirs]), |lines| {
             progress.set_message(format!("shrinking a difference: {} lines", best.lines.len()));
-            let [Ok(ours), Ok(theirs)] =
-                sessions.each_ref().map(|session| lab.engine.play(session, script_of(lines)))
-            else {
-                return false;
-            };
-            let pair = Difference {
-                session: best.session.clone(),
-                lines: lines.to_vec(),
-                runs: [ours, theirs],
-            };
-            ((pair.broke(), pair.agrees()) == kind).then(|| best = pair).is_some()
+            match self.run_both(engine, &best.session, lines) {
+                Ok(pair) if pair.character() == character => {
+                    best = pair;
+                    true
+                }
+                _ => false,
+            }
         });
         self.difference = Some(best);
+    }
+
+    fn run_both(&self, engine: &Engine, session: &Session, lines: &[String]) -> Result<Pair> {
+        Ok(Pair {
+            session: session.clone(),
+            lines: lines.to_vec(),
+            ours: engine.play(session, Script::of_lines(lines))?,
+            theirs: engine.play(&self.with_other_program(session), Script::of_lines(lines))?,
+        })
     }
 
     /// Runs the other program on the lines of each trial.
     fn pair_up(
         &self,
-        lab: &mut Lab,
+        runner: &mut TrialRunner,
         trials: Vec<Trial>,
         progress: &ProgressBar,
-    ) -> Result<Vec<Difference>> {
-        let job = |trial: &Trial| Job::typing(self.other(&trial.session), script_of(&trial.lines));
-        let jobs: Vec<Job<Transcript>> = trials.iter().map(job).collect();
-        let (mut trials, mut pairs) = (trials.into_iter(), Vec::new());
-        lab.engine.run_each(jobs, |theirs| {
+    ) -> Result<Vec<Pair>> {
+        let jobs = trials.iter().map(|trial| {
+            Job::typing(self.with_other_program(&trial.session), Script::of_lines(&trial.lines))
+        });
+        let mut their_runs = Vec::new();
+        runner.engine.run_each(jobs, |run| {
+            their_runs.push(run);
             progress.inc(1);
-            if theirs.warnings.contains(&Warning::TimingGuessed) {
-                lab.warnings.insert(Warning::TimingGuessed);
-            }
-            pairs.extend(trials.next().map(|Trial { session, lines, run, .. }| Difference {
-                session,
-                lines,
-                runs: [run, theirs],
-            }));
         })?;
+        let mut pairs = Vec::new();
+        for (trial, theirs) in trials.into_iter().zip(their_runs) {
+            runner.note_guess(&theirs);
+            pairs.push(Pair {
+                session: trial.session,
+                lines: trial.lines,
+                ours: trial.run,
+                theirs,
+            });
+        }
         Ok(pairs)
     }
 
-    fn other(&self, session: &Session) -> Session {
+    fn with_other_program(&self, session: &Session) -> Session {
         let mut other = session.clone();
         Arc::make_mut(&mut other.settings).replace_target(Target::Command(self.command.clone()));
         other
     }
 }
 
-impl Difference {
-    fn broke(&self) -> [bool; 2] {
-        self.runs.each_ref().map(|run| run.broken.is_some())
+impl Pair {
+    /// `None` if both ran to their end and showed the same.
+    pub fn discrepancy(&self) -> Option<Discrepancy> {
+        if let Some(breakdown) = judge::breakdown(&self.theirs) {
+            return Some(Discrepancy::TheirsBroke(breakdown));
+        }
+        if let Some(breakdown) = judge::breakdown(&self.ours) {
+            return Some(Discrepancy::OursBroke(breakdown));
+        }
+        judge::against_run(&self.ours, &self.theirs).map(Discrepancy::Screens)
+    }
+
+    /// Whether the configured program, run again, differs from itself.
+    pub fn is_ours_flaky(&self, engine: &Engine) -> bool {
+        let again = engine.play(&self.session, Script::of_lines(&self.lines));
+        again.is_ok_and(|again| judge::disagreement(&self.ours, &again, 2).is_some())
+    }
+
+    fn character(&self) -> Character {
+        Character {
+            ours_broke: self.ours.broken().is_some(),
+            theirs_broke: self.theirs.broken().is_some(),
+            agrees: self.agrees(),
+        }
     }
 
     fn agrees(&self) -> bool {
-        let [ours, theirs] = &self.runs;
-        match (&ours.broken, &theirs.broken) {
-            (None, None) => Golden::of(ours).text == Golden::of(theirs).text,
-            // Where a runaway is stopped is a matter of timing.
-            (one, other) => {
-                one == other
-                    && ours.screen.iter().zip(&theirs.screen).all(|(one, other)| one == other)
-            }
+        let Self { ours, theirs, .. } = self;
+        if ours.broken().is_none() && theirs.broken().is_none() {
+            return GoldenText::of(ours).text == GoldenText::of(theirs).text;
         }
-    }
-
-    /// The usual report, with the two programs as its `sides`.
-    pub fn detail(&self, lab: &Lab, file: String, sides: [String; 2]) -> Detail {
-        for (run, side) in self.runs.iter().zip(&sides).rev() {
-            if let Some(mut error) = run.broken.as_ref().map(|broken| broken.explain()) {
-                error.cause = format!("{side}: {}", error.cause);
-                return Detail::of_ending(file, run, error);
-            }
-        }
-        let [ours, theirs] = &self.runs;
-        let old = Stored { text: Golden::of(ours).text, first_line: 1 };
-        let mut detail =
-            Detail::of_difference(file, sides, &old, theirs, &Golden::of(theirs), Limits::SHORT);
-        let again = lab.engine.play(&self.session, script_of(&self.lines));
-        if again.is_ok_and(|again| again.broken.is_some() || Golden::of(&again).text != old.text) {
-            detail.remedy = Some("the configured program also differs from itself here; fix its seed or add `filters`".into());
-        }
-        detail
+        // Where a runaway is stopped is a matter of timing.
+        let one_is_the_start_of_the_other =
+            ours.text.starts_with(&theirs.text) || theirs.text.starts_with(&ours.text);
+        ours.broken() == theirs.broken() && one_is_the_start_of_the_other
     }
 }

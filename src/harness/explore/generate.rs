@@ -5,17 +5,19 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
-use super::answers::invent;
+use super::answers::{invent, one_in};
 use super::message::{History, Line};
 use super::model::{Effect, Model, Prompt};
 use super::steps::{prompt_in, text_of};
-use crate::harness::program::Typist;
-use crate::harness::transcript::{Echo, Transcript};
+use crate::harness::transcript::{Echo, Transcript, Typist};
 
 /// How many lines a session gets, past its length, to find a way to quit.
 const LINES_TO_QUIT: usize = 8;
 /// How often a plan may miss the prompt before it skips ahead.
 const MOST_DETOURS: usize = 4;
+/// The weight of an answer that ends the program, before and after a session has its length.
+const RARELY_QUIT: u32 = 1;
+const SURELY_QUIT: u32 = 1_000_000;
 
 pub struct Generator {
     model: Arc<Model>,
@@ -36,12 +38,17 @@ pub struct Generator {
 
 impl Generator {
     pub fn new(model: Arc<Model>, mut rng: Rng) -> Self {
-        let plan =
-            rng.choice(&model.paths).filter(|_| rng.u8(..3) == 0).cloned().unwrap_or_default();
+        let mut plan = Vec::new();
+        if let Some(path) = rng.choice(&model.paths)
+            && one_in(3, &mut rng)
+        {
+            plan.clone_from(path);
+        }
+        let lines_past_plan =
+            if one_in(6, &mut rng) { rng.usize(..10) } else { rng.usize(40..240) };
         Self {
-            length: plan.len().min(100)
-                + if rng.u8(..6) == 0 { rng.usize(..10) } else { rng.usize(40..240) },
-            ends_abruptly: rng.u8(..4) == 0,
+            length: plan.len().min(100) + lines_past_plan,
+            ends_abruptly: one_in(4, &mut rng),
             daring: [0.05, 0.15, 0.3, 0.5][rng.usize(..4)],
             plan: plan.into(),
             taste: rng.u64(..),
@@ -55,20 +62,22 @@ impl Generator {
 
     fn answer(&mut self, asked: &str, lines_typed: usize) -> Option<String> {
         let model = Arc::clone(&self.model);
-        let number = model.reader.prompts.find(&Line::new(prompt_in(asked).0, &self.history));
+        let number = model.reader.prompts.find(&Line::new(prompt_in(asked), &self.history));
         let known = number.and_then(|number| {
             Some((number, model.prompts.get(number).filter(|prompt| !prompt.effects.is_empty())?))
         });
         if lines_typed >= self.length {
-            let (_, prompt) = known
-                .filter(|_| !self.ends_abruptly && lines_typed < self.length + LINES_TO_QUIT)?;
-            return Some(self.known_answer(prompt, 1_000_000));
+            if self.ends_abruptly || lines_typed >= self.length + LINES_TO_QUIT {
+                return None;
+            }
+            let (_, prompt) = known?;
+            return Some(self.known_answer(prompt, SURELY_QUIT));
         }
         let Some((number, prompt)) = known else { return Some(self.answer_unknown(asked)) };
-        if self.rng.u8(..6) == 0
-            && let Some(hint) =
-                self.rng.choice(prompt.hints.untried(&prompt.tried, prompt.takes_numbers))
+        if one_in(6, &mut self.rng)
+            && let Some(hint) = self.rng.choice(prompt.untried_hints())
         {
+            // The plan moves on, as if its answer had been given.
             self.planned_answer(number, prompt);
             return Some(hint.to_owned());
         }
@@ -77,13 +86,13 @@ impl Generator {
             Some(planned) if !is_daring => planned,
             Some(planned) if self.rng.bool() => self.answer_like(prompt, planned),
             _ if is_daring => self.untried_answer(prompt),
-            _ => self.known_answer(prompt, 1),
+            _ => self.known_answer(prompt, RARELY_QUIT),
         })
     }
 
     /// The next answer of the plan, if it fits. Now and then a piece of another session is spliced in.
     fn planned_answer(&mut self, number: usize, prompt: &Prompt) -> Option<String> {
-        if self.plan.is_empty() && self.rng.u8(..10) == 0 {
+        if self.plan.is_empty() && one_in(10, &mut self.rng) {
             let path = self.rng.choice(&self.model.paths)?;
             let starts: Vec<usize> = (0..path.len()).filter(|&at| path[at].0 == number).collect();
             self.plan = path[self.rng.choice(starts)?..]
@@ -103,7 +112,7 @@ impl Generator {
         self.detours = 0;
         let (_, answer) = self.plan.pop_front()?;
         let quits = effect_of(prompt, &answer).is_some_and(|effect| effect.next.is_none());
-        Some(answer).filter(|_| !quits)
+        if quits { None } else { Some(answer) }
     }
 
     /// Draws an effect, however many answers have it, and then one of those.
@@ -118,32 +127,36 @@ impl Generator {
             }
         };
         let mut ticket = self.rng.u32(..prompt.effects.iter().map(weight).sum::<u32>());
-        let is_drawn = |effect: &&Effect| {
-            ticket.checked_sub(weight(effect)).map(|rest| ticket = rest).is_none()
-        };
-        prompt
-            .effects
-            .iter()
-            .find(is_drawn)
-            .map(|effect| self.answer_with(effect))
-            .unwrap_or_default()
+        for effect in &prompt.effects {
+            if ticket < weight(effect) {
+                return self.answer_with(effect);
+            }
+            ticket -= weight(effect);
+        }
+        String::new()
     }
 
     fn answer_with(&mut self, effect: &Effect) -> String {
         let wants_notable = effect.others.is_empty() || self.rng.u8(..10) < 7;
-        let notable = self.rng.choice(&effect.notable).filter(|_| wants_notable);
-        notable.or_else(|| self.rng.choice(&effect.others)).cloned().unwrap_or_default()
+        match self.rng.choice(&effect.notable) {
+            Some(notable) if wants_notable => notable.clone(),
+            _ => self.rng.choice(&effect.others).cloned().unwrap_or_default(),
+        }
     }
 
     /// Another answer with the same effect, so that a replay goes on with one value changed.
     fn answer_like(&mut self, prompt: &Prompt, planned: String) -> String {
-        effect_of(prompt, &planned).map_or(planned, |effect| self.answer_with(effect))
+        match effect_of(prompt, &planned) {
+            Some(effect) => self.answer_with(effect),
+            None => planned,
+        }
     }
 
     fn untried_answer(&mut self, prompt: &Prompt) -> String {
         let mut answer = String::new();
         for _ in 0..2 {
-            let (known, other) = (self.known_answer(prompt, 1), self.known_answer(prompt, 1));
+            let known = self.known_answer(prompt, RARELY_QUIT);
+            let other = self.known_answer(prompt, RARELY_QUIT);
             answer = invent(&mut self.rng, &prompt.hints, &known, &other);
             if !prompt.tried.contains(&answer) {
                 break;
@@ -158,7 +171,7 @@ impl Generator {
         prompt.hints.learn(asked);
         let elsewhere = self.rng.choice(&self.model.paths).and_then(|path| self.rng.choice(path));
         let elsewhere = elsewhere.map(|(_, answer)| answer.clone()).unwrap_or_default();
-        if self.rng.u8(..4) == 0 {
+        if one_in(4, &mut self.rng) {
             elsewhere
         } else {
             invent(&mut self.rng, &prompt.hints, &elsewhere, "")
@@ -175,8 +188,8 @@ fn effect_of<'a>(prompt: &'a Prompt, answer: &String) -> Option<&'a Effect> {
 
 impl Typist for Generator {
     fn next_line(&mut self, so_far: &Transcript, _: Echo) -> Option<&str> {
-        let lines_typed = so_far.typed.len();
-        let answer = self.answer(&text_of(so_far.shown_after(lines_typed)), lines_typed)?;
+        let answer =
+            self.answer(&text_of(&so_far.latest_response()), so_far.actions.lines.len())?;
         // Only what a `.in` file gives back as it was, and any terminal takes.
         self.line = answer.replace(|c: char| (c.is_control() && c != '\t') || c == '\u{feff}', "");
         self.history.add(&self.line);

@@ -49,21 +49,19 @@ pub struct Line {
 
 impl Line {
     pub fn new(text: &str, history: &History) -> Self {
-        // What follows a backslash is how the program spells a typed character.
-        let pieces = text.split('\\').enumerate();
-        let words = pieces.flat_map(|(piece, text)| {
-            words_of(text).enumerate().map(move |(index, word)| (word, piece > 0 && index == 0))
-        });
-        let words: Vec<Word> = words
-            .take(MOST_WORDS)
-            .map(|(word, is_escape)| Word {
-                text: word.to_owned(),
-                is_quoted: is_escape || history.may_quote(word),
-            })
-            .collect();
-        let key = match words.is_empty() {
-            true => text.chars().filter(|c| !c.is_numeric()).take(MOST_WORDS).collect(),
-            false => words.iter().flat_map(|word| [&word.text, " "]).collect(),
+        let mut words = Vec::new();
+        for (piece_number, piece) in text.split('\\').enumerate() {
+            for (index, word) in words_of(piece).take(MOST_WORDS - words.len()).enumerate() {
+                // What follows a backslash is how the program spells a typed character.
+                let is_escape = piece_number > 0 && index == 0;
+                let is_quoted = is_escape || history.may_quote(word);
+                words.push(Word { text: word.to_owned(), is_quoted });
+            }
+        }
+        let key = if words.is_empty() {
+            text.chars().filter(|c| !c.is_numeric()).take(MOST_WORDS).collect()
+        } else {
+            words.iter().flat_map(|word| [&word.text, " "]).collect()
         };
         Self { words, key }
     }
@@ -79,7 +77,9 @@ impl Line {
         let mut fits = [false; MOST_WORDS + 1];
         fits[0] = true;
         let skip_quoted = |fits: &mut [bool]| {
-            (0..other.words.len()).for_each(|j| fits[j + 1] |= fits[j] && other.words[j].is_quoted)
+            for (j, word) in other.words.iter().enumerate() {
+                fits[j + 1] |= fits[j] && word.is_quoted;
+            }
         };
         skip_quoted(&mut fits);
         for word in &self.words {
@@ -125,17 +125,19 @@ impl Catalog {
     pub fn learn(&mut self, line: Line) -> usize {
         if let Some(number) = self.find_exact(&line) {
             // A word that ever shows without having been typed is the program's own.
-            let pairs = self.entries[number].words.iter_mut().zip(&line.words);
-            pairs.for_each(|(known, seen)| known.is_quoted &= seen.is_quoted);
+            for (known, seen) in self.entries[number].words.iter_mut().zip(&line.words) {
+                known.is_quoted &= seen.is_quoted;
+            }
             return number;
         }
-        self.find(&line).unwrap_or_else(|| {
-            if self.entries.len() < MOST_ENTRIES {
-                self.by_key.insert(line.key.clone(), self.entries.len());
-                self.entries.push(line);
-            }
-            self.entries.len() - 1
-        })
+        if let Some(number) = self.find(&line) {
+            return number;
+        }
+        if self.entries.len() < MOST_ENTRIES {
+            self.by_key.insert(line.key.clone(), self.entries.len());
+            self.entries.push(line);
+        }
+        self.entries.len() - 1
     }
 }
 

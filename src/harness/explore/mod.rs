@@ -2,10 +2,11 @@
 
 mod answers;
 pub mod compare;
+pub mod coverage;
 mod generate;
-pub mod lab;
 mod message;
 mod model;
+pub mod proposal;
 mod shrink;
 mod steps;
-pub mod survey;
+pub mod trials;

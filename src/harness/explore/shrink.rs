@@ -2,19 +2,20 @@
 
 use std::collections::HashSet;
 
-use crate::harness::interrupt;
-use crate::harness::transcript::{Broken, Transcript};
+use crate::harness::render::Rendering;
+use crate::harness::support::interrupt;
+use crate::harness::transcript::Broken;
 
 /// Pairs of lines are tried only in a session this short, since there are so many.
 const SHORT: usize = 16;
 
 /// How many attempts a finding is worth. One that runs into a limit is slow every time it holds.
-pub fn budget_for(runs: &[&Transcript]) -> usize {
+pub fn budget_for(runs: &[&Rendering]) -> usize {
     if runs.iter().any(|run| is_slow(run)) { 60 } else { 3000 }
 }
 
-pub fn is_slow(run: &Transcript) -> bool {
-    matches!(run.broken, Some(Broken::TimedOut(_) | Broken::PrintsWithoutEnd))
+pub fn is_slow(run: &Rendering) -> bool {
+    matches!(run.broken(), Some(Broken::TimedOut(_) | Broken::PrintsWithoutEnd))
 }
 
 /// The least lines found for which `holds` is true, in at most `budget` attempts.
@@ -71,21 +72,22 @@ impl<F: FnMut(&[String]) -> bool> Shrinker<F> {
         while size > 0 {
             let mut end = self.lines.len();
             while end >= size {
-                let dropped = self.attempt(|lines| lines.drain(end - size..end).for_each(drop));
+                let dropped = self.attempt(|lines| _ = lines.drain(end - size..end));
                 let is_tried_everywhere = size <= 6 || self.lines.len() <= SHORT;
                 end -= if dropped || !is_tried_everywhere { size } else { 1 };
             }
-            size = if size > 8 && self.lines.len() > SHORT { size / 2 } else { size - 1 }
-                .min(self.lines.len());
+            let smaller = if size > 8 && self.lines.len() > SHORT { size / 2 } else { size - 1 };
+            size = smaller.min(self.lines.len());
         }
     }
 
     fn drop_pairs(&mut self) {
-        for second in (0..self.lines.len()).rev().filter(|&second| second < SHORT) {
+        for second in (0..self.lines.len().min(SHORT)).rev() {
             for first in 0..second {
                 if second < self.lines.len() && self.lines.len() <= SHORT {
                     self.attempt(|lines| {
-                        [second, first].into_iter().for_each(|at| drop(lines.remove(at)))
+                        lines.remove(second);
+                        lines.remove(first);
                     });
                 }
             }
@@ -94,11 +96,18 @@ impl<F: FnMut(&[String]) -> bool> Shrinker<F> {
 
     fn simplify_lines(&mut self) {
         for at in 0..self.lines.len().min(self.budget) {
-            while simpler(&self.lines[at])
-                .into_iter()
-                .any(|line| self.attempt(|lines| lines[at] = line))
-            {}
+            while self.simplify_line(at) {}
         }
+    }
+
+    /// Whether a simpler line could take the place of this one.
+    fn simplify_line(&mut self, at: usize) -> bool {
+        for line in simpler(&self.lines[at]) {
+            if self.attempt(|lines| lines[at] = line) {
+                return true;
+            }
+        }
+        false
     }
 }
 
@@ -130,7 +139,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::harness::seeded_cases(100))]
+        #![proptest_config(crate::harness::support::seeded_cases(100))]
 
         #[test]
         fn only_what_the_finding_needs_is_left(noise in prop::collection::vec(prop::collection::vec("[a-c0-4 ]{0,4}", 0..20), 3)) {

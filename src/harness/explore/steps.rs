@@ -1,9 +1,9 @@
-//! Reads a transcript as a dialogue: prompt, answer, messages.
+//! Reads a run as a dialogue: prompt, answer, messages.
 
 use std::borrow::Cow;
 
 use super::message::{Catalog, History, Line, is_real_word, words_of};
-use crate::harness::transcript::Transcript;
+use crate::harness::render::Rendering;
 
 /// Of a longer response only the end is read.
 pub const LONGEST_RESPONSE: usize = 16 << 10;
@@ -17,8 +17,14 @@ pub struct Step {
     pub asked: String,
     /// `None` for the end of input.
     pub answer: Option<String>,
-    /// The messages that followed, each by number and as shown.
-    pub messages: Vec<(usize, String)>,
+    /// What followed the answer.
+    pub messages: Vec<Message>,
+}
+
+pub struct Message {
+    /// Its number in the catalog.
+    pub number: usize,
+    pub text: String,
 }
 
 #[derive(Clone, Default)]
@@ -28,47 +34,66 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn read(&mut self, run: &Transcript) -> Vec<Step> {
-        // The screen in parts: before each answer, and after the last.
-        let mut parts: Vec<&[u8]> =
-            (0..=run.typed.len()).map(|lines| run.shown_after(lines)).collect();
-        if let (Some(at), Some(last)) = (run.end_of_input, parts.last().copied()) {
-            let (before, after) = last.split_at(last.len().saturating_sub(run.screen.len() - at));
-            parts.splice(parts.len() - 1.., [before, after]);
-        }
+    pub fn read(&mut self, run: &Rendering) -> Vec<Step> {
         let mut history = History::default();
-        let mut step = |(index, pair): (usize, &[&[u8]])| {
-            let asked = text_of(pair[0]).into_owned();
-            let (prompt_line, is_shown) = prompt_in(&asked);
+        let mut steps = Vec::new();
+        for (index, around) in parts_of(run).windows(2).enumerate() {
+            let asked = text_of(around[0]).into_owned();
+            let prompt_line = prompt_in(&asked);
             let prompt = self.prompts.learn(Line::new(prompt_line, &history));
-            let prompt_text = is_shown.then(|| prompt_line.to_owned());
-            let answer = (index < run.typed.len()).then(|| run.line(index).to_owned());
-            answer.iter().for_each(|answer| history.add(answer));
-            let messages =
-                text_of(pair[1]).lines().filter_map(|line| self.message(line, &history)).collect();
-            Step { prompt, prompt_text, asked, answer, messages }
-        };
-        parts.windows(2).enumerate().map(&mut step).collect()
+            let prompt_text = ends_in_a_prompt(&asked).then(|| prompt_line.to_owned());
+            let mut answer = None;
+            if index < run.actions.lines.len() {
+                history.add(run.actions.line(index));
+                answer = Some(run.actions.line(index).to_owned());
+            }
+            let mut messages = Vec::new();
+            for line in text_of(around[1]).lines() {
+                messages.extend(self.learn_message(line, &history));
+            }
+            steps.push(Step { prompt, prompt_text, asked, answer, messages });
+        }
+        steps
     }
 
-    fn message(&mut self, text: &str, history: &History) -> Option<(usize, String)> {
-        words_of(text).find(|word| is_real_word(word))?;
+    /// `None` for a line that is no message, such as part of a picture.
+    fn learn_message(&mut self, text: &str, history: &History) -> Option<Message> {
+        if !words_of(text).any(is_real_word) {
+            return None;
+        }
         let line = Line::new(text, history);
-        let is_message =
-            line.own_words().any(is_real_word) || self.messages.find_exact(&line).is_some();
-        is_message.then(|| (self.messages.learn(line), text.to_owned()))
+        if !line.own_words().any(is_real_word) && self.messages.find_exact(&line).is_none() {
+            return None;
+        }
+        Some(Message { number: self.messages.learn(line), text: text.to_owned() })
     }
+}
+
+/// The screen in parts: before each answer, and after the last. The end of input is an answer too.
+fn parts_of(run: &Rendering) -> Vec<&[u8]> {
+    let lines = run.actions.lines.len();
+    let mut parts: Vec<&[u8]> = (0..lines).map(|typed| run.response_to(typed)).collect();
+    let last = run.response_to(lines);
+    match run.actions.end_of_input() {
+        Some(place) => {
+            let (before, after) = last.split_at(last.len().saturating_sub(run.text.len() - place));
+            parts.extend([before, after]);
+        }
+        None => parts.push(last),
+    }
+    parts
 }
 
 pub fn text_of(response: &[u8]) -> Cow<'_, str> {
     String::from_utf8_lossy(&response[response.len().saturating_sub(LONGEST_RESPONSE)..])
 }
 
-/// The last line with anything on it, and whether it looks like a prompt.
-pub fn prompt_in(asked: &str) -> (&str, bool) {
-    let line = asked.lines().rev().find(|line| !line.trim().is_empty()).unwrap_or_default();
-    (
-        line,
-        !line.is_empty() && (!asked.ends_with('\n') || line.trim_end().ends_with([':', '?', '>'])),
-    )
+/// The last line with anything on it.
+pub fn prompt_in(asked: &str) -> &str {
+    asked.lines().rev().find(|line| !line.trim().is_empty()).unwrap_or_default()
+}
+
+fn ends_in_a_prompt(asked: &str) -> bool {
+    let line = prompt_in(asked);
+    !line.is_empty() && (!asked.ends_with('\n') || line.trim_end().ends_with([':', '?', '>']))
 }

@@ -1,4 +1,4 @@
-//! The shape of a program that runs in memory: what it is given and what it returns.
+//! A program as a Rust function, the context that it is called with, and its status.
 
 use std::fmt::{self, Debug};
 use std::io::Write;
@@ -56,10 +56,13 @@ impl Status for ExitCode {
 
 impl<T: Status, E: Debug> Status for Result<T, E> {
     fn report(self, error: &mut Output) -> i32 {
-        self.map(|status| status.report(error)).unwrap_or_else(|cause| {
-            let _ = writeln!(error, "Error: {cause:?}");
-            1
-        })
+        match self {
+            Ok(status) => status.report(error),
+            Err(cause) => {
+                let _ = writeln!(error, "Error: {cause:?}");
+                1
+            }
+        }
     }
 }
 
@@ -67,7 +70,7 @@ impl<T: Status, E: Debug> Status for Result<T, E> {
 #[derive(Clone)]
 pub struct Program {
     name: Option<Arc<str>>,
-    pub(super) main: Arc<dyn Fn(&mut Context) -> i32 + Send + Sync>,
+    main: Arc<dyn Fn(&mut Context) -> i32 + Send + Sync>,
 }
 
 impl Program {
@@ -94,6 +97,10 @@ impl Program {
     #[must_use]
     pub fn named(self, name: &str) -> Self {
         Self { name: Some(name.into()), ..self }
+    }
+
+    pub(crate) fn call(&self, context: &mut Context) -> i32 {
+        (self.main)(context)
     }
 
     pub(crate) fn name(&self) -> Option<&str> {

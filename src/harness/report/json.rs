@@ -2,17 +2,25 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::time::Duration;
 
 use serde::Serialize;
 
-use super::failure;
+use super::destination::Destination;
+use super::events::{Event, Reporter, Totals};
 use super::paint::Paint;
-use super::summary::Totals;
-use crate::harness::error::Error;
-use crate::harness::outcome::{Outcome, Verdict};
-use crate::harness::warning::Warning;
+use super::{Explanation, failure};
+use crate::harness::check::{Checked, Verdict};
+use crate::harness::diff::Extent;
+use crate::harness::support::error::{Error, Result};
+use crate::harness::transcript::Warning;
 
 const VERSION: u32 = 1;
+
+pub struct JsonReporter {
+    destination: Destination,
+    entries: Vec<Entry>,
+}
 
 #[derive(Serialize)]
 struct Report<'a> {
@@ -26,7 +34,7 @@ struct Report<'a> {
 }
 
 #[derive(Serialize)]
-pub struct Entry {
+struct Entry {
     name: String,
     verdict: &'static str,
     seconds: f64,
@@ -45,29 +53,51 @@ struct Line {
     prompt: String,
 }
 
-pub fn entry(outcome: &Outcome) -> Entry {
-    let detail = outcome.detail.as_deref();
-    let line = detail.and_then(|detail| detail.spot.as_ref()?.after.as_ref());
-    Entry {
-        name: outcome.name.clone(),
-        verdict: outcome.verdict.word(),
-        seconds: outcome.time.as_micros() as f64 / 1e6,
-        timing_guessed: outcome.warnings.contains(&Warning::TimingGuessed),
-        warnings: outcome.warnings.iter().map(Warning::to_string).collect(),
-        file: detail.map(|detail| detail.file.clone()),
-        line: line.map(|line| Line {
-            number: line.number,
-            text: line.text.clone(),
-            prompt: line.prompt.clone(),
-        }),
-        message: detail.map(|detail| failure::sentences(detail).join("\n")),
-        diff: detail
-            .filter(|detail| !detail.diff.rows.is_empty())
-            .map(|detail| failure::diff(detail, Paint::PLAIN)),
+impl JsonReporter {
+    pub fn new(destination: Destination) -> Self {
+        Self { destination, entries: Vec::new() }
     }
 }
 
-pub fn write(
+impl Reporter for JsonReporter {
+    fn on(&mut self, event: &Event) -> Result<()> {
+        match *event {
+            Event::Started { .. } => {}
+            Event::Checked(checked) => self.entries.push(entry(checked)),
+            Event::Ended { totals, error } => {
+                self.destination.deliver(|out| write(&self.entries, totals, error, out))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn entry(checked: &Checked) -> Entry {
+    let mut entry = Entry {
+        name: checked.name.clone(),
+        verdict: checked.outcome.verdict().word(),
+        seconds: seconds(checked.time),
+        timing_guessed: checked.warnings.contains(&Warning::TimingGuessed),
+        warnings: checked.warnings.iter().map(Warning::to_string).collect(),
+        file: None,
+        line: None,
+        message: None,
+        diff: None,
+    };
+    if let Some(explanation) = Explanation::of(checked) {
+        entry.line = explanation.spot.and_then(|spot| spot.after.as_ref()).map(|line| Line {
+            number: line.number,
+            text: line.text.clone(),
+            prompt: line.prompt.clone(),
+        });
+        entry.message = Some(explanation.sentences().join("\n"));
+        entry.diff = failure::evidence(&explanation.evidence, Paint::Plain, Extent::Short);
+        entry.file = Some(explanation.file);
+    }
+    entry
+}
+
+fn write(
     sessions: &[Entry],
     totals: &Totals,
     error: Option<&Error>,
@@ -79,10 +109,14 @@ pub fn write(
         passed: totals.is_pass() && error.is_none(),
         error: error.map(Error::to_string),
         programs: &totals.programs,
-        seconds: totals.time.as_micros() as f64 / 1e6,
+        seconds: seconds(totals.time),
         counts: counts.into_iter().chain([("not_run", totals.not_run)]).collect(),
         sessions,
     };
     serde_json::to_writer_pretty(&mut *out, &report)?;
     writeln!(out)
+}
+
+fn seconds(time: Duration) -> f64 {
+    time.as_micros() as f64 / 1e6
 }

@@ -5,19 +5,27 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use quick_xml::Writer;
-use quick_xml::events::{BytesDecl, BytesText, Event};
+use quick_xml::events::{BytesDecl, BytesText, Event as XmlEvent};
 
-use super::failure;
+use super::destination::Destination;
+use super::events::{Event, Reporter, Totals};
 use super::paint::Paint;
-use super::summary::Totals;
-use crate::harness::error::Error;
-use crate::harness::outcome::{Outcome, Verdict};
-use crate::harness::visible::visible;
+use super::{Explanation, failure};
+use crate::harness::check::{Checked, Verdict};
+use crate::harness::corpus::Root;
+use crate::harness::diff::Extent;
+use crate::harness::support::error::{Error, Result};
+use crate::harness::support::visible::visible;
 
 /// The case that stands for a run which did not finish. No session can have this name.
 const WHOLE_RUN: &str = ".whole-run";
 
-pub struct Case {
+pub struct JunitReporter {
+    destination: Destination,
+    cases: Vec<Case>,
+}
+
+struct Case {
     name: String,
     time: Duration,
     /// `None` for a pass.
@@ -40,35 +48,54 @@ enum Element {
     Error,
 }
 
-pub fn case(outcome: &Outcome) -> Case {
+impl JunitReporter {
+    pub fn new(destination: Destination) -> Self {
+        Self { destination, cases: Vec::new() }
+    }
+}
+
+impl Reporter for JunitReporter {
+    fn on(&mut self, event: &Event) -> Result<()> {
+        match *event {
+            Event::Started { .. } => {}
+            Event::Checked(checked) => self.cases.push(case(checked)),
+            Event::Ended { totals, error } => {
+                self.cases.extend(error.map(case_of_error));
+                self.destination.deliver(|out| write(&self.cases, totals, out))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn case(checked: &Checked) -> Case {
     let warnings =
-        outcome.warnings.iter().map(|warning| Paint::PLAIN.warning(&warning.to_string()));
+        checked.warnings.iter().map(|warning| Paint::Plain.warning(&warning.to_string()));
     Case {
-        name: visible(&outcome.name),
-        time: outcome.time,
-        mark: mark_of(outcome),
+        name: visible(&checked.name),
+        time: checked.time,
+        mark: mark_of(checked),
         warnings: warnings.collect(),
     }
 }
 
-fn mark_of(outcome: &Outcome) -> Option<Mark> {
-    let element = match outcome.verdict {
+fn mark_of(checked: &Checked) -> Option<Mark> {
+    let verdict = checked.outcome.verdict();
+    let element = match verdict {
         Verdict::Passed | Verdict::Updated => return None,
         Verdict::Skipped => Element::Skipped,
         Verdict::Broken => Element::Error,
         Verdict::Changed | Verdict::New | Verdict::Flaky | Verdict::Orphaned => Element::Failure,
     };
-    let message = outcome.detail.as_ref().map(|detail| {
-        let sentences = failure::sentences(detail).join("; ").replace('\n', " ");
-        format!("{}: {sentences}", failure::place(detail))
-    });
-    let is_failure = outcome.verdict.is_failure();
-    Some(Mark {
-        element,
-        kind: is_failure.then(|| outcome.verdict.word()),
-        message: message.unwrap_or_default(),
-        report: is_failure.then(|| failure::report(outcome, Paint::PLAIN)),
-    })
+    let explanation = Explanation::of(checked)?;
+    let sentences = explanation.sentences().join("; ").replace('\n', " ");
+    let message = format!("{}: {sentences}", explanation.place());
+    let mut mark = Mark { element, kind: None, message, report: None };
+    if verdict.is_failure() {
+        mark.kind = Some(verdict.word());
+        mark.report = Some(failure::report(checked, Paint::Plain, Extent::Short));
+    }
+    Some(mark)
 }
 
 fn case_of_error(error: &Error) -> Case {
@@ -76,19 +103,12 @@ fn case_of_error(error: &Error) -> Case {
         element: Element::Error,
         kind: Some("error"),
         message: visible(error.cause.lines().next().unwrap_or_default()),
-        report: Some(Paint::PLAIN.error(error)),
+        report: Some(Paint::Plain.error(error)),
     };
     Case { name: WHOLE_RUN.into(), time: Duration::ZERO, mark: Some(mark), warnings: String::new() }
 }
 
-pub fn write(
-    cases: &[Case],
-    totals: &Totals,
-    error: Option<&Error>,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    let error = error.map(case_of_error);
-    let cases: Vec<&Case> = cases.iter().chain(&error).collect();
+fn write(cases: &[Case], totals: &Totals, out: &mut dyn Write) -> io::Result<()> {
     let count = |element: Element| {
         let marks = cases.iter().filter_map(|case| case.mark.as_ref());
         marks.filter(|mark| mark.element == element).count().to_string()
@@ -102,23 +122,30 @@ pub fn write(
     let figures = || figures.iter().map(|(name, value)| (*name, value.as_str()));
 
     let mut xml = Writer::new_with_indent(out, b' ', 4);
-    xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
+    xml.write_event(XmlEvent::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
     let suites = xml.create_element("testsuites").with_attribute(("name", "session-runner"));
     suites.with_attributes(figures()).write_inner_content(|xml| {
         xml.create_element("testsuite")
-            .with_attribute(("name", "sessions"))
+            .with_attribute(("name", Root::SESSIONS))
             .with_attributes(figures())
             .with_attribute(("skipped", count(Element::Skipped).as_str()))
-            .write_inner_content(|xml| cases.iter().try_for_each(|case| write_case(case, xml)))?;
+            .write_inner_content(|xml| write_cases(cases, xml))?;
         Ok(())
     })?;
     writeln!(xml.into_inner())
 }
 
+fn write_cases(cases: &[Case], xml: &mut Writer<impl Write>) -> io::Result<()> {
+    for case in cases {
+        write_case(case, xml)?;
+    }
+    Ok(())
+}
+
 fn write_case(case: &Case, xml: &mut Writer<impl Write>) -> io::Result<()> {
     let element = xml.create_element("testcase").with_attributes([
         ("name", case.name.as_str()),
-        ("classname", "sessions"),
+        ("classname", Root::SESSIONS),
         ("time", &seconds(case.time)),
     ]);
     if case.mark.is_none() && case.warnings.is_empty() {

@@ -1,10 +1,32 @@
-//! Outcomes as text for people and for machines.
+//! Outcomes as text for people and for machines. Each reporter only listens to `events`.
 
+#[cfg(feature = "cli")]
+mod console;
+#[cfg(feature = "cli")]
+mod destination;
+#[cfg(feature = "cli")]
+pub mod events;
+mod explanation;
 pub mod failure;
 #[cfg(feature = "cli")]
-pub mod json;
+mod format;
 #[cfg(feature = "cli")]
-pub mod junit;
+mod groups;
+#[cfg(feature = "cli")]
+mod json;
+#[cfg(feature = "cli")]
+mod junit;
 pub mod paint;
 #[cfg(feature = "cli")]
-pub mod summary;
+mod progress;
+#[cfg(feature = "cli")]
+mod text;
+
+pub use explanation::{Evidence, Explanation, Sides};
+#[cfg(feature = "cli")]
+pub use {
+    console::Console,
+    format::Format,
+    progress::{ProgressReporter, progress_bar},
+    text::{Listing, TextReporter},
+};

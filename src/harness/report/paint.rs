@@ -2,11 +2,14 @@
 
 use std::fmt::Display;
 
+use anstream::AutoStream;
+use anstream::stream::RawStream;
 use anstyle::{AnsiColor, Style};
+use clap::ColorChoice;
 
-use crate::harness::error::Error;
-use crate::harness::outcome::Verdict;
-use crate::harness::visible::visible_lines;
+use crate::harness::check::Verdict;
+use crate::harness::support::error::Error;
+use crate::harness::support::visible::visible_lines;
 
 pub const RED: Style = AnsiColor::Red.on_default();
 pub const GREEN: Style = AnsiColor::Green.on_default();
@@ -15,16 +18,29 @@ pub const CYAN: Style = AnsiColor::Cyan.on_default();
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
 
-#[derive(Clone, Copy)]
-pub struct Paint {
-    pub colour: bool,
+#[derive(Clone, Copy, PartialEq)]
+pub enum Paint {
+    Plain,
+    Coloured,
 }
 
 impl Paint {
-    pub const PLAIN: Self = Self { colour: false };
+    /// `Auto` follows the stream and variables such as `NO_COLOR`.
+    pub fn for_stream(choice: ColorChoice, stream: &impl RawStream) -> Self {
+        match choice {
+            ColorChoice::Never => Self::Plain,
+            ColorChoice::Auto if AutoStream::choice(stream) == anstream::ColorChoice::Never => {
+                Self::Plain
+            }
+            ColorChoice::Auto | ColorChoice::Always => Self::Coloured,
+        }
+    }
 
     pub fn text(self, style: Style, text: impl Display) -> String {
-        if self.colour { format!("{style}{text}{style:#}") } else { text.to_string() }
+        match self {
+            Self::Plain => text.to_string(),
+            Self::Coloured => format!("{style}{text}{style:#}"),
+        }
     }
 
     /// `text` in the colour of a verdict.

@@ -1,0 +1,183 @@
+//! The one path from a session file to its outcome, shared by `cargo test` and the command line.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use super::write::{self, Written};
+use super::{Outcome, judge};
+use crate::harness::corpus::{Root, Script, Session, names};
+use crate::harness::golden::inventory::Pending;
+use crate::harness::golden::{GoldenText, Update, store};
+use crate::harness::render::Rendering;
+use crate::harness::run::{Job, Step};
+use crate::harness::support::error::Result;
+use crate::harness::transcript::{Broken, Warning};
+
+pub struct Options {
+    /// How often each session runs.
+    pub repeat: u32,
+    /// Whether no session starts after the first failure.
+    pub fail_fast: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { repeat: 1, fail_fast: false }
+    }
+}
+
+/// Makes the jobs that check the sessions of one run.
+pub struct Checker {
+    root: Root,
+    update: Update,
+    options: Options,
+    pending: Pending,
+    has_failed: AtomicBool,
+}
+
+/// All that the reporters are told of one session.
+pub struct Checked {
+    pub name: String,
+    /// Of the session's file.
+    pub extension: &'static str,
+    pub outcome: Outcome,
+    pub written: Written,
+    pub warnings: BTreeSet<Warning>,
+    pub time: Duration,
+}
+
+/// The check of one session, between its runs.
+struct Check {
+    checker: Arc<Checker>,
+    script: Script,
+    started: Instant,
+    runs: u32,
+    first_run: Option<Rendering>,
+}
+
+impl Checked {
+    pub fn new(session: &Session, outcome: Outcome) -> Self {
+        Self::named(&session.name, session.extension, outcome)
+    }
+
+    pub fn orphan(name: &str) -> Self {
+        Self::named(name, names::USUAL_EXTENSION, Outcome::Orphaned)
+    }
+
+    fn named(name: &str, extension: &'static str, outcome: Outcome) -> Self {
+        Self {
+            name: name.to_owned(),
+            extension,
+            outcome,
+            written: Written::Nothing,
+            warnings: BTreeSet::new(),
+            time: Duration::ZERO,
+        }
+    }
+
+    /// The session's file, relative to the root.
+    pub fn source(&self) -> String {
+        Root::session_file(&self.name, self.extension)
+    }
+}
+
+impl Checker {
+    pub fn new(root: &Root, options: Options, pending: Pending) -> Result<Arc<Self>> {
+        Ok(Arc::new(Self {
+            root: root.clone(),
+            update: Update::from_env()?,
+            options,
+            pending,
+            has_failed: AtomicBool::new(false),
+        }))
+    }
+
+    /// The job gives `None` if `fail_fast` kept it from starting.
+    pub fn job(self: &Arc<Self>, session: Session) -> Job<Option<Checked>> {
+        let checker = Arc::clone(self);
+        Job::new(session, |session| checker.start(session))
+    }
+
+    fn start(self: Arc<Self>, session: &Session) -> Step<Option<Checked>> {
+        if self.options.fail_fast && self.has_failed.load(Ordering::Relaxed) {
+            return Step::Done(None);
+        }
+        if let Some(reason) = &session.settings.skip {
+            let outcome = Outcome::Skipped { reason: reason.to_string() };
+            return Step::Done(Some(Checked::new(session, outcome)));
+        }
+        let started = Instant::now();
+        match session.script(&self.root) {
+            Ok(script) => Check { checker: self, script, started, runs: 0, first_run: None }.run(),
+            Err(error) => self.conclude(Checked::new(session, Outcome::UnusableSession(error))),
+        }
+    }
+
+    fn judge_and_store(&self, session: &Session, run: &Rendering) -> Checked {
+        if let Some(breakdown) = judge::breakdown(run) {
+            return Checked::new(session, Outcome::Broken(Box::new(breakdown)));
+        }
+        let fresh = GoldenText::of(run);
+        let stored = store::read(&self.root, session, &fresh.text);
+        let mut checked = Checked::new(session, judge::against_golden(run, &fresh, &stored));
+        checked.written =
+            write::store_run(&self.root, session, self.update, &checked.outcome, &stored, &fresh);
+        if checked.outcome.is_change() {
+            checked.warnings = run.warnings_as_golden();
+            if matches!(checked.written, Written::Golden) {
+                checked.outcome = Outcome::Updated;
+            }
+        }
+        checked
+    }
+
+    /// Removes a pending golden that this outcome has made stale, and stops a fail-fast run.
+    fn conclude(&self, mut checked: Checked) -> Step<Option<Checked>> {
+        if !checked.outcome.is_change()
+            && self.pending.may_have(&checked.name)
+            && let Err(error) = store::remove_pending(&self.root, &checked.name)
+        {
+            checked.written = Written::Failed(error);
+        }
+        if checked.outcome.verdict().is_failure() {
+            self.has_failed.store(true, Ordering::Relaxed);
+        }
+        Step::Done(Some(checked))
+    }
+}
+
+impl Check {
+    fn run(self) -> Step<Option<Checked>> {
+        Step::run(self.script.clone(), |session, run| self.after_run(session, run))
+    }
+
+    fn after_run(mut self, session: &Session, mut run: Rendering) -> Step<Option<Checked>> {
+        self.runs += 1;
+        let mut disagreement = None;
+        let mut first = match self.first_run.take() {
+            None => run,
+            Some(mut first) => {
+                disagreement = judge::disagreement(&first, &run, self.runs);
+                first.warnings.append(&mut run.warnings);
+                first
+            }
+        };
+        let mut checked = match disagreement {
+            Some(disagreement) => Checked::new(session, Outcome::Flaky(Box::new(disagreement))),
+            None if first.broken().is_none() && self.runs < self.checker.options.repeat => {
+                self.first_run = Some(first);
+                return self.run();
+            }
+            None => self.checker.judge_and_store(session, &first),
+        };
+        checked.time = match first.broken() {
+            // The watchdog notices only at its next tick.
+            Some(Broken::TimedOut(timeout)) if !session.settings.is_executable() => *timeout,
+            _ => self.started.elapsed(),
+        };
+        checked.warnings.append(&mut first.warnings);
+        self.checker.conclude(checked)
+    }
+}

@@ -1,0 +1,104 @@
+//! Compares a run with its golden or with another run. These functions touch no file and no clock.
+
+use super::outcome::{
+    Breakdown, Disagreement, LastLine, LastScreen, Mismatch, Oddity, Outcome, Spot,
+};
+use crate::harness::diff::Diff;
+use crate::harness::golden::GoldenText;
+use crate::harness::golden::store::{Stored, StoredText};
+use crate::harness::render::Rendering;
+use crate::harness::support::escape::escaped;
+use crate::harness::support::text_file::{last_line, line_after};
+use crate::harness::support::visible::excerpt;
+
+/// How much of the end of a broken run's screen is kept.
+const LAST_BYTES: usize = 16 << 10;
+/// How many characters of a typed line and of its prompt are kept.
+const LONGEST_QUOTE: usize = 100;
+
+/// The outcome of a run that is not broken, whose golden text is `fresh`.
+pub fn against_golden(run: &Rendering, fresh: &GoldenText, stored: &Stored) -> Outcome {
+    match stored {
+        Stored::AsSaved => Outcome::Passed,
+        Stored::Text(golden) if golden.text == fresh.text => Outcome::Passed,
+        Stored::Text(golden) => {
+            let mut mismatch = mismatch(&golden.text, golden.first_line, run, fresh);
+            mismatch.oddity = conflict_markers(golden, fresh).or(mismatch.oddity);
+            Outcome::Changed(Box::new(mismatch))
+        }
+        Stored::Missing => Outcome::New(Box::new(Diff::between("", &fresh.text, 1))),
+        Stored::Unusable(error) => Outcome::UnusableGolden(error.clone()),
+    }
+}
+
+/// How `other` differs from `one`, if it does. Neither is broken.
+pub fn against_run(one: &Rendering, other: &Rendering) -> Option<Mismatch> {
+    let old = GoldenText::of(one).text;
+    let fresh = GoldenText::of(other);
+    (old != fresh.text).then(|| mismatch(&old, 1, other, &fresh))
+}
+
+/// How run number `run` of a session differs from its `first`, which is not broken.
+pub fn disagreement(first: &Rendering, again: &Rendering, run: u32) -> Option<Disagreement> {
+    match breakdown(again) {
+        Some(breakdown) => Some(Disagreement::Broke { run, breakdown }),
+        None => against_run(first, again).map(|mismatch| Disagreement::Differs { run, mismatch }),
+    }
+}
+
+/// What went wrong, if the run is broken.
+pub fn breakdown(run: &Rendering) -> Option<Breakdown> {
+    let cause = run.broken()?.clone();
+    Some(Breakdown { cause, last: last_screen(run) })
+}
+
+/// How the screen stood at the end of a run.
+pub fn last_screen(run: &Rendering) -> LastScreen {
+    let (earlier, last) = run.text.split_at(run.text.len().saturating_sub(LAST_BYTES));
+    let spot = Spot {
+        after: typed_line(run, run.actions.lines.len()),
+        input_had_ended: run.actions.end_of_input().is_some(),
+    };
+    LastScreen { spot, text: escaped(last), lines_before: line_after(earlier) - 1 }
+}
+
+fn mismatch(old: &str, first_line: usize, run: &Rendering, fresh: &GoldenText) -> Mismatch {
+    let first_difference =
+        old.bytes().zip(fresh.text.bytes()).take_while(|(old, new)| old == new).count();
+    let lines_typed = fresh.typed_at.partition_point(|&at| at <= first_difference);
+    let spot = Spot {
+        after: typed_line(run, lines_typed),
+        input_had_ended: fresh.end_of_input.is_some_and(|at| at <= first_difference),
+    };
+    let only_spaces = old.lines().map(str::trim_end).eq(fresh.text.lines().map(str::trim_end));
+    Mismatch {
+        spot,
+        diff: Diff::between(old, &fresh.text, first_line),
+        oddity: only_spaces.then_some(Oddity::OnlyTrailingSpaces),
+    }
+}
+
+/// The typed line of this number, counting from 1.
+fn typed_line(run: &Rendering, number: usize) -> Option<LastLine> {
+    let index = number.checked_sub(1)?;
+    let prompt = String::from_utf8_lossy(last_line(run.response_to(index)));
+    let text = if run.is_secret(index) {
+        None
+    } else {
+        Some(excerpt(run.actions.line(index), LONGEST_QUOTE))
+    };
+    Some(LastLine { number, text, prompt: excerpt(&prompt, LONGEST_QUOTE) })
+}
+
+/// Markers in the golden that the program itself does not print.
+fn conflict_markers(golden: &StoredText, fresh: &GoldenText) -> Option<Oddity> {
+    let first_marker = |text: &[u8]| {
+        memchr::memmem::find_iter(text, "<<<<<<<").find(|&at| at == 0 || text[at - 1] == b'\n')
+    };
+    let text = golden.text.as_bytes();
+    let at = first_marker(text)?;
+    if first_marker(fresh.text.as_bytes()).is_some() {
+        return None;
+    }
+    Some(Oddity::ConflictMarkers { line: golden.first_line - 1 + line_after(&text[..at]) })
+}

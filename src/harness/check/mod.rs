@@ -1,0 +1,10 @@
+//! Checks sessions: `judge` decides, `write` stores what follows from that, and `Checker` does both.
+
+mod checker;
+pub mod judge;
+mod outcome;
+mod write;
+
+pub use checker::{Checked, Checker, Options};
+pub use outcome::{Breakdown, Disagreement, LastScreen, Mismatch, Oddity, Outcome, Spot, Verdict};
+pub use write::Written;

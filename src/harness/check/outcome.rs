@@ -1,0 +1,136 @@
+//! What became of a session, as data. The words for it are the reporters'.
+
+use crate::harness::diff::Diff;
+use crate::harness::support::error::Error;
+use crate::harness::transcript::Broken;
+
+pub enum Outcome {
+    Passed,
+    /// The golden was written because `INSTA_UPDATE` said so. This counts as a pass.
+    Updated,
+    Skipped {
+        reason: String,
+    },
+    Changed(Box<Mismatch>),
+    /// There is no golden. The diff adds every line.
+    New(Box<Diff>),
+    Flaky(Box<Disagreement>),
+    Broken(Box<Breakdown>),
+    /// The session's file cannot be typed.
+    UnusableSession(Error),
+    UnusableGolden(Error),
+    /// There is a golden, but no session.
+    Orphaned,
+}
+
+/// How a run differs from a golden or from another run.
+pub struct Mismatch {
+    pub spot: Spot,
+    pub diff: Diff,
+    pub oddity: Option<Oddity>,
+}
+
+/// A likely cause of a mismatch that lies outside the program.
+#[derive(Clone, Copy)]
+pub enum Oddity {
+    OnlyTrailingSpaces,
+    ConflictMarkers { line: usize },
+}
+
+/// How a run ended that can never become a golden.
+pub struct Breakdown {
+    pub cause: Broken,
+    pub last: LastScreen,
+}
+
+/// The end of a run's screen.
+pub struct LastScreen {
+    pub spot: Spot,
+    /// Escaped.
+    pub text: String,
+    pub lines_before: usize,
+}
+
+/// How a later run of a session differs from its first, which was not broken.
+pub enum Disagreement {
+    Differs { run: u32, mismatch: Mismatch },
+    Broke { run: u32, breakdown: Breakdown },
+}
+
+/// A moment in the dialogue.
+pub struct Spot {
+    /// The last line typed before it, if any was.
+    pub after: Option<LastLine>,
+    pub input_had_ended: bool,
+}
+
+/// The texts are short and safe to print.
+pub struct LastLine {
+    pub number: usize,
+    /// `None` for a line typed with echo off, which stays out of logs.
+    pub text: Option<String>,
+    pub prompt: String,
+}
+
+/// The kinds of outcome that users are told of.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Verdict {
+    Passed,
+    Updated,
+    Skipped,
+    Changed,
+    New,
+    Flaky,
+    Broken,
+    Orphaned,
+}
+
+impl Outcome {
+    pub fn verdict(&self) -> Verdict {
+        match self {
+            Self::Passed => Verdict::Passed,
+            Self::Updated => Verdict::Updated,
+            Self::Skipped { .. } => Verdict::Skipped,
+            Self::Changed(_) => Verdict::Changed,
+            Self::New(_) => Verdict::New,
+            Self::Flaky(_) => Verdict::Flaky,
+            Self::Broken(_) | Self::UnusableSession(_) | Self::UnusableGolden(_) => Verdict::Broken,
+            Self::Orphaned => Verdict::Orphaned,
+        }
+    }
+
+    /// Whether the run gave a sound screen that is not its golden, and so can be accepted.
+    pub fn is_change(&self) -> bool {
+        matches!(self, Self::Changed(_) | Self::New(_))
+    }
+}
+
+impl Verdict {
+    pub const ALL: [Self; 8] = [
+        Self::Passed,
+        Self::Updated,
+        Self::Skipped,
+        Self::Changed,
+        Self::New,
+        Self::Flaky,
+        Self::Broken,
+        Self::Orphaned,
+    ];
+
+    pub fn is_failure(self) -> bool {
+        !matches!(self, Self::Passed | Self::Updated | Self::Skipped)
+    }
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Updated => "updated",
+            Self::Skipped => "skipped",
+            Self::Changed => "changed",
+            Self::New => "new",
+            Self::Flaky => "flaky",
+            Self::Broken => "broken",
+            Self::Orphaned => "orphaned",
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! `accept`: promote pending goldens.
+
+use crate::harness::cli::app::{App, Exit};
+use crate::harness::cli::pending::{self, Rerun};
+use crate::harness::cli::selection::Selection;
+use crate::harness::corpus::Root;
+use crate::harness::support::error::Result;
+use crate::harness::support::visible::visible;
+use crate::harness::support::wording::count;
+
+pub fn run(app: &App, selection: Selection) -> Result<Exit> {
+    let root = app.root()?;
+    let sessions = pending::sessions(app, &root, &selection)?;
+    let jobs = sessions.iter().map(|session| pending::rerun_job(&root, session));
+    let mut accepted = 0;
+    let mut written = Ok(());
+    app.engine(&root, &sessions).run_each(jobs, |rerun| {
+        if written.is_ok() {
+            written = accept(app, &root, &rerun, &mut accepted);
+        }
+    })?;
+    written?;
+    app.console
+        .say(&format!("Accepted {accepted} of {}.\n", count(sessions.len(), "pending golden")));
+    Ok(Exit::success_if(accepted == sessions.len()))
+}
+
+/// A pending golden that cannot be confirmed is only complained of; one that cannot be written fails.
+fn accept(app: &App, root: &Root, rerun: &Rerun, accepted: &mut usize) -> Result<()> {
+    let name = &rerun.session.name;
+    match rerun.confirm(app, root) {
+        Ok(confirmed) => {
+            confirmed.promote(root)?;
+            *accepted += 1;
+            app.console.say(&format!("accepted {}\n", visible(name)));
+            for warning in confirmed.run.warnings_as_golden() {
+                app.console.warn(&format!("in {name}, {warning}"));
+            }
+        }
+        Err(error) => app.console.complain(&error),
+    }
+    Ok(())
+}

@@ -1,0 +1,63 @@
+//! `init`: set up a folder for testing an executable.
+
+use std::path::Path;
+
+use crate::harness::cli::app::{App, Exit};
+use crate::harness::corpus::Root;
+use crate::harness::support::error::{Error, Result};
+use crate::harness::support::text_file::{self, Draft};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The program to test, and its arguments
+    #[arg(last = true, required = true, value_name = "COMMAND")]
+    command: Vec<String>,
+}
+
+const OTHER_KEYS: &str = r#"
+# build = ["make"]       # runs before the sessions
+# env = { SEED = "1" }
+# sandbox = true         # a fresh folder for each session; name your files like "{root}/game.py"
+# filters = [{ pattern = '\d+ ms', replace = '[time]' }]
+"#;
+const GIT_ATTRIBUTES: &str =
+    "# Every byte is part of a test.\n*.in -text -whitespace\n*.snap -text -whitespace\n";
+const EDITOR_CONFIG: &str =
+    "# Trailing spaces are part of a test.\n[*.{in,snap}]\ntrim_trailing_whitespace = false\n";
+
+pub fn run(app: &App, args: Args) -> Result<Exit> {
+    // It is no root yet, and need not even exist.
+    let folder = app.options.root.as_deref().unwrap_or(Path::new("."));
+    let command = format!("command = {}", toml::Value::from(args.command));
+    let config = format!("{command}\n{OTHER_KEYS}");
+    let config_file = Root::config_file("");
+    if holds_something_else(&folder.join(&config_file), &config) {
+        return Err(Error::new(
+            format_args!("{config_file} exists already, and was left as it is"),
+            format_args!("to change the program, edit that file to say: {command}"),
+        ));
+    }
+    for (shown, contents) in [
+        (config_file, config.as_str()),
+        (Root::under_sessions(".gitattributes"), GIT_ATTRIBUTES),
+        (Root::under_sessions(".editorconfig"), EDITOR_CONFIG),
+        (Root::under_snapshots(".gitattributes"), GIT_ATTRIBUTES),
+        (Root::under_snapshots(".editorconfig"), EDITOR_CONFIG),
+        (Root::under_snapshots(".gitignore"), "*.snap.new\n"),
+    ] {
+        let path = folder.join(&shown);
+        if path.symlink_metadata().is_ok() {
+            app.console.say(&format!("   kept {shown}\n"));
+        } else {
+            Draft::new(&path, &shown, &[contents])?.create()?;
+            app.console.say(&format!("created {shown}\n"));
+        }
+    }
+    app.console.suggest("record a first session", &app.console.command(&["record", "first"]));
+    Ok(Exit::Success)
+}
+
+fn holds_something_else(path: &Path, text: &str) -> bool {
+    let existing = text_file::read_bytes(path, text.len(), text.len() + 1);
+    path.symlink_metadata().is_ok() && !existing.is_ok_and(|existing| existing == text.as_bytes())
+}

@@ -1,0 +1,112 @@
+//! `review`: show each pending change in full, and ask what to do with it.
+
+use std::io::{self, BufRead, IsTerminal};
+
+use crate::harness::check::{Checked, judge};
+use crate::harness::cli::app::{App, Exit};
+use crate::harness::cli::pending::{self, Confirmed};
+use crate::harness::cli::selection::Selection;
+use crate::harness::corpus::{Root, Session};
+use crate::harness::diff::Extent;
+use crate::harness::golden::store::{self, Stored};
+use crate::harness::report::paint::{BOLD, Paint};
+use crate::harness::report::{Console, failure};
+use crate::harness::support::error::Result;
+use crate::harness::support::visible::visible;
+
+#[derive(Clone, Copy)]
+enum Choice {
+    Accept,
+    Reject,
+    Skip,
+    Quit,
+}
+
+pub fn run(app: &App, selection: Selection) -> Result<Exit> {
+    let root = app.root()?;
+    let console = app.console;
+    let sessions = pending::sessions(app, &root, &selection)?;
+    if sessions.is_empty() {
+        console.say("Nothing is pending.\n");
+        return Ok(Exit::Success);
+    }
+    let engine = app.engine(&root, &sessions);
+    let mut accepted = 0;
+    let mut rejected = 0;
+    let mut exit = Exit::Success;
+    for (index, session) in sessions.iter().enumerate() {
+        let rerun = engine.run_one(pending::rerun_job(&root, session))?;
+        let shown = rerun.confirm(app, &root).and_then(|confirmed| {
+            Ok((describe(&root, session, &confirmed, console.paint)?, confirmed))
+        });
+        let (change, confirmed) = match shown {
+            Ok(shown) => shown,
+            Err(error) => {
+                console.complain(&error);
+                exit = Exit::Failure;
+                continue;
+            }
+        };
+        console.say(&format!("[{} of {}] {change}", index + 1, sessions.len()));
+        // Nothing may be accepted unseen.
+        console.check_output()?;
+        match ask(console) {
+            Choice::Accept => {
+                confirmed.promote(&root)?;
+                accepted += 1;
+            }
+            Choice::Reject => {
+                store::remove_pending(&root, &session.name)?;
+                rejected += 1;
+            }
+            Choice::Skip => {}
+            Choice::Quit => break,
+        }
+    }
+    let left = sessions.len() - accepted - rejected;
+    console.say(&format!("{accepted} accepted, {rejected} rejected, {left} still pending.\n"));
+    Ok(exit)
+}
+
+/// The whole change, and any reason to doubt it.
+fn describe(root: &Root, session: &Session, confirmed: &Confirmed, paint: Paint) -> Result<String> {
+    let Confirmed { run, golden, .. } = confirmed;
+    let stored = store::read(root, session, &golden.text);
+    if let Stored::Unusable(error) = stored {
+        return Err(error);
+    }
+    let checked = Checked::new(session, judge::against_golden(run, golden, &stored));
+    let mut text = failure::report(&checked, paint, Extent::Whole) + "\n";
+    for warning in run.warnings_as_golden() {
+        text += &paint.warning(&warning.to_string());
+        text.push('\n');
+    }
+    Ok(text)
+}
+
+/// The end of input quits, and no answer is a default.
+fn ask(console: &Console) -> Choice {
+    let choices = [
+        ("accept", Choice::Accept),
+        ("reject", Choice::Reject),
+        ("skip", Choice::Skip),
+        ("quit", Choice::Quit),
+    ];
+    loop {
+        console.say(&console.paint.text(BOLD, "[a]ccept, [r]eject, [s]kip or [q]uit? "));
+        let Some(Ok(line)) = io::stdin().lock().split(b'\n').next() else {
+            console.say("\n");
+            return Choice::Quit;
+        };
+        let answer = String::from_utf8_lossy(&line).trim().to_lowercase();
+        if !io::stdin().is_terminal() {
+            console.say(&(visible(&answer) + "\n"));
+        }
+        if let Some((_, choice)) =
+            choices.iter().find(|(word, _)| !answer.is_empty() && word.starts_with(&answer))
+        {
+            console.say("\n");
+            return *choice;
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! `show`: run one session and print its fresh golden text.
+
+use crate::harness::check::{Verdict, judge};
+use crate::harness::cli::app::{App, Exit};
+use crate::harness::cli::selection;
+use crate::harness::diff::Extent;
+use crate::harness::golden::GoldenText;
+use crate::harness::render::Rendering;
+use crate::harness::report::{Evidence, Explanation, failure};
+use crate::harness::support::error::Result;
+use crate::harness::support::escape::escaped;
+use crate::harness::transcript::Broken;
+
+/// How much is shown of a screen that has passed a limit of size.
+const START_OF_A_FLOOD: usize = 64 << 10;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The session's name or path
+    #[arg(value_hint = clap::ValueHint::FilePath)]
+    name: String,
+}
+
+pub fn run(app: &App, args: Args) -> Result<Exit> {
+    let root = app.root()?;
+    let session = selection::one_session(app, &mut app.config(&root), &args.name)?;
+    let run = app.engine(&root, [&session]).play(&session, session.script(&root)?)?;
+    match judge::breakdown(&run) {
+        None => app.console.say(&GoldenText::of(&run).text),
+        Some(breakdown) => {
+            app.console.say(&(screen_so_far(&run) + "\n"));
+            let mut explanation = Explanation::of_breakdown(session.source(), &breakdown);
+            explanation.evidence = Evidence::None;
+            app.console.say_on_stderr(|paint| {
+                failure::heading(Verdict::Broken, &session.name, paint)
+                    + &failure::body(&explanation, paint, Extent::Short)
+            });
+        }
+    }
+    app.console.warn_of(&run.warnings);
+    Ok(Exit::success_if(run.broken().is_none()))
+}
+
+fn screen_so_far(run: &Rendering) -> String {
+    if run.broken() == Some(&Broken::PrintsWithoutEnd) || run.is_too_large() {
+        escaped(&run.text[..run.text.len().min(START_OF_A_FLOOD)])
+    } else {
+        escaped(&run.text)
+    }
+}

@@ -1,0 +1,75 @@
+//! Pending goldens, for `accept` and `review`. Each session is run again first, so that a stale
+//! one is never promoted.
+
+use super::app::App;
+use super::selection::Selection;
+use crate::harness::corpus::{GoldenKind, Root, Session};
+use crate::harness::golden::inventory::Inventory;
+use crate::harness::golden::ownership::claim_golden;
+use crate::harness::golden::{GoldenText, store};
+use crate::harness::render::Rendering;
+use crate::harness::run::{Job, Step};
+use crate::harness::support::error::{Error, Result};
+
+/// A session that was run again, or the reason why its file cannot be typed.
+pub struct Rerun {
+    pub session: Session,
+    run: Result<Rendering>,
+}
+
+/// A run that still gives its pending golden.
+pub struct Confirmed<'a> {
+    session: &'a Session,
+    pub run: &'a Rendering,
+    pub golden: GoldenText,
+}
+
+/// The chosen sessions that have a pending golden.
+pub fn sessions(app: &App, root: &Root, selection: &Selection) -> Result<Vec<Session>> {
+    let (listing, inventory) = Inventory::with_listing(root)?;
+    let mut sessions = selection.apply(app, root, listing.into_sessions(&mut app.config(root))?)?;
+    sessions.retain(|session| inventory.pending.may_have(&session.name));
+    Ok(sessions)
+}
+
+pub fn rerun_job(root: &Root, session: &Session) -> Job<Rerun> {
+    let root = root.clone();
+    let done = |session: &Session, run| Step::Done(Rerun { session: session.clone(), run });
+    Job::new(session.clone(), move |session| match session.script(&root) {
+        Ok(script) => Step::run(script, move |session, run| done(session, Ok(run))),
+        Err(error) => done(session, Err(error)),
+    })
+}
+
+impl Rerun {
+    /// Fails unless the run gives what is pending, and the golden is ours to replace.
+    pub fn confirm(&self, app: &App, root: &Root) -> Result<Confirmed<'_>> {
+        let session = &self.session;
+        let run = self.run.as_ref().map_err(Error::clone)?;
+        for kind in GoldenKind::ALL {
+            claim_golden(root, &session.name, kind)?;
+        }
+        if let Some(pending) = store::load(root, &session.name, GoldenKind::Pending)?
+            && run.broken().is_none()
+        {
+            let golden = GoldenText::of(run);
+            if golden.text == pending.text {
+                return Ok(Confirmed { session, run, golden });
+            }
+        }
+        let file = Root::golden_file(&session.name, GoldenKind::Pending);
+        let command = app.console.command(&["--repeat", "2", &session.source()]);
+        Err(Error::new(
+            format_args!("{file} is stale: {} no longer gives that screen", session.source()),
+            format_args!("to renew it, or to see whether the session is flaky, run: {command}"),
+        ))
+    }
+}
+
+impl Confirmed<'_> {
+    /// Writes the text that was confirmed, whatever another run has made of the pending file since.
+    pub fn promote(&self, root: &Root) -> Result<()> {
+        store::save(root, self.session, GoldenKind::Accepted, &self.golden.text)?;
+        store::remove_pending(root, &self.session.name)
+    }
+}

@@ -1,0 +1,116 @@
+//! The keys of `session.toml`, as they are written at the top of a file or in a session's table.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+#[derive(Default, Deserialize, Serialize, Hash)]
+#[serde(deny_unknown_fields)]
+pub struct Keys {
+    pub program: Option<String>,
+    pub command: Option<Vec<String>>,
+    pub build: Option<Vec<String>>,
+    pub build_timeout: Option<Seconds>,
+    pub args: Option<Vec<String>>,
+    pub env: Option<BTreeMap<Spanned<String>, String>>,
+    pub timeout: Option<Seconds>,
+    pub prompt: Option<String>,
+    pub sandbox: Option<bool>,
+    pub files: Option<Vec<String>>,
+    pub filters: Option<Vec<Spanned<FilterKeys>>>,
+    pub skip: Option<Skip>,
+}
+
+/// Both are needed. They are optional here, so that a missing one gets a message of its own.
+#[derive(Deserialize, Serialize, Hash)]
+#[serde(deny_unknown_fields)]
+pub struct FilterKeys {
+    pub pattern: Option<Spanned<String>>,
+    pub replace: Option<Spanned<String>>,
+}
+
+#[derive(Deserialize, Serialize, Hash)]
+#[serde(untagged)]
+pub enum Skip {
+    Reason(String),
+    Flag(bool),
+}
+
+#[derive(Clone, Copy, Deserialize, Serialize, Hash)]
+#[serde(try_from = "f64", into = "f64")]
+pub struct Seconds(pub Duration);
+
+impl TryFrom<f64> for Seconds {
+    type Error = &'static str;
+
+    fn try_from(seconds: f64) -> Result<Self, Self::Error> {
+        if seconds > 0.0 && seconds <= 1e6 {
+            Ok(Self(Duration::from_secs_f64(seconds)))
+        } else {
+            Err(SECONDS.kind)
+        }
+    }
+}
+
+impl From<Seconds> for f64 {
+    fn from(seconds: Seconds) -> Self {
+        seconds.0.as_secs_f64()
+    }
+}
+
+/// What a value must be, in the words of an error message.
+#[derive(Clone, Copy)]
+pub struct Expected {
+    pub kind: &'static str,
+    pub example: &'static str,
+}
+
+pub const TEXT: Expected = Expected { kind: "text in quotes", example: r#""text""# };
+pub const TABLE: Expected = Expected { kind: "a table", example: "{ key = value }" };
+pub const SKIP: Expected =
+    Expected { kind: "a reason, or false", example: r#""why it is skipped""# };
+const WORDS: Expected =
+    Expected { kind: "a list of words in quotes", example: r#"["one", "two"]"# };
+const SECONDS: Expected =
+    Expected { kind: "a number of seconds above 0 and up to 1000000", example: "5" };
+const FLAG: Expected = Expected { kind: "true or false", example: "true" };
+const FILTERS: Expected =
+    Expected { kind: "a list of tables", example: r"[{ pattern = '\d+ ms', replace = '[time]' }]" };
+
+/// The help for each field of `Keys`.
+pub const HELP: &[(&str, Expected)] = &[
+    ("program", TEXT),
+    ("command", WORDS),
+    ("build", WORDS),
+    ("build_timeout", SECONDS),
+    ("args", WORDS),
+    ("env", TABLE),
+    ("timeout", SECONDS),
+    ("prompt", TEXT),
+    ("sandbox", FLAG),
+    ("files", WORDS),
+    ("filters", FILTERS),
+    ("skip", SKIP),
+];
+
+/// The help for each field of `FilterKeys`.
+pub const FILTER_HELP: &[(&str, Expected)] = &[("pattern", TEXT), ("replace", TEXT)];
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_key_has_help_with_an_example_that_works() {
+        let fields = serde_json::to_value(Keys::default()).unwrap();
+        let mut helped: Vec<&str> = HELP.iter().map(|(key, _)| *key).collect();
+        helped.sort_unstable();
+        assert_eq!(fields.as_object().unwrap().keys().collect::<Vec<_>>(), helped);
+        for (key, Expected { example, .. }) in HELP {
+            let line = format!("{key} = {}", example.replace("= value", "= 'value'"));
+            assert!(toml::from_str::<Keys>(&line).is_ok(), "{line}");
+        }
+    }
+}

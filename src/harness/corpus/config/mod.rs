@@ -1,0 +1,204 @@
+//! `session.toml`: the settings of each session, inherited from folder to folder.
+
+#[cfg(feature = "cli")]
+pub mod edit;
+mod file;
+mod inherited;
+mod keys;
+mod overlay;
+mod settings;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use toml::de::DeValue;
+
+use super::{Root, names};
+use crate::harness::program::Program;
+use crate::harness::support::error::{Error, Result};
+use crate::harness::support::interrupt;
+use crate::harness::support::wording::did_you_mean;
+use crate::harness::transcript::pattern::Patterns;
+use file::ConfigFile;
+pub use keys::Seconds;
+pub use settings::{Settings, Target, Words};
+
+/// Reads `session.toml` files as they are needed, each once.
+pub struct Config {
+    root: Root,
+    programs: Vec<Program>,
+    /// The `--timeout` flag, which wins over every file.
+    timeout: Option<Duration>,
+    /// A session about to be made, which may have a table before it has a file.
+    planned: Option<String>,
+    folders: HashMap<String, Folder>,
+    patterns: Patterns,
+}
+
+/// The settings of one folder, and of those of its sessions that have a table.
+struct Folder {
+    settings: Arc<Settings>,
+    sessions: HashMap<String, Arc<Settings>>,
+}
+
+impl Config {
+    pub fn new(root: Root, programs: Vec<Program>, timeout: Option<Duration>) -> Self {
+        Self {
+            root,
+            programs,
+            timeout,
+            planned: None,
+            folders: HashMap::new(),
+            patterns: Patterns::default(),
+        }
+    }
+
+    pub fn root(&self) -> &Root {
+        &self.root
+    }
+
+    /// Allows a table for a session that has no file yet.
+    pub fn plan(&mut self, name: &str) {
+        self.planned = Some(name.to_owned());
+    }
+
+    /// The settings of the session `name`, checked to be runnable.
+    pub fn settings_of(&mut self, name: &str) -> Result<Arc<Settings>> {
+        let settings = self.unchecked_settings_of(name)?;
+        self.check_runnable(&settings, name)?;
+        Ok(settings)
+    }
+
+    pub fn unchecked_settings_of(&mut self, name: &str) -> Result<Arc<Settings>> {
+        let (folder, own_name) = names::split_folder(name);
+        self.load(folder)?;
+        let folder = &self.folders[folder];
+        Ok(Arc::clone(folder.sessions.get(own_name).unwrap_or(&folder.settings)))
+    }
+
+    /// Reads the file of a folder under `sessions/`, and of those above it.
+    pub fn load(&mut self, folder: &str) -> Result<()> {
+        if self.folders.contains_key(folder) {
+            return Ok(());
+        }
+        let inherited = if folder.is_empty() {
+            Arc::new(self.defaults())
+        } else {
+            let (parent, _) = names::split_folder(folder);
+            self.load(parent)?;
+            Arc::clone(&self.folders[parent].settings)
+        };
+        let loaded = self.read_folder(folder, inherited)?;
+        self.folders.insert(folder.to_owned(), loaded);
+        Ok(())
+    }
+
+    fn defaults(&self) -> Settings {
+        let mut settings = Settings::default();
+        let unnamed = self.programs.iter().find(|program| program.name().is_none());
+        settings.target = unnamed.cloned().map(Target::Memory);
+        settings.timeout = self.timeout.unwrap_or(settings.timeout);
+        settings
+    }
+
+    fn read_folder(&mut self, folder: &str, inherited: Arc<Settings>) -> Result<Folder> {
+        let shown = Root::config_file(folder);
+        if !self.root.has(&shown) {
+            return Ok(Folder { settings: inherited, sessions: HashMap::new() });
+        }
+        let file = ConfigFile::read(&self.root, shown)?;
+        let parsed = file.parse()?;
+        let top = file.table(Root::CONFIG_NAME, parsed.top)?;
+        let settings = Arc::new(self.overlay(&inherited, top, &file)?);
+        let mut sessions = HashMap::new();
+        for (key, value) in parsed.sessions {
+            interrupt::check()?;
+            let own_name = key.get_ref().to_string();
+            if !self.has_session(folder, &own_name) {
+                let error = self.no_such_session(folder, &own_name, value.get_ref());
+                return Err(error.at(&file.place(&key.span())));
+            }
+            let table = file.table(&own_name, value)?;
+            sessions.insert(own_name, Arc::new(self.overlay(&settings, table, &file)?));
+        }
+        Ok(Folder { settings, sessions })
+    }
+
+    fn has_session(&self, folder: &str, own_name: &str) -> bool {
+        let name = names::in_folder(folder, own_name);
+        let is_planned = self.planned.as_ref() == Some(&name);
+        !own_name.contains('/') && (is_planned || self.root.extension_of(&name).is_some())
+    }
+
+    fn no_such_session(&self, folder: &str, own_name: &str, table: &DeValue) -> Error {
+        let entries = std::fs::read_dir(self.root.join(Root::under_sessions(folder)));
+        let mut known = Vec::new();
+        for entry in entries.into_iter().flatten().flatten() {
+            if let Some((name, _)) = names::split_extension(&entry.file_name().to_string_lossy()) {
+                known.push(name.to_owned());
+            }
+        }
+        // TOML reads [session.v1.2] as the table `2` of the session `v1`.
+        let inner = table.as_table().and_then(|table| table.keys().next());
+        let remedy = match inner.map(|inner| format!("{own_name}.{}", inner.get_ref())) {
+            Some(dotted) if known.iter().any(|name| name.starts_with(&dotted)) => {
+                format!("put a name with dots in quotes, like [session.\"{dotted}\"]")
+            }
+            _ => did_you_mean(
+                own_name,
+                known.iter().map(String::as_str),
+                "remove the table, or move it beside the session's file",
+            ),
+        };
+        Error::new(format_args!("there is no session `{own_name}` in this folder"), remedy)
+    }
+
+    fn check_runnable(&self, settings: &Settings, name: &str) -> Result<()> {
+        if matches!(settings.target, Some(Target::Memory(_))) {
+            if !settings.env.is_empty() {
+                return Err(needs_a_process("env", settings, name));
+            }
+            if settings.sandbox {
+                return Err(needs_a_process("sandbox", settings, name));
+            }
+        }
+        if !settings.files.is_empty() && !settings.sandbox {
+            let error =
+                Error::new("`files` needs a sandbox to take them from", "add `sandbox = true`");
+            return Err(settings.blame("files", error));
+        }
+        if settings.target.is_none() {
+            return Err(Error::new(
+                format_args!("no {} names a program for the session `{name}`", Root::CONFIG_NAME),
+                format_args!(
+                    "in {}, {}",
+                    Root::config_file(""),
+                    ways_to_name_a_program(&self.programs)
+                ),
+            ));
+        }
+        Ok(())
+    }
+}
+
+fn needs_a_process(key: &str, settings: &Settings, name: &str) -> Error {
+    let error = Error::new(
+        format_args!(
+            "`{key}` cannot apply to the session `{name}`: its program runs in memory, \
+             and shares the runner's environment and folder"
+        ),
+        format_args!(
+            "run an executable with `command`, or set `{key}` only where `command` is set"
+        ),
+    );
+    settings.blame(key, error)
+}
+
+fn ways_to_name_a_program(programs: &[Program]) -> String {
+    let mut ways = r#"write `command = ["./your-program"]`"#.to_owned();
+    for name in programs.iter().filter_map(Program::name) {
+        ways += &format!(", or `program = \"{name}\"` for the built-in {name}");
+    }
+    ways
+}

@@ -1,0 +1,152 @@
+//! Lays the keys of one table over the settings that it inherits, and checks their values.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path};
+
+use toml::Spanned;
+
+use super::file::{ConfigFile, Table, incomplete_filter, must_be};
+use super::keys::{self, Expected, FilterKeys, Keys, Skip};
+use super::settings::{Prompt, Settings, Target};
+use super::{Config, ways_to_name_a_program};
+use crate::harness::program::Program;
+use crate::harness::support::error::{Error, Result};
+use crate::harness::support::wording::did_you_mean;
+use crate::harness::transcript::filter::Filter;
+
+const COMMAND: Expected =
+    Expected { kind: "a program and its arguments", example: r#"["./game", "--easy"]"# };
+const FILES: Expected =
+    Expected { kind: "plain paths inside the sandbox", example: r#"["save.txt"]"# };
+
+impl Config {
+    pub(super) fn overlay(
+        &mut self,
+        inherited: &Settings,
+        table: Table,
+        file: &ConfigFile,
+    ) -> Result<Settings> {
+        let mut settings = inherited.clone();
+        settings.places.extend(table.places.into_iter().map(|(key, place)| (key, place.into())));
+        // Taken apart, so that a new key cannot be forgotten here.
+        let Keys {
+            program,
+            command,
+            build,
+            build_timeout,
+            args,
+            env,
+            timeout,
+            prompt,
+            sandbox,
+            files,
+            filters,
+            skip,
+        } = table.keys;
+
+        if program.is_some() && command.is_some() {
+            let error = Error::new("`program` and `command` are both set", "keep one of them");
+            return Err(settings.blame("command", error));
+        }
+        if let Some(name) = program {
+            let program = self.program(&name).map_err(|error| settings.blame("program", error))?;
+            settings.target = Some(Target::Memory(program));
+        }
+        if let Some(command) = command {
+            if command.first().is_none_or(String::is_empty) {
+                return Err(settings.blame("command", must_be("command", COMMAND)));
+            }
+            settings.target = Some(Target::Command(command.into()));
+        }
+        if let Some(build) = build {
+            settings.build = build.into();
+        }
+        if let Some(seconds) = build_timeout {
+            settings.build_timeout = seconds.0;
+        }
+        if let Some(args) = args {
+            settings.args = args.into();
+        }
+        settings.env.add(variables(env.unwrap_or_default(), file)?);
+        if let Some(seconds) = timeout {
+            settings.timeout = self.timeout.unwrap_or(seconds.0);
+        }
+        if let Some(written) = prompt {
+            let pattern = self.patterns.compile_at_end(&self.root.expand_in_pattern(&written));
+            let pattern = pattern.map_err(|error| settings.blame("prompt", error))?;
+            settings.prompt = Some(Prompt { written: written.into(), pattern });
+        }
+        if let Some(sandbox) = sandbox {
+            settings.sandbox = sandbox;
+        }
+        if let Some(files) = files {
+            if !files.iter().all(|name| is_plain_path(name)) {
+                return Err(settings.blame("files", must_be("files", FILES)));
+            }
+            settings.files = files.into();
+        }
+        let mut added = Vec::new();
+        for filter in filters.unwrap_or_default() {
+            added.push(self.filter(filter, file)?);
+        }
+        settings.filters.add(added);
+        match skip {
+            Some(Skip::Reason(reason)) => settings.skip = Some(reason.into()),
+            Some(Skip::Flag(false)) => settings.skip = None,
+            Some(Skip::Flag(true)) => {
+                return Err(settings.blame("skip", must_be("skip", keys::SKIP)));
+            }
+            None => {}
+        }
+        Ok(settings)
+    }
+
+    fn program(&self, name: &str) -> Result<Program> {
+        if let Some(program) = self.programs.iter().find(|program| program.name() == Some(name)) {
+            return Ok(program.clone());
+        }
+        let known = self.programs.iter().filter_map(Program::name);
+        Err(Error::new(
+            format_args!("this runner has no program `{name}` built in"),
+            did_you_mean(name, known, &ways_to_name_a_program(&self.programs)),
+        ))
+    }
+
+    fn filter(&mut self, keys: Spanned<FilterKeys>, file: &ConfigFile) -> Result<Filter> {
+        let FilterKeys { pattern: Some(written), replace: Some(replace) } = keys.get_ref() else {
+            return Err(incomplete_filter().at(&file.place(&keys.span())));
+        };
+        let place = file.place(&written.span());
+        let pattern = self.patterns.compile(&self.root.expand_in_pattern(written.get_ref()));
+        let filter = Filter {
+            written: written.get_ref().as_str().into(),
+            pattern: pattern.map_err(|error| error.at(&place))?,
+            replace: replace.get_ref().as_str().into(),
+            place: place.into(),
+        };
+        filter.check_groups().map_err(|error| error.at(&file.place(&replace.span())))?;
+        Ok(filter)
+    }
+}
+
+fn variables(
+    env: BTreeMap<Spanned<String>, String>,
+    file: &ConfigFile,
+) -> Result<Vec<(String, String)>> {
+    let mut variables = Vec::new();
+    for (name, value) in env {
+        if name.get_ref().is_empty() || name.get_ref().contains(['=', '\0']) {
+            let error =
+                Error::new("this cannot name a variable", r#"write env = { NAME = "value" }"#);
+            return Err(error.at(&file.place(&name.span())));
+        }
+        variables.push((name.into_inner(), value));
+    }
+    Ok(variables)
+}
+
+/// Whether a path stays inside the sandbox, and can stand inside a mark.
+fn is_plain_path(name: &str) -> bool {
+    let is_plain = |part: Component| matches!(part, Component::Normal(_) | Component::CurDir);
+    !name.is_empty() && !name.contains(['⟦', '⟧']) && Path::new(name).components().all(is_plain)
+}

@@ -1,0 +1,12 @@
+//! What the user wrote: the root with its paths, the session files, and their settings.
+
+pub mod config;
+pub mod discover;
+pub mod names;
+mod root;
+mod script;
+mod session;
+
+pub use root::{GoldenKind, Root};
+pub use script::Script;
+pub use session::Session;

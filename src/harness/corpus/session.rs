@@ -1,0 +1,68 @@
+//! A session: its name, its file and its settings.
+
+use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
+
+use super::config::Settings;
+use super::{GoldenKind, Root, Script};
+use crate::harness::support::error::{Error, Result};
+
+#[derive(Clone)]
+pub struct Session {
+    /// The path under `sessions/`, with `/` between folders and no extension.
+    pub name: String,
+    pub extension: &'static str,
+    pub settings: Arc<Settings>,
+}
+
+impl Session {
+    /// The session's file, relative to the root.
+    pub fn source(&self) -> String {
+        Root::session_file(&self.name, self.extension)
+    }
+
+    /// Its accepted golden, relative to the root.
+    pub fn golden_file(&self) -> String {
+        Root::golden_file(&self.name, GoldenKind::Accepted)
+    }
+
+    pub fn is_skipped(&self) -> bool {
+        self.settings.skip.is_some()
+    }
+
+    pub fn script(&self, root: &Root) -> Result<Script> {
+        // cargo-insta lists goldens a line each as UTF-8, and would delete one it cannot list.
+        if self.name.contains(['\n', '\r', char::REPLACEMENT_CHARACTER]) {
+            let cause = format!(
+                "the name of {} has a line break or is not UTF-8",
+                self.source().escape_debug()
+            );
+            return Err(Error::new(cause, "rename the file"));
+        }
+        let text = root.read_text(&self.source(), Script::MAX_SIZE)?;
+        Ok(Script::new(&text))
+    }
+
+    /// The different programs of `sessions`, in the words of a report.
+    pub fn programs_of(sessions: &[Self]) -> Vec<String> {
+        let mut seen = HashSet::new();
+        let mut programs = BTreeSet::new();
+        for session in sessions {
+            // Most sessions share their settings, and describing those once is much quicker.
+            if seen.insert(Arc::as_ptr(&session.settings)) {
+                programs.insert(session.settings.describe_target());
+            }
+        }
+        programs.into_iter().collect()
+    }
+
+    /// Fails if all of `sessions`, called `which` in the message, are skipped.
+    pub fn check_not_all_skipped(sessions: &[Self], which: &str) -> Result<()> {
+        let Some(first) = sessions.first() else { return Ok(()) };
+        if !sessions.iter().all(Self::is_skipped) {
+            return Ok(());
+        }
+        let cause = format!("{which} is skipped, so nothing would be checked");
+        Err(first.settings.blame("skip", Error::new(cause, "remove a `skip`")))
+    }
+}

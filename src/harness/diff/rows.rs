@@ -1,0 +1,240 @@
+//! Lays changes out as rows that are safe to print, as many of them as a reporter wants.
+
+use std::ops::Range;
+
+use super::lines::{Change, Changes};
+use super::words::{self, Marks};
+use super::{CONTEXT, Lines};
+use crate::harness::support::visible;
+use crate::harness::support::wording::count;
+
+/// No diff shows more text than this, whatever its extent.
+pub(super) const MOST_BYTES: usize = 16 << 20;
+
+/// How much of a difference to show.
+#[derive(Clone, Copy)]
+pub enum Extent {
+    /// For a report.
+    Short,
+    /// For a review, where nothing may be accepted unseen.
+    Whole,
+}
+
+#[derive(Clone, Copy)]
+struct Limits {
+    rows: usize,
+    /// Of one side of one change, so that the other side gets its turn.
+    rows_a_side: usize,
+    /// Bytes of one line.
+    width: usize,
+}
+
+const SHORT: Limits = Limits { rows: 60, rows_a_side: 25, width: 200 };
+const WHOLE: Limits = Limits { rows: usize::MAX, rows_a_side: usize::MAX, width: usize::MAX };
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub enum Sign {
+    /// A hunk's `@@` line, or a note on lines left out.
+    Note,
+    Same,
+    Removed,
+    Added,
+}
+
+pub struct Row {
+    pub sign: Sign,
+    /// The line's number in the old text's file.
+    pub number: Option<usize>,
+    /// Safe to print.
+    pub text: String,
+    /// The parts of `text` that changed.
+    pub marks: Marks,
+}
+
+pub(super) fn of_changes(
+    lines: &Lines,
+    changes: &Changes,
+    first_line: usize,
+    extent: Extent,
+) -> Vec<Row> {
+    let limits = match extent {
+        Extent::Short => SHORT,
+        Extent::Whole => WHOLE,
+    };
+    let mut layout =
+        Layout { lines, first_line, limits, rows: Vec::new(), shown: 0, room: MOST_BYTES };
+    for hunk in changes.found.chunk_by(|one, next| next.old.start - one.old.end <= 2 * CONTEXT) {
+        layout.add_hunk(hunk);
+    }
+    let changed: usize = changes.found.iter().map(Change::line_count).sum();
+    let left_out = changed - layout.shown;
+    let mut rows = layout.rows;
+    if left_out > 0 {
+        let at_least = if changes.is_complete && !lines.is_cut { "" } else { "at least " };
+        rows.push(Row::note(format!("… {at_least}{} not shown", count(left_out, "changed line"))));
+    } else if lines.is_cut {
+        rows.push(Row::note("… what follows a million lines is not shown".into()));
+    }
+    rows
+}
+
+/// The last `most` lines of a text that was compared with nothing.
+pub fn last_rows(text: &str, lines_before: usize, most: usize) -> Vec<Row> {
+    let lines: Vec<&str> = text.split_terminator('\n').collect();
+    let skipped = lines.len().saturating_sub(most);
+    let mut rows = Vec::new();
+    if lines_before + skipped > 0 {
+        rows.push(Row::note(format!(
+            "… {} not shown",
+            count(lines_before + skipped, "earlier line")
+        )));
+    }
+    for line in &lines[skipped..] {
+        rows.push(Row::of_line(Sign::Same, None, line, &[], SHORT.width));
+    }
+    rows
+}
+
+struct Layout<'a> {
+    lines: &'a Lines<'a>,
+    first_line: usize,
+    limits: Limits,
+    rows: Vec<Row>,
+    /// How many changed lines have a row.
+    shown: usize,
+    /// How many more bytes of the texts may be shown.
+    room: usize,
+}
+
+impl Layout<'_> {
+    fn is_full(&self) -> bool {
+        self.rows.len() >= self.limits.rows || self.room == 0
+    }
+
+    fn add_hunk(&mut self, hunk: &[Change]) {
+        if self.is_full() {
+            return;
+        }
+        let first = &hunk[0];
+        let last = &hunk[hunk.len() - 1];
+        let before = first.old.start.min(CONTEXT);
+        let after = (self.lines.old.len() - last.old.end).min(CONTEXT);
+        let old = self.span(first.old.start - before..last.old.end + after);
+        let new = self.span(first.new.start - before..last.new.end + after);
+        self.rows.push(Row::note(format!("@@ -{old} +{new} @@")));
+
+        let mut same_from = first.old.start - before;
+        for change in hunk {
+            if self.is_full() {
+                return;
+            }
+            self.add_same(same_from..change.old.start);
+            self.add_change(change);
+            same_from = change.old.end;
+        }
+        self.add_same(same_from..same_from + after);
+    }
+
+    /// Lines as a hunk's heading gives them.
+    fn span(&self, lines: Range<usize>) -> String {
+        let start = if lines.is_empty() { 0 } else { self.first_line + lines.start };
+        format!("{start},{}", lines.len())
+    }
+
+    fn add_same(&mut self, lines: Range<usize>) {
+        for index in lines {
+            self.add_row(Sign::Same, Some(self.first_line + index), self.lines.old[index], &[]);
+        }
+    }
+
+    fn add_change(&mut self, change: &Change) {
+        let old = &self.lines.old[change.old.clone()];
+        let new = &self.lines.new[change.new.clone()];
+        let pairs = old.iter().zip(new).take(self.limits.rows_a_side);
+        let (old_marks, new_marks): (Vec<Marks>, Vec<Marks>) =
+            pairs.map(|(old, new)| words::marks(old, new)).unzip();
+        self.add_side(Sign::Removed, Some(self.first_line + change.old.start), old, &old_marks);
+        self.add_side(Sign::Added, None, new, &new_marks);
+    }
+
+    fn add_side(
+        &mut self,
+        sign: Sign,
+        first_number: Option<usize>,
+        lines: &[&str],
+        marks: &[Marks],
+    ) {
+        for (index, line) in lines.iter().take(self.limits.rows_a_side).enumerate() {
+            if self.room == 0 {
+                return;
+            }
+            let number = first_number.map(|first| first + index);
+            self.add_row(sign, number, line, marks.get(index).map_or(&[], Vec::as_slice));
+            self.shown += 1;
+        }
+        if lines.len() > self.limits.rows_a_side {
+            self.rows.push(Row::note("⋮".into()));
+        }
+    }
+
+    fn add_row(&mut self, sign: Sign, number: Option<usize>, line: &str, marks: &[Range<usize>]) {
+        let width = self.limits.width.min(self.room);
+        self.room -= line.len().min(width);
+        self.rows.push(Row::of_line(sign, number, line, marks, width));
+    }
+}
+
+impl Row {
+    fn note(text: String) -> Self {
+        Self { sign: Sign::Note, number: None, text, marks: Vec::new() }
+    }
+
+    /// A line made safe to print, cut to `width` bytes around its first mark.
+    fn of_line(
+        sign: Sign,
+        number: Option<usize>,
+        line: &str,
+        marks: &[Range<usize>],
+        width: usize,
+    ) -> Self {
+        let shown = shown_part(line, marks, width);
+        let trailing_space = if sign == Sign::Same { line.len() } else { line.trim_end().len() };
+        let is_blank: Vec<bool> =
+            marks.iter().map(|mark| line[mark.clone()].trim().is_empty()).collect();
+
+        let mut row = Self { sign, number, text: String::new(), marks: Vec::new() };
+        if shown.start > 0 {
+            row.text.push('…');
+        }
+        for (offset, character) in line[shown.clone()].char_indices() {
+            let at = shown.start + offset;
+            let start_in_row = row.text.len();
+            let mark = marks.iter().position(|mark| mark.contains(&at));
+            // A space between changed words is plain to see; one that changed alone is not.
+            if at >= trailing_space || mark.is_some_and(|mark| character != ' ' || is_blank[mark]) {
+                visible::push_revealed(&mut row.text, character);
+            } else {
+                visible::push(&mut row.text, character);
+            }
+            if mark.is_some() {
+                words::add_mark(&mut row.marks, start_in_row..row.text.len());
+            }
+        }
+        if shown.end < line.len() {
+            row.text += &format!("… ({} more bytes)", line.len() - shown.end);
+        }
+        row
+    }
+}
+
+fn shown_part(line: &str, marks: &[Range<usize>], width: usize) -> Range<usize> {
+    if line.len() <= width {
+        return 0..line.len();
+    }
+    let boundary_before = |at: usize| {
+        (0..=at.min(line.len())).rev().find(|&at| line.is_char_boundary(at)).unwrap_or(0)
+    };
+    let first_change = marks.first().map_or(0, |mark| mark.start);
+    let start = boundary_before(first_change.saturating_sub(width / 4));
+    start..boundary_before(start + width)
+}

@@ -1,0 +1,57 @@
+//! A session that `explore` proposes, and the names that it can have.
+
+use super::message::words_of;
+use crate::harness::corpus::Session;
+use crate::harness::render::Rendering;
+use crate::harness::transcript::Broken;
+
+pub struct Proposal {
+    /// The session that it runs like.
+    pub base: Session,
+    pub run: Rendering,
+    pub fault: Option<Fault>,
+    /// The messages that it is the first to show.
+    pub messages: Vec<NewMessage>,
+    /// It may be empty, or taken.
+    pub(super) name: String,
+}
+
+pub enum Fault {
+    Broken(Broken),
+    /// An exit status that the corpus never shows.
+    UnknownStatus(i32),
+}
+
+pub struct NewMessage {
+    pub prompt: String,
+    pub text: String,
+}
+
+impl Proposal {
+    /// Names for the session, best first and without end.
+    pub fn names(&self) -> impl Iterator<Item = String> {
+        let name = if self.name.is_empty() { "message" } else { &self.name };
+        let mut best = vec![name.to_owned()];
+        if let Some(word) = self.messages.first().and_then(|first| words_of(&first.prompt).next()) {
+            best.push(format!("{name}-at-{}", slug([word].into_iter())));
+        }
+        best.into_iter().chain((2..).map(move |number: u64| format!("{name}-{number}")))
+    }
+}
+
+/// A few words as a file name.
+pub(super) fn slug<'a>(words: impl Iterator<Item = &'a str>) -> String {
+    words.take(6).collect::<Vec<&str>>().join("-").to_lowercase().chars().take(50).collect()
+}
+
+pub(super) fn name_for(broken: &Broken) -> &'static str {
+    match broken {
+        Broken::Panicked { .. } => "panicked",
+        Broken::Refused(_) => "refused",
+        Broken::TooLarge => "too-large",
+        Broken::AsksWithoutEnd => "kept-asking-after-the-end-of",
+        Broken::PrintsWithoutEnd => "printed-more-than-the-limit-of",
+        Broken::Signalled(_) => "was-killed-by-signal",
+        Broken::TimedOut(_) => "timed-out",
+    }
+}

@@ -1,0 +1,151 @@
+//! Runs the corpus, then rounds of generated sessions, learning from each.
+
+use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
+
+use fastrand::Rng;
+
+use super::generate::Generator;
+use super::model::{Model, Source};
+use super::steps::Step;
+use crate::harness::corpus::config::edit::keys_of;
+use crate::harness::corpus::{Root, Script, Session};
+use crate::harness::render::Rendering;
+use crate::harness::run::{Engine, Job};
+use crate::harness::support::error::{Error, Result};
+use crate::harness::support::hash_of;
+use crate::harness::transcript::Warning;
+
+/// The sessions of a round all see the model as it was before the round, so that the seed alone
+/// fixes the result. Rounds begin small, while there is most to learn.
+const SMALLEST_ROUND: usize = 4;
+const LARGEST_ROUND: usize = 64;
+
+pub struct TrialRunner {
+    pub engine: Engine,
+    pub corpus: Vec<Session>,
+    pub generated: usize,
+    pub warnings: BTreeSet<Warning>,
+    corpus_run: usize,
+    /// One session for each different way of running that reads input. Generated sessions take turns.
+    bases: Vec<Session>,
+    ways_of_running: HashSet<u64>,
+    model: Arc<Model>,
+    rng: Rng,
+}
+
+/// One run of the configured program.
+pub struct Trial {
+    /// The session it is, or runs like.
+    pub session: Session,
+    /// All the lines on offer, read or not.
+    pub lines: Vec<String>,
+    pub run: Rendering,
+    pub steps: Vec<Step>,
+}
+
+pub fn lines_of(text: &str) -> Vec<String> {
+    text.split_terminator('\n').map(str::to_owned).collect()
+}
+
+impl TrialRunner {
+    pub fn new(engine: Engine, corpus: Vec<Session>, seed: u64) -> Self {
+        Self {
+            engine,
+            corpus,
+            generated: 0,
+            warnings: BTreeSet::new(),
+            corpus_run: 0,
+            bases: Vec::new(),
+            ways_of_running: HashSet::new(),
+            model: Arc::default(),
+            rng: Rng::with_seed(seed),
+        }
+    }
+
+    /// Reads a run as a dialogue, and learns no answers from it.
+    pub fn steps_of(&mut self, run: &Rendering) -> Vec<Step> {
+        Arc::make_mut(&mut self.model).reader.read(run)
+    }
+
+    /// The program's own words in the message of this number.
+    pub fn words_of_message(&self, message: usize) -> impl Iterator<Item = &str> {
+        self.model.reader.messages.get(message).own_words()
+    }
+
+    /// Of a run's warnings, only this one matters where the session is not the user's own.
+    pub fn note_guess(&mut self, run: &Rendering) {
+        if run.warnings.contains(&Warning::TimingGuessed) {
+            self.warnings.insert(Warning::TimingGuessed);
+        }
+    }
+
+    /// Runs the next few sessions of the corpus; `None` when all have run.
+    pub fn corpus_round(&mut self) -> Result<Option<Vec<Trial>>> {
+        let mut jobs = Vec::new();
+        let mut scripts: Vec<Script> = Vec::new();
+        for session in self.corpus[self.corpus_run..].iter().take(LARGEST_ROUND) {
+            let script = session.script(self.engine.root())?;
+            jobs.push(Job::typing(session.clone(), script.clone()));
+            scripts.push(script);
+        }
+        if jobs.is_empty() {
+            return Ok(None);
+        }
+        self.corpus_run += jobs.len();
+        let mut trials = self.run(jobs, Source::Corpus)?;
+        for (trial, script) in trials.iter_mut().zip(&scripts) {
+            trial.lines = lines_of(script.text());
+            self.warnings.extend(trial.run.warnings.iter().cloned());
+            if !trial.steps.is_empty() {
+                self.add_base(&trial.session);
+            }
+        }
+        Ok(Some(trials))
+    }
+
+    /// Runs the next few generated sessions; `None` once `total` have run.
+    pub fn generated_round(&mut self, total: usize) -> Result<Option<Vec<Trial>>> {
+        let size =
+            (self.generated / 4).clamp(SMALLEST_ROUND, LARGEST_ROUND).min(total - self.generated);
+        if size == 0 {
+            return Ok(None);
+        }
+        if self.bases.is_empty() {
+            return Err(Error::new(
+                "the program reads no input in any chosen session",
+                "choose sessions in which it does",
+            ));
+        }
+        let mut jobs = Vec::new();
+        for number in self.generated..self.generated + size {
+            let generator = Generator::new(Arc::clone(&self.model), self.rng.fork());
+            jobs.push(Job::typing(self.bases[number % self.bases.len()].clone(), generator));
+        }
+        let trials = self.run(jobs, Source::Generator)?;
+        self.generated += size;
+        Ok(Some(trials))
+    }
+
+    fn run(&mut self, jobs: Vec<Job<Rendering>>, source: Source) -> Result<Vec<Trial>> {
+        let sessions: Vec<Session> = jobs.iter().map(|job| job.session.clone()).collect();
+        let runs = self.engine.run_all(jobs)?;
+        let mut trials = Vec::new();
+        for (session, run) in sessions.into_iter().zip(runs) {
+            self.note_guess(&run);
+            let steps = Arc::make_mut(&mut self.model).learn(&run, source);
+            trials.push(Trial { session, lines: lines_of(&run.actions.input), run, steps });
+        }
+        Ok(trials)
+    }
+
+    /// Keeps a session to generate from, unless an earlier one runs the same way.
+    fn add_base(&mut self, session: &Session) {
+        let files = Root::files_folder(&session.name);
+        let has_own_files = session.settings.sandbox && self.engine.root().join(&files).is_dir();
+        let way = hash_of((keys_of(&session.settings), has_own_files.then_some(files)));
+        if self.ways_of_running.insert(way) {
+            self.bases.push(session.clone());
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! Golden files, which are insta snapshots. Nothing else imports insta or writes under `snapshots/`.
+
+use std::fs;
+use std::io;
+use std::path::Path;
+
+use super::header;
+use super::ownership::claim_golden;
+use crate::harness::corpus::{GoldenKind, Root, Session};
+use crate::harness::support::error::{Error, Result};
+use crate::harness::support::text_file::{self, Draft};
+use crate::harness::transcript::MAX_GOLDEN;
+
+/// What a session's golden file holds, as far as judging a run needs to know.
+pub enum Stored {
+    /// Byte for byte what `save` would write for this run.
+    AsSaved,
+    Text(StoredText),
+    Missing,
+    Unusable(Error),
+}
+
+/// A golden as insta reads it.
+pub struct StoredText {
+    /// With LF line ends, and one at the end.
+    pub text: String,
+    /// The line of the file on which the text begins.
+    pub first_line: usize,
+}
+
+/// The accepted golden of a session whose run gave the golden text `fresh`.
+pub fn read(root: &Root, session: &Session, fresh: &str) -> Stored {
+    if is_saved_exactly(root, session, fresh) {
+        return Stored::AsSaved;
+    }
+    match load(root, &session.name, GoldenKind::Accepted) {
+        Ok(Some(text)) => Stored::Text(text),
+        Ok(None) => Stored::Missing,
+        Err(error) => Stored::Unusable(error),
+    }
+}
+
+/// Whether the golden is byte for byte what `save` would write. insta would then read `text` from
+/// it, so most sessions can pass at half the cost of `load`.
+fn is_saved_exactly(root: &Root, session: &Session, text: &str) -> bool {
+    let header = header::for_source(&session.source());
+    let len = header.len() + text.len();
+    let bytes = text_file::read_bytes(&root.join(session.golden_file()), len, len + 1);
+    bytes.is_ok_and(|bytes| bytes.strip_prefix(header.as_bytes()) == Some(text.as_bytes()))
+}
+
+/// Reads a golden through insta. `None` if there is no such file.
+pub fn load(root: &Root, name: &str, kind: GoldenKind) -> Result<Option<StoredText>> {
+    const RESTORE: &str = "restore it from version control, or delete it and run again";
+    let shown = Root::golden_file(name, kind);
+    let path = root.join(&shown);
+    let damaged = |cause: &str| Error::new(format_args!("{shown}:1: {cause}"), RESTORE);
+    match fs::metadata(&path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+        Err(error) => return Err(Error::io("read", &shown, &error)),
+        Ok(found) if !found.is_file() => return Err(damaged("this is not a golden file")),
+        Ok(found) if found.len() > (MAX_GOLDEN + header::MAX_SIZE) as u64 => {
+            return Err(Error::new(
+                format_args!("{shown} is over the limit of 100 MiB: this is not a golden file"),
+                RESTORE,
+            ));
+        }
+        Ok(_) => {}
+    }
+    // insta would take a file without a header for an old format, and silently drop its first lines.
+    let start = text_file::read_bytes(&path, 0, header::MAX_SIZE)
+        .map_err(|error| Error::io("read", &shown, &error))?;
+    let header_lines = header::count_lines(&start).map_err(damaged)?;
+    let snapshot = insta::Snapshot::from_file(&path)
+        .map_err(|error| damaged(&format!("insta cannot read the golden: {error}")))?;
+    let text = snapshot.as_text().ok_or_else(|| damaged("this is a binary snapshot"))?;
+    Ok(Some(StoredText { text: format!("{text}\n"), first_line: header_lines + 1 }))
+}
+
+/// A golden or pending file, ready to take its place.
+pub fn draft(root: &Root, session: &Session, kind: GoldenKind, text: &str) -> Result<Draft> {
+    claim_golden(root, &session.name, kind)?;
+    root.draft(
+        &Root::golden_file(&session.name, kind),
+        &[&header::for_source(&session.source()), text],
+    )
+}
+
+pub fn save(root: &Root, session: &Session, kind: GoldenKind, text: &str) -> Result<()> {
+    draft(root, session, kind, text)?.replace()
+}
+
+/// Removes the pending file of a session, if it has one that is ours.
+pub fn remove_pending(root: &Root, name: &str) -> Result<()> {
+    let shown = Root::golden_file(name, GoldenKind::Pending);
+    if root.has(&shown) && claim_golden(root, name, GoldenKind::Pending).is_ok() {
+        remove_file(root, Path::new(&shown))?;
+    }
+    Ok(())
+}
+
+/// Removes a file that has been shown to be ours. Another run may have done so already.
+pub fn remove_file(root: &Root, shown: &Path) -> Result<()> {
+    match fs::remove_file(root.join(shown)) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => {
+            Err(Error::io("remove", shown.display(), &error))
+        }
+        _ => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::harness::golden::text::GoldenText;
+    use crate::harness::golden::text::tests::any_run;
+
+    proptest! {
+        #![proptest_config(crate::harness::support::seeded_cases(400))]
+
+        #[test]
+        fn golden_text_survives_insta(run in any_run(), name in "[a \"'\\\\:#{&é迷\t\x1b\u{85}\u{ffff}😀-]{1,5}") {
+            let folder = tempfile::tempdir().unwrap();
+            fs::create_dir(folder.path().join(Root::SESSIONS)).unwrap();
+            let root = Root::find(Some(folder.path())).unwrap();
+            let session = Session { name, extension: "in", settings: Default::default() };
+            let text = GoldenText::of(&run).text;
+            save(&root, &session, GoldenKind::Accepted, &text).unwrap();
+            prop_assert!(claim_golden(&root, &session.name, GoldenKind::Accepted).is_ok());
+            prop_assert!(is_saved_exactly(&root, &session, &text));
+            prop_assert!(!is_saved_exactly(&root, &session, &text[..text.len() - 1]));
+
+            // insta saves the text it loaded, then one LF, which is what `load` returns.
+            let stored = load(&root, &session.name, GoldenKind::Accepted).unwrap().unwrap();
+            prop_assert_eq!((&stored.text, stored.first_line), (&text, 4));
+            let snapshot = insta::Snapshot::from_file(&root.join(session.golden_file())).unwrap();
+            prop_assert_eq!(snapshot.metadata().source().map(str::to_owned), Some(session.source()));
+            let fresh = insta::internals::TextSnapshotContents::new(text, insta::TextSnapshotKind::File);
+            prop_assert!(snapshot.as_text().unwrap().matches_latest(&fresh));
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! Sessions as cargo tests: one for each, and one for orphaned goldens.
+
+mod args;
+mod trials;
+
+use std::process::ExitCode;
+
+use libtest_mimic::{Arguments, Trial};
+
+use crate::harness::corpus::config::Config;
+use crate::harness::corpus::{Root, Session, discover};
+use crate::harness::golden::cargo_insta;
+use crate::harness::golden::inventory::Inventory;
+use crate::harness::program::Program;
+use crate::harness::report::paint::Paint;
+use crate::harness::run;
+use crate::harness::support::error::Result;
+use args::TestArgs;
+use trials::{ORPHANS_TEST, SessionTests};
+
+/// No session can have this name, since hidden files are passed over.
+const FILTERED_OUT: &str = ".filtered-out";
+/// libtest's status for a failed test or a usage error.
+const FAILED: u8 = 101;
+const SET_UP_ERROR: u8 = 2;
+
+pub fn main(root: Result<Root>, programs: Vec<Program>) -> ExitCode {
+    let is_session = |name: &str| root.as_ref().is_ok_and(|root| root.extension_of(name).is_some());
+    let args = match TestArgs::from_env(is_session) {
+        Ok(args) => args,
+        Err(usage) => {
+            let _ = usage.print();
+            return if usage.use_stderr() { FAILED.into() } else { ExitCode::SUCCESS };
+        }
+    };
+    let paint = Paint::for_stream(args.colour(), &std::io::stdout());
+    match root.and_then(|root| run_tests(args, &root, programs, paint)) {
+        Ok(status) => status,
+        Err(error) => {
+            eprint!("{}", paint.error(&error));
+            SET_UP_ERROR.into()
+        }
+    }
+}
+
+fn run_tests(
+    mut args: TestArgs,
+    root: &Root,
+    programs: Vec<Program>,
+    paint: Paint,
+) -> Result<ExitCode> {
+    let (sessions, inventory) = find(&args, &mut Config::new(root.clone(), programs, None))?;
+    cargo_insta::list_references(root, &sessions)?;
+    // A thread that a `#[test]` has started shows only in that the arguments fit no session.
+    if args.may_be_for_an_enclosing_test()
+        && !args.selects(ORPHANS_TEST)
+        && !sessions.iter().any(|session| args.runs(session))
+    {
+        args = TestArgs::default();
+    }
+    let mut own_tests = vec![trials::no_orphans(root, &inventory, paint)];
+    if !args.options.include_ignored {
+        own_tests.extend(trials::not_all_skipped(&sessions, paint));
+    }
+    let chosen = sessions.iter().filter(|session| args.runs(session));
+    let session_tests = SessionTests::new(root, chosen, inventory.pending, paint)?;
+    let mut trials = session_tests.trials(sessions);
+    trials.extend(own_tests);
+
+    let status = run_selected(&args, trials);
+    session_tests.print_hints();
+    Ok(status)
+}
+
+/// nextest starts a process for each test, so one asked for by name must not cost a walk.
+fn find(args: &TestArgs, config: &mut Config) -> Result<(Vec<Session>, Inventory)> {
+    if let Some(name) = args.only_name()
+        && !cargo_insta::are_references_wanted()
+        && let Some(session) = discover::one_session(config, name)?
+    {
+        return Ok((vec![session], Inventory::not_taken()));
+    }
+    let (listing, inventory) = Inventory::with_listing(config.root())?;
+    Ok((listing.into_sessions(config)?, inventory))
+}
+
+/// Tests that the filters leave out are handed over under one skipped name, to be counted.
+fn run_selected(args: &TestArgs, mut trials: Vec<Trial>) -> ExitCode {
+    for trial in &mut trials {
+        if !args.selects(trial.name()) {
+            *trial = Trial::test(FILTERED_OUT, || Ok(()));
+        }
+    }
+    let options = Arguments {
+        exact: true,
+        skip: vec![FILTERED_OUT.to_owned()],
+        test_threads: Some(run::workers_for(args.options.test_threads)),
+        ..args.options.clone()
+    };
+    libtest_mimic::run(&options, trials).exit_code()
+}

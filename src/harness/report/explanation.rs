@@ -1,0 +1,169 @@
+//! An outcome in words: the file to look at, what happened, when, and what to do about it.
+
+use crate::harness::check::{
+    Breakdown, Checked, Disagreement, LastScreen, Mismatch, Oddity, Outcome, Spot, Written,
+};
+use crate::harness::corpus::{GoldenKind, Root};
+use crate::harness::diff::Diff;
+use crate::harness::support::error::Error;
+use crate::harness::support::visible::{visible, visible_lines};
+
+pub struct Explanation<'a> {
+    /// The file to look at.
+    pub file: String,
+    /// Where in the dialogue it went wrong.
+    pub spot: Option<&'a Spot>,
+    pub cause: Option<String>,
+    pub remedy: Option<String>,
+    pub evidence: Evidence<'a>,
+}
+
+pub enum Evidence<'a> {
+    None,
+    Diff(Sides, &'a Diff),
+    LastScreen(&'a LastScreen),
+}
+
+/// What the two sides of a diff are called.
+pub struct Sides {
+    pub old: String,
+    pub new: String,
+}
+
+impl<'a> Explanation<'a> {
+    /// `None` for a pass.
+    pub fn of(checked: &'a Checked) -> Option<Self> {
+        let golden = || Root::golden_file(&checked.name, GoldenKind::Accepted);
+        let mut explanation = match &checked.outcome {
+            Outcome::Passed | Outcome::Updated => return None,
+            Outcome::Skipped { reason } => Self::of_cause(checked.source(), reason.clone()),
+            Outcome::Changed(mismatch) => {
+                let sides = Sides { old: golden(), new: "this run".into() };
+                Self::of_mismatch(checked.source(), sides, mismatch)
+            }
+            Outcome::New(diff) => {
+                let sides =
+                    Sides { old: format!("{} (missing)", golden()), new: "this run".into() };
+                let cause = "this session has no golden yet".into();
+                Self {
+                    evidence: Evidence::Diff(sides, diff),
+                    ..Self::of_cause(checked.source(), cause)
+                }
+            }
+            Outcome::Flaky(disagreement) => Self::of_disagreement(checked.source(), disagreement),
+            Outcome::Broken(breakdown) => Self::of_breakdown(checked.source(), breakdown),
+            Outcome::UnusableSession(error) => Self::of_error(checked.source(), error.clone()),
+            Outcome::UnusableGolden(error) => Self::of_error(golden(), error.clone()),
+            Outcome::Orphaned => Self::of_cause(
+                golden(),
+                format!("there is no {} for this golden", checked.source()),
+            ),
+        };
+        if let Written::Refused(refusal) = &checked.written {
+            explanation.remedy = Some(format!("{}; {}", refusal.cause, refusal.remedy));
+        }
+        Some(explanation)
+    }
+
+    pub fn of_mismatch(file: String, sides: Sides, mismatch: &'a Mismatch) -> Self {
+        let mut cause = None;
+        let mut remedy = None;
+        match mismatch.oddity {
+            Some(Oddity::OnlyTrailingSpaces) => {
+                cause =
+                    Some("only trailing spaces differ; an editor may have stripped them".into());
+            }
+            Some(Oddity::ConflictMarkers { line }) => {
+                cause =
+                    Some(format!("{}:{line}: the golden has merge-conflict markers", sides.old));
+                remedy = Some("resolve the conflict, or accept this run in its place".into());
+            }
+            None => {}
+        }
+        let evidence = Evidence::Diff(sides, &mismatch.diff);
+        Self { file, spot: Some(&mismatch.spot), cause, remedy, evidence }
+    }
+
+    pub fn of_breakdown(file: String, breakdown: &'a Breakdown) -> Self {
+        Self::of_last_screen(file, &breakdown.last, breakdown.cause.explain())
+    }
+
+    pub fn of_last_screen(file: String, last: &'a LastScreen, error: Error) -> Self {
+        Self {
+            spot: Some(&last.spot),
+            evidence: Evidence::LastScreen(last),
+            ..Self::of_error(file, error)
+        }
+    }
+
+    pub fn of_disagreement(file: String, disagreement: &'a Disagreement) -> Self {
+        match disagreement {
+            Disagreement::Differs { run, mismatch } => {
+                let sides = Sides { old: "run 1".into(), new: format!("run {run}") };
+                let remedy = "fix the program's seed or clock, or hide what varies with `filters` in session.toml";
+                Self {
+                    cause: Some("the session disagrees with itself".into()),
+                    remedy: Some(remedy.into()),
+                    ..Self::of_mismatch(file, sides, mismatch)
+                }
+            }
+            Disagreement::Broke { run, breakdown } => {
+                let mut error = breakdown.cause.explain();
+                error.cause = format!("run 1 ended well, but in run {run} {}", error.cause);
+                Self::of_last_screen(file, &breakdown.last, error)
+            }
+        }
+    }
+
+    fn of_error(file: String, error: Error) -> Self {
+        Self { remedy: Some(error.remedy), ..Self::of_cause(file, error.cause) }
+    }
+
+    fn of_cause(file: String, cause: String) -> Self {
+        Self { file, spot: None, cause: Some(cause), remedy: None, evidence: Evidence::None }
+    }
+
+    /// The file, with the line where there is one. Safe to print.
+    pub fn place(&self) -> String {
+        match self.spot.and_then(|spot| spot.after.as_ref()) {
+            Some(line) => format!("{}:{}", visible(&self.file), line.number),
+            None => visible(&self.file),
+        }
+    }
+
+    /// What happened, and where in the dialogue. Safe to print.
+    pub fn sentences(&self) -> Vec<String> {
+        let mut sentences = Vec::new();
+        if let Some(cause) = &self.cause {
+            sentences.push(visible_lines(cause));
+        }
+        if let Some(spot) = self.spot {
+            let subject = match self.evidence {
+                Evidence::Diff(..) => "the first difference comes",
+                Evidence::None | Evidence::LastScreen(_) => "this happened",
+            };
+            sentences.push(format!("{subject} {}", when(spot)));
+        }
+        sentences
+    }
+}
+
+fn when(spot: &Spot) -> String {
+    let Some(line) = &spot.after else {
+        let words = if spot.input_had_ended {
+            "at the end of input, with nothing typed"
+        } else {
+            "before anything is typed"
+        };
+        return words.into();
+    };
+    let at_end = if spot.input_had_ended { "at the end of input, " } else { "" };
+    let typed = match line.text.as_deref() {
+        None => "a hidden line".to_owned(),
+        Some("") => "an empty line".to_owned(),
+        Some(text) => format!("`{text}`"),
+    };
+    let at_prompt =
+        if line.prompt.is_empty() { String::new() } else { format!(" at `{}`", line.prompt) };
+    format!("{at_end}after typing {typed}{at_prompt}")
+}

@@ -1,0 +1,176 @@
+//! The report of a whole run for a person: sessions, failures, warnings, totals and what to do next.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use super::Console;
+use super::events::{Event, Reporter, Totals};
+use super::groups::{Failures, Names};
+use crate::harness::check::{Checked, Outcome, Verdict, Written};
+use crate::harness::support::error::Result;
+use crate::harness::support::interrupt;
+use crate::harness::support::visible::visible;
+use crate::harness::support::wording::some_of;
+use crate::harness::transcript::Warning;
+
+/// A run of up to this many sessions gets a line for each.
+const MOST_LISTED: usize = 100;
+const MOST_PROGRAMS: usize = 3;
+
+/// Whether each session gets a line of its own.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Listing {
+    Wanted,
+    Unwanted,
+}
+
+pub struct TextReporter<'a> {
+    console: &'a Console,
+    listing: Listing,
+    has_started: bool,
+    listed: String,
+    failures: Failures,
+    warned: BTreeMap<Warning, Names>,
+    next_step: Option<NextStep>,
+}
+
+/// What the user can do about a failure. Of several, the first kind here is suggested.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum NextStep {
+    Review,
+    WritePending,
+    Show { name: String, source: String },
+    Prune,
+}
+
+impl Reporter for TextReporter<'_> {
+    fn on(&mut self, event: &Event) -> Result<()> {
+        match *event {
+            Event::Started { sessions } => {
+                self.has_started = true;
+                if sessions > MOST_LISTED {
+                    self.listing = Listing::Unwanted;
+                }
+            }
+            Event::Checked(checked) => self.add(checked),
+            Event::Ended { totals, .. } => {
+                // After a set-up error the verdicts would only bury it.
+                let has_verdicts = totals.is_complete || interrupt::is_raised();
+                if self.has_started && has_verdicts {
+                    self.print(totals);
+                }
+                return self.console.check_output();
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<'a> TextReporter<'a> {
+    pub fn new(console: &'a Console, listing: Listing) -> Self {
+        Self {
+            console,
+            listing,
+            has_started: false,
+            listed: String::new(),
+            failures: Failures::default(),
+            warned: BTreeMap::new(),
+            next_step: None,
+        }
+    }
+
+    fn add(&mut self, checked: &Checked) {
+        let verdict = checked.outcome.verdict();
+        for warning in &checked.warnings {
+            self.warned.entry(warning.clone()).or_default().add(&checked.name);
+        }
+        if self.listing == Listing::Wanted && verdict != Verdict::Orphaned {
+            self.list(checked);
+        }
+        if verdict.is_failure() {
+            self.failures.add(checked, self.console.paint);
+            self.next_step =
+                self.next_step.take().into_iter().chain(NextStep::after(checked)).min();
+        }
+    }
+
+    fn list(&mut self, checked: &Checked) {
+        let verdict = checked.outcome.verdict();
+        let word = self.console.paint.verdict(verdict, format_args!("{:>8}", verdict.word()));
+        let _ = write!(self.listed, "{word} {}", visible(&checked.name));
+        if let Outcome::Skipped { reason } = &checked.outcome {
+            let _ = write!(self.listed, " ({})", visible(reason));
+        }
+        self.listed.push('\n');
+    }
+
+    fn print(&self, totals: &Totals) {
+        let mut blocks = Vec::new();
+        if !self.listed.is_empty() {
+            blocks.push(self.listed.clone());
+        }
+        blocks.extend(self.failures.blocks());
+        for (warning, names) in &self.warned {
+            blocks.push(self.console.paint.warning(&format!("in {}, {warning}", names.list())));
+        }
+        blocks.push(self.totals_line(totals));
+        self.console.say(&blocks.join("\n"));
+        if let Some(step) = &self.next_step
+            && totals.write_error.is_none()
+        {
+            step.suggest(self.console);
+        }
+    }
+
+    fn totals_line(&self, totals: &Totals) -> String {
+        let mut parts = Vec::new();
+        for verdict in Verdict::ALL {
+            let number = totals.of(verdict);
+            if number > 0 || verdict == Verdict::Passed {
+                parts.push(
+                    self.console
+                        .paint
+                        .verdict(verdict, format_args!("{number} {}", verdict.word())),
+                );
+            }
+        }
+        if totals.not_run > 0 {
+            parts.push(format!("{} not run", totals.not_run));
+        }
+        let programs: Vec<String> =
+            totals.programs.iter().take(MOST_PROGRAMS).map(|program| visible(program)).collect();
+        let programs = some_of(&programs, totals.programs.len());
+        format!("{} ({programs}; {:.2} s)\n", parts.join(", "), totals.time.as_secs_f64())
+    }
+}
+
+impl NextStep {
+    fn after(failure: &Checked) -> Option<Self> {
+        match (failure.outcome.verdict(), &failure.written) {
+            (_, Written::Pending) => Some(Self::Review),
+            (Verdict::Changed | Verdict::New, Written::Nothing) => Some(Self::WritePending),
+            (Verdict::Broken | Verdict::Flaky, _) => {
+                Some(Self::Show { name: failure.name.clone(), source: failure.source() })
+            }
+            (Verdict::Orphaned, _) => Some(Self::Prune),
+            _ => None,
+        }
+    }
+
+    fn suggest(&self, console: &Console) {
+        match self {
+            Self::Review => console.suggest("review the changes", &console.command(&["review"])),
+            Self::WritePending => {
+                let command = format!("INSTA_UPDATE=new {}", console.command(&[]));
+                console.suggest("write pending goldens for review", &command);
+            }
+            Self::Show { source, .. } => {
+                console
+                    .suggest("see a session's whole screen", &console.command(&["show", source]));
+            }
+            Self::Prune => {
+                console.suggest("remove the orphaned goldens", &console.command(&["prune"]))
+            }
+        }
+    }
+}

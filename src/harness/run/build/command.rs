@@ -1,0 +1,113 @@
+//! Runs one `build` command within its limits, and shows the end of its log if it fails.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::harness::corpus::Root;
+use crate::harness::corpus::config::Settings;
+use crate::harness::run::locate;
+#[cfg(unix)]
+use crate::harness::run::supervisor::Supervisor;
+use crate::harness::support::error::{Error, Result, SHORTAGE, is_shortage};
+use crate::harness::support::interrupt;
+use crate::harness::support::wording::command_line;
+
+const MAX_LOG: u64 = 256 << 20;
+const SHOWN_LINES: usize = 100;
+const SHOWN_BYTES: u64 = 16 << 10;
+const POLL: Duration = Duration::from_millis(5);
+
+pub fn run(root: &Root, settings: &Settings) -> Result<()> {
+    let what = format!("the build `{}`", command_line(&settings.build));
+    let cannot_run = |error: io::Error| {
+        let remedy = if is_shortage(&error) { SHORTAGE } else { "install it, or correct `build`" };
+        settings.blame("build", Error::new(format_args!("{what} cannot be run: {error}"), remedy))
+    };
+    let cannot_log = |error: io::Error| {
+        Error::io("keep a build's log in", std::env::temp_dir().display(), &error)
+    };
+
+    // A file, not a pipe: a build server that lives on would die when a pipe was closed.
+    let mut log = tempfile::tempfile().map_err(cannot_log)?;
+    let words: Vec<String> = settings.build.iter().map(|word| root.expand(word)).collect();
+    let mut command = Command::new(locate(&words[0], root.path()));
+    command.args(&words[1..]).current_dir(root.path()).stdin(Stdio::null());
+    command.stdout(log.try_clone().map_err(cannot_log)?);
+    command.stderr(log.try_clone().map_err(cannot_log)?);
+
+    let build = Supervisor::spawn_build(command).map_err(cannot_run)?;
+    let failure = failure_of(build, &log, settings.build_timeout);
+    interrupt::check()?;
+    let Some(failure) = failure else { return Ok(()) };
+    let printed = last_lines(&mut log).map_err(cannot_log)?;
+    let cause = format!("{what} {}\n{printed}", failure.cause);
+    Err(settings.blame("build", Error::new(cause.trim_end(), failure.remedy)))
+}
+
+/// Waits for the build. One that has not ended by itself is stopped when this returns.
+fn failure_of(mut build: Supervisor, log: &File, timeout: Duration) -> Option<Error> {
+    let started = Instant::now();
+    loop {
+        let status = build.status();
+        if let Err(interrupted) = interrupt::check() {
+            return Some(interrupted);
+        }
+        if let Some(status) = status {
+            build.release();
+            if status.success() {
+                return None;
+            }
+            let cause = format!("failed ({status})");
+            return Some(Error::new(cause, "fix the build; its sessions were not run"));
+        }
+        if started.elapsed() > timeout {
+            return Some(Error::new(
+                format_args!("did not end in {} s", timeout.as_secs_f64()),
+                "if it is only slow, raise `build_timeout` in session.toml",
+            ));
+        }
+        if log.metadata().is_ok_and(|log| log.len() > MAX_LOG) {
+            return Some(Error::new("printed more than the limit of 256 MiB", "make it quieter"));
+        }
+        std::thread::sleep(POLL);
+    }
+}
+
+fn last_lines(log: &mut File) -> io::Result<String> {
+    let skipped_bytes = log.metadata()?.len().saturating_sub(SHOWN_BYTES);
+    log.seek(SeekFrom::Start(skipped_bytes))?;
+    let mut tail = Vec::new();
+    log.take(SHOWN_BYTES).read_to_end(&mut tail)?;
+    let tail = String::from_utf8_lossy(&tail);
+    let lines: Vec<&str> = tail.lines().collect();
+    let skipped_lines = lines.len().saturating_sub(SHOWN_LINES);
+    let is_cut = skipped_bytes > 0 || skipped_lines > 0;
+    let heading = if is_cut { "… earlier output not shown\n" } else { "" };
+    Ok(heading.to_owned() + &lines[skipped_lines..].join("\n"))
+}
+
+/// Where there is no supervisor, only the build's first process can be stopped.
+#[cfg(not(unix))]
+struct Supervisor(std::process::Child);
+
+#[cfg(not(unix))]
+impl Supervisor {
+    fn spawn_build(mut command: Command) -> io::Result<Self> {
+        command.spawn().map(Self)
+    }
+
+    fn status(&mut self) -> Option<std::process::ExitStatus> {
+        self.0.try_wait().ok().flatten()
+    }
+
+    fn release(self) {}
+}
+
+#[cfg(not(unix))]
+impl Drop for Supervisor {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+    }
+}

@@ -1,0 +1,107 @@
+//! Sees to it that a session runs against its own `build`, so that no other binary can pass.
+//!
+//! Two builds may write the same file. So a session runs only while its build is the last to have
+//! run, and another build waits until no such session is left.
+
+mod command;
+mod nextest;
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::fs::File;
+use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard};
+
+use crate::harness::corpus::config::{Settings, Words};
+use crate::harness::corpus::{Root, Session};
+use crate::harness::support::error::Result;
+use crate::harness::support::lock;
+
+pub struct Builds {
+    root: Root,
+    /// One holder of each different build in this run, in the order in which they are to run.
+    planned: Vec<Arc<Settings>>,
+    /// Where each build is in `planned`.
+    places: HashMap<Words, usize>,
+    /// Set where other processes run the other sessions of the same run.
+    pub nextest_run: Option<OsString>,
+    history: Mutex<History>,
+    /// Sessions share this lock, and a build takes it alone.
+    products: RwLock<()>,
+}
+
+#[derive(Default)]
+struct History {
+    last: Option<Words>,
+    results: HashMap<Words, Result<()>>,
+}
+
+/// While this lives, no other build runs.
+pub struct Lease<'a> {
+    _in_this_process: RwLockReadGuard<'a, ()>,
+    _among_nextest_processes: Option<File>,
+}
+
+impl Builds {
+    /// Runs nothing yet.
+    pub fn new<'a>(root: &Root, sessions: impl IntoIterator<Item = &'a Session>) -> Self {
+        let mut planned = Vec::new();
+        let mut places = HashMap::new();
+        for Session { settings, .. } in sessions {
+            if !settings.build.is_empty() && !places.contains_key(&settings.build) {
+                places.insert(settings.build.clone(), planned.len());
+                planned.push(Arc::clone(settings));
+            }
+        }
+        Self {
+            root: root.clone(),
+            planned,
+            places,
+            nextest_run: None,
+            history: Mutex::default(),
+            products: RwLock::default(),
+        }
+    }
+
+    /// Sessions that run in the order of this number need each build only once.
+    pub fn turn_of(&self, settings: &Settings) -> usize {
+        self.places.get(&settings.build).copied().unwrap_or(self.planned.len())
+    }
+
+    /// Runs the build of `settings`, unless it was the last to run.
+    pub fn lease(&self, settings: &Settings) -> Result<Lease<'_>> {
+        let mut history = lock(&self.history);
+        let mut file_lock = None;
+        if !self.places.contains_key(&settings.build) {
+            // A session with no build in this run may use what any of the others make.
+            for other in &self.planned {
+                match history.results.get(&other.build) {
+                    Some(result) => result.clone()?,
+                    None => self.make_last(other, &mut history)?,
+                }
+            }
+        } else if let Some(run_id) = &self.nextest_run {
+            let build = || command::run(&self.root, settings);
+            file_lock = Some(nextest::lease(run_id, self.root.path(), &settings.build, build)?);
+        } else {
+            self.make_last(settings, &mut history)?;
+        }
+        Ok(Lease {
+            _in_this_process: self.products.read().unwrap_or_else(PoisonError::into_inner),
+            _among_nextest_processes: file_lock,
+        })
+    }
+
+    fn make_last(&self, settings: &Settings, history: &mut History) -> Result<()> {
+        if let Some(Err(error)) = history.results.get(&settings.build) {
+            return Err(error.clone());
+        }
+        if history.last.as_ref() == Some(&settings.build) {
+            return Ok(());
+        }
+        let _alone = self.products.write().unwrap_or_else(PoisonError::into_inner);
+        let result = command::run(&self.root, settings);
+        history.last = Some(settings.build.clone());
+        history.results.insert(settings.build.clone(), result.clone());
+        result
+    }
+}

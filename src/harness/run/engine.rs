@@ -1,0 +1,101 @@
+//! The one way to run jobs. It owns the builds, the workers and their watchdog.
+
+use std::collections::BTreeMap;
+
+use super::build::Builds;
+use super::job::Job;
+use super::pool::{self, Task};
+use crate::harness::corpus::{Root, Session};
+use crate::harness::render::Rendering;
+use crate::harness::support::error::{Error, Result};
+use crate::harness::support::open_files;
+use crate::harness::transcript::Typist;
+
+pub struct Engine {
+    root: Root,
+    workers: usize,
+    builds: Builds,
+}
+
+/// How many sessions run at once: as many as are `wanted`, or else one for each core, unless the
+/// process would run out of open files.
+pub fn workers_for(wanted: Option<usize>) -> usize {
+    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    wanted.unwrap_or_else(cores).min(open_files::most_sessions())
+}
+
+impl Engine {
+    /// For a run of `sessions`, and of others with their settings.
+    pub fn new<'a>(
+        root: &Root,
+        workers: usize,
+        sessions: impl IntoIterator<Item = &'a Session>,
+    ) -> Self {
+        Self { root: root.clone(), workers, builds: Builds::new(root, sessions) }
+    }
+
+    /// Shares builds with the other processes of a nextest run, if this is one of them.
+    pub fn for_cargo_test(mut self) -> Self {
+        self.builds.nextest_run = std::env::var_os("NEXTEST_RUN_ID");
+        self
+    }
+
+    pub fn root(&self) -> &Root {
+        &self.root
+    }
+
+    /// Sessions that are started in the order of this number need each build only once.
+    pub fn turn_of(&self, session: &Session) -> usize {
+        self.builds.turn_of(&session.settings)
+    }
+
+    /// Runs jobs in parallel, each after its build, and hands over their results in the order of
+    /// `jobs`. The first error ends the run.
+    pub fn run_each<T: Send + 'static>(
+        &self,
+        jobs: impl IntoIterator<Item = Job<T>>,
+        mut sink: impl FnMut(T),
+    ) -> Result<()> {
+        let mut turns: BTreeMap<usize, Vec<Task<T>>> = BTreeMap::new();
+        for (index, job) in jobs.into_iter().enumerate() {
+            turns.entry(self.turn_of(&job.session)).or_default().push(Task { index, job });
+        }
+        let mut early: BTreeMap<usize, T> = BTreeMap::new();
+        let mut next = 0;
+        for tasks in turns.into_values() {
+            let _lease = self.builds.lease(&tasks[0].job.session.settings)?;
+            pool::run(&self.root, tasks, self.workers, |index, result| {
+                early.insert(index, result);
+                while let Some(result) = early.remove(&next) {
+                    sink(result);
+                    next += 1;
+                }
+            })?;
+        }
+        Ok(())
+    }
+
+    pub fn run_all<T: Send + 'static>(
+        &self,
+        jobs: impl IntoIterator<Item = Job<T>>,
+    ) -> Result<Vec<T>> {
+        let mut results = Vec::new();
+        self.run_each(jobs, |result| results.push(result))?;
+        Ok(results)
+    }
+
+    pub fn run_one<T: Send + 'static>(&self, job: Job<T>) -> Result<T> {
+        self.run_all([job])?.pop().ok_or_else(Error::bug)
+    }
+
+    /// Runs the build of a session now, which would otherwise come just before its first run.
+    pub fn prepare(&self, session: &Session) -> Result<()> {
+        self.builds.lease(&session.settings)?;
+        Ok(())
+    }
+
+    /// One run of a session.
+    pub fn play(&self, session: &Session, typist: impl Typist + 'static) -> Result<Rendering> {
+        self.run_one(Job::typing(session.clone(), typist))
+    }
+}

@@ -1,0 +1,48 @@
+//! A job: one session, run as often as its owner wants, and what is made of the runs.
+
+use crate::harness::corpus::Session;
+use crate::harness::render::Rendering;
+use crate::harness::transcript::Typist;
+
+/// Its steps are done on a worker thread.
+pub struct Job<T> {
+    pub session: Session,
+    pub first_step: FirstStep<T>,
+}
+
+type FirstStep<T> = Box<dyn FnOnce(&Session) -> Step<T> + Send>;
+
+/// What a job wants next.
+pub enum Step<T> {
+    /// The program is run with this typist, and the job goes on with its rendering.
+    Run(Box<dyn Typist>, AfterRun<T>),
+    Done(T),
+}
+
+/// It is kept apart from the run, so that another worker can go on with it if the program hangs.
+pub type AfterRun<T> = Box<dyn FnOnce(&Session, Rendering) -> Step<T> + Send>;
+
+impl<T> Job<T> {
+    pub fn new(
+        session: Session,
+        first_step: impl FnOnce(&Session) -> Step<T> + Send + 'static,
+    ) -> Self {
+        Self { session, first_step: Box::new(first_step) }
+    }
+}
+
+impl Job<Rendering> {
+    /// One run, for its rendering alone.
+    pub fn typing(session: Session, typist: impl Typist + 'static) -> Self {
+        Self::new(session, |_| Step::run(typist, |_, run| Step::Done(run)))
+    }
+}
+
+impl<T> Step<T> {
+    pub fn run(
+        typist: impl Typist + 'static,
+        then: impl FnOnce(&Session, Rendering) -> Self + Send + 'static,
+    ) -> Self {
+        Self::Run(Box::new(typist), Box::new(then))
+    }
+}

@@ -1,0 +1,46 @@
+//! Runs a Rust function against in-memory streams that behave like a terminal.
+
+pub mod exit_guard;
+mod panics;
+mod priority;
+mod watchdog;
+
+use std::io::Write;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
+
+use crate::harness::corpus::{Root, Session};
+use crate::harness::program::{Context, Input, Output, Program};
+use crate::harness::support::error::{Error, Result};
+use crate::harness::transcript::{Transcript, Typist};
+pub use watchdog::Watchdog;
+
+/// Fails only if the watchdog has taken the run away.
+pub fn run(
+    root: &Root,
+    session: &Session,
+    program: &Program,
+    typist: Box<dyn Typist>,
+    watchdog: &Arc<Watchdog>,
+) -> Result<Transcript> {
+    watchdog.start(typist, session.settings.timeout);
+    let mut context = Context {
+        args: session.settings.args.iter().map(|arg| root.expand(arg)).collect(),
+        input: Input::new(watchdog.clone()),
+        output: Output::like_stdout(watchdog.clone()),
+        error: Output::like_stderr(watchdog.clone()),
+        is_terminal: true,
+    };
+    let ending = exit_guard::around(&session.name, || {
+        panics::ending_of(|| {
+            let status = program.call(&mut context);
+            let _ = context.output.flush();
+            status
+        })
+    });
+    // After a panic the buffer may hold text, and showing it may unwind again.
+    let _ = panic::catch_unwind(AssertUnwindSafe(|| drop(context)));
+    watchdog
+        .finish(ending)
+        .ok_or_else(|| Error::new("the session ended after its time was up", "raise the timeout"))
+}

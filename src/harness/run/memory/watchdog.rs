@@ -1,0 +1,103 @@
+//! Holds the run in progress on one worker, so that it can be taken from a program that hangs.
+
+use std::io;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use super::priority::Priority;
+use crate::harness::program::MemoryTerminal;
+use crate::harness::support::{interrupt, lock};
+use crate::harness::transcript::{
+    Broken, Echo, Ending, Medium, Transcript, TranscriptBuilder, Typist, Warning,
+};
+
+const STOPPED: &str = "the session was stopped";
+
+#[derive(Default)]
+pub struct Watchdog(Mutex<Option<Running>>);
+
+struct Running {
+    builder: TranscriptBuilder,
+    timeout: Duration,
+    last_asked: Instant,
+    thread: Priority,
+    has_written: bool,
+    /// The limit that the program has run into.
+    stopped_by: Option<Broken>,
+}
+
+impl Watchdog {
+    /// Begins a run on this thread.
+    pub fn start(&self, typist: Box<dyn Typist>, timeout: Duration) {
+        *lock(&self.0) = Some(Running {
+            builder: TranscriptBuilder::new(Medium::Memory, typist),
+            timeout,
+            last_asked: Instant::now(),
+            thread: Priority::of_this_thread(),
+            has_written: false,
+            stopped_by: None,
+        });
+    }
+
+    /// `None` if the run was taken away before it ended.
+    pub fn finish(&self, ending: Ending) -> Option<Transcript> {
+        let run = lock(&self.0).take()?;
+        Some(run.finish(ending))
+    }
+
+    /// Takes the run from a program that has used up its time, or from any on an interruption.
+    pub fn take_if_hung(&self) -> Option<Transcript> {
+        let is_over =
+            |run: &mut Running| interrupt::is_raised() || run.last_asked.elapsed() > run.timeout;
+        let run = lock(&self.0).take_if(is_over)?;
+        run.thread.lower();
+        let ending = Ending::Broken(Broken::TimedOut(run.timeout));
+        Some(run.finish(ending))
+    }
+
+    /// Does one step of the run, or stops a program whose run is over.
+    fn step(&self, step: impl FnOnce(&mut Running) -> Result<(), Broken>) -> io::Result<()> {
+        if let Some(run) = lock(&self.0).as_mut()
+            && run.stopped_by.is_none()
+        {
+            match step(run) {
+                Ok(()) => return Ok(()),
+                Err(limit) => run.stopped_by = Some(limit),
+            }
+        }
+        // A runaway loop may ignore errors, but it cannot ignore being unwound.
+        if cfg!(panic = "unwind") && !std::thread::panicking() {
+            std::panic::resume_unwind(Box::new(STOPPED));
+        }
+        Err(io::Error::other(STOPPED))
+    }
+}
+
+impl MemoryTerminal for Watchdog {
+    fn read_line(&self, line: &mut Vec<u8>) -> io::Result<()> {
+        self.step(|run| {
+            let typed = run.builder.next_line(Echo::Terminal)?.unwrap_or_default();
+            line.extend_from_slice(typed.as_bytes());
+            run.last_asked = Instant::now();
+            run.builder.add_output(line)
+        })
+    }
+
+    fn show(&self, bytes: &[u8]) -> io::Result<()> {
+        self.step(|run| {
+            run.has_written |= !bytes.is_empty();
+            run.builder.add_output(bytes)
+        })
+    }
+}
+
+impl Running {
+    /// A limit that the program ran into wins over `ending`, which only followed from it.
+    fn finish(mut self, ending: Ending) -> Transcript {
+        let ending = self.stopped_by.map_or(ending, Ending::Broken);
+        if !self.has_written && ending.broken().is_none() {
+            self.builder.warn(Warning::WroteNothing);
+        }
+        self.builder.finish(ending)
+    }
+}

@@ -1,0 +1,45 @@
+//! Runs programs. Everything goes through `Engine`, and no run ever sees its golden.
+
+mod build;
+mod engine;
+mod job;
+mod memory;
+mod pool;
+#[cfg(unix)]
+mod supervisor;
+#[cfg(unix)]
+mod terminal;
+
+use std::path::{Path, PathBuf};
+
+pub use engine::{Engine, workers_for};
+pub use job::{Job, Step};
+pub use memory::exit_guard;
+
+/// The file to run for a command's first word. A bare name is left for the search of `PATH`.
+fn locate(program: &str, folder: &Path) -> PathBuf {
+    if program.contains(std::path::is_separator) { folder.join(program) } else { program.into() }
+}
+
+#[cfg(not(unix))]
+mod terminal {
+    //! This system has no pseudo-terminals.
+
+    use crate::harness::corpus::{Root, Session};
+    use crate::harness::support::error::{Error, Result};
+    use crate::harness::transcript::{Transcript, Typist};
+
+    pub fn run(
+        root: &Root,
+        session: &Session,
+        _: &[String],
+        _: Box<dyn Typist>,
+    ) -> Result<Transcript> {
+        let folder = root.path().display();
+        let error = Error::new(
+            "`command` needs a Unix pseudo-terminal, which this system lacks",
+            format_args!("run the sessions of {folder} under WSL, or test the program in memory"),
+        );
+        Err(session.settings.blame("command", error))
+    }
+}

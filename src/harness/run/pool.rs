@@ -1,0 +1,221 @@
+//! Runs jobs on long-lived workers. A hung thread cannot be killed, so its worker is replaced.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::time::Duration;
+
+use super::job::{AfterRun, Job, Step};
+use super::memory::{self, Watchdog};
+use super::terminal;
+use crate::harness::corpus::config::Target;
+use crate::harness::corpus::{Root, Session};
+use crate::harness::render::Rendering;
+use crate::harness::support::error::{Error, Result};
+use crate::harness::support::{interrupt, lock};
+use crate::harness::transcript::{Transcript, Typist};
+
+/// How often results are collected and workers checked. Waking for each result would cost more
+/// than a session does.
+const TICK: Duration = Duration::from_millis(20);
+/// What a program's main thread usually has.
+const STACK_SIZE: usize = 8 << 20;
+
+/// A job, and the number under which its result is handed over.
+pub struct Task<T> {
+    pub index: usize,
+    pub job: Job<T>,
+}
+
+struct Pool<T> {
+    root: Root,
+    state: Mutex<State<T>>,
+    all_done: Condvar,
+}
+
+struct State<T> {
+    waiting: VecDeque<Task<T>>,
+    /// By number. Gone from here, a worker has ended or been abandoned.
+    workers: BTreeMap<usize, Arc<Worker<T>>>,
+    hired: usize,
+    done: Vec<(usize, T)>,
+    /// Of the failed job with the lowest index, so that the same error is reported every time.
+    failure: Option<(usize, Error)>,
+}
+
+struct Worker<T> {
+    watchdog: Arc<Watchdog>,
+    /// The rest of the job whose program is running.
+    parked: Mutex<Option<Parked<T>>>,
+}
+
+struct Parked<T> {
+    index: usize,
+    session: Session,
+    then: AfterRun<T>,
+}
+
+/// Does the jobs, and gives each result to `sink` with the job's index. An error ends the run.
+pub fn run<T: Send + 'static>(
+    root: &Root,
+    tasks: Vec<Task<T>>,
+    most_workers: usize,
+    mut sink: impl FnMut(usize, T),
+) -> Result<()> {
+    // A lone executable needs no watchdog, whose timer would make `record` look busy to a runner.
+    let tick = match tasks.as_slice() {
+        [task] if task.job.session.settings.is_executable() => Duration::MAX,
+        _ => TICK,
+    };
+    let state = State {
+        waiting: tasks.into(),
+        workers: BTreeMap::new(),
+        hired: 0,
+        done: Vec::new(),
+        failure: None,
+    };
+    let pool =
+        Arc::new(Pool { root: root.clone(), state: Mutex::new(state), all_done: Condvar::new() });
+    loop {
+        let mut state = lock(&pool.state);
+        pool.hire(&mut state, most_workers);
+        if !state.workers.is_empty() {
+            state =
+                pool.all_done.wait_timeout(state, tick).unwrap_or_else(PoisonError::into_inner).0;
+        }
+        state.abandon_hung_workers();
+        let done = std::mem::take(&mut state.done);
+        let is_over = state.workers.is_empty() && state.waiting.is_empty();
+        drop(state);
+
+        for (index, result) in done {
+            sink(index, result);
+        }
+        if is_over {
+            return match lock(&pool.state).failure.take() {
+                Some((_, error)) => Err(error),
+                None => Ok(()),
+            };
+        }
+    }
+}
+
+impl<T: Send + 'static> Pool<T> {
+    fn hire(self: &Arc<Self>, state: &mut State<T>, most_workers: usize) {
+        while state.workers.len() < most_workers.min(state.waiting.len()) {
+            let number = state.hired;
+            let worker = Arc::new(Worker { watchdog: Arc::default(), parked: Mutex::new(None) });
+            let pool = Arc::clone(self);
+            let its_worker = Arc::clone(&worker);
+            let thread = std::thread::Builder::new().name("session".into()).stack_size(STACK_SIZE);
+            if let Err(error) = thread.spawn(move || pool.serve(number, &its_worker)) {
+                return state.fail(0, Error::no_thread(&error));
+            }
+            state.workers.insert(number, worker);
+            state.hired += 1;
+        }
+    }
+
+    fn serve(&self, number: usize, worker: &Worker<T>) {
+        let mut finished = None;
+        while let Some(Task { index, job }) = self.exchange(number, finished) {
+            let work = AssertUnwindSafe(|| self.work_on(index, job, worker));
+            let result = panic::catch_unwind(work).unwrap_or_else(|_| Err(Error::bug()));
+            finished = Some((index, result));
+        }
+    }
+
+    fn work_on(&self, index: usize, job: Job<T>, worker: &Worker<T>) -> Result<T> {
+        interrupt::check()?;
+        let session = job.session;
+        let mut step = (job.first_step)(&session);
+        loop {
+            let (typist, then) = match step {
+                Step::Done(result) => {
+                    interrupt::check()?;
+                    return Ok(result);
+                }
+                Step::Run(typist, then) => (typist, then),
+            };
+            *lock(&worker.parked) = Some(Parked { index, session: session.clone(), then });
+            let run = self.run_program(&session, typist, worker);
+            // If the job has gone, this worker was abandoned and nobody reads its result.
+            let parked = lock(&worker.parked).take().ok_or_else(Error::bug)?;
+            let run = Rendering::of(run?, &session.settings);
+            interrupt::check()?;
+            step = (parked.then)(&session, run);
+        }
+    }
+
+    fn run_program(
+        &self,
+        session: &Session,
+        typist: Box<dyn Typist>,
+        worker: &Worker<T>,
+    ) -> Result<Transcript> {
+        match &session.settings.target {
+            Some(Target::Memory(program)) => {
+                memory::run(&self.root, session, program, typist, &worker.watchdog)
+            }
+            Some(Target::Command(words)) => terminal::run(&self.root, session, words, typist),
+            // The settings of a session are refused without one.
+            None => Err(Error::bug()),
+        }
+    }
+
+    /// Hands in a result and takes the next job.
+    fn exchange(&self, number: usize, finished: Option<(usize, Result<T>)>) -> Option<Task<T>> {
+        let mut state = lock(&self.state);
+        if !state.workers.contains_key(&number) {
+            return None;
+        }
+        match finished {
+            Some((index, Ok(result))) => state.done.push((index, result)),
+            Some((index, Err(error))) => state.fail(index, error),
+            None => {}
+        }
+        let next = state.waiting.pop_front();
+        if next.is_none() {
+            state.workers.remove(&number);
+            if state.workers.is_empty() {
+                self.all_done.notify_one();
+            }
+        }
+        next
+    }
+}
+
+impl<T: 'static> State<T> {
+    fn fail(&mut self, index: usize, error: Error) {
+        self.waiting.clear();
+        if self.failure.as_ref().is_none_or(|(earlier, _)| index < *earlier) {
+            self.failure = Some((index, error));
+        }
+    }
+
+    /// The rest of each hung worker's job goes to the front of the queue.
+    fn abandon_hung_workers(&mut self) {
+        let mut hung = Vec::new();
+        for (&number, worker) in &self.workers {
+            if let Some(rest) = worker.take_if_hung() {
+                self.waiting.push_front(rest);
+                hung.push(number);
+            }
+        }
+        for number in hung {
+            self.workers.remove(&number);
+        }
+    }
+}
+
+impl<T: 'static> Worker<T> {
+    /// What is left to do of a job whose in-memory program hangs.
+    fn take_if_hung(&self) -> Option<Task<T>> {
+        // Locked first, so that a program which wakes up now cannot take its job back.
+        let mut parked = lock(&self.parked);
+        let run = self.watchdog.take_if_hung()?;
+        let Parked { index, session, then } = parked.take()?;
+        let job = Job::new(session, |session| then(session, Rendering::of(run, &session.settings)));
+        Some(Task { index, job })
+    }
+}

@@ -1,0 +1,289 @@
+//! The supervisor's own life. It is a fork of a threaded process that never calls `exec`, so all
+//! below `spawn` may make only plain system calls: no allocation, no lock and no panic.
+#![allow(unsafe_code)]
+
+use std::os::fd::{AsRawFd, RawFd};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command};
+use std::time::Duration;
+use std::{io, mem, ptr};
+
+use rustix::process::{self, Pid, Resource, Signal};
+
+/// Whether a process can adopt the orphans below it. Elsewhere only a process group reaches them.
+const ADOPTS_ORPHANS: bool = cfg!(target_os = "linux");
+/// A build that is asked to stop gets this many ticks to remove its half-written files.
+const TIDYING_TICKS: u32 = 200;
+const TICK: Duration = Duration::from_millis(10);
+/// The supervisor's end of the lifeline, once all other descriptors are closed.
+const LIFELINE: RawFd = 0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// The supervisor leads a new session on the terminal that is the program's stdin.
+    Terminal,
+    /// The program keeps the runner's terminal, and is asked to stop before it is killed.
+    Build,
+}
+
+/// What the supervisor sends when the program has ended.
+pub struct Report {
+    pub wait_status: i32,
+    pub is_tree_gone: bool,
+}
+
+impl Report {
+    pub const SIZE: usize = 5;
+
+    pub fn from_bytes([status @ .., is_tree_gone]: [u8; Self::SIZE]) -> Self {
+        Self { wait_status: i32::from_ne_bytes(status), is_tree_gone: is_tree_gone != 0 }
+    }
+
+    fn to_bytes(&self) -> [u8; Self::SIZE] {
+        let [a, b, c, d] = self.wait_status.to_ne_bytes();
+        [a, b, c, d, self.is_tree_gone.into()]
+    }
+}
+
+/// What the supervisor needs to know, worked out before the fork.
+#[derive(Clone, Copy)]
+struct Plan {
+    role: Role,
+    lifeline: RawFd,
+    /// Descriptors below this are closed one by one, where the system cannot close a range.
+    descriptor_limit: RawFd,
+}
+
+/// What became of a look for an ended child.
+enum Children {
+    /// It is not yet reaped, so its id and its group's id are still its own.
+    Ended(libc::pid_t),
+    AllRunning,
+    None,
+}
+
+/// Starts the supervisor, which is the returned child, and `command` below it.
+pub fn spawn(mut command: Command, role: Role, lifeline: UnixStream) -> io::Result<Child> {
+    let limit = process::getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
+    let descriptor_limit = limit.clamp(256, 65_536) as RawFd;
+    let plan = Plan { role, lifeline: lifeline.as_raw_fd(), descriptor_limit };
+    // SAFETY: the closure runs between fork and exec, as `split` demands, and like all below it
+    // makes only system calls. `lifeline` stays open until the only spawn has returned.
+    unsafe { command.pre_exec(move || split(plan)) };
+    command.spawn()
+}
+
+/// Forks again. The child returns, to become the program, and the parent never does.
+///
+/// # Safety
+/// Call it only between fork and exec, where this is the only thread, with `plan.lifeline` open.
+unsafe fn split(plan: Plan) -> io::Result<()> {
+    extern "C" fn wake(_: libc::c_int) {}
+    block_all_signals();
+    // SAFETY: the handler does nothing, and is there only so that SIGCHLD ends a wait.
+    unsafe { libc::signal(libc::SIGCHLD, wake as *const () as libc::sighandler_t) };
+    if plan.role == Role::Terminal {
+        process::setsid()?;
+        process::ioctl_tiocsctty(rustix::stdio::stdin())?;
+    }
+    #[cfg(target_os = "linux")]
+    process::set_child_subreaper(Some(process::getpid()))?;
+    // SAFETY: this process has one thread, and both copies go on to make only system calls.
+    match unsafe { libc::fork() } {
+        -1 => Err(io::Error::last_os_error()),
+        0 => become_program(plan.role),
+        // SAFETY: the caller's promises hold, and this is the parent.
+        program => unsafe { supervise(program, plan) },
+    }
+}
+
+fn become_program(role: Role) -> io::Result<()> {
+    if role == Role::Terminal || !ADOPTS_ORPHANS {
+        process::setpgid(None, None)?;
+    }
+    if role == Role::Terminal {
+        // A foreground job, as under a shell, whatever the runner was told to ignore.
+        rustix::termios::tcsetpgrp(rustix::stdio::stdin(), process::getpid())?;
+        for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT] {
+            // SAFETY: restoring a default installs no handler.
+            unsafe { libc::signal(signal, libc::SIG_DFL) };
+        }
+    }
+    // SAFETY: the set is a live local, which `sigemptyset` makes valid.
+    unsafe {
+        let mut none: libc::sigset_t = mem::zeroed();
+        libc::sigemptyset(&mut none);
+        libc::sigprocmask(libc::SIG_SETMASK, &none, ptr::null_mut());
+    }
+    Ok(())
+}
+
+/// Reaps children until none is left or the lifeline closes, then ends the tree and exits.
+///
+/// # Safety
+/// As for `split`. It closes every descriptor, so nothing else in this process may run again.
+unsafe fn supervise(program: libc::pid_t, plan: Plan) -> ! {
+    // SAFETY: the caller gives up all descriptors.
+    unsafe { keep_only_lifeline(plan) };
+    loop {
+        match look_for_ended(libc::P_ALL, 0) {
+            Children::Ended(child) if child == program => reap_program(program, plan.role),
+            Children::Ended(child) => _ = reap(child),
+            Children::AllRunning if wait_for_child_or_hang_up() == Woken::ByChild => {}
+            Children::AllRunning | Children::None => break,
+        }
+    }
+    if plan.role == Role::Build {
+        ask_to_stop(program);
+    }
+    signal_group(program, Signal::KILL);
+    // Each death hands its children to the supervisor, until none is left.
+    while signal_children(Signal::KILL) > 0 && reap(-1).is_some() {
+        while let Children::Ended(child) = look_for_ended(libc::P_ALL, 0) {
+            reap(child);
+        }
+    }
+    signal_hook::low_level::exit(0)
+}
+
+/// The lifelines of other sessions must close when the runner closes them.
+///
+/// # Safety
+/// No other descriptor may be used afterwards.
+unsafe fn keep_only_lifeline(plan: Plan) {
+    // SAFETY: these take plain numbers, and the caller has given the descriptors up.
+    unsafe {
+        libc::dup2(plan.lifeline, LIFELINE);
+        #[cfg(target_os = "linux")]
+        if libc::syscall(libc::SYS_close_range, LIFELINE + 1, libc::c_uint::MAX, 0) == 0 {
+            return;
+        }
+        for descriptor in LIFELINE + 1..plan.descriptor_limit {
+            libc::close(descriptor);
+        }
+    }
+}
+
+fn reap_program(program: libc::pid_t, role: Role) {
+    if role == Role::Terminal && !ADOPTS_ORPHANS {
+        // The last moment at which the group's id is sure to be the program's.
+        signal_group(program, Signal::KILL);
+    }
+    let wait_status = reap(program).unwrap_or(libc::SIGKILL);
+    let is_tree_gone = matches!(look_for_ended(libc::P_ALL, 0), Children::None);
+    let report = Report { wait_status, is_tree_gone }.to_bytes();
+    // SAFETY: the buffer is a live local of the given length.
+    unsafe { libc::write(LIFELINE, report.as_ptr().cast(), report.len()) };
+}
+
+/// Sends SIGTERM to each process as it becomes a child, until all have ended or the time is up.
+fn ask_to_stop(program: libc::pid_t) {
+    signal_group(program, Signal::TERM);
+    signal_children(Signal::TERM);
+    for _ in 0..TIDYING_TICKS {
+        match look_for_ended(libc::P_ALL, 0) {
+            Children::Ended(child) => {
+                reap(child);
+                signal_children(Signal::TERM);
+            }
+            Children::AllRunning => std::thread::sleep(TICK),
+            Children::None => return,
+        }
+    }
+}
+
+/// Signals the program's group only while a child is in it: otherwise its id may have been reused.
+fn signal_group(program: libc::pid_t, signal: Signal) {
+    let has_member = !matches!(look_for_ended(libc::P_PGID, program as libc::id_t), Children::None);
+    if has_member && let Some(group) = Pid::from_raw(program) {
+        let _ = process::kill_process_group(group, signal);
+    }
+}
+
+/// Signals this process's children where the system lists them, and says how many it reached.
+fn signal_children(signal: Signal) -> usize {
+    use rustix::fs::{Mode, OFlags, open};
+    let Ok(file) = open(c"/proc/thread-self/children", OFlags::RDONLY, Mode::empty()) else {
+        return 0;
+    };
+    let mut list = [0u8; 4096];
+    let length = rustix::io::read(file, &mut list).unwrap_or(0);
+    let mut reached = 0;
+    for word in list[..length].split_inclusive(|&byte| byte == b' ') {
+        if let Some(child) = id_in(word)
+            && process::kill_process(child, signal).is_ok()
+        {
+            reached += 1;
+        }
+    }
+    reached
+}
+
+/// A space follows each number, so one without was cut off by the end of the buffer.
+fn id_in(word: &[u8]) -> Option<Pid> {
+    let digits = str::from_utf8(word.strip_suffix(b" ")?).ok()?;
+    Pid::from_raw(digits.parse().ok()?)
+}
+
+/// Looks among the children that `kind` and `id` select, without waiting and without reaping.
+fn look_for_ended(kind: libc::idtype_t, id: libc::id_t) -> Children {
+    let options = libc::WEXITED | libc::WNOHANG | libc::WNOWAIT;
+    // SAFETY: all zeros are a valid `siginfo_t`, and `waitid` leaves it so or describes a child.
+    unsafe {
+        let mut info: libc::siginfo_t = mem::zeroed();
+        if libc::waitid(kind, id, &mut info, options) == -1 {
+            return Children::None;
+        }
+        match info.si_pid() {
+            0 => Children::AllRunning,
+            child => Children::Ended(child),
+        }
+    }
+}
+
+/// Waits for `child`, or for any if that is -1, and returns its wait status.
+fn reap(child: libc::pid_t) -> Option<i32> {
+    let mut status = 0;
+    // SAFETY: the pointer is to a live local.
+    let reaped = unsafe { libc::waitpid(child, &mut status, 0) };
+    (reaped != -1).then_some(status)
+}
+
+#[derive(PartialEq)]
+enum Woken {
+    ByChild,
+    ByHangUp,
+}
+
+/// SIGCHLD is let through only during this wait, so none can come unnoticed just before it.
+fn wait_for_child_or_hang_up() -> Woken {
+    let while_waiting = all_signals_but(libc::SIGCHLD);
+    // SAFETY: all zeros are an empty `fd_set`, and each pointer is to a live local or may be null.
+    let ready = unsafe {
+        let mut readable: libc::fd_set = mem::zeroed();
+        libc::FD_SET(LIFELINE, &mut readable);
+        let none = ptr::null_mut();
+        libc::pselect(LIFELINE + 1, &mut readable, none, none, ptr::null(), &while_waiting)
+    };
+    if ready > 0 { Woken::ByHangUp } else { Woken::ByChild }
+}
+
+fn block_all_signals() {
+    // SAFETY: the set is a live local, which `sigfillset` makes valid.
+    unsafe {
+        let mut all: libc::sigset_t = mem::zeroed();
+        libc::sigfillset(&mut all);
+        libc::sigprocmask(libc::SIG_SETMASK, &all, ptr::null_mut());
+    }
+}
+
+fn all_signals_but(signal: libc::c_int) -> libc::sigset_t {
+    // SAFETY: as in `block_all_signals`.
+    unsafe {
+        let mut signals: libc::sigset_t = mem::zeroed();
+        libc::sigfillset(&mut signals);
+        libc::sigdelset(&mut signals, signal);
+        signals
+    }
+}

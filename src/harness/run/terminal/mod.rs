@@ -1,0 +1,96 @@
+//! Runs an executable on a pseudo-terminal, typing each line when it is waiting.
+
+mod dialogue;
+mod environment;
+mod pty;
+mod sandbox;
+mod wait_policy;
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+mod waiting;
+#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+mod waiting {
+    //! This system does not say what a process is waiting for.
+
+    pub struct Probe;
+
+    impl Probe {
+        pub fn new(_supervisor: u32, _terminal: u64) -> Self {
+            Self
+        }
+
+        pub fn look(&mut self) -> super::wait_policy::State {
+            super::wait_policy::State::Unknown
+        }
+    }
+}
+
+use std::io;
+
+use super::supervisor::Supervisor;
+use crate::harness::corpus::{Root, Session};
+use crate::harness::support::error::{Error, Result, SHORTAGE, is_shortage};
+use crate::harness::transcript::{Ending, Medium, Transcript, TranscriptBuilder, Typist};
+use dialogue::Dialogue;
+use pty::Pty;
+use sandbox::Sandbox;
+
+/// Runs the command `words` once. An error means that no session of it could run.
+pub fn run(
+    root: &Root,
+    session: &Session,
+    words: &[String],
+    typist: Box<dyn Typist>,
+) -> Result<Transcript> {
+    let settings = &session.settings;
+    let mut builder = TranscriptBuilder::new(Medium::Terminal, typist);
+    let mut sandbox = None;
+    if settings.sandbox {
+        match Sandbox::new(root, &Root::files_folder(&session.name)) {
+            Ok(made) => sandbox = Some(made),
+            Err(error) => return Ok(builder.finish(Ending::Broken(error.into()))),
+        }
+    }
+    let folder = sandbox.as_ref().map_or(root.path(), Sandbox::path);
+    let command = environment::command(root, folder, words, settings);
+    let pty = Pty::open().map_err(|error| no_terminal(&error))?;
+    let supervisor = Supervisor::spawn_on_terminal(command, &pty.slave)
+        .map_err(|error| settings.blame("command", cannot_start(&words[0], &error)))?;
+    let ending = Dialogue::new(session, &pty, supervisor, &mut builder).hold()?;
+    let mut transcript = builder.finish(ending);
+    if let Some(sandbox) = sandbox {
+        sandbox.collect(&settings.files, &mut transcript);
+    }
+    Ok(transcript)
+}
+
+fn no_terminal(error: &io::Error) -> Error {
+    let remedy = if is_shortage(error) {
+        SHORTAGE
+    } else {
+        "check that /dev/pts is mounted, or lower --jobs"
+    };
+    Error::new(format_args!("cannot open a pseudo-terminal: {error}"), remedy)
+}
+
+fn cannot_start(program: &str, error: &io::Error) -> Error {
+    let remedy = match error.kind() {
+        _ if is_shortage(error) => SHORTAGE,
+        io::ErrorKind::ArgumentListTooLong => "shorten `args` or `env`",
+        io::ErrorKind::InvalidInput if error.raw_os_error().is_none() => {
+            "take the NUL character out of `command`, `args` or `env`"
+        }
+        io::ErrorKind::InvalidInput => {
+            "this system may not let a process adopt orphans; try another"
+        }
+        io::ErrorKind::ExecutableFileBusy => "wait until nothing is writing the file",
+        io::ErrorKind::PermissionDenied => {
+            "make it executable with chmod +x, or name its interpreter first"
+        }
+        _ if program.contains(' ') => r#"give each word apart, like ["python3", "game.py"]"#,
+        _ if program.contains('/') => {
+            "correct the path or the script's #! line, or set `build` to make the file"
+        }
+        _ => "install it, or write ./ before the name of a file that is not on PATH",
+    };
+    Error::new(format_args!("cannot run `{program}`: {error}"), remedy)
+}

@@ -1,0 +1,127 @@
+//! A fresh folder for one run of an executable, and the files that a golden shows of it.
+
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use globset::{GlobBuilder, GlobMatcher};
+use walkdir::WalkDir;
+
+use crate::harness::corpus::Root;
+use crate::harness::support::error::{Error, Result};
+use crate::harness::support::escape::escaped_name;
+use crate::harness::support::interrupt::{self, OnSignal};
+use crate::harness::support::temp_folder::TempFolder;
+use crate::harness::support::{folder, text_file};
+use crate::harness::transcript::{
+    Broken, MAX_GOLDEN, MAX_OUTPUT, SandboxFile, Transcript, Warning,
+};
+
+pub struct Sandbox {
+    folder: TempFolder,
+    /// With links resolved, which is how the program will see it.
+    path: PathBuf,
+}
+
+impl Sandbox {
+    /// Makes the folder, with a copy of `files` under `root` if that exists.
+    pub fn new(root: &Root, files: &str) -> Result<Self> {
+        let failed = |error: io::Error| {
+            Error::io("make a sandbox in", std::env::temp_dir().display(), &error)
+        };
+        interrupt::catch_signals(OnSignal::End);
+        let folder = TempFolder::new("sandbox-").map_err(failed)?;
+        let path = folder.path().canonicalize().map_err(failed)?;
+        folder::copy(&root.join(files), &path).map_err(|error| Error::io("copy", files, &error))?;
+        Ok(Self { folder, path })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Adds `files` to the transcript, and the random path that a rendering must hide.
+    pub fn collect(self, files: &[String], transcript: &mut Transcript) {
+        if let Err(broken) = self.add_files(files, transcript) {
+            transcript.ending.break_with(broken);
+        }
+        let own_name = Path::new(self.path.file_name().unwrap_or_default());
+        for path in [&self.path, self.folder.path(), own_name] {
+            transcript.sandbox_paths.push(path.to_string_lossy().into_owned());
+        }
+    }
+
+    fn add_files(&self, entries: &[String], transcript: &mut Transcript) -> Result<(), Broken> {
+        let mut size = 0;
+        for entry in entries {
+            let mut files = self.files_for(entry)?;
+            if files.is_empty() {
+                transcript.warnings.insert(Warning::NoFileMatches(entry.clone()));
+                transcript.files.push(SandboxFile { name: entry.clone(), contents: None });
+            }
+            files.sort_unstable();
+            for (name, path) in files {
+                interrupt::check()?;
+                let contents = read(&path, &name)?;
+                size += name.len() + contents.as_ref().map_or(0, Vec::len);
+                if size > MAX_GOLDEN {
+                    return Err(Broken::TooLarge);
+                }
+                transcript.files.push(SandboxFile { name, contents });
+            }
+        }
+        Ok(())
+    }
+
+    /// The names and paths that one entry of `files` stands for. A file's own name beats a glob.
+    fn files_for(&self, entry: &str) -> Result<Vec<(String, PathBuf)>> {
+        let path = self.path.join(entry);
+        if path.is_dir() {
+            return self.files_below(&path, |_| true);
+        }
+        match glob_of(entry) {
+            Some(glob) if !path.exists() => self.files_below(&self.path, |below| {
+                below.ancestors().any(|part| part != Path::new("") && glob.is_match(part))
+            }),
+            _ => Ok(vec![(entry.to_owned(), path)]),
+        }
+    }
+
+    fn files_below(
+        &self,
+        folder: &Path,
+        is_wanted: impl Fn(&Path) -> bool,
+    ) -> Result<Vec<(String, PathBuf)>> {
+        let mut files = Vec::new();
+        for entry in WalkDir::new(folder) {
+            interrupt::check()?;
+            let entry = entry.map_err(|error| Error::io("read", "the sandbox", &error.into()))?;
+            let below: PathBuf = entry.path().iter().skip(self.path.iter().count()).collect();
+            if is_wanted(&below) && entry.path().is_file() {
+                files.push((escaped_name(below.as_os_str().as_bytes()), entry.into_path()));
+            }
+        }
+        Ok(files)
+    }
+}
+
+fn glob_of(entry: &str) -> Option<GlobMatcher> {
+    if !entry.contains(['*', '?', '[', '{']) {
+        return None;
+    }
+    let pattern = entry.trim_start_matches("./").trim_end_matches('/');
+    let glob = GlobBuilder::new(pattern).literal_separator(true).build().ok()?;
+    Some(glob.compile_matcher())
+}
+
+fn read(path: &Path, name: &str) -> Result<Option<Vec<u8>>> {
+    match text_file::read_bytes(path, 0, MAX_OUTPUT + 1) {
+        Ok(bytes) if bytes.len() > MAX_OUTPUT => Err(Error::new(
+            format_args!("the sandbox file {name} is over the limit of 64 MiB"),
+            "take it out of `files`",
+        )),
+        Ok(bytes) => Ok(Some(bytes)),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(Error::io("read the sandbox file", name, &error)),
+    }
+}

@@ -1,0 +1,40 @@
+//! What any part may need: errors, text files, escaping, wording, interruption and limits.
+
+pub mod error;
+pub mod escape;
+pub mod folder;
+pub mod interrupt;
+pub mod open_files;
+#[cfg(unix)]
+pub mod process;
+#[cfg(unix)]
+pub mod temp_folder;
+pub mod text_file;
+pub mod visible;
+pub mod wording;
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// Locks a mutex even after a panic under it: a program under test may panic anywhere.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A hash that is the same in every process of one build.
+pub fn hash_of(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// Property tests that give the same cases on every run.
+#[cfg(test)]
+pub fn seeded_cases(cases: u32) -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        cases,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(2026),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

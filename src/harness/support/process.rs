@@ -1,0 +1,22 @@
+//! The calls about this process that have no safe wrapper: signal dispositions and exit handlers.
+#![allow(unsafe_code)]
+
+pub fn ignores_signal(signal: libc::c_int) -> bool {
+    // SAFETY: all zeros are a valid `sigaction`, and with no new action the call only fills it in.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action);
+        action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+/// Has `handler` called when the process exits, however it was asked to.
+pub fn call_at_exit(handler: extern "C" fn()) {
+    // SAFETY: the handler is a safe function that lives for ever, and `extern "C"` cannot unwind.
+    unsafe { libc::atexit(handler) };
+}
+
+/// Writes to stderr without its lock, which another thread may hold for good while the process exits.
+pub fn say_while_exiting(text: &str) {
+    let _ = rustix::io::write(std::io::stderr(), text.as_bytes());
+}

@@ -1,0 +1,80 @@
+//! One run of a program as it happened: its raw output, what was typed and where, and how it ended.
+
+mod actions;
+mod builder;
+mod ending;
+pub mod filter;
+pub mod pattern;
+mod typist;
+mod warning;
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+pub use actions::{Actions, Echo};
+pub use builder::TranscriptBuilder;
+pub use ending::{Broken, Ending};
+pub use typist::Typist;
+pub use warning::Warning;
+
+/// The largest output of one run, in bytes.
+pub const MAX_OUTPUT: usize = 64 << 20;
+/// The largest golden text, in bytes.
+pub const MAX_GOLDEN: usize = 100 << 20;
+/// Of a longer response, only the end can be a prompt.
+const LONGEST_RESPONSE: usize = 64 << 10;
+
+pub struct Transcript {
+    /// Every byte that reached the screen, the echo of typed lines included.
+    pub output: Vec<u8>,
+    pub medium: Medium,
+    pub actions: Actions,
+    pub ending: Ending,
+    pub files: Vec<SandboxFile>,
+    /// The ways in which the output may spell the sandbox's random path, longest first.
+    pub sandbox_paths: Vec<String>,
+    pub warnings: BTreeSet<Warning>,
+}
+
+/// What the program wrote its output to.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Medium {
+    Memory,
+    Terminal,
+}
+
+/// One of the `files` that a golden shows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SandboxFile {
+    pub name: String,
+    /// `None` if it was not there at the end.
+    pub contents: Option<Vec<u8>>,
+}
+
+impl Transcript {
+    /// The end of what the program has shown since the last action, less its echo.
+    pub fn latest_response(&self) -> Cow<'_, [u8]> {
+        let response = match self.actions.ends_of_input.last() {
+            Some(&at) => &self.output[at..],
+            None => self.actions.response_to(self.actions.lines.len(), &self.output),
+        };
+        self.medium.with_lf_line_ends(&response[response.len().saturating_sub(LONGEST_RESPONSE)..])
+    }
+}
+
+impl Medium {
+    /// A terminal shows CR LF as a line end, just as it shows LF.
+    pub fn with_lf_line_ends(self, output: &[u8]) -> Cow<'_, [u8]> {
+        if self == Self::Memory || !output.contains(&b'\r') {
+            return output.into();
+        }
+        let mut folded = Vec::with_capacity(output.len());
+        let mut copied = 0;
+        for cr in memchr::memmem::find_iter(output, b"\r\n") {
+            folded.extend_from_slice(&output[copied..cr]);
+            copied = cr + 1;
+        }
+        folded.extend_from_slice(&output[copied..]);
+        folded.into()
+    }
+}
