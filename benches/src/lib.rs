@@ -28,12 +28,12 @@ pub fn project() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("benches/ is in the project")
 }
 
-/// Builds the project's binaries for release, and returns their folder.
+/// Builds the project's binaries and the tests' fixture for release, and returns their folder.
 pub fn release_binaries() -> PathBuf {
     let target = project().join("target");
     let mut cargo = Command::new(env!("CARGO"));
     cargo
-        .args(["build", "--release", "--quiet", "--target-dir"])
+        .args(["build", "--release", "--quiet", "--bins", "--example=fixture", "--target-dir"])
         .arg(&target)
         .current_dir(project());
     assert!(cargo.status().expect("cargo runs").success(), "the release build failed");

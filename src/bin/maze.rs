@@ -12,10 +12,12 @@ fn main() -> ExitCode {
         eprintln!("error: an argument is not valid UTF-8; use a name that is");
         return ExitCode::from(2);
     };
-    let (stdin, mut stdout) = (io::stdin().lock(), io::stdout().lock());
-    let mut input: Box<dyn BufRead> = match stdin.is_terminal() {
-        true => Box::new(stdin),
-        false => Box::new(Echo::new(stdin, io::stdout())),
+    let stdin = io::stdin().lock();
+    let mut stdout = io::stdout().lock();
+    let mut input: Box<dyn BufRead> = if stdin.is_terminal() {
+        Box::new(stdin)
+    } else {
+        Box::new(Echo::new(stdin, io::stdout()))
     };
     let is_terminal = stdout.is_terminal();
     maze::run(&args, &mut input, &mut stdout, &mut io::stderr(), is_terminal).into()

@@ -122,7 +122,9 @@ impl Draw {
 
     /// Refuses what cannot be drawn before any time goes into the maze.
     fn check(&self, output_is_terminal: bool) -> Result<(), String> {
-        let (rows, cols, most) = (self.rows, self.cols, Maze::MAX_CELLS);
+        let rows = self.rows;
+        let cols = self.cols;
+        let most = Maze::MAX_CELLS;
         if rows.saturating_mul(cols) > most {
             return Err(format!(
                 "{rows} x {cols} is over the limit of {most} cells; lower --rows or --cols"

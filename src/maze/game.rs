@@ -80,7 +80,8 @@ impl Game<'_> {
     }
 
     fn present(&mut self, seed: u64) -> io::Result<()> {
-        let (rows, cols) = (self.maze.rows(), self.maze.cols());
+        let rows = self.maze.rows();
+        let cols = self.maze.cols();
         writeln!(self.output, "A maze of {rows} x {cols} cells from seed {seed}.")?;
         self.show(None).map(drop)
     }
@@ -133,7 +134,8 @@ impl Game<'_> {
     }
 
     fn show_backtracking_way(&mut self) -> io::Result<()> {
-        let (moves, shortest) = (self.show(Some(Search::Backtracking))?, self.shortest());
+        let moves = self.show(Some(Search::Backtracking))?;
+        let shortest = self.shortest();
         writeln!(
             self.output,
             "The backtracking way: {moves}, trying down, right, up, left in that order; \
@@ -144,7 +146,7 @@ impl Game<'_> {
     /// Prints the picture, with the way that `search` finds, and returns that way's length.
     fn show(&mut self, search: Option<Search>) -> io::Result<Count> {
         let found = search.map(|search| search.run(&self.maze));
-        Picture::new(&self.maze, found.as_ref(), false).write(Some(self.walker), self.output)?;
+        Picture::new(&self.maze, found.as_ref()).write(Some(self.walker), self.output)?;
         Ok(Count(found.as_ref().map_or(0, Predecessors::moves), "move"))
     }
 
@@ -199,5 +201,5 @@ pub fn read_line(input: &mut dyn BufRead) -> io::Result<Option<Vec<u8>>> {
 /// Reads 1 to 9 ASCII digits.
 fn number(answer: &str) -> Option<usize> {
     let is_number = answer.len() <= 9 && answer.bytes().all(|byte| byte.is_ascii_digit());
-    answer.parse().ok().filter(|_| is_number)
+    if is_number { answer.parse().ok() } else { None }
 }

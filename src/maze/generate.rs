@@ -15,7 +15,8 @@ pub enum Generator {
 impl Generator {
     /// The maze of that size and seed.
     pub fn generate(self, rows: usize, cols: usize, seed: u64) -> Maze {
-        let (mut maze, mut rng) = (Maze::walled(rows, cols), Rng::new(seed));
+        let mut maze = Maze::walled(rows, cols);
+        let mut rng = Rng::new(seed);
         match self {
             Self::Walk => {
                 carve(&mut maze, &mut rng);
@@ -47,8 +48,10 @@ pub fn carve(maze: &mut Maze, rng: &mut Rng) {
     for row in unvisited[width..].chunks_mut(width).take(maze.rows()) {
         row[..maze.cols()].fill(1);
     }
-    let (choice, strides) = (&*CHOICE, Direction::strides(width));
-    let (mut cell, mut spot) = (Maze::START, width);
+    let choice = &*CHOICE;
+    let strides = Direction::strides(width);
+    let mut cell = Maze::START;
+    let mut spot = width;
     let mut trail: Vec<(u32, u32)> = Vec::new();
     loop {
         unvisited[spot] = 0;
@@ -83,13 +86,15 @@ pub fn open_extra_doors(maze: &mut Maze, rng: &mut Rng) {
 
 fn join_across_shuffled_walls(maze: &mut Maze, rng: &mut Rng) {
     let mut walls: Vec<Wall> = Vec::with_capacity(2 * maze.cells());
+    // Unlike a `for` loop, `for_each` compiles the nested iterator to nested loops.
     maze.walls().for_each(|wall| walls.push(wall));
     for last in (1..walls.len()).rev() {
         walls.swap(last, rng.below(last + 1));
     }
     let mut regions = Regions::apart(maze.cells());
     for wall in walls {
-        let (cell, side) = (wall.cell(), wall.side());
+        let cell = wall.cell();
+        let side = wall.side();
         let joined = regions.join(cell, maze.beside(cell, side));
         maze.open_if(joined, cell, side);
     }
@@ -120,7 +125,8 @@ impl Regions {
 
     /// Connects two cells, and tells whether they were apart.
     fn join(&mut self, one: Cell, other: Cell) -> bool {
-        let (one, other) = (self.root(one), self.root(other));
+        let one = self.root(one);
+        let other = self.root(other);
         // The walls come in random order, so the trees stay low without counting their sizes.
         self.parent[one.max(other)] = one.min(other) as u32;
         one != other

@@ -76,7 +76,8 @@ impl Maze {
     pub fn walled(rows: usize, cols: usize) -> Self {
         let cells = rows.saturating_mul(cols);
         assert!((1..=Self::MAX_CELLS).contains(&cells), "no such size");
-        let (strides, open) = (Direction::strides(cols), vec![0; cells]);
+        let strides = Direction::strides(cols);
+        let open = vec![0; cells];
         Self { rows, cols, strides, open }
     }
 
@@ -161,7 +162,8 @@ impl Maze {
 
     /// Every side between two cells, wall or door, in wall order.
     fn inner_sides(&self) -> impl Iterator<Item = Wall> + use<> {
-        let (rows, sides) = (self.rows as u32, 2 * self.cols as u32);
+        let rows = self.rows as u32;
+        let sides = 2 * self.cols as u32;
         (0..rows).flat_map(move |row| {
             let is_inner = move |side: &u32| match side % 2 {
                 0 => side + 2 != sides,

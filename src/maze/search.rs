@@ -179,7 +179,9 @@ impl<'a> Predecessors<'a> {
     pub fn way(&self) -> Vec<Cell> {
         // Sized first, since a vector that doubles as it grows would break the memory limit.
         let mut way = vec![Maze::START; self.way_back().count()];
-        way.iter_mut().rev().zip(self.way_back()).for_each(|(slot, cell)| *slot = cell);
+        for (slot, cell) in way.iter_mut().rev().zip(self.way_back()) {
+            *slot = cell;
+        }
         way
     }
 

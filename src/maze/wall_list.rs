@@ -34,7 +34,8 @@ impl WallList {
 
     /// Removes the wall at `index`; the rest keep their order.
     pub fn take(&mut self, index: usize) -> Wall {
-        let (mut index, mut node) = (index as u32, 0);
+        let mut index = index as u32;
+        let mut node = 0;
         for level in &mut self.before {
             let group = &mut level[node];
             let member = group.iter().filter(|&&before| before <= index).count() - 1;
@@ -71,7 +72,8 @@ fn standing_bits(maze: &Maze) -> Vec<u64> {
 
 /// The sum of the counts before each one, and the sum of all.
 fn running_totals(counts: &[u32]) -> ([u32; FAN_OUT], u32) {
-    let (mut before, mut total) = ([u32::MAX; FAN_OUT], 0);
+    let mut before = [u32::MAX; FAN_OUT];
+    let mut total = 0;
     for (slot, count) in before.iter_mut().zip(counts) {
         *slot = total;
         total += count;

@@ -1,8 +1,8 @@
 //! `compare`: agreement, differences, and how soon planted faults are found.
 
-use crate::project::{FIXTURE, MAZE, Project, checkout, run};
+use crate::project::{FIXTURE, MAZE, Project, checkout};
 
-const FIFTEEN_COLUMNS: &str = "maze: 15 columns, then the move count";
+const SEVEN_ROWS: &str = "maze: 7 rows, then the shortest way";
 
 fn project_for(fault: &str) -> Project {
     if fault.starts_with("maze") {
@@ -29,47 +29,14 @@ fn a_program_agrees_with_itself() {
     compared.exits(0).says("agree on 2 sessions of the corpus and 40 generated");
 }
 
-/// Prints the table of docs/generated-sessions.md; `PLANTED_SEEDS` sets how many seeds are tried.
+/// A sample. The benchmark `planted-faults` tries all of them, with several seeds.
 #[test]
 fn planted_faults_are_found_and_shrunk() {
-    let seeds: usize = std::env::var("PLANTED_SEEDS").map_or(1, |seeds| seeds.parse().unwrap());
-    let faults = run(std::process::Command::new(&*FIXTURE).arg("planted")).stdout;
-    assert!(faults.lines().count() >= 10);
-    let mut missed = Vec::new();
-    // One fault needs an unseen maze solved by chance. It is measured, but is a known limit.
-    let is_in_reach = |fault: &str| !fault.ends_with("(out of reach)");
-    for fault in faults.lines().filter(|fault| seeds > 1 || is_in_reach(fault)) {
-        let project = project_for(fault);
-        let search = |seed: usize| {
-            let report = project
-                .run(&[
-                    "compare",
-                    "--generate",
-                    "500",
-                    "--seed",
-                    &seed.to_string(),
-                    "--",
-                    &FIXTURE,
-                    "planted",
-                    fault,
-                ])
-                .stdout;
-            number_after(&report, "generated session ").zip(number_after(&report, "Shrunk to "))
-        };
-        let results: Vec<_> = (0..seeds).map(search).collect();
-        let mut found: Vec<_> = results.iter().flatten().copied().collect();
-        found.sort_unstable();
-        let sessions = |found: Option<&(usize, usize)>| {
-            found.map_or("over 500".into(), |found| found.0.to_string())
-        };
-        let (median, worst) = (sessions(found.get(seeds / 2)), sessions(found.get(seeds - 1)));
-        let longest = found.iter().map(|found| found.1).max().unwrap_or(0);
-        println!("| {fault} | {} | {median} | {worst} | {longest} |", found.len());
-        if is_in_reach(fault) && results[0].is_none_or(|(_, lines)| lines > 8) {
-            missed.push(fault);
-        }
+    for fault in ["maze: 15 columns, then the move count", "todo: priority 3, then done"] {
+        let args = ["compare", "--generate", "500", "--", &FIXTURE, "planted", fault];
+        let report = project_for(fault).run(&args).exits(1).says("in generated session").stdout;
+        assert!(number_after(&report, "Shrunk to ").unwrap() <= 8, "{report}");
     }
-    assert_eq!(missed, [""; 0]);
 }
 
 #[test]
@@ -88,7 +55,7 @@ fn a_seed_fixes_the_result_whatever_the_jobs_and_it_can_be_saved() {
             "--",
             &FIXTURE,
             "planted",
-            FIFTEEN_COLUMNS,
+            SEVEN_ROWS,
         ])
     };
     let (one, other) = (project_for("maze"), project_for("maze"));
@@ -96,9 +63,9 @@ fn a_seed_fixes_the_result_whatever_the_jobs_and_it_can_be_saved() {
         compare(&one, "1").exits(1).says("--> sessions/found.in:").stdout,
         compare(&other, "5").stdout
     );
-    assert_eq!(one.read("sessions/found.in").lines().take(3).collect::<Vec<_>>(), ["1", "3", "15"]);
+    assert_eq!(one.read("sessions/found.in").lines().take(2).collect::<Vec<_>>(), ["1", "7"]);
     compare(&one, "1").exits(2).says("exists already");
-    one.run(&["compare", "--", &FIXTURE, "planted", FIFTEEN_COLUMNS])
+    one.run(&["compare", "--", &FIXTURE, "planted", SEVEN_ROWS])
         .exits(1)
         .says("in 1 session of the corpus: found");
 }

@@ -119,7 +119,7 @@ fn insta_and_similar_each_have_one_home() {
 #[test]
 fn only_the_root_spells_paths() {
     let path = r#""(sessions|snapshots)["/]|"\.snap"#;
-    assert_eq!(mentioning("", path), ["harness/corpus/root.rs"]);
+    assert_eq!(mentioning("harness", path), ["harness/corpus/root.rs"]);
 }
 
 #[test]

@@ -149,8 +149,8 @@ impl Corpus {
             write(case("stdin"), read(typed));
             write(case("stdout"), read(golden).splitn(3, "---\n").nth(2).expect("a header"));
         }
-        let (count, maze) =
-            (self.files.len().to_string(), binaries.join("maze").display().to_string());
+        let count = self.files.len().to_string();
+        let maze = binaries.join("maze").display().to_string();
         let child = |args: [&str; 2]| {
             self.run(Command::new(std::env::current_exe().expect("a path")).args(args), "no", 0)
         };
@@ -181,13 +181,14 @@ fn with_insta(count: usize) {
     }
     let snapshots = std::env::current_dir().expect("a folder").join("snapshots");
     insta::with_settings!({ snapshot_path => snapshots, prepend_module_to_snapshot => false }, {
-        for name in (0..count).map(|index| format!("s{index:06}")) {
-            let (typed, screen) = (read(format!("sessions/{name}.in")), Default::default());
-            let mut input = maze::Echo::new(typed.as_bytes(), Screen(&screen));
-            maze::run(&[], &mut input, &mut Screen(&screen), &mut Screen(&screen), true);
-            insta::assert_snapshot!(name, String::from_utf8_lossy(&screen.borrow()));
-        }
-    });
+            for name in (0..count).map(|index| format!("s{index:06}")) {
+                let typed = read(format!("sessions/{name}.in"));
+    let screen = Default::default();
+                let mut input = maze::Echo::new(typed.as_bytes(), Screen(&screen));
+                maze::run(&[], &mut input, &mut Screen(&screen), &mut Screen(&screen), true);
+                insta::assert_snapshot!(name, String::from_utf8_lossy(&screen.borrow()));
+            }
+        });
 }
 
 fn read(path: impl AsRef<Path>) -> String {

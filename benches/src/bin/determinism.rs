@@ -5,7 +5,8 @@ use std::process::{Command, ExitCode};
 use session_runner_benches::{project, release_binaries};
 
 fn main() -> ExitCode {
-    let (binaries, root) = (release_binaries(), tempfile::tempdir().expect("a scratch folder"));
+    let binaries = release_binaries();
+    let root = tempfile::tempdir().expect("a scratch folder");
     let mut copy = Command::new("cp");
     copy.args(["-R", "sessions", "snapshots"]).arg(root.path()).current_dir(project());
     assert!(copy.status().expect("cp runs").success());

@@ -24,7 +24,8 @@ fn knossos(side: usize, algorithm: impl Algorithm + 'static) -> f64 {
 
 /// The times of the walk's two steps.
 fn walk(side: usize) -> [f64; 2] {
-    let (mut maze, mut rng) = (Maze::walled(side, side), Rng::new(SEED));
+    let mut maze = Maze::walled(side, side);
+    let mut rng = Rng::new(SEED);
     [time(|| carve(&mut maze, &mut rng)), time(|| open_extra_doors(&mut maze, &mut rng))]
 }
 
@@ -69,10 +70,14 @@ fn scaling() {
             [carving, doors, kruskal(side), time(|| Search::Bfs.run(&maze).way())]
         })
     };
-    let (small, medium, large) = (measure(316, 51), measure(1000, 11), measure(3162, 5));
+    let small = measure(316, 51);
+    let medium = measure(1000, 11);
+    let large = measure(3162, 5);
     println!("\n| job | 100,000 cells | 1 million | 10 million | growth |\n|---|---|---|---|---|");
     for (index, job) in ["carving", "extra doors", "kruskal", "bfs"].into_iter().enumerate() {
-        let (small, medium, large) = (small[index], medium[index], large[index]);
+        let small = small[index];
+        let medium = medium[index];
+        let large = large[index];
         println!(
             "| {job} | {small:.2} ms | {medium:.1} ms | {large:.0} ms | {:.1}, {:.1} |",
             medium / small,

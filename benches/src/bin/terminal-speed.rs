@@ -12,8 +12,10 @@ const SLOW_SESSIONS: usize = 3;
 
 fn main() {
     let binaries = release_binaries();
-    let (maze, folder) = (binaries.join("maze"), tempfile::tempdir().expect("a scratch folder"));
-    let (root, typed) = (folder.path(), project().join("sessions/basic.in"));
+    let maze = binaries.join("maze");
+    let folder = tempfile::tempdir().expect("a scratch folder");
+    let root = folder.path();
+    let typed = project().join("sessions/basic.in");
     for (top, extension) in [("sessions", "in"), ("snapshots", "snap")] {
         fs::create_dir(root.join(top)).expect("a folder");
         for index in 0..SESSIONS {

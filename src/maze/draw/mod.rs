@@ -28,6 +28,11 @@ impl<'a> Scene<'a> {
     fn found(&self) -> Option<&Predecessors<'a>> {
         self.solved.as_ref().map(|(_, found)| found)
     }
+
+    /// The search whose reached cells are to be shaded.
+    fn shaded(&self) -> Option<&Predecessors<'a>> {
+        if self.shade_reached { self.found() } else { None }
+    }
 }
 
 /// What the command line calls a generator or a search.

@@ -45,7 +45,8 @@ pub fn check_size(rows: usize, cols: usize) -> Result<(), String> {
 
 /// Writes a whole PNG file.
 pub fn write(scene: &Scene, out: &mut impl Write) -> io::Result<()> {
-    let (rows, cols) = (scene.maze.rows(), scene.maze.cols());
+    let rows = scene.maze.rows();
+    let cols = scene.maze.cols();
     let scale = Scale::of(rows, cols);
     let (width, height) = scale.pixels(shapes::canvas_size(rows, cols));
     let stride = width.div_ceil(PIXELS_PER_BYTE);
@@ -117,7 +118,8 @@ impl Canvas for Raster {
             Ink::Reached => self.scale.cell / 2,
             Ink::Wall | Ink::Way => (self.scale.cell / 16).max(1),
         };
-        let (from, to) = (self.scale.pixels(from), self.scale.pixels(to));
+        let from = self.scale.pixels(from);
+        let to = self.scale.pixels(to);
         let span = |one: usize, other: usize| one.min(other) - reach..one.max(other) + reach;
         self.fill(ink, span(from.0, to.0), span(from.1, to.1));
         Ok(())
@@ -126,7 +128,8 @@ impl Canvas for Raster {
     fn triangle(&mut self, centre: Point) -> io::Result<()> {
         let ((x, y), reach) = (self.scale.pixels(centre), self.scale.cell.div_ceil(4));
         for column in 0..2 * reach {
-            let (x, half_height) = (x - reach + column, reach - column / 2);
+            let x = x - reach + column;
+            let half_height = reach - column / 2;
             self.fill(Ink::Way, x..x + 1, y - half_height..y + half_height);
         }
         Ok(())

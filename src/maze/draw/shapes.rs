@@ -42,7 +42,7 @@ pub fn canvas_size(rows: usize, cols: usize) -> Point {
 
 /// Draws the whole scene, from back to front.
 pub fn draw(scene: &Scene, canvas: &mut impl Canvas) -> io::Result<()> {
-    if let Some(found) = scene.found().filter(|_| scene.shade_reached) {
+    if let Some(found) = scene.shaded() {
         shade_reached(scene.maze, found, canvas)?;
     }
     draw_maze(scene.maze, canvas)?;
@@ -51,7 +51,8 @@ pub fn draw(scene: &Scene, canvas: &mut impl Canvas) -> io::Result<()> {
 
 /// Draws the walls, each straight run as one line, and the triangles outside the two gaps.
 pub fn draw_maze(maze: &Maze, canvas: &mut impl Canvas) -> io::Result<()> {
-    let (rows, cols) = (maze.rows(), maze.cols());
+    let rows = maze.rows();
+    let cols = maze.cols();
     canvas.line(Ink::Wall, corner(0, 0), corner(0, cols))?;
     for row in 0..rows {
         let has_wall = |col| !maze.has_door(maze.cell_at(row, col), Direction::Down);
@@ -68,7 +69,8 @@ pub fn draw_maze(maze: &Maze, canvas: &mut impl Canvas) -> io::Result<()> {
             canvas.line(Ink::Wall, corner(from, col + 1), corner(to, col + 1))?;
         }
     }
-    let (start, goal) = (centre(maze, Maze::START), centre(maze, maze.goal()));
+    let start = centre(maze, Maze::START);
+    let goal = centre(maze, maze.goal());
     canvas.triangle((start.0 - CELL, start.1))?;
     canvas.triangle((goal.0 + CELL, goal.1))
 }

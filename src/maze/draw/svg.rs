@@ -58,7 +58,10 @@ impl<W: Write> Canvas for Svg<'_, W> {
 
     fn triangle(&mut self, (x, y): Point) -> io::Result<()> {
         self.close_path()?;
-        let (left, right, top, bottom) = (x - 1, x + 1, y - 1, y + 1);
+        let left = x - 1;
+        let right = x + 1;
+        let top = y - 1;
+        let bottom = y + 1;
         writeln!(
             self.out,
             r#"<polygon fill="red" points="{left},{top} {right},{y} {left},{bottom}"/>"#

@@ -8,9 +8,11 @@ use crate::maze::{Cell, Count, Direction, Maze};
 
 /// Writes the picture with no walker and, after a search, a line of its figures.
 pub fn write(scene: &Scene, out: &mut dyn Write) -> io::Result<()> {
-    Picture::new(scene.maze, scene.found(), scene.shade_reached).write(None, out)?;
+    Picture { shaded: scene.shaded(), ..Picture::new(scene.maze, scene.found()) }
+        .write(None, out)?;
     let Some((search, found)) = &scene.solved else { return Ok(()) };
-    let (moves, cells) = (Count(found.moves(), "move"), Count(found.reached_count(), "cell"));
+    let moves = Count(found.moves(), "move");
+    let cells = Count(found.reached_count(), "cell");
     writeln!(out, "{}: {moves}, {cells} reached.", name_of(*search))
 }
 
@@ -23,8 +25,8 @@ pub struct Picture<'a> {
 }
 
 impl<'a> Picture<'a> {
-    /// The picture of `maze`, with the way in `found` and, if asked, the cells it reached.
-    pub fn new(maze: &'a Maze, found: Option<&'a Predecessors<'a>>, shade_reached: bool) -> Self {
+    /// The picture of `maze`, with the way in `found`.
+    pub fn new(maze: &'a Maze, found: Option<&'a Predecessors<'a>>) -> Self {
         let mut way = Vec::new();
         if let Some(found) = found {
             way.resize(maze.cells(), 0);
@@ -35,7 +37,7 @@ impl<'a> Picture<'a> {
                 }
             }
         }
-        Self { maze, way, shaded: found.filter(|_| shade_reached) }
+        Self { maze, way, shaded: None }
     }
 
     /// Writes the picture a row of cells at a time.
