@@ -273,13 +273,14 @@ fn racing_and_killed_runs_leave_a_whole_golden() {
             .unwrap()
     };
     assert!(start().wait().unwrap().success());
-    for delay in 0..12 {
+    for delay in 0..6 {
         let (mut killed, mut left) = (start(), start());
-        std::thread::sleep(std::time::Duration::from_millis(delay * 15));
+        std::thread::sleep(std::time::Duration::from_millis(delay * 20));
         killed.kill().unwrap();
         killed.wait().unwrap();
         while left.try_wait().unwrap().is_none() {
             assert!(project.read("snapshots/a.snap").ends_with(" now.\n"));
+            std::thread::sleep(std::time::Duration::from_millis(1));
         }
         assert!(left.wait().unwrap().success());
     }

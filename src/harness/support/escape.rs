@@ -1,7 +1,5 @@
 //! Writes bytes as text without loss: each that cannot stand for itself becomes a mark like `⟦1b⟧`.
 
-use std::fmt::Write;
-
 /// The bytes that a mark takes in the place of one.
 pub const MARK_SIZE: usize = "⟦00⟧".len();
 
@@ -63,7 +61,9 @@ pub fn escaped_name(name: &[u8]) -> String {
 }
 
 fn push_marks(text: &mut String, bytes: &[u8]) {
+    // By hand, since `write!` is slow on a screen full of controls.
+    let digit = |value: u8| char::from(b"0123456789abcdef"[usize::from(value)]);
     for byte in bytes {
-        let _ = write!(text, "⟦{byte:02x}⟧");
+        text.extend(['⟦', digit(byte >> 4), digit(byte & 0xf), '⟧']);
     }
 }
