@@ -7,10 +7,11 @@ use crate::harness::transcript::Typist;
 /// Its steps are done on a worker thread.
 pub struct Job<T> {
     pub session: Session,
-    pub first_step: FirstStep<T>,
+    first_step: FirstStep<T>,
 }
 
-type FirstStep<T> = Box<dyn FnOnce(&Session) -> Step<T> + Send>;
+/// It gives a step once. Calling it leaves the box, for the thread that made it to free.
+type FirstStep<T> = Box<dyn FnMut(&Session) -> Option<Step<T>> + Send>;
 
 /// What a job wants next.
 pub enum Step<T> {
@@ -27,7 +28,13 @@ impl<T> Job<T> {
         session: Session,
         first_step: impl FnOnce(&Session) -> Step<T> + Send + 'static,
     ) -> Self {
-        Self { session, first_step: Box::new(first_step) }
+        let mut first_step = Some(first_step);
+        Self { session, first_step: Box::new(move |session| Some(first_step.take()?(session))) }
+    }
+
+    /// `None` if the job was started before.
+    pub(super) fn start(&mut self) -> Option<Step<T>> {
+        (self.first_step)(&self.session)
     }
 }
 

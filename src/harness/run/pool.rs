@@ -38,7 +38,9 @@ struct State<T> {
     /// By number. Gone from here, a worker has ended or been abandoned.
     workers: BTreeMap<usize, Arc<Worker<T>>>,
     hired: usize,
-    done: Vec<(usize, T)>,
+    /// The spent tasks come back too. Their small, adjacent allocations, freed and reused on the
+    /// workers, would have those share cache lines, which costs a tenth of a run in memory.
+    done: Vec<(Task<T>, T)>,
     /// Of the failed job with the lowest index, so that the same error is reported every time.
     failure: Option<(usize, Error)>,
 }
@@ -88,8 +90,8 @@ pub fn run<T: Send + 'static>(
         let is_over = state.workers.is_empty() && state.waiting.is_empty();
         drop(state);
 
-        for (index, result) in done {
-            sink(index, result);
+        for (task, result) in done {
+            sink(task.index, result);
         }
         if is_over {
             return match lock(&pool.state).failure.take() {
@@ -118,17 +120,17 @@ impl<T: Send + 'static> Pool<T> {
 
     fn serve(&self, number: usize, worker: &Worker<T>) {
         let mut finished = None;
-        while let Some(Task { index, job }) = self.exchange(number, finished) {
-            let work = AssertUnwindSafe(|| self.work_on(index, job, worker));
+        while let Some(mut task) = self.exchange(number, finished) {
+            let work = AssertUnwindSafe(|| self.work_on(&mut task, worker));
             let result = panic::catch_unwind(work).unwrap_or_else(|_| Err(Error::bug()));
-            finished = Some((index, result));
+            finished = Some((task, result));
         }
     }
 
-    fn work_on(&self, index: usize, job: Job<T>, worker: &Worker<T>) -> Result<T> {
+    fn work_on(&self, task: &mut Task<T>, worker: &Worker<T>) -> Result<T> {
         interrupt::check()?;
-        let session = job.session;
-        let mut step = (job.first_step)(&session);
+        let mut step = task.job.start().ok_or_else(Error::bug)?;
+        let session = &task.job.session;
         loop {
             let (typist, then) = match step {
                 Step::Done(result) => {
@@ -137,13 +139,14 @@ impl<T: Send + 'static> Pool<T> {
                 }
                 Step::Run(typist, then) => (typist, then),
             };
-            *lock(&worker.parked) = Some(Parked { index, session: session.clone(), then });
-            let run = self.run_program(&session, typist, worker);
+            *lock(&worker.parked) =
+                Some(Parked { index: task.index, session: session.clone(), then });
+            let run = self.run_program(session, typist, worker);
             // If the job has gone, this worker was abandoned and nobody reads its result.
             let parked = lock(&worker.parked).take().ok_or_else(Error::bug)?;
             let run = Rendering::of(run?, &session.settings);
             interrupt::check()?;
-            step = (parked.then)(&session, run);
+            step = (parked.then)(session, run);
         }
     }
 
@@ -164,14 +167,14 @@ impl<T: Send + 'static> Pool<T> {
     }
 
     /// Hands in a result and takes the next job.
-    fn exchange(&self, number: usize, finished: Option<(usize, Result<T>)>) -> Option<Task<T>> {
+    fn exchange(&self, number: usize, finished: Option<(Task<T>, Result<T>)>) -> Option<Task<T>> {
         let mut state = lock(&self.state);
         if !state.workers.contains_key(&number) {
             return None;
         }
         match finished {
-            Some((index, Ok(result))) => state.done.push((index, result)),
-            Some((index, Err(error))) => state.fail(index, error),
+            Some((task, Ok(result))) => state.done.push((task, result)),
+            Some((task, Err(error))) => state.fail(task.index, error),
             None => {}
         }
         let next = state.waiting.pop_front();
