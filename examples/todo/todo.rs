@@ -16,7 +16,8 @@ pub fn run(mut input: impl BufRead, mut output: impl Write) -> io::Result<()> {
     let mut tasks: Vec<Task> = Vec::new();
     while let Some(line) = ask(&mut input, &mut output, "todo> ")? {
         let (command, rest) = line.split_once(' ').unwrap_or((&line, ""));
-        let chosen = rest.parse().ok().filter(|number| (1..=tasks.len()).contains(number));
+        let chosen: Option<usize> =
+            rest.parse().ok().filter(|number| (1..=tasks.len()).contains(number));
         match (command, chosen) {
             ("add", _) if rest.is_empty() => writeln!(output, "Add what?")?,
             ("add", _) => {

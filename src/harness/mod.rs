@@ -3,7 +3,10 @@
 //! The modules are listed in the order in which a session meets them, and each imports only from
 //! those above it. `tests/runner/layout.rs` holds them to that.
 // What only the command line or the terminal uses is always compiled, to keep `cfg` out of the code.
-#![cfg_attr(not(all(feature = "cli", target_os = "linux")), allow(dead_code, unused_imports))]
+#![cfg_attr(
+    not(all(feature = "cli", feature = "screen", target_os = "linux")),
+    allow(dead_code, unused_imports)
+)]
 
 mod support;
 
@@ -12,6 +15,8 @@ mod transcript;
 mod program;
 
 mod corpus;
+
+mod screen;
 
 mod render;
 

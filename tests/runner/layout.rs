@@ -7,11 +7,12 @@ use regex::Regex;
 use crate::project::checkout;
 
 /// Each may import only from those before it.
-const LAYERS: [&str; 14] = [
+const LAYERS: [&str; 15] = [
     "support",
     "transcript",
     "program",
     "corpus",
+    "screen",
     "render",
     "run",
     "golden",
@@ -111,7 +112,10 @@ fn no_command_imports_another() {
 }
 
 #[test]
-fn insta_and_similar_each_have_one_home() {
+fn insta_similar_and_the_emulator_each_have_one_home() {
+    assert!(
+        mentioning("", "alacritty_terminal::").iter().all(|it| it.starts_with("harness/screen/"))
+    );
     assert_eq!(mentioning("", r"\binsta::"), ["harness/golden/store.rs"]);
     assert_eq!(mentioning("", r"\bsimilar::"), ["harness/diff/lines.rs", "harness/diff/words.rs"]);
 }

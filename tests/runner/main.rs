@@ -18,6 +18,10 @@ mod explore;
 mod files;
 #[cfg(unix)]
 mod goldens;
+#[cfg(target_os = "linux")]
+mod key_reports;
+#[cfg(target_os = "linux")]
+mod keys;
 #[cfg(unix)]
 mod layout;
 #[cfg(target_os = "linux")]
@@ -39,7 +43,11 @@ mod reports;
 #[cfg(target_os = "linux")]
 mod sandbox;
 #[cfg(target_os = "linux")]
+mod screens;
+#[cfg(target_os = "linux")]
 mod terminal;
+#[cfg(target_os = "linux")]
+mod ticks;
 
 #[test]
 #[cfg(not(target_os = "linux"))]

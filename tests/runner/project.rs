@@ -39,6 +39,20 @@ pub fn toml_list(words: &[&str]) -> String {
     toml::Value::from(words.to_vec()).to_string()
 }
 
+/// Whether an interpreter is there. CI must have it; elsewhere its test says that it skipped.
+pub fn is_installed(program: &str) -> bool {
+    let found = Command::new(program).arg("--version").output().is_ok();
+    assert!(
+        found || std::env::var_os("SESSION_RUNNER_TESTS_NEED_ALL").is_none(),
+        "{program} is missing"
+    );
+    if !found {
+        // Written directly, since the test harness would hide `eprintln!`.
+        let _ = writeln!(std::io::stderr(), "skipped: {program} is not installed");
+    }
+    found
+}
+
 /// Waits for something that must happen, however slow the machine.
 pub fn wait_until(what: &str, mut happened: impl FnMut() -> bool) {
     let started = Instant::now();
@@ -132,6 +146,24 @@ impl Project {
     /// The session `a`, typed into the fixture on a terminal.
     pub fn on_terminal(acts: &[&str], typed: &str) -> Self {
         Self::executable(&[&[FIXTURE.as_str()], acts].concat(), typed)
+    }
+
+    /// The session `a`, of keys pressed in an executable.
+    pub fn pressing(command: &[&str], keys: &str) -> Self {
+        let project = Self::empty();
+        project.configure(&format!("command = {}", toml_list(command)));
+        project.write("sessions/a.keys", keys);
+        project
+    }
+
+    /// The session `a`, of keys pressed in the fixture.
+    pub fn with_keys(acts: &[&str], keys: &str) -> Self {
+        Self::pressing(&[&[FIXTURE.as_str()], acts].concat(), keys)
+    }
+
+    pub fn with_config(self, lines: &str) -> Self {
+        self.configure(lines);
+        self
     }
 
     pub fn with_session(self, name: &str, typed: &str) -> Self {

@@ -1,25 +1,12 @@
 //! Executables on a pseudo-terminal: each line is typed at the right moment, and nothing is left.
 
-use std::io::Write;
 use std::process::{Command, Stdio};
 
 use rustix::process::Signal;
 
-use crate::project::{FIXTURE, MAZE, Project, checkout, run, send, toml_list, wait_until};
-
-/// Whether an interpreter is there. CI must have it; elsewhere its test says that it skipped.
-fn is_installed(program: &str) -> bool {
-    let found = Command::new(program).arg("--version").output().is_ok();
-    assert!(
-        found || std::env::var_os("SESSION_RUNNER_TESTS_NEED_ALL").is_none(),
-        "{program} is missing"
-    );
-    if !found {
-        // Written directly, since the test harness would hide `eprintln!`.
-        let _ = writeln!(std::io::stderr(), "skipped: {program} is not installed");
-    }
-    found
-}
+use crate::project::{
+    FIXTURE, MAZE, Project, checkout, is_installed, run, send, toml_list, wait_until,
+};
 
 #[test]
 fn the_maze_binary_gives_the_in_memory_goldens() {
@@ -259,19 +246,25 @@ fn a_program_that_cannot_start_is_one_error() {
 }
 
 #[test]
-fn a_periodic_timer_is_a_guess_that_prompt_makes_exact() {
+fn a_periodic_timer_beside_a_prompt_is_no_guess() {
     let project =
         Project::on_terminal(&["tick", "say:> ", "ask", "say:> ", "ask", "answer"], "a\nb\n");
-    project.write("snapshots/a.snap", "---\nsource: x\n---\n> a\n> b\ngot b\n");
+    assert_eq!(project.screen(), "> a\n> b\ngot b\n");
+}
+
+#[test]
+fn a_periodic_timer_with_no_question_is_a_guess_that_prompt_makes_exact() {
+    let project = Project::on_terminal(&["tick", "say:go\n", "ask-by:poll", "answer"], "a\n");
+    project.write("snapshots/a.snap", "---\nsource: x\n---\ngo\na\ngot a\n");
     project
-        .run(&["--timeout", "3", "--repeat", "2"])
+        .run(&["--timeout", "2", "--repeat", "2"])
         .exits(0)
         .says("the timing was a guess")
         .says("set `prompt`");
-    run(&mut project.configure("timeout = 3").cargo_test(&[]))
+    run(&mut project.configure("timeout = 2").cargo_test(&[]))
         .exits(0)
         .says("the timing was a guess");
-    project.configure("prompt = '> $'").run(&[]).exits(0).never_says("guess");
+    project.configure(r"prompt = 'go\n'").run(&[]).exits(0).never_says("guess");
 }
 
 #[test]

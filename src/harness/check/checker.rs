@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::write::{self, Written};
 use super::{Outcome, judge};
-use crate::harness::corpus::{Root, Script, Session, names};
+use crate::harness::corpus::{Root, Session, Typing, names};
 use crate::harness::golden::inventory::Pending;
 use crate::harness::golden::{GoldenText, Update, store};
 use crate::harness::render::Rendering;
@@ -51,7 +51,7 @@ pub struct Checked {
 /// The check of one session, between its runs.
 struct Check {
     checker: Arc<Checker>,
-    script: Script,
+    typing: Typing,
     started: Instant,
     runs: u32,
     first_run: Option<Rendering>,
@@ -109,8 +109,8 @@ impl Checker {
             return Step::Done(Some(Checked::new(session, outcome)));
         }
         let started = Instant::now();
-        match session.script(&self.root) {
-            Ok(script) => Check { checker: self, script, started, runs: 0, first_run: None }.run(),
+        match session.typing(&self.root) {
+            Ok(typing) => Check { checker: self, typing, started, runs: 0, first_run: None }.run(),
             Err(error) => self.conclude(Checked::new(session, Outcome::UnusableSession(error))),
         }
     }
@@ -150,7 +150,7 @@ impl Checker {
 
 impl Check {
     fn run(self) -> Step<Option<Checked>> {
-        Step::run(self.script.clone(), |session, run| self.after_run(session, run))
+        Step::run(self.typing.clone(), |session, run| self.after_run(session, run))
     }
 
     fn after_run(mut self, session: &Session, mut run: Rendering) -> Step<Option<Checked>> {

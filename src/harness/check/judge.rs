@@ -3,11 +3,12 @@
 use super::outcome::{
     Breakdown, Disagreement, LastLine, LastScreen, Mismatch, Oddity, Outcome, Spot,
 };
-use crate::harness::diff::Diff;
+use super::restyle::first_restyling;
+use crate::harness::diff::{Diff, Unit};
 use crate::harness::golden::GoldenText;
 use crate::harness::golden::store::{Stored, StoredText};
-use crate::harness::render::Rendering;
-use crate::harness::support::escape::escaped;
+use crate::harness::render::frames::HEADING;
+use crate::harness::render::{Form, Rendering};
 use crate::harness::support::text_file::{last_line, line_after};
 use crate::harness::support::visible::excerpt;
 
@@ -26,7 +27,7 @@ pub fn against_golden(run: &Rendering, fresh: &GoldenText, stored: &Stored) -> O
             mismatch.oddity = conflict_markers(golden, fresh).or(mismatch.oddity);
             Outcome::Changed(Box::new(mismatch))
         }
-        Stored::Missing => Outcome::New(Box::new(Diff::between("", &fresh.text, 1))),
+        Stored::Missing => Outcome::New(Box::new(Diff::between("", &fresh.text, 1, unit_of(run)))),
         Stored::Unusable(error) => Outcome::UnusableGolden(error.clone()),
     }
 }
@@ -54,28 +55,53 @@ pub fn breakdown(run: &Rendering) -> Option<Breakdown> {
 
 /// How the screen stood at the end of a run.
 pub fn last_screen(run: &Rendering) -> LastScreen {
-    let (earlier, last) = run.text.split_at(run.text.len().saturating_sub(LAST_BYTES));
+    let mut start = run.text.len().saturating_sub(LAST_BYTES);
+    if run.form == Form::Frames {
+        start = start.max(run.actions.lines.last().map_or(0, |step| step.place));
+    }
+    let (earlier, last) = run.text.split_at(start);
     let spot = Spot {
+        form: run.form,
         after: typed_line(run, run.actions.lines.len()),
         input_had_ended: run.actions.end_of_input().is_some(),
     };
-    LastScreen { spot, text: escaped(last), lines_before: line_after(earlier) - 1 }
+    LastScreen { spot, text: run.escaped(last), lines_before: line_after(earlier) - 1 }
 }
 
 fn mismatch(old: &str, first_line: usize, run: &Rendering, fresh: &GoldenText) -> Mismatch {
     let first_difference =
         old.bytes().zip(fresh.text.bytes()).take_while(|(old, new)| old == new).count();
-    let lines_typed = fresh.typed_at.partition_point(|&at| at <= first_difference);
+    let mut lines_typed = fresh.typed_at.partition_point(|&at| at <= first_difference);
+    // Where the old text has no heading yet, its frame of the step before is longer.
+    if run.form == Form::Frames
+        && let Some(&heading) = fresh.typed_at[..lines_typed].last()
+        && old.get(heading..).is_some_and(goes_on_with_frame)
+    {
+        lines_typed -= 1;
+    }
     let spot = Spot {
+        form: run.form,
         after: typed_line(run, lines_typed),
         input_had_ended: fresh.end_of_input.is_some_and(|at| at <= first_difference),
     };
     let only_spaces = old.lines().map(str::trim_end).eq(fresh.text.lines().map(str::trim_end));
-    Mismatch {
-        spot,
-        diff: Diff::between(old, &fresh.text, first_line),
-        oddity: only_spaces.then_some(Oddity::OnlyTrailingSpaces),
-    }
+    let oddity = match run.form {
+        _ if only_spaces => Some(Oddity::OnlyTrailingSpaces),
+        Form::Exact => None,
+        Form::Scrollback | Form::Frames => {
+            first_restyling(old, &fresh.text).map(Oddity::OnlyStyles)
+        }
+    };
+    Mismatch { spot, diff: Diff::between(old, &fresh.text, first_line, unit_of(run)), oddity }
+}
+
+/// Whether the rest of a golden begins with a row or a note.
+fn goes_on_with_frame(rest: &str) -> bool {
+    !rest.is_empty() && !rest.starts_with(HEADING) && !rest.starts_with("⟦stopped⟧")
+}
+
+fn unit_of(run: &Rendering) -> Unit {
+    if run.form == Form::Frames { Unit::Frames } else { Unit::Lines }
 }
 
 /// The typed line of this number, counting from 1.
@@ -87,7 +113,11 @@ fn typed_line(run: &Rendering, number: usize) -> Option<LastLine> {
     } else {
         Some(excerpt(run.actions.line(index), LONGEST_QUOTE))
     };
-    Some(LastLine { number, text, prompt: excerpt(&prompt, LONGEST_QUOTE) })
+    Some(LastLine {
+        number: run.actions.line_number(index),
+        text,
+        prompt: excerpt(&prompt, LONGEST_QUOTE),
+    })
 }
 
 /// Markers in the golden that the program itself does not print.

@@ -3,8 +3,10 @@
 mod checker;
 pub mod judge;
 mod outcome;
+mod restyle;
 mod write;
 
 pub use checker::{Checked, Checker, Options};
 pub use outcome::{Breakdown, Disagreement, LastScreen, Mismatch, Oddity, Outcome, Spot, Verdict};
+pub use restyle::Restyle;
 pub use write::Written;

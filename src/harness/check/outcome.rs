@@ -1,6 +1,8 @@
 //! What became of a session, as data. The words for it are the reporters'.
 
+use super::Restyle;
 use crate::harness::diff::Diff;
+use crate::harness::render::Form;
 use crate::harness::support::error::Error;
 use crate::harness::transcript::Broken;
 
@@ -30,10 +32,10 @@ pub struct Mismatch {
     pub oddity: Option<Oddity>,
 }
 
-/// A likely cause of a mismatch that lies outside the program.
-#[derive(Clone, Copy)]
+/// A cause of a mismatch that its diff does not make plain.
 pub enum Oddity {
     OnlyTrailingSpaces,
+    OnlyStyles(Vec<Restyle>),
     ConflictMarkers { line: usize },
 }
 
@@ -59,6 +61,7 @@ pub enum Disagreement {
 
 /// A moment in the dialogue.
 pub struct Spot {
+    pub form: Form,
     /// The last line typed before it, if any was.
     pub after: Option<LastLine>,
     pub input_had_ended: bool,
@@ -66,6 +69,7 @@ pub struct Spot {
 
 /// The texts are short and safe to print.
 pub struct LastLine {
+    /// In the session's file.
     pub number: usize,
     /// `None` for a line typed with echo off, which stays out of logs.
     pub text: Option<String>,

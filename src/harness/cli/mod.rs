@@ -3,7 +3,7 @@
 mod app;
 mod commands;
 mod pending;
-mod recorder;
+mod person;
 mod save;
 mod search;
 mod selection;
@@ -25,7 +25,7 @@ use commands::Command;
 const USAGE_OR_SET_UP_ERROR: u8 = 2;
 const INTERRUPTED: u8 = 130;
 
-/// Types sessions/NAME.in into a program and compares the screen with snapshots/NAME.snap.
+/// Types sessions/NAME.in or NAME.keys into a program and compares the screen with snapshots/NAME.snap.
 ///
 /// Without a command, it runs `check`.
 #[derive(Parser)]

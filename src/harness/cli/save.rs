@@ -47,7 +47,7 @@ pub fn found_session(
     let root = config.root().clone();
     let session = Session {
         name: name.to_owned(),
-        extension: names::USUAL_EXTENSION,
+        extension: if base.is_keys() { names::KEYS_EXTENSION } else { names::USUAL_EXTENSION },
         settings: base.settings.clone(),
     };
     let (folder, own_name) = names::split_folder(name);

@@ -53,7 +53,7 @@ impl Listing {
         if files.is_empty() {
             return Err(Error::new(
                 format_args!("there are no sessions in {}", root.join(Root::SESSIONS).display()),
-                "add a NAME.in file of typed lines, or run `session-runner record NAME`",
+                "add a NAME.in file of typed lines or a NAME.keys file of keys, or run `session-runner record NAME`",
             ));
         }
         Ok(Self { files, folders })
@@ -98,7 +98,10 @@ fn check_not_misnamed(path: &str) -> Result<()> {
     let meant = match file_name.to_lowercase().as_str() {
         _ if file_name == Root::CONFIG_NAME => return Ok(()),
         "session.toml" | "sessions.toml" | "session.toml.txt" => Root::CONFIG_NAME,
-        lower if lower.ends_with(".in.txt") => &file_name[..file_name.len() - ".txt".len()],
+        lower if lower.ends_with(".in.txt") || lower.ends_with(".keys.txt") => {
+            &file_name[..file_name.len() - ".txt".len()]
+        }
+        _ if file_name.to_ascii_lowercase().ends_with(".keys") => &file_name.to_ascii_lowercase(),
         _ => return Ok(()),
     };
     Err(Error::new(

@@ -2,6 +2,7 @@
 
 pub mod config;
 pub mod discover;
+pub mod keys_file;
 pub mod names;
 mod root;
 mod script;
@@ -9,4 +10,4 @@ mod session;
 
 pub use root::{GoldenKind, Root};
 pub use script::Script;
-pub use session::Session;
+pub use session::{Session, Typing};

@@ -2,8 +2,10 @@
 
 /// The extension of a new session file.
 pub const USUAL_EXTENSION: &str = "in";
+pub const KEYS_EXTENSION: &str = "keys";
 /// The spellings of a session file's extension.
-pub const EXTENSIONS: [&str; 4] = [USUAL_EXTENSION, "IN", "In", "iN"];
+pub const EXTENSIONS: [&str; 7] =
+    [USUAL_EXTENSION, KEYS_EXTENSION, "IN", "In", "iN", "KEYS", "Keys"];
 /// How the name of a folder of sandbox files ends.
 pub const FILES_SUFFIX: &str = ".files";
 

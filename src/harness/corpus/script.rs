@@ -35,6 +35,10 @@ impl Typist for Script {
         Some(line.strip_suffix('\n').unwrap_or(line))
     }
 
+    fn peek(&self) -> Option<&str> {
+        self.text[self.typed..].split_terminator('\n').next()
+    }
+
     fn finish(&mut self, _: &Transcript) -> usize {
         self.text[self.typed..].trim_end_matches('\n').split_terminator('\n').count()
     }

@@ -4,8 +4,9 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use super::config::Settings;
-use super::{GoldenKind, Root, Script};
+use super::{GoldenKind, Root, Script, keys_file, names};
 use crate::harness::support::error::{Error, Result};
+use crate::harness::transcript::{Driver, KeySteps, Size};
 
 #[derive(Clone)]
 pub struct Session {
@@ -15,7 +16,36 @@ pub struct Session {
     pub settings: Arc<Settings>,
 }
 
+/// What a session's file says to type.
+#[derive(Clone)]
+pub enum Typing {
+    Lines(Script),
+    Keys(KeySteps),
+}
+
+impl From<Typing> for Driver {
+    fn from(typing: Typing) -> Self {
+        match typing {
+            Typing::Lines(script) => script.into(),
+            Typing::Keys(steps) => Self::Keys(steps),
+        }
+    }
+}
+
 impl Session {
+    pub fn is_keys(&self) -> bool {
+        self.extension.eq_ignore_ascii_case(names::KEYS_EXTENSION)
+    }
+
+    /// The size of its window, if it has a screen. A session of keys always has one.
+    pub fn screen(&self) -> Option<Size> {
+        self.settings.screen.or(self.is_keys().then_some(Size::USUAL))
+    }
+
+    pub fn has_styles(&self) -> bool {
+        self.screen().is_some() && self.settings.styles.unwrap_or(self.is_keys())
+    }
+
     /// The session's file, relative to the root.
     pub fn source(&self) -> String {
         Root::session_file(&self.name, self.extension)
@@ -30,7 +60,7 @@ impl Session {
         self.settings.skip.is_some()
     }
 
-    pub fn script(&self, root: &Root) -> Result<Script> {
+    pub fn typing(&self, root: &Root) -> Result<Typing> {
         // cargo-insta lists goldens a line each as UTF-8, and would delete one it cannot list.
         if self.name.contains(['\n', '\r', char::REPLACEMENT_CHARACTER]) {
             let cause = format!(
@@ -39,8 +69,24 @@ impl Session {
             );
             return Err(Error::new(cause, "rename the file"));
         }
-        let text = root.read_text(&self.source(), Script::MAX_SIZE)?;
-        Ok(Script::new(&text))
+        self.typing_of(&root.read_text(&self.source(), Script::MAX_SIZE)?)
+    }
+
+    /// What `typing` gives if the session's file holds `text`.
+    pub fn typing_of(&self, text: &str) -> Result<Typing> {
+        if !self.is_keys() {
+            return Ok(Typing::Lines(Script::new(text)));
+        }
+        if !self.settings.is_executable() {
+            return Err(Error::new(
+                format_args!(
+                    "{} needs an executable, but its program runs in memory",
+                    self.source()
+                ),
+                "set `command` for it in session.toml, or write it as a .in file of lines",
+            ));
+        }
+        Ok(Typing::Keys(keys_file::parse(text, &self.source())?))
     }
 
     /// The different programs of `sessions`, in the words of a report.

@@ -2,6 +2,7 @@
 //!
 //! A `Diff` keeps all that differs. Whoever shows it asks for rows, and says how many.
 
+mod frames;
 mod lines;
 mod rows;
 mod words;
@@ -27,10 +28,28 @@ pub struct Diff {
     new: String,
     /// The line of its file on which `old` begins.
     first_line: usize,
+    unit: Unit,
     first_changes: Changes,
     /// Equal for diffs that make the same edits, whatever their places and the numbers in their
     /// sentences.
     pub signature: u64,
+}
+
+/// What a text is made of.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Unit {
+    Lines,
+    /// These are compared step by step, and shown whole.
+    Frames,
+}
+
+impl Unit {
+    fn changes(self, lines: &Lines, most: usize) -> Changes {
+        match self {
+            Self::Lines => lines::changes(&lines.old, &lines.new, most),
+            Self::Frames => frames::changes(&lines.old, &lines.new, most),
+        }
+    }
 }
 
 /// The lines that are compared.
@@ -42,11 +61,14 @@ struct Lines<'a> {
 }
 
 impl Diff {
-    /// Compares texts by line. `old` begins on line `first_line` of its file.
-    pub fn between(old: &str, new: &str, first_line: usize) -> Self {
-        let part = lines::differing_part(old, new, CONTEXT);
+    /// `old` begins on line `first_line` of its file.
+    pub fn between(old: &str, new: &str, first_line: usize, unit: Unit) -> Self {
+        let part = match unit {
+            Unit::Lines => lines::differing_part(old, new, CONTEXT),
+            Unit::Frames => frames::differing_part(old, new),
+        };
         let lines = Lines::of(part.old, part.new);
-        let first_changes = lines::changes(&lines.old, &lines.new, FOUND_AT_ONCE);
+        let first_changes = unit.changes(&lines, FOUND_AT_ONCE);
         let signature = if first_changes.is_complete && !lines.is_cut && !old.is_empty() {
             signature(&lines, &first_changes.found)
         } else {
@@ -56,6 +78,7 @@ impl Diff {
             old: part.old.to_owned(),
             new: part.new.to_owned(),
             first_line: first_line + part.lines_before,
+            unit,
             first_changes,
             signature,
         }
@@ -65,9 +88,9 @@ impl Diff {
         let lines = Lines::of(&self.old, &self.new);
         let changes = match extent {
             Extent::Short => &self.first_changes,
-            Extent::Whole => &lines::changes(&lines.old, &lines.new, usize::MAX),
+            Extent::Whole => &self.unit.changes(&lines, usize::MAX),
         };
-        rows::of_changes(&lines, changes, self.first_line, extent)
+        rows::of_changes(&lines, changes, self.first_line, self.unit, extent)
     }
 }
 
@@ -119,7 +142,7 @@ mod tests {
             let lines: Vec<_> = old.lines().collect();
             let mut patched = Vec::new();
             let mut next = 0;
-            let rows = Diff::between(&old, &new, 4).rows(Extent::Whole);
+            let rows = Diff::between(&old, &new, 4, Unit::Lines).rows(Extent::Whole);
             for row in &rows {
                 if let Some(number) = row.number {
                     prop_assert_eq!(lines[number - 4], &row.text);
@@ -161,7 +184,7 @@ mod tests {
                 })
                 .collect()
         };
-        let rows = Diff::between(&lines(""), &lines("extra\n"), 1).rows(Extent::Short);
+        let rows = Diff::between(&lines(""), &lines("extra\n"), 1, Unit::Lines).rows(Extent::Short);
         let changed: Vec<_> = rows
             .iter()
             .filter(|row| row.sign > Sign::Same)
@@ -173,7 +196,7 @@ mod tests {
     #[test]
     fn a_long_diff_shows_both_sides_and_counts_the_rest() {
         let last_row = |lines| {
-            Diff::between(&"a\n".repeat(lines), &"b\n".repeat(lines), 1)
+            Diff::between(&"a\n".repeat(lines), &"b\n".repeat(lines), 1, Unit::Lines)
                 .rows(Extent::Short)
                 .pop()
                 .unwrap()
@@ -186,7 +209,7 @@ mod tests {
     #[test]
     fn even_a_whole_diff_is_bounded_and_says_what_it_left_out() {
         let old = "x".repeat(MOST_BYTES + 5);
-        let rows = Diff::between(&format!("{old}\nb\n"), "", 1).rows(Extent::Whole);
+        let rows = Diff::between(&format!("{old}\nb\n"), "", 1, Unit::Lines).rows(Extent::Whole);
         assert!(rows[1].text.ends_with("x… (5 more bytes)"));
         assert_eq!(rows.last().unwrap().text, "… 1 changed line not shown");
     }
@@ -194,7 +217,9 @@ mod tests {
     #[test]
     fn a_huge_line_is_cut_around_its_change() {
         let line = |middle| format!("{0}{middle}{0}\n", "é ".repeat(500_000));
-        for row in &Diff::between(&line("old"), &line("new"), 1).rows(Extent::Short)[1..] {
+        for row in
+            &Diff::between(&line("old"), &line("new"), 1, Unit::Lines).rows(Extent::Short)[1..]
+        {
             assert!(row.text.len() < 300, "{}", row.text.len());
             assert!(["old", "new"].contains(&&row.text[row.marks[0].clone()]));
         }

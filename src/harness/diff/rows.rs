@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::lines::{Change, Changes};
 use super::words::{self, Marks};
-use super::{CONTEXT, Lines};
+use super::{CONTEXT, Lines, Unit, frames};
 use crate::harness::support::visible;
 use crate::harness::support::wording::count;
 
@@ -25,11 +25,12 @@ struct Limits {
     rows: usize,
     /// Of one side of one change, so that the other side gets its turn.
     rows_a_side: usize,
-    /// Bytes of one line.
+    /// Characters of a line that is shown whole, and bytes of one that is cut.
     width: usize,
 }
 
 const SHORT: Limits = Limits { rows: 60, rows_a_side: 25, width: 200 };
+const SHORT_FRAMES: Limits = Limits { rows: 120, rows_a_side: 50, width: 1000 };
 const WHOLE: Limits = Limits { rows: usize::MAX, rows_a_side: usize::MAX, width: usize::MAX };
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -55,16 +56,29 @@ pub(super) fn of_changes(
     lines: &Lines,
     changes: &Changes,
     first_line: usize,
+    unit: Unit,
     extent: Extent,
 ) -> Vec<Row> {
     let limits = match extent {
+        Extent::Short if unit == Unit::Frames => SHORT_FRAMES,
         Extent::Short => SHORT,
         Extent::Whole => WHOLE,
     };
     let mut layout =
         Layout { lines, first_line, limits, rows: Vec::new(), shown: 0, room: MOST_BYTES };
-    for hunk in changes.found.chunk_by(|one, next| next.old.start - one.old.end <= 2 * CONTEXT) {
-        layout.add_hunk(hunk);
+    let with_context = |change: &Change| match unit {
+        Unit::Lines => {
+            change.old.start.saturating_sub(CONTEXT)..lines.old.len().min(change.old.end + CONTEXT)
+        }
+        Unit::Frames => frames::frame_around(&lines.old, change),
+    };
+    let are_together = |one: &Change, next: &Change| {
+        let gap_ends = with_context(next).start + usize::from(unit == Unit::Frames);
+        with_context(one).end >= gap_ends
+    };
+    for hunk in changes.found.chunk_by(are_together) {
+        layout
+            .add_hunk(hunk, with_context(&hunk[0]).start..with_context(&hunk[hunk.len() - 1]).end);
     }
     let changed: usize = changes.found.iter().map(Change::line_count).sum();
     let left_out = changed - layout.shown;
@@ -111,16 +125,17 @@ impl Layout<'_> {
         self.rows.len() >= self.limits.rows || self.room == 0
     }
 
-    fn add_hunk(&mut self, hunk: &[Change]) {
+    /// `shown` are the old lines that it covers, with those around its changes.
+    fn add_hunk(&mut self, hunk: &[Change], shown: Range<usize>) {
         if self.is_full() {
             return;
         }
         let first = &hunk[0];
         let last = &hunk[hunk.len() - 1];
-        let before = first.old.start.min(CONTEXT);
-        let after = (self.lines.old.len() - last.old.end).min(CONTEXT);
-        let old = self.span(first.old.start - before..last.old.end + after);
-        let new = self.span(first.new.start - before..last.new.end + after);
+        let before = first.old.start - shown.start;
+        let after = shown.end - last.old.end;
+        let old = self.span(shown);
+        let new = self.span(first.new.start.saturating_sub(before)..last.new.end + after);
         self.rows.push(Row::note(format!("@@ -{old} +{new} @@")));
 
         let mut same_from = first.old.start - before;
@@ -179,7 +194,7 @@ impl Layout<'_> {
 
     fn add_row(&mut self, sign: Sign, number: Option<usize>, line: &str, marks: &[Range<usize>]) {
         let width = self.limits.width.min(self.room);
-        self.room -= line.len().min(width);
+        self.room -= shown_part(line, marks, width).len().min(self.room);
         self.rows.push(Row::of_line(sign, number, line, marks, width));
     }
 }
@@ -228,7 +243,7 @@ impl Row {
 }
 
 fn shown_part(line: &str, marks: &[Range<usize>], width: usize) -> Range<usize> {
-    if line.len() <= width {
+    if line.len() <= width || line.chars().nth(width).is_none() {
         return 0..line.len();
     }
     let boundary_before = |at: usize| {

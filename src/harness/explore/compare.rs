@@ -8,7 +8,7 @@ use super::shrink::{budget_for, shrink};
 use super::trials::{Trial, TrialRunner};
 use crate::harness::check::{Breakdown, Mismatch, judge};
 use crate::harness::corpus::config::{Target, Words};
-use crate::harness::corpus::{Script, Session};
+use crate::harness::corpus::{Script, Session, Typing};
 use crate::harness::golden::GoldenText;
 use crate::harness::render::Rendering;
 use crate::harness::run::{Engine, Job};
@@ -97,7 +97,10 @@ impl Comparison {
     }
 
     pub fn shrink(&mut self, engine: &Engine, progress: &ProgressBar) {
-        let Some(mut best) = self.difference.take() else { return };
+        // With a step left out, later keys could do anything, and a `<wait>` would only time out.
+        let Some(mut best) = self.difference.take_if(|pair| !pair.session.is_keys()) else {
+            return;
+        };
         let character = best.character();
         shrink(best.lines.clone(), budget_for(&[&best.ours, &best.theirs]), |lines| {
             progress.set_message(format!("shrinking a difference: {} lines", best.lines.len()));
@@ -128,9 +131,11 @@ impl Comparison {
         trials: Vec<Trial>,
         progress: &ProgressBar,
     ) -> Result<Vec<Pair>> {
-        let jobs = trials.iter().map(|trial| {
-            Job::typing(self.with_other_program(&trial.session), Script::of_lines(&trial.lines))
-        });
+        let mut jobs = Vec::new();
+        for trial in &trials {
+            let typing = typing_of(&trial.session, &trial.lines)?;
+            jobs.push(Job::typing(self.with_other_program(&trial.session), typing));
+        }
         let mut their_runs = Vec::new();
         runner.engine.run_each(jobs, |run| {
             their_runs.push(run);
@@ -156,6 +161,10 @@ impl Comparison {
     }
 }
 
+fn typing_of(session: &Session, lines: &[String]) -> Result<Typing> {
+    session.typing_of(Script::of_lines(lines).text())
+}
+
 impl Pair {
     /// `None` if both ran to their end and showed the same.
     pub fn discrepancy(&self) -> Option<Discrepancy> {
@@ -170,7 +179,8 @@ impl Pair {
 
     /// Whether the configured program, run again, differs from itself.
     pub fn is_ours_flaky(&self, engine: &Engine) -> bool {
-        let again = engine.play(&self.session, Script::of_lines(&self.lines));
+        let again =
+            typing_of(&self.session, &self.lines).and_then(|it| engine.play(&self.session, it));
         again.is_ok_and(|again| judge::disagreement(&self.ours, &again, 2).is_some())
     }
 

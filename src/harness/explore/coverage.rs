@@ -162,6 +162,8 @@ impl Coverage {
     fn findings(&self, run: &Rendering, mut steps: &[Step]) -> Vec<Finding> {
         let status = match &run.ending {
             Ending::Exited(status) => *status,
+            // Only a key that the corpus types can end a run so, and the generator types none.
+            Ending::Stopped | Ending::Interrupted(_) => return Vec::new(),
             Ending::Broken(broken) => return vec![Finding::of_broken(broken)],
         };
         let mut findings = Vec::new();

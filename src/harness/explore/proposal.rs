@@ -52,6 +52,9 @@ pub(super) fn name_for(broken: &Broken) -> &'static str {
         Broken::AsksWithoutEnd => "kept-asking-after-the-end-of",
         Broken::PrintsWithoutEnd => "printed-more-than-the-limit-of",
         Broken::Signalled(_) => "was-killed-by-signal",
-        Broken::TimedOut(_) => "timed-out",
+        Broken::ScrollsWithoutEnd => "scrolled-without-end",
+        Broken::Suspended => "suspended",
+        Broken::NeverSettles(_) => "never-settled",
+        Broken::TimedOut(_) | Broken::NeverShown(..) | Broken::EndedUnshown(_) => "timed-out",
     }
 }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::message::{Catalog, History, Line, is_real_word, words_of};
 use crate::harness::render::Rendering;
+use crate::harness::render::scrollback::REDRAWN;
 
 /// Of a longer response only the end is read.
 pub const LONGEST_RESPONSE: usize = 16 << 10;
@@ -58,7 +59,7 @@ impl Reader {
 
     /// `None` for a line that is no message, such as part of a picture.
     fn learn_message(&mut self, text: &str, history: &History) -> Option<Message> {
-        if !words_of(text).any(is_real_word) {
+        if !words_of(text).any(is_real_word) || text == REDRAWN {
             return None;
         }
         let line = Line::new(text, history);

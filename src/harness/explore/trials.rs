@@ -9,12 +9,12 @@ use super::generate::Generator;
 use super::model::{Model, Source};
 use super::steps::Step;
 use crate::harness::corpus::config::edit::keys_of;
-use crate::harness::corpus::{Root, Script, Session};
+use crate::harness::corpus::{Root, Session, Typing};
 use crate::harness::render::Rendering;
 use crate::harness::run::{Engine, Job};
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::hash_of;
-use crate::harness::transcript::Warning;
+use crate::harness::transcript::{KeyStep, Warning};
 
 /// The sessions of a round all see the model as it was before the round, so that the seed alone
 /// fixes the result. Rounds begin small, while there is most to learn.
@@ -46,6 +46,16 @@ pub struct Trial {
 
 pub fn lines_of(text: &str) -> Vec<String> {
     text.split_terminator('\n').map(str::to_owned).collect()
+}
+
+/// Each step on the line that it has in its file.
+fn written_lines(steps: &[KeyStep]) -> Vec<String> {
+    let mut lines = Vec::new();
+    for step in steps {
+        lines.resize(step.line - 1, String::new());
+        lines.push(step.text.clone());
+    }
+    lines
 }
 
 impl TrialRunner {
@@ -83,19 +93,22 @@ impl TrialRunner {
     /// Runs the next few sessions of the corpus; `None` when all have run.
     pub fn corpus_round(&mut self) -> Result<Option<Vec<Trial>>> {
         let mut jobs = Vec::new();
-        let mut scripts: Vec<Script> = Vec::new();
+        let mut lines_of_each: Vec<Vec<String>> = Vec::new();
         for session in self.corpus[self.corpus_run..].iter().take(LARGEST_ROUND) {
-            let script = session.script(self.engine.root())?;
-            jobs.push(Job::typing(session.clone(), script.clone()));
-            scripts.push(script);
+            let typing = session.typing(self.engine.root())?;
+            lines_of_each.push(match &typing {
+                Typing::Lines(script) => lines_of(script.text()),
+                Typing::Keys(steps) => written_lines(steps),
+            });
+            jobs.push(Job::typing(session.clone(), typing));
         }
         if jobs.is_empty() {
             return Ok(None);
         }
         self.corpus_run += jobs.len();
         let mut trials = self.run(jobs, Source::Corpus)?;
-        for (trial, script) in trials.iter_mut().zip(&scripts) {
-            trial.lines = lines_of(script.text());
+        for (trial, lines) in trials.iter_mut().zip(lines_of_each) {
+            trial.lines = lines;
             self.warnings.extend(trial.run.warnings.iter().cloned());
             if !trial.steps.is_empty() {
                 self.add_base(&trial.session);
@@ -113,8 +126,8 @@ impl TrialRunner {
         }
         if self.bases.is_empty() {
             return Err(Error::new(
-                "the program reads no input in any chosen session",
-                "choose sessions in which it does",
+                "the program reads no input in any chosen session of lines",
+                "choose .in sessions in which it does",
             ));
         }
         let mut jobs = Vec::new();
@@ -133,7 +146,11 @@ impl TrialRunner {
         let mut trials = Vec::new();
         for (session, run) in sessions.into_iter().zip(runs) {
             self.note_guess(&run);
-            let steps = Arc::make_mut(&mut self.model).learn(&run, source);
+            let mut steps = Vec::new();
+            // The generator only types lines, and has nothing to learn from keys.
+            if !session.is_keys() {
+                steps = Arc::make_mut(&mut self.model).learn(&run, source);
+            }
             trials.push(Trial { session, lines: lines_of(&run.actions.input), run, steps });
         }
         Ok(trials)

@@ -2,11 +2,11 @@
 
 use std::fmt::Write;
 
-use crate::harness::render::Rendering;
+use crate::harness::render::{Form, Rendering};
 use crate::harness::support::escape::push_escaped;
 use crate::harness::support::visible::visible;
 use crate::harness::support::wording::count;
-use crate::harness::transcript::SandboxFile;
+use crate::harness::transcript::{Ending, SandboxFile};
 
 pub struct GoldenText {
     /// Ends in something other than whitespace, then one LF.
@@ -24,28 +24,37 @@ impl GoldenText {
         if screen.starts_with(b"\n") || screen.starts_with(b"---\n") || screen == b"---" {
             text.push_str("⟦start⟧");
         }
+        let push = |text: &mut String, part: &[u8]| match run.form {
+            Form::Exact => push_escaped(text, part),
+            Form::Scrollback | Form::Frames => text.push_str(&run.escaped(part)),
+        };
         let mut copied = 0;
         let mut typed_at = Vec::with_capacity(run.actions.lines.len());
         for line in &run.actions.lines {
-            push_escaped(&mut text, &screen[copied..line.place]);
+            push(&mut text, &screen[copied..line.place]);
             copied = line.place;
             typed_at.push(text.len());
         }
         let mut end_of_input = None;
         if let Some(place) = run.actions.end_of_input() {
-            push_escaped(&mut text, &screen[copied..place]);
+            push(&mut text, &screen[copied..place]);
             copied = place;
             end_of_input = Some(text.len());
             text.push_str("⟦end of input⟧");
         }
-        push_escaped(&mut text, &screen[copied..]);
-        close(&mut text, screen);
-
-        if let Some(status) = run.ending.status()
-            && status != 0
-        {
-            let _ = writeln!(text, "⟦exit {status}⟧");
+        push(&mut text, &screen[copied..]);
+        // The spaces before a mark are not at the end of a screen's line.
+        let is_closed = run.form != Form::Exact && text.ends_with("⟧\n");
+        if !is_closed {
+            close(&mut text, screen);
         }
+
+        let _ = match run.ending {
+            Ending::Exited(0) | Ending::Broken(_) => Ok(()),
+            Ending::Exited(status) => writeln!(text, "⟦exit {status}⟧"),
+            Ending::Stopped => writeln!(text, "⟦stopped⟧"),
+            Ending::Interrupted(signal) => writeln!(text, "⟦signal {signal}⟧"),
+        };
         if run.actions.lines_not_read != 0 {
             let _ = writeln!(text, "⟦{} not read⟧", count(run.actions.lines_not_read, "line"));
         }
@@ -82,7 +91,6 @@ pub(super) mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::harness::transcript::Ending;
 
     /// The screen, the end of input, the status, the lines not read and the files.
     type Run = (Vec<u8>, Option<usize>, i32, usize, Vec<SandboxFile>);

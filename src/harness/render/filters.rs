@@ -1,63 +1,66 @@
-//! Takes what varies out of a rendering: the sandbox's random path, then what `filters` match.
+//! Takes what varies out of a text: the sandbox's random path, then what `filters` match.
 
 use std::mem;
 
-use super::Rendering;
+use super::Form;
 use crate::harness::corpus::config::Settings;
 use crate::harness::support::error::Result;
 use crate::harness::transcript::filter::{Deadline, Filter, Tracked};
 use crate::harness::transcript::pattern::Patterns;
 
-/// If a filter overruns a limit, the run is broken.
-pub fn apply(rendering: &mut Rendering, sandbox_paths: &[String], settings: &Settings) {
-    if let Err(error) = apply_each(rendering, sandbox_paths, settings) {
-        // What is left may hold the very text that a filter is there to hide.
-        rendering.text.clear();
-        rendering.files.clear();
-        for place in rendering.actions.places_mut() {
-            *place = 0;
+/// The filters of one run, which share one deadline.
+pub struct Filters<'a> {
+    sandbox: Option<Filter>,
+    settings: &'a Settings,
+    deadline: Deadline,
+}
+
+impl<'a> Filters<'a> {
+    pub fn new(settings: &'a Settings) -> Self {
+        Self { sandbox: None, settings, deadline: Deadline::after(settings.timeout) }
+    }
+
+    pub fn hiding(mut self, sandbox_paths: &[String], form: Form) -> Result<Self> {
+        if sandbox_paths.is_empty() {
+            return Ok(self);
         }
-        rendering.ending.break_with(error);
+        // In a frame, a path may wrap after any character.
+        let gap = if form == Form::Frames { "\n?" } else { "" };
+        let spelled = |path: &String| {
+            let characters = path.chars().map(|character| regex::escape(&character.to_string()));
+            characters.collect::<Vec<String>>().join(gap)
+        };
+        let written = sandbox_paths.iter().map(spelled).collect::<Vec<String>>().join("|");
+        self.sandbox = Some(Filter {
+            pattern: Patterns::default().compile(&written)?,
+            written: written.into(),
+            replace: "[sandbox]".into(),
+            place: "the sandbox".into(),
+        });
+        Ok(self)
     }
-}
 
-fn apply_each(
-    rendering: &mut Rendering,
-    sandbox_paths: &[String],
-    settings: &Settings,
-) -> Result<()> {
-    let sandbox = sandbox_filter(sandbox_paths)?;
-    let deadline = Deadline::after(settings.timeout);
-    for filter in sandbox.iter().chain(settings.filters.iter()) {
-        apply_one(rendering, filter, deadline)?;
+    /// Filters `text`, and moves each of `places` along with what stands there. After an error the
+    /// text is empty, since it may hold the very thing that a filter is there to hide.
+    pub fn apply<'p>(
+        &self,
+        text: &mut Vec<u8>,
+        places: impl IntoIterator<Item = &'p mut usize>,
+    ) -> Result<()> {
+        if self.sandbox.is_none() && self.settings.filters.is_empty() {
+            return Ok(());
+        }
+        let mut places: Vec<&mut usize> = places.into_iter().collect();
+        places.sort();
+        let mut tracked =
+            Tracked { text: mem::take(text), places: places.iter().map(|place| **place).collect() };
+        for filter in self.sandbox.iter().chain(self.settings.filters.iter()) {
+            tracked = filter.apply(tracked, self.deadline)?;
+        }
+        *text = tracked.text;
+        for (place, moved) in places.into_iter().zip(tracked.places) {
+            *place = moved;
+        }
+        Ok(())
     }
-    Ok(())
-}
-
-fn apply_one(rendering: &mut Rendering, filter: &Filter, deadline: Deadline) -> Result<()> {
-    let places = rendering.actions.places_mut().map(|place| *place).collect();
-    let screen =
-        filter.apply(Tracked { text: mem::take(&mut rendering.text), places }, deadline)?;
-    rendering.text = screen.text;
-    for (place, moved) in rendering.actions.places_mut().zip(screen.places) {
-        *place = moved;
-    }
-    for contents in rendering.files.iter_mut().filter_map(|file| file.contents.as_mut()) {
-        let file = Tracked { text: mem::take(contents), places: Vec::new() };
-        *contents = filter.apply(file, deadline)?.text;
-    }
-    Ok(())
-}
-
-fn sandbox_filter(paths: &[String]) -> Result<Option<Filter>> {
-    if paths.is_empty() {
-        return Ok(None);
-    }
-    let written = paths.iter().map(|path| regex::escape(path)).collect::<Vec<String>>().join("|");
-    Ok(Some(Filter {
-        pattern: Patterns::default().compile(&written)?,
-        written: written.into(),
-        replace: "[sandbox]".into(),
-        place: "the sandbox".into(),
-    }))
 }

@@ -2,19 +2,32 @@
 
 mod exact;
 mod filters;
+pub mod frames;
+pub mod notes;
+mod page;
+mod replay;
+pub mod scrollback;
+mod view;
 
 use std::collections::BTreeSet;
 
 use crate::harness::corpus::config::Settings;
-use crate::harness::support::escape::{MARK_SIZE, escaped_size};
+use crate::harness::screen::{Emulator, Scrollback};
+use crate::harness::support::escape::{MARK_SIZE, escaped, escaped_size};
 use crate::harness::transcript::{
-    Actions, Broken, Ending, MAX_GOLDEN, SandboxFile, Transcript, Warning,
+    Actions, Broken, Ending, MAX_GOLDEN, Medium, SandboxFile, Size, Transcript, Warning,
 };
+use filters::Filters;
+use replay::Replay;
+pub use view::{rows_that_differ, view_of};
+
+/// From this many escape codes and carriage returns on, an exact golden is hard to read.
+const MANY_CODES: usize = 4;
 
 /// A run as its reader sees it. All that follows a run works on this, and none of it on raw output.
 #[derive(Clone, Debug)]
 pub struct Rendering {
-    /// Not yet escaped, so it may be any bytes.
+    pub form: Form,
     pub text: Vec<u8>,
     /// Their places are in `text`.
     pub actions: Actions,
@@ -23,17 +36,99 @@ pub struct Rendering {
     pub warnings: BTreeSet<Warning>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Form {
+    /// Every byte that was written. Only this form is not yet escaped, and may be any bytes.
+    Exact,
+    /// What a person saw while typing lines.
+    Scrollback,
+    /// What a person saw after each step of keys.
+    Frames,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Styles {
+    Noted,
+    LeftOut,
+}
+
+/// The parts of a transcript that a rendering uses up.
+struct Raw {
+    output: Vec<u8>,
+    medium: Medium,
+    screen: Option<Size>,
+    sandbox_paths: Vec<String>,
+}
+
 impl Rendering {
     pub fn of(transcript: Transcript, settings: &Settings) -> Self {
-        let Transcript { output, medium, mut actions, ending, files, sandbox_paths, warnings } =
+        let Transcript { output, medium, screen, actions, ending, files, sandbox_paths, warnings } =
             transcript;
-        let text = exact::text_of(output, medium, &mut actions);
-        let mut rendering = Self { text, actions, ending, files, warnings };
-        filters::apply(&mut rendering, &sandbox_paths, settings);
+        let form = match (screen, &actions.steps) {
+            (None, _) => Form::Exact,
+            (Some(_), None) => Form::Scrollback,
+            (Some(_), Some(_)) => Form::Frames,
+        };
+        let mut rendering = Self { form, text: Vec::new(), actions, ending, files, warnings };
+        if let Err(broken) = rendering.fill(Raw { output, medium, screen, sandbox_paths }, settings)
+        {
+            rendering.text.clear();
+            rendering.files.clear();
+            for place in rendering.actions.places_mut() {
+                *place = 0;
+            }
+            rendering.ending.break_with(broken);
+        }
         if rendering.broken().is_none() && rendering.is_too_large() {
             rendering.ending.break_with(Broken::TooLarge);
         }
         rendering
+    }
+
+    fn fill(&mut self, raw: Raw, settings: &Settings) -> Result<(), Broken> {
+        let filters = Filters::new(settings).hiding(&raw.sandbox_paths, self.form)?;
+        if let Some(size) = raw.screen {
+            self.text = self.screen_text(&raw, size, settings, &filters)?.into_bytes();
+        } else {
+            self.text = exact::text_of(raw.output, raw.medium, &mut self.actions);
+            filters.apply(&mut self.text, self.actions.places_mut())?;
+        }
+        for contents in self.files.iter_mut().filter_map(|file| file.contents.as_mut()) {
+            filters.apply(contents, [])?;
+        }
+        Ok(())
+    }
+
+    fn screen_text(
+        &mut self,
+        raw: &Raw,
+        size: Size,
+        settings: &Settings,
+        filters: &Filters,
+    ) -> Result<String, Broken> {
+        let has_styles = settings.styles.unwrap_or(self.form == Form::Frames);
+        let mut replay = Replay {
+            emulator: Emulator::new(size, Scrollback::Kept)?,
+            size,
+            styles: if has_styles { Styles::Noted } else { Styles::LeftOut },
+            filters,
+            is_broken: self.broken().is_some(),
+            output: &raw.output,
+            medium: raw.medium,
+            fed: 0,
+        };
+        let mut text = String::new();
+        if self.form == Form::Frames {
+            frames::write(&mut replay, &mut self.actions, &mut text)?;
+        } else {
+            scrollback::write(&mut replay, &mut self.actions, &mut text)?;
+        }
+        Ok(text)
+    }
+
+    /// A part of `text` as a golden would have it.
+    pub fn escaped(&self, part: &[u8]) -> String {
+        if self.form == Form::Exact { escaped(part) } else { String::from_utf8_lossy(part).into() }
     }
 
     pub fn broken(&self) -> Option<&Broken> {
@@ -62,6 +157,13 @@ impl Rendering {
     pub fn warnings_as_golden(&self) -> BTreeSet<Warning> {
         let mut warnings = self.warnings.clone();
         warnings.extend(self.status_if_failed_unread().map(Warning::FailedUnread));
+        if self.form == Form::Exact {
+            if memchr::memchr2_iter(b'\x1b', b'\r', &self.text).nth(MANY_CODES - 1).is_some() {
+                warnings.insert(Warning::FullOfEscapeCodes);
+            }
+            let single_key = self.actions.first_single_key(&self.text);
+            warnings.extend(single_key.map(|index| Warning::EnterLeftOver(index + 1)));
+        }
         warnings
     }
 
@@ -73,7 +175,7 @@ impl Rendering {
 
     fn size_by(&self, measure: fn(&[u8]) -> usize) -> usize {
         const MARKS_OF_A_FILE: usize = 40;
-        let mut size = measure(&self.text);
+        let mut size = if self.form == Form::Exact { measure(&self.text) } else { self.text.len() };
         for SandboxFile { name, contents } in &self.files {
             size += MARKS_OF_A_FILE + name.len() + contents.as_deref().map_or(0, measure);
         }
@@ -84,6 +186,7 @@ impl Rendering {
     #[cfg(test)]
     pub fn showing(text: impl Into<Vec<u8>>) -> Self {
         Self {
+            form: Form::Exact,
             text: text.into(),
             actions: Actions::default(),
             ending: Ending::Exited(0),

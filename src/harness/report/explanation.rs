@@ -1,12 +1,13 @@
 //! An outcome in words: the file to look at, what happened, when, and what to do about it.
 
 use crate::harness::check::{
-    Breakdown, Checked, Disagreement, LastScreen, Mismatch, Oddity, Outcome, Spot, Written,
+    Breakdown, Checked, Disagreement, LastScreen, Mismatch, Oddity, Outcome, Restyle, Spot, Written,
 };
 use crate::harness::corpus::{GoldenKind, Root};
 use crate::harness::diff::Diff;
+use crate::harness::render::Form;
 use crate::harness::support::error::Error;
-use crate::harness::support::visible::{visible, visible_lines};
+use crate::harness::support::visible::{excerpt, visible, visible_lines};
 
 pub struct Explanation<'a> {
     /// The file to look at.
@@ -68,10 +69,17 @@ impl<'a> Explanation<'a> {
     pub fn of_mismatch(file: String, sides: Sides, mismatch: &'a Mismatch) -> Self {
         let mut cause = None;
         let mut remedy = None;
-        match mismatch.oddity {
+        match &mismatch.oddity {
             Some(Oddity::OnlyTrailingSpaces) => {
                 cause =
                     Some("only trailing spaces differ; an editor may have stripped them".into());
+            }
+            Some(Oddity::OnlyStyles(changes)) => {
+                let lines = changes.iter().map(|change| format!("\n  {}", in_words(change)));
+                cause = Some(format!(
+                    "the text is the same, but its style differs:{}",
+                    lines.collect::<String>()
+                ));
             }
             Some(Oddity::ConflictMarkers { line }) => {
                 cause =
@@ -148,6 +156,18 @@ impl<'a> Explanation<'a> {
     }
 }
 
+fn in_words(Restyle { subject, old, new }: &Restyle) -> String {
+    let Some(subject) = subject.as_ref().map(|subject| excerpt(subject, 120)) else {
+        let [old, new] = [old, new].map(|place| excerpt(place.as_deref().unwrap_or("hidden"), 120));
+        return format!("the cursor was {old}, and is now {new}");
+    };
+    match (old, new) {
+        (Some(old), Some(new)) => format!("{subject} was {old}, and is now {new}"),
+        (Some(old), None) => format!("{subject} is no longer {old}"),
+        (None, new) => format!("{subject} is now {}", new.as_deref().unwrap_or("plain")),
+    }
+}
+
 fn when(spot: &Spot) -> String {
     let Some(line) = &spot.after else {
         let words = if spot.input_had_ended {
@@ -157,6 +177,12 @@ fn when(spot: &Spot) -> String {
         };
         return words.into();
     };
+    if spot.form == Form::Frames {
+        return match &line.text {
+            Some(keys) => format!("after the keys `{keys}`"),
+            None => "after hidden keys".into(),
+        };
+    }
     let at_end = if spot.input_had_ended { "at the end of input, " } else { "" };
     let typed = match line.text.as_deref() {
         None => "a hidden line".to_owned(),

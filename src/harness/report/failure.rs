@@ -9,10 +9,13 @@ use super::paint::{BOLD, CYAN, DIM, GREEN, Paint, RED};
 use super::{Evidence, Explanation};
 use crate::harness::check::{Checked, Verdict};
 use crate::harness::diff::{self, Extent, Row, Sign};
+use crate::harness::render::Form;
 use crate::harness::support::visible::{visible, visible_lines};
 
 /// How much of the end of a broken run's screen is shown.
 const LAST_LINES: usize = 20;
+/// The same where it has a window, which should be seen whole.
+const LAST_ROWS: usize = 100;
 
 /// The whole report of an outcome, ending in LF.
 pub fn report(checked: &Checked, paint: Paint, extent: Extent) -> String {
@@ -53,7 +56,8 @@ pub fn evidence(evidence: &Evidence, paint: Paint, extent: Extent) -> Option<Str
             (format!("{old}\n{new}\n"), diff.rows(extent))
         }
         Evidence::LastScreen(last) => {
-            let rows = diff::last_rows(&last.text, last.lines_before, LAST_LINES);
+            let most = if last.spot.form == Form::Frames { LAST_ROWS } else { LAST_LINES };
+            let rows = diff::last_rows(&last.text, last.lines_before, most);
             ("the screen so far:\n".to_owned(), rows)
         }
     };

@@ -9,7 +9,7 @@ use crate::harness::corpus::{Root, Session};
 use crate::harness::render::Rendering;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::open_files;
-use crate::harness::transcript::Typist;
+use crate::harness::transcript::Driver;
 
 pub struct Engine {
     root: Root,
@@ -95,7 +95,7 @@ impl Engine {
     }
 
     /// One run of a session.
-    pub fn play(&self, session: &Session, typist: impl Typist + 'static) -> Result<Rendering> {
-        self.run_one(Job::typing(session.clone(), typist))
+    pub fn play(&self, session: &Session, driver: impl Into<Driver>) -> Result<Rendering> {
+        self.run_one(Job::typing(session.clone(), driver))
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::harness::corpus::Session;
 use crate::harness::render::Rendering;
-use crate::harness::transcript::Typist;
+use crate::harness::transcript::Driver;
 
 /// Its steps are done on a worker thread.
 pub struct Job<T> {
@@ -15,8 +15,8 @@ type FirstStep<T> = Box<dyn FnMut(&Session) -> Option<Step<T>> + Send>;
 
 /// What a job wants next.
 pub enum Step<T> {
-    /// The program is run with this typist, and the job goes on with its rendering.
-    Run(Box<dyn Typist>, AfterRun<T>),
+    /// The program is run with this driver, and the job goes on with its rendering.
+    Run(Driver, AfterRun<T>),
     Done(T),
 }
 
@@ -40,16 +40,17 @@ impl<T> Job<T> {
 
 impl Job<Rendering> {
     /// One run, for its rendering alone.
-    pub fn typing(session: Session, typist: impl Typist + 'static) -> Self {
-        Self::new(session, |_| Step::run(typist, |_, run| Step::Done(run)))
+    pub fn typing(session: Session, driver: impl Into<Driver>) -> Self {
+        let driver = driver.into();
+        Self::new(session, |_| Step::run(driver, |_, run| Step::Done(run)))
     }
 }
 
 impl<T> Step<T> {
     pub fn run(
-        typist: impl Typist + 'static,
+        driver: impl Into<Driver>,
         then: impl FnOnce(&Session, Rendering) -> Self + Send + 'static,
     ) -> Self {
-        Self::Run(Box::new(typist), Box::new(then))
+        Self::Run(driver.into(), Box::new(then))
     }
 }

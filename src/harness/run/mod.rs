@@ -27,14 +27,9 @@ mod terminal {
 
     use crate::harness::corpus::{Root, Session};
     use crate::harness::support::error::{Error, Result};
-    use crate::harness::transcript::{Transcript, Typist};
+    use crate::harness::transcript::{Driver, Transcript};
 
-    pub fn run(
-        root: &Root,
-        session: &Session,
-        _: &[String],
-        _: Box<dyn Typist>,
-    ) -> Result<Transcript> {
+    pub fn run(root: &Root, session: &Session, _: &[String], _: Driver) -> Result<Transcript> {
         let folder = root.path().display();
         let error = Error::new(
             "`command` needs a Unix pseudo-terminal, which this system lacks",

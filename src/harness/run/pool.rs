@@ -13,7 +13,7 @@ use crate::harness::corpus::{Root, Session};
 use crate::harness::render::Rendering;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::{interrupt, lock};
-use crate::harness::transcript::{Transcript, Typist};
+use crate::harness::transcript::{Driver, Transcript};
 
 /// How often results are collected and workers checked. Waking for each result would cost more
 /// than a session does.
@@ -132,16 +132,16 @@ impl<T: Send + 'static> Pool<T> {
         let mut step = task.job.start().ok_or_else(Error::bug)?;
         let session = &task.job.session;
         loop {
-            let (typist, then) = match step {
+            let (driver, then) = match step {
                 Step::Done(result) => {
                     interrupt::check()?;
                     return Ok(result);
                 }
-                Step::Run(typist, then) => (typist, then),
+                Step::Run(driver, then) => (driver, then),
             };
             *lock(&worker.parked) =
                 Some(Parked { index: task.index, session: session.clone(), then });
-            let run = self.run_program(session, typist, worker);
+            let run = self.run_program(session, driver, worker);
             // If the job has gone, this worker was abandoned and nobody reads its result.
             let parked = lock(&worker.parked).take().ok_or_else(Error::bug)?;
             let run = Rendering::of(run?, &session.settings);
@@ -153,14 +153,14 @@ impl<T: Send + 'static> Pool<T> {
     fn run_program(
         &self,
         session: &Session,
-        typist: Box<dyn Typist>,
+        driver: Driver,
         worker: &Worker<T>,
     ) -> Result<Transcript> {
         match &session.settings.target {
             Some(Target::Memory(program)) => {
-                memory::run(&self.root, session, program, typist, &worker.watchdog)
+                memory::run(&self.root, session, program, driver, &worker.watchdog)
             }
-            Some(Target::Command(words)) => terminal::run(&self.root, session, words, typist),
+            Some(Target::Command(words)) => terminal::run(&self.root, session, words, driver),
             // The settings of a session are refused without one.
             None => Err(Error::bug()),
         }

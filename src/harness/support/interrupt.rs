@@ -12,7 +12,7 @@ static RAISED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 pub enum OnSignal {
     /// Raises the flag, so that the command can report what it has.
     WindUp,
-    /// Removes the temporary folders and ends the process.
+    /// Puts the terminal back, removes the temporary folders and ends the process.
     End,
 }
 
@@ -43,11 +43,14 @@ pub fn catch_signals(on_signal: OnSignal) {
 
 #[cfg(unix)]
 fn install(on_signal: OnSignal) -> std::io::Result<()> {
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
     let mut wanted = vec![SIGINT, SIGTERM];
     // Under nohup the run is meant to outlive its terminal.
     if !super::process::ignores_signal(SIGHUP) {
         wanted.push(SIGHUP);
+    }
+    if on_signal == OnSignal::End && !super::process::ignores_signal(SIGQUIT) {
+        wanted.push(SIGQUIT);
     }
     let mut signals = signal_hook::iterator::Signals::new([0; 0])?;
     let listener = signals.handle();
@@ -57,6 +60,7 @@ fn install(on_signal: OnSignal) -> std::io::Result<()> {
             OnSignal::End => 0,
         };
         if let Some(signal) = signals.forever().nth(forgiven) {
+            super::raw_terminal::restore();
             let _no_new_folders = super::temp_folder::remove_all();
             let _ = signal_hook::low_level::emulate_default_handler(signal);
         }

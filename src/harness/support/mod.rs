@@ -8,6 +8,9 @@ pub mod open_files;
 #[cfg(unix)]
 pub mod process;
 #[cfg(unix)]
+pub mod raw_terminal;
+pub mod stopwatch;
+#[cfg(unix)]
 pub mod temp_folder;
 pub mod text_file;
 pub mod visible;

@@ -2,18 +2,22 @@
 
 use std::collections::BTreeSet;
 
-use super::{Actions, Broken, Echo, Ending, MAX_OUTPUT, Medium, Transcript, Typist, Warning};
+use super::{
+    Actions, Broken, Echo, Ending, KeyStep, KeySteps, MAX_OUTPUT, Medium, Moment, Size, Transcript,
+    Typist, Warning,
+};
 
 /// How often a program may be told that the input has ended.
 const MAX_ENDS_OF_INPUT: usize = 100;
 
 pub struct TranscriptBuilder {
-    typist: Box<dyn Typist>,
+    /// `None` where keys are pressed.
+    typist: Option<Box<dyn Typist>>,
     transcript: Transcript,
 }
 
 impl TranscriptBuilder {
-    pub fn new(medium: Medium, typist: Box<dyn Typist>) -> Self {
+    pub fn new(medium: Medium, screen: Option<Size>) -> Self {
         // Room for a typical session, which then never has to grow.
         let actions = Actions {
             input: String::with_capacity(256),
@@ -23,13 +27,27 @@ impl TranscriptBuilder {
         let transcript = Transcript {
             output: Vec::with_capacity(8192),
             medium,
+            screen,
             actions,
             ending: Ending::Exited(0),
             files: Vec::new(),
             sandbox_paths: Vec::new(),
             warnings: BTreeSet::new(),
         };
-        Self { typist, transcript }
+        Self { typist: None, transcript }
+    }
+
+    pub fn take_lines_from(&mut self, typist: Box<dyn Typist>) {
+        self.typist = Some(typist);
+    }
+
+    pub fn take_keys_from(&mut self, steps: &KeySteps) {
+        self.transcript.actions.steps = Some(steps.clone());
+    }
+
+    /// For a person's run, whose actions are known only at its end.
+    pub fn set_actions(&mut self, actions: Actions) {
+        self.transcript.actions = actions;
     }
 
     pub fn so_far(&self) -> &Transcript {
@@ -44,17 +62,39 @@ impl TranscriptBuilder {
         let output = &mut self.transcript.output;
         let room = MAX_OUTPUT - output.len();
         output.extend_from_slice(&bytes[..bytes.len().min(room)]);
-        self.typist.watch(&self.transcript);
+        if let Some(typist) = &mut self.typist {
+            typist.watch(&self.transcript);
+        }
         if bytes.len() > room { Err(Broken::PrintsWithoutEnd) } else { Ok(()) }
+    }
+
+    /// Notes that the screen, if there is one, is looked at or resized now.
+    pub fn mark(&mut self, moment: Moment) {
+        if self.transcript.screen.is_some() {
+            self.transcript.actions.moments.push((self.transcript.output.len(), moment));
+        }
+    }
+
+    /// The line that `next_line` will give, if that is known already.
+    pub fn peek(&self) -> Option<&str> {
+        self.typist.as_ref()?.peek()
     }
 
     /// The next line with its LF, or `None` at the end of input. The caller sees to the echo.
     pub fn next_line(&mut self, echo: Echo) -> Result<Option<&str>, Broken> {
         let transcript = &mut self.transcript;
         let place = transcript.output.len();
-        if transcript.actions.ends_of_input.is_empty()
-            && let Some(line) = self.typist.next_line(transcript, echo)
+        let mut line = None;
+        if let Some(typist) = &mut self.typist
+            && transcript.actions.ends_of_input.is_empty()
         {
+            line = typist.next_line(transcript, echo);
+        }
+        if transcript.screen.is_some() {
+            let moment = if line.is_some() { Moment::BeforeLine } else { Moment::EndOfInput };
+            transcript.actions.moments.push((place, moment));
+        }
+        if let Some(line) = line {
             return Ok(Some(transcript.actions.add_line(line, place, echo)));
         }
         transcript.actions.ends_of_input.push(place);
@@ -64,8 +104,18 @@ impl TranscriptBuilder {
         Ok(None)
     }
 
+    pub fn begin_step(&mut self, step: &KeyStep, echo: Echo) {
+        self.mark(Moment::BeforeLine);
+        self.transcript.actions.add_line(&step.text, self.transcript.output.len(), echo);
+    }
+
     pub fn finish(mut self, ending: Ending) -> Transcript {
-        self.transcript.actions.lines_not_read = self.typist.finish(&self.transcript);
+        let actions = &self.transcript.actions;
+        self.transcript.actions.lines_not_read = match (&mut self.typist, &actions.steps) {
+            (Some(typist), _) => typist.finish(&self.transcript),
+            (None, Some(steps)) => steps.len() - actions.lines.len(),
+            (None, None) => 0,
+        };
         self.transcript.ending = ending;
         self.transcript
     }

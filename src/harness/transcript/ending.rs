@@ -3,10 +3,16 @@
 use std::time::Duration;
 
 use crate::harness::support::error::Error;
+use crate::harness::support::visible::excerpt;
+use crate::harness::support::wording::some_of;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Ending {
     Exited(i32),
+    /// The keys ran out while the program was still waiting.
+    Stopped,
+    /// A typed key raised the signal of this name, and the program died of it.
+    Interrupted(&'static str),
     Broken(Broken),
 }
 
@@ -22,22 +28,30 @@ pub enum Broken {
     TooLarge,
     AsksWithoutEnd,
     PrintsWithoutEnd,
+    ScrollsWithoutEnd,
     Signalled(i32),
+    Suspended,
     TimedOut(Duration),
+    /// These rows of the window kept changing, counting from 1. With none, only the cursor did.
+    NeverSettles(Vec<usize>),
+    /// The text of a `<wait>` did not come in this time.
+    NeverShown(String, Duration),
+    /// The program ended during the `<wait>` for this text.
+    EndedUnshown(String),
 }
 
 impl Ending {
     pub fn broken(&self) -> Option<&Broken> {
         match self {
-            Self::Exited(_) => None,
             Self::Broken(broken) => Some(broken),
+            _ => None,
         }
     }
 
     pub fn status(&self) -> Option<i32> {
         match self {
             Self::Exited(status) => Some(*status),
-            Self::Broken(_) => None,
+            _ => None,
         }
     }
 
@@ -80,6 +94,27 @@ impl Broken {
                 "the program printed more than the limit of 64 MiB",
                 "look for a loop that prints without end",
             ),
+            Self::ScrollsWithoutEnd => Error::new(
+                "the screen passed the limit of 1,000,000 rows of scrollback or 64 MiB of text",
+                "look for a loop that prints without end, or set `screen = false` for this session",
+            ),
+            Self::Suspended => Error::new(
+                "the program was suspended, and nothing is there to resume it",
+                "to test Ctrl-Z, make a shell the `command` and start the program from there",
+            ),
+            Self::NeverSettles(rows) => never_settles(rows),
+            Self::NeverShown(text, limit) => Error::new(
+                format_args!(
+                    "timed out: the screen did not show `{}` in {} s",
+                    excerpt(text, 100),
+                    limit.as_secs_f64()
+                ),
+                "correct the text of the <wait>; if the program is only slow, raise `timeout`",
+            ),
+            Self::EndedUnshown(text) => Error::new(
+                format_args!("the program ended, and did not show `{}`", excerpt(text, 100)),
+                "correct the text of the <wait>, or take the <wait> out",
+            ),
             Self::AsksWithoutEnd => Error::new(
                 "the program kept asking after the end of input",
                 "make it stop at the end of input, or add the lines that quit it to the session",
@@ -91,4 +126,25 @@ impl Broken {
             Self::Refused(error) => error.clone(),
         }
     }
+}
+
+fn never_settles(rows: &[usize]) -> Error {
+    const MOST_NAMED: usize = 10;
+    let named: Vec<String> = rows.iter().take(MOST_NAMED).map(usize::to_string).collect();
+    let what = match rows {
+        [] => {
+            return Error::new(
+                "the screen never settled: the cursor kept blinking or moving",
+                "in session.toml, set `styles = false`, or leave the cursor out with \
+                 filters = [{ pattern = '⟦cursor.*\\n', replace = '' }]",
+            );
+        }
+        [row] => format!("row {row}"),
+        _ => format!("rows {}", some_of(&named, rows.len())),
+    };
+    Error::new(
+        format_args!("the screen never settled: {what} of the window kept changing"),
+        "hide a clock or a spinner with `filters` in session.toml; if the change comes to an end \
+         by itself, raise `timeout`",
+    )
 }

@@ -4,18 +4,25 @@ mod actions;
 mod builder;
 mod ending;
 pub mod filter;
+pub mod key;
 pub mod pattern;
+pub mod presses;
+mod size;
+mod steps;
 mod typist;
 mod warning;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-pub use actions::{Actions, Echo};
+pub use actions::{Actions, Echo, Moment};
 pub use builder::TranscriptBuilder;
 pub use ending::{Broken, Ending};
-pub use typist::Typist;
-pub use warning::Warning;
+pub use key::{Code, CursorKeys, Key, Modifiers};
+pub use size::Size;
+pub use steps::{KeyStep, KeySteps, Stroke};
+pub use typist::{Driver, Person, Typed, Typist};
+pub use warning::{Doubt, Warning};
 
 /// The largest output of one run, in bytes.
 pub const MAX_OUTPUT: usize = 64 << 20;
@@ -28,6 +35,8 @@ pub struct Transcript {
     /// Every byte that reached the screen, the echo of typed lines included.
     pub output: Vec<u8>,
     pub medium: Medium,
+    /// The size that the window had at the start, if the session has a screen.
+    pub screen: Option<Size>,
     pub actions: Actions,
     pub ending: Ending,
     pub files: Vec<SandboxFile>,
@@ -58,7 +67,17 @@ impl Transcript {
             Some(&at) => &self.output[at..],
             None => self.actions.response_to(self.actions.lines.len(), &self.output),
         };
-        self.medium.with_lf_line_ends(&response[response.len().saturating_sub(LONGEST_RESPONSE)..])
+        self.plain_text(&response[response.len().saturating_sub(LONGEST_RESPONSE)..])
+    }
+
+    /// A piece of the output with LF line ends, and without the escape codes that a screen acts on.
+    pub fn plain_text<'a>(&self, output: &'a [u8]) -> Cow<'a, [u8]> {
+        if self.screen.is_none() {
+            return self.medium.with_lf_line_ends(output);
+        }
+        let mut text = anstream::adapter::strip_bytes(output).into_vec();
+        text.retain(|&byte| byte != b'\r');
+        text.into()
     }
 }
 

@@ -12,6 +12,10 @@ pub enum Warning {
     FailedUnread(i32),
     /// This glob or folder in `files` gave no file.
     NoFileMatches(String),
+    /// A golden without a screen would be hard to read.
+    FullOfEscapeCodes,
+    /// The line of this number seems to have been answered before its Enter was typed.
+    EnterLeftOver(usize),
 }
 
 impl Display for Warning {
@@ -33,6 +37,16 @@ impl Display for Warning {
                  failure is what the session tests, its golden will pass for a program that \
                  never starts"
             ),
+            Self::FullOfEscapeCodes => out.write_str(
+                "the golden is full of escape codes. To have it show what a person sees, set \
+                 screen = \"80x24\" in session.toml",
+            ),
+            Self::EnterLeftOver(line) => write!(
+                out,
+                "the program seems to take line {line} as a single key, so the Enter after it \
+                 answered the next prompt. To press keys with no Enter added, write the session \
+                 as a .keys file"
+            ),
             Self::NoFileMatches(pattern) => write!(
                 out,
                 "`{pattern}` in `files` matches no file, so no contents are checked. Correct it, \
@@ -40,4 +54,14 @@ impl Display for Warning {
             ),
         }
     }
+}
+
+/// Why it could not be known whether a program was waiting for input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Doubt {
+    Hidden,
+    Timer,
+    Connection,
+    Polling,
+    PromptDiffers,
 }

@@ -47,9 +47,17 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
     let mut runner = search::trial_runner(app, &mut config, &args.selection, args.seed)?;
     let theirs = format!("`{}`", command_line(&args.command));
 
-    let progress = progress_bar(runner.corpus.len().saturating_add(args.generate), "comparing");
+    let mut generate = args.generate;
+    if generate > 0 {
+        search::say_what_is_passed_over(console, &runner.corpus);
+        if runner.corpus.iter().all(Session::is_keys) {
+            generate = 0;
+        }
+    }
+
+    let progress = progress_bar(runner.corpus.len().saturating_add(generate), "comparing");
     let mut comparison = Comparison::new(from_working_folder(args.command));
-    let searched = comparison.search(&mut runner, args.generate, &progress);
+    let searched = comparison.search(&mut runner, generate, &progress);
     comparison.shrink(&runner.engine, &progress);
     drop(progress);
     // An interrupted search still reports what it has.
@@ -65,12 +73,15 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
 
     let heading = console.paint.text(RED.bold(), "The programs differ");
     console.say(&format!("{heading} {}\n", visible(&where_found(&comparison, args.seed))));
-    let length = count(pair.lines.len(), "line");
-    console.say(&format!("Shrunk to {length}:\n{}\n", search::numbered(&pair.lines)));
-    let file = match save_as {
-        Some(name) => Root::session_file(name, names::USUAL_EXTENSION),
-        None => search::UNSAVED.to_owned(),
-    };
+    let mut file = pair.session.source();
+    if !pair.session.is_keys() {
+        let length = count(pair.lines.len(), "line");
+        console.say(&format!("Shrunk to {length}:\n{}\n", search::numbered(&pair.lines)));
+        file = match save_as {
+            Some(name) => Root::session_file(name, names::USUAL_EXTENSION),
+            None => search::UNSAVED.to_owned(),
+        };
+    }
     console.say(&describe(pair, file, theirs, &runner.engine, console.paint));
     console.say("\n");
     match save_as {
@@ -80,6 +91,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
                 save::found_session(console, &mut config, name, &pair.session, lines.text())?;
             console.suggest("make its golden", &console.command(&[&saved.source()]));
         }
+        None if pair.session.is_keys() => {}
         None => console.say("To keep it as a session, add --save NAME.\n"),
     }
     Ok(Exit::Failure)

@@ -42,6 +42,8 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
     }
     let mut config = app.config(&root);
     let mut runner = search::trial_runner(app, &mut config, &args.selection, args.seed)?;
+    search::say_what_is_passed_over(console, &runner.corpus);
+    runner.corpus.retain(|session| !session.is_keys());
     let progress = progress_bar(runner.corpus.len().saturating_add(args.runs), "exploring");
     let mut coverage = Coverage::default();
     let searched = coverage.search(&mut runner, args.runs, &progress);

@@ -14,6 +14,8 @@ pub struct Args {
     command: Vec<String>,
 }
 
+const SCREEN: &str =
+    r#"screen = "80x24"         # goldens show what a person sees; false keeps every byte"#;
 const OTHER_KEYS: &str = r#"
 # build = ["make"]       # runs before the sessions
 # env = { SEED = "1" }
@@ -29,9 +31,13 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
     // It is no root yet, and need not even exist.
     let folder = app.options.root.as_deref().unwrap_or(Path::new("."));
     let command = format!("command = {}", toml::Value::from(args.command));
-    let config = format!("{command}\n{OTHER_KEYS}");
+    let without_screen = format!("{command}\n{OTHER_KEYS}");
+    let with_screen = format!("{command}\n{SCREEN}\n{OTHER_KEYS}");
+    let config = if cfg!(feature = "screen") { &with_screen } else { &without_screen };
     let config_file = Root::config_file("");
-    if holds_something_else(&folder.join(&config_file), &config) {
+    let path = folder.join(&config_file);
+    // The first release wrote no `screen`, and running `init` again on its folder is no mistake.
+    if holds_something_else(&path, &with_screen) && holds_something_else(&path, &without_screen) {
         return Err(Error::new(
             format_args!("{config_file} exists already, and was left as it is"),
             format_args!("to change the program, edit that file to say: {command}"),

@@ -48,7 +48,7 @@ pub enum Command {
     Init(init::Args),
     /// Use the program yourself, and save that as a session and its golden
     #[command(
-        after_help = "Ctrl-D ends the input; Ctrl-C gives up and saves nothing.\n\nExample:\n  session-runner record first-game"
+        after_help = "With a `screen`, every key goes to the program, and Ctrl-] stops it and saves.\nWithout one, Ctrl-D ends the input, and Ctrl-C gives up and saves nothing.\n\nExample:\n  session-runner record first-game"
     )]
     Record(record::Args),
     /// Find a session on which another program behaves differently

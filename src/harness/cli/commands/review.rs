@@ -22,6 +22,13 @@ enum Choice {
     Quit,
 }
 
+const CHOICES: [(&str, Choice); 4] = [
+    ("accept", Choice::Accept),
+    ("reject", Choice::Reject),
+    ("skip", Choice::Skip),
+    ("quit", Choice::Quit),
+];
+
 pub fn run(app: &App, selection: Selection) -> Result<Exit> {
     let root = app.root()?;
     let console = app.console;
@@ -50,7 +57,7 @@ pub fn run(app: &App, selection: Selection) -> Result<Exit> {
         console.say(&format!("[{} of {}] {change}", index + 1, sessions.len()));
         // Nothing may be accepted unseen.
         console.check_output()?;
-        match ask(console) {
+        match ask(console)? {
             Choice::Accept => {
                 confirmed.promote(&root)?;
                 accepted += 1;
@@ -85,28 +92,56 @@ fn describe(root: &Root, session: &Session, confirmed: &Confirmed, paint: Paint)
 }
 
 /// The end of input quits, and no answer is a default.
-fn ask(console: &Console) -> Choice {
-    let choices = [
-        ("accept", Choice::Accept),
-        ("reject", Choice::Reject),
-        ("skip", Choice::Skip),
-        ("quit", Choice::Quit),
-    ];
+fn ask(console: &Console) -> Result<Choice> {
+    let question = console.paint.text(BOLD, "[a]ccept, [r]eject, [s]kip or [q]uit? ");
+    #[cfg(unix)]
+    if crate::harness::cli::person::has_capable_terminal() {
+        let (word, choice) = ask_for_a_key(console, &question)?;
+        console.say(&format!("{word}\n\n"));
+        return Ok(choice);
+    }
     loop {
-        console.say(&console.paint.text(BOLD, "[a]ccept, [r]eject, [s]kip or [q]uit? "));
+        console.say(&question);
         let Some(Ok(line)) = io::stdin().lock().split(b'\n').next() else {
             console.say("\n");
-            return Choice::Quit;
+            return Ok(Choice::Quit);
         };
         let answer = String::from_utf8_lossy(&line).trim().to_lowercase();
         if !io::stdin().is_terminal() {
             console.say(&(visible(&answer) + "\n"));
         }
         if let Some((_, choice)) =
-            choices.iter().find(|(word, _)| !answer.is_empty() && word.starts_with(&answer))
+            CHOICES.iter().find(|(word, _)| !answer.is_empty() && word.starts_with(&answer))
         {
             console.say("\n");
-            return *choice;
+            return Ok(*choice);
+        }
+    }
+}
+
+#[cfg(unix)]
+fn ask_for_a_key(console: &Console, question: &str) -> Result<(&'static str, Choice)> {
+    use crate::harness::cli::person::keyboard;
+    use crate::harness::support::interrupt::{self, OnSignal};
+    use crate::harness::support::raw_terminal::RawTerminal;
+    use crate::harness::transcript::Key;
+
+    interrupt::catch_signals(OnSignal::End);
+    let terminal = RawTerminal::enter()?;
+    console.say(question);
+    loop {
+        // Whole keys, or the `A` that ends an arrow's sequence would accept.
+        let key = match keyboard::read_key(&terminal) {
+            None | Some(Key::END_OF_INPUT) => return Ok(("quit", Choice::Quit)),
+            Some(key) => key,
+        };
+        if key == Key::ctrl('c') {
+            interrupt::raise();
+            return Ok(("quit", Choice::Quit));
+        }
+        let letter = key.text().unwrap_or_default().to_ascii_lowercase();
+        if let Some(choice) = CHOICES.into_iter().find(|(word, _)| word.starts_with(letter)) {
+            return Ok(choice);
         }
     }
 }

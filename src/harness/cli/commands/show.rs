@@ -8,7 +8,6 @@ use crate::harness::golden::GoldenText;
 use crate::harness::render::Rendering;
 use crate::harness::report::{Evidence, Explanation, failure};
 use crate::harness::support::error::Result;
-use crate::harness::support::escape::escaped;
 use crate::harness::transcript::Broken;
 
 /// How much is shown of a screen that has passed a limit of size.
@@ -24,7 +23,7 @@ pub struct Args {
 pub fn run(app: &App, args: Args) -> Result<Exit> {
     let root = app.root()?;
     let session = selection::one_session(app, &mut app.config(&root), &args.name)?;
-    let run = app.engine(&root, [&session]).play(&session, session.script(&root)?)?;
+    let run = app.engine(&root, [&session]).play(&session, session.typing(&root)?)?;
     match judge::breakdown(&run) {
         None => app.console.say(&GoldenText::of(&run).text),
         Some(breakdown) => {
@@ -43,8 +42,8 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
 
 fn screen_so_far(run: &Rendering) -> String {
     if run.broken() == Some(&Broken::PrintsWithoutEnd) || run.is_too_large() {
-        escaped(&run.text[..run.text.len().min(START_OF_A_FLOOD)])
+        run.escaped(&run.text[..run.text.len().min(START_OF_A_FLOOD)])
     } else {
-        escaped(&run.text)
+        run.escaped(&run.text)
     }
 }

@@ -4,7 +4,7 @@ use toml::{Spanned, Table, Value};
 use toml_edit::{DocumentMut, Item};
 
 use super::file::{MAX_SIZE, SESSION_KEY};
-use super::keys::{FilterKeys, Keys, Seconds};
+use super::keys::{FilterKeys, Keys, Screen, Seconds};
 use super::{Settings, Target};
 use crate::harness::corpus::Root;
 use crate::harness::support::error::{Error, Result};
@@ -32,6 +32,11 @@ pub fn keys_of(settings: &Settings) -> Keys {
         env: Some(env.collect()),
         timeout: Some(Seconds(settings.timeout)),
         prompt: settings.prompt.as_ref().map(|prompt| prompt.written.to_string()),
+        screen: Some(match settings.screen {
+            Some(size) => Screen::Size(size.to_string()),
+            None => Screen::Flag(false),
+        }),
+        styles: settings.styles,
         sandbox: Some(settings.sandbox),
         files: Some(settings.files.to_vec()),
         filters: Some(settings.filters.iter().map(filter_keys).map(unplaced).collect()),

@@ -17,6 +17,8 @@ pub struct Keys {
     pub env: Option<BTreeMap<Spanned<String>, String>>,
     pub timeout: Option<Seconds>,
     pub prompt: Option<String>,
+    pub screen: Option<Screen>,
+    pub styles: Option<bool>,
     pub sandbox: Option<bool>,
     pub files: Option<Vec<String>>,
     pub filters: Option<Vec<Spanned<FilterKeys>>>,
@@ -35,6 +37,13 @@ pub struct FilterKeys {
 #[serde(untagged)]
 pub enum Skip {
     Reason(String),
+    Flag(bool),
+}
+
+#[derive(Deserialize, Serialize, Hash)]
+#[serde(untagged)]
+pub enum Screen {
+    Size(String),
     Flag(bool),
 }
 
@@ -71,6 +80,8 @@ pub const TEXT: Expected = Expected { kind: "text in quotes", example: r#""text"
 pub const TABLE: Expected = Expected { kind: "a table", example: "{ key = value }" };
 pub const SKIP: Expected =
     Expected { kind: "a reason, or false", example: r#""why it is skipped""# };
+pub const SCREEN: Expected =
+    Expected { kind: "columns and rows, each from 2 to 1000, or false", example: r#""80x24""# };
 const WORDS: Expected =
     Expected { kind: "a list of words in quotes", example: r#"["one", "two"]"# };
 const SECONDS: Expected =
@@ -89,6 +100,8 @@ pub const HELP: &[(&str, Expected)] = &[
     ("env", TABLE),
     ("timeout", SECONDS),
     ("prompt", TEXT),
+    ("screen", SCREEN),
+    ("styles", FLAG),
     ("sandbox", FLAG),
     ("files", WORDS),
     ("filters", FILTERS),

@@ -6,12 +6,13 @@ use std::path::{Component, Path};
 use toml::Spanned;
 
 use super::file::{ConfigFile, Table, incomplete_filter, must_be};
-use super::keys::{self, Expected, FilterKeys, Keys, Skip};
+use super::keys::{self, Expected, FilterKeys, Keys, Screen, Skip};
 use super::settings::{Prompt, Settings, Target};
 use super::{Config, ways_to_name_a_program};
 use crate::harness::program::Program;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::wording::did_you_mean;
+use crate::harness::transcript::Size;
 use crate::harness::transcript::filter::Filter;
 
 const COMMAND: Expected =
@@ -38,6 +39,8 @@ impl Config {
             env,
             timeout,
             prompt,
+            screen,
+            styles,
             sandbox,
             files,
             filters,
@@ -75,6 +78,12 @@ impl Config {
             let pattern = self.patterns.compile_at_end(&self.root.expand_in_pattern(&written));
             let pattern = pattern.map_err(|error| settings.blame("prompt", error))?;
             settings.prompt = Some(Prompt { written: written.into(), pattern });
+        }
+        if let Some(screen) = screen {
+            settings.screen = size_of(&screen).map_err(|error| settings.blame("screen", error))?;
+        }
+        if styles.is_some() {
+            settings.styles = styles;
         }
         if let Some(sandbox) = sandbox {
             settings.sandbox = sandbox;
@@ -126,6 +135,14 @@ impl Config {
         };
         filter.check_groups().map_err(|error| error.at(&file.place(&replace.span())))?;
         Ok(filter)
+    }
+}
+
+fn size_of(screen: &Screen) -> Result<Option<Size>> {
+    match screen {
+        Screen::Flag(false) => Ok(None),
+        Screen::Size(text) if Size::parse(text).is_some() => Ok(Size::parse(text)),
+        _ => Err(must_be("screen", keys::SCREEN)),
     }
 }
 

@@ -7,6 +7,7 @@ use super::inherited::Inherited;
 use crate::harness::program::Program;
 use crate::harness::support::error::Error;
 use crate::harness::support::wording::command_line;
+use crate::harness::transcript::Size;
 use crate::harness::transcript::filter::Filter;
 use crate::harness::transcript::pattern::Pattern;
 
@@ -38,6 +39,9 @@ pub struct Settings {
     pub env: Inherited<(String, String)>,
     pub timeout: Duration,
     pub prompt: Option<Prompt>,
+    pub screen: Option<Size>,
+    /// Unless it is set, only sessions of keys have styles.
+    pub styles: Option<bool>,
     pub sandbox: bool,
     pub files: Words,
     pub filters: Inherited<Filter>,
@@ -56,6 +60,8 @@ impl Default for Settings {
             env: Inherited::default(),
             timeout: Duration::from_secs(10),
             prompt: None,
+            screen: None,
+            styles: None,
             sandbox: false,
             files: Words::default(),
             filters: Inherited::default(),

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use crate::harness::corpus::{Root, Session};
 use crate::harness::program::{Context, Input, Output, Program};
 use crate::harness::support::error::{Error, Result};
-use crate::harness::transcript::{Transcript, Typist};
+use crate::harness::transcript::{Driver, Medium, Transcript, TranscriptBuilder};
 pub use watchdog::Watchdog;
 
 /// Fails only if the watchdog has taken the run away.
@@ -20,10 +20,14 @@ pub fn run(
     root: &Root,
     session: &Session,
     program: &Program,
-    typist: Box<dyn Typist>,
+    driver: Driver,
     watchdog: &Arc<Watchdog>,
 ) -> Result<Transcript> {
-    watchdog.start(typist, session.settings.timeout);
+    // Keys for a program in memory are refused when their file is read.
+    let Driver::Lines(typist) = driver else { return Err(Error::bug()) };
+    let mut builder = TranscriptBuilder::new(Medium::Memory, session.screen());
+    builder.take_lines_from(typist);
+    watchdog.start(builder, session.settings.timeout);
     let mut context = Context {
         args: session.settings.args.iter().map(|arg| root.expand(arg)).collect(),
         input: Input::new(watchdog.clone()),

@@ -8,7 +8,7 @@ use super::priority::Priority;
 use crate::harness::program::MemoryTerminal;
 use crate::harness::support::{interrupt, lock};
 use crate::harness::transcript::{
-    Broken, Echo, Ending, Medium, Transcript, TranscriptBuilder, Typist, Warning,
+    Actions, Broken, Echo, Ending, Moment, Transcript, TranscriptBuilder, Warning,
 };
 
 const STOPPED: &str = "the session was stopped";
@@ -28,9 +28,9 @@ struct Running {
 
 impl Watchdog {
     /// Begins a run on this thread.
-    pub fn start(&self, typist: Box<dyn Typist>, timeout: Duration) {
+    pub fn start(&self, builder: TranscriptBuilder, timeout: Duration) {
         *lock(&self.0) = Some(Running {
-            builder: TranscriptBuilder::new(Medium::Memory, typist),
+            builder,
             timeout,
             last_asked: Instant::now(),
             thread: Priority::of_this_thread(),
@@ -79,7 +79,16 @@ impl MemoryTerminal for Watchdog {
             let typed = run.builder.next_line(Echo::Terminal)?.unwrap_or_default();
             line.extend_from_slice(typed.as_bytes());
             run.last_asked = Instant::now();
-            run.builder.add_output(line)
+            match line.strip_suffix(b"\n") {
+                Some(text) if run.builder.so_far().screen.is_some() => {
+                    if text == Actions::END_OF_INPUT.as_bytes() {
+                        line.clear();
+                        return Ok(());
+                    }
+                    run.echo_on_screen(text)
+                }
+                _ => run.builder.add_output(line),
+            }
         })
     }
 
@@ -92,6 +101,21 @@ impl MemoryTerminal for Watchdog {
 }
 
 impl Running {
+    /// A terminal shows a typed control as `^[`, so that it does not act on the screen.
+    fn echo_on_screen(&mut self, text: &[u8]) -> Result<(), Broken> {
+        let mut echo = Vec::with_capacity(text.len());
+        for &byte in text {
+            if byte.is_ascii_control() && byte != b'\t' {
+                echo.extend([b'^', byte ^ 0x40]);
+            } else {
+                echo.push(byte);
+            }
+        }
+        self.builder.add_output(&echo)?;
+        self.builder.mark(Moment::BeforeEnter);
+        self.builder.add_output(b"\n")
+    }
+
     /// A limit that the program ran into wins over `ending`, which only followed from it.
     fn finish(mut self, ending: Ending) -> Transcript {
         let ending = self.stopped_by.map_or(ending, Ending::Broken);

@@ -1,268 +1,247 @@
-//! The loop of a terminal session: wait until the program is reading, then type.
+//! Waits for a running program: looks at it again and again, until the policy says to type.
 
-use std::io;
-use std::os::unix::process::ExitStatusExt;
-use std::process::ExitStatus;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::io::Errno;
-
-use super::pty::{END, Pty};
-use super::wait_policy::{Decision, Look, State, WaitPolicy};
-use super::waiting::Probe;
+use super::link::{Halt, Link, Step};
+use super::probe::Probe;
+use super::pty::SUSPEND;
+use super::waiting::{Before, Decision, Look, Shown, Sight, State, WaitPolicy, Want};
+use super::watch::ScreenWatch;
 use crate::harness::corpus::Session;
-use crate::harness::run::supervisor::Supervisor;
-use crate::harness::support::error::{Error, Result};
-use crate::harness::support::interrupt;
-use crate::harness::support::text_file::last_line;
-use crate::harness::transcript::{Broken, Ending, Transcript, TranscriptBuilder, Warning};
+use crate::harness::screen::{Window, ends_like_a_prompt};
+use crate::harness::support::error::Result;
+use crate::harness::transcript::{Broken, Ending, Warning};
 
-/// A terminal silently cuts a line at 4,095 bytes (1,023 on BSD), so a longer one goes in parts.
-const PART: usize = if cfg!(target_os = "linux") { 4000 } else { 1000 };
 const SHORTEST_NAP: Duration = Duration::from_micros(20);
 const LONGEST_NAP: Duration = Duration::from_millis(2);
 /// How long processes that outlive the program may stay busy before they are killed.
 const AFTERLIFE: Duration = Duration::from_secs(1);
-/// This much of one repeated text with the prompt in it is a loop that missed the end of input.
-const SPIN: usize = 256 << 10;
-const LONGEST_SPIN_PERIOD: usize = 8192;
-
-/// Why the dialogue is over.
-enum Halt {
-    Ended(ExitStatus),
-    Broken(Broken),
-    Failed(Error),
-}
-
-impl From<Broken> for Halt {
-    fn from(broken: Broken) -> Self {
-        Self::Broken(broken)
-    }
-}
-
-impl From<io::Error> for Halt {
-    fn from(error: io::Error) -> Self {
-        let cause = format!("the terminal failed: {error}");
-        Self::Broken(Error::new(cause, "run the session again").into())
-    }
-}
-
-type Step<T> = Result<T, Halt>;
-
-/// What the program is to be ready for.
-#[derive(Clone, Copy, PartialEq)]
-enum Ready {
-    ForNewLine,
-    /// No prompt comes between the parts of a long line.
-    ForRestOfLine,
-}
 
 pub struct Dialogue<'a> {
-    session: &'a Session,
-    pty: &'a Pty,
-    supervisor: Supervisor,
+    pub session: &'a Session,
+    pub link: Link<'a>,
     probe: Probe,
-    builder: &'a mut TranscriptBuilder,
     policy: WaitPolicy,
+    watch: ScreenWatch,
+    wait: Wait,
+}
+
+/// The wait that is going on.
+struct Wait {
+    want: Want,
+    asked: Asked,
+    started: Duration,
+    /// How much output there was at the last look.
+    output_seen: usize,
+    nap: Duration,
+}
+
+/// What the program is to be ready for, which decides how far `prompt` counts.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Asked {
+    /// The output must end in a prompt.
+    NewLine,
+    /// No prompt comes in the middle of a line.
+    RestOfLine,
+    /// A step may end anywhere, so a prompt only helps where the system does not say.
+    Keys,
 }
 
 impl<'a> Dialogue<'a> {
-    pub fn new(
-        session: &'a Session,
-        pty: &'a Pty,
-        supervisor: Supervisor,
-        builder: &'a mut TranscriptBuilder,
-    ) -> Self {
-        let policy = WaitPolicy::new(session.settings.timeout);
-        let probe = Probe::new(supervisor.id(), pty.device);
-        Self { session, pty, supervisor, probe, builder, policy }
+    pub fn new(session: &'a Session, link: Link<'a>) -> Self {
+        let timeout = session.settings.timeout;
+        let policy = match link.emulator {
+            Some(_) => WaitPolicy::for_screen(timeout),
+            None => WaitPolicy::for_lines(timeout),
+        };
+        let wait = Wait {
+            want: Want::FRAME,
+            asked: Asked::NewLine,
+            started: Duration::ZERO,
+            output_seen: 0,
+            nap: SHORTEST_NAP,
+        };
+        let probe = Probe::new(link.supervisor.id());
+        Self { session, link, probe, policy, watch: ScreenWatch::default(), wait }
     }
 
-    /// Holds the dialogue to its end. The process tree is gone when this returns.
-    pub fn hold(mut self) -> Result<Ending> {
-        let mut halt = loop {
-            if let Err(halt) = self.answer_once() {
-                break halt;
-            }
-        };
+    /// The process tree is gone when this returns.
+    pub fn end(mut self, mut halt: Halt) -> Result<Ending> {
         if matches!(halt, Halt::Ended(_))
             && let Err(later) = self.hear_out_survivors()
         {
             halt = later;
         }
-        match halt {
-            Halt::Ended(status) => Ok(match status.code() {
-                Some(code) => Ending::Exited(code),
-                None => Ending::Broken(Broken::Signalled(status.signal().unwrap_or(0))),
-            }),
+        let ending = match halt {
+            Halt::Ended(status) => Ok(self.link.ending_of(status)),
+            Halt::Stopped => Ok(Ending::Stopped),
             Halt::Broken(broken) => Ok(Ending::Broken(broken)),
             Halt::Failed(error) => Err(error),
-        }
-    }
-
-    fn answer_once(&mut self) -> Step<()> {
-        self.wait_until(Ready::ForNewLine)?;
-        let mut mode = self.pty.input_mode()?;
-        let Some(line) = self.builder.next_line(mode.echo)?.map(str::to_owned) else {
-            return self.send(&[END]);
         };
-        if line.contains(char::from(END)) {
-            let number = self.builder.so_far().actions.lines.len();
-            let error = Error::new(
-                "a ^D byte cannot be typed, since a terminal takes it as the end of input",
-                "remove it; the input ends where the file does",
-            );
-            return Err(Halt::Broken(
-                error.at(&format!("{}:{number}", self.session.source())).into(),
-            ));
-        }
-        let mut rest = line.as_str();
-        while rest.len() > PART {
-            let cut = (0..=PART).rev().find(|&at| rest.is_char_boundary(at)).unwrap_or(PART);
-            let hand_over: &[u8] = if mode.gathers_lines { &[END] } else { &[] };
-            self.send(&[&rest.as_bytes()[..cut], hand_over].concat())?;
-            rest = &rest[cut..];
-            self.wait_until(Ready::ForRestOfLine)?;
-            mode = self.pty.input_mode()?;
-        }
-        self.send(rest.as_bytes())
+        self.link.close();
+        ending
     }
 
-    fn send(&mut self, mut bytes: &[u8]) -> Step<()> {
-        let started = Instant::now();
-        while !bytes.is_empty() {
-            match rustix::io::write(&self.pty.master, bytes) {
-                Ok(written) => bytes = &bytes[written..],
-                Err(Errno::AGAIN | Errno::INTR) => {
-                    self.nap(LONGEST_NAP)?;
-                    self.check_still_going(started)?;
-                }
-                Err(error) => return Err(io::Error::from(error).into()),
-            }
-        }
-        Ok(())
+    /// `None` if the session has no screen.
+    pub fn window(&self) -> Option<Window> {
+        Some(self.link.emulator.as_ref()?.window())
     }
 
-    fn wait_until(&mut self, ready: Ready) -> Step<()> {
-        let started = Instant::now();
-        let mut last_output = started;
-        let mut timer_first_seen = None;
-        let mut nap = SHORTEST_NAP;
+    pub fn wait_for(&mut self, want: Want, asked: Asked) -> Step<()> {
+        self.begin_wait(want, asked);
         loop {
-            let printed_in_nap = self.nap(nap)?;
-            // The order matters: input first, then the processes, then whatever they printed.
-            let has_read_all = !self.pty.has_unread_input()?;
-            let state = if has_read_all { self.probe.look() } else { State::Running };
-            let printed_since = self.drain()?;
-            self.check_still_going(started)?;
+            self.link.nap(Some(self.wait.nap), None)?;
+            if self.is_ready()? {
+                return Ok(());
+            }
+            self.check_time()?;
+        }
+    }
 
-            let now = Instant::now();
-            nap = LONGEST_NAP.min(nap * 2);
-            if printed_in_nap || printed_since {
-                last_output = now;
-                nap = SHORTEST_NAP;
-            }
-            if state == State::ReadingWithTimer && timer_first_seen.is_none() {
-                timer_first_seen = Some(now);
-            }
-            if !has_read_all || printed_since {
-                continue;
-            }
-            let look = Look {
-                state,
-                at_prompt: self.at_prompt(ready),
-                silent_for: now - last_output,
-                timer_seen_for: now - timer_first_seen.unwrap_or(now),
-            };
-            match self.policy.decide(&look) {
-                Decision::Wait => {}
-                Decision::Type => return Ok(()),
-                Decision::TypeAsGuess => {
-                    self.builder.warn(Warning::TimingGuessed);
-                    return Ok(());
+    /// Waits until `text` is to be seen while the program is waiting.
+    pub fn wait_for_text(&mut self, text: &str, want: Want) -> Step<()> {
+        let is_shown = |this: &Self| this.window().is_some_and(|window| window.shows(text));
+        self.begin_wait(want, Asked::Keys);
+        loop {
+            self.link.nap(Some(self.wait.nap), None)?;
+            match self.is_ready() {
+                Ok(true) if is_shown(self) => return Ok(()),
+                Ok(_) => {}
+                Err(Halt::Ended(status)) => {
+                    self.hear_out_survivors()?;
+                    let unshown = Broken::EndedUnshown(text.to_owned());
+                    return Err(if is_shown(self) { Halt::Ended(status) } else { unshown.into() });
                 }
+                Err(halt) => return Err(halt),
+            }
+            match self.check_time() {
+                Err(_) if !is_shown(self) => {
+                    return Err(Broken::NeverShown(text.to_owned(), self.link.timeout).into());
+                }
+                in_time => in_time?,
             }
         }
     }
 
-    fn check_still_going(&mut self, waiting_since: Instant) -> Step<()> {
-        interrupt::check().map_err(Halt::Failed)?;
-        let timeout = self.session.settings.timeout;
-        match self.supervisor.status() {
-            Some(status) => Err(Halt::Ended(status)),
-            None if waiting_since.elapsed() > timeout => Err(Broken::TimedOut(timeout).into()),
-            None => Ok(()),
+    pub fn begin_wait(&mut self, want: Want, asked: Asked) {
+        let started = self.link.clock.now();
+        self.policy.begin(want, started);
+        self.watch.begin_wait();
+        self.wait = Wait { want, asked, started, nap: SHORTEST_NAP, ..self.wait };
+    }
+
+    pub fn change_want(&mut self, want: Want) {
+        self.policy.change_want(want);
+        self.wait.want = want;
+    }
+
+    /// How long to leave the program alone before the next look.
+    pub fn nap_time(&self) -> Duration {
+        self.wait.nap
+    }
+
+    /// Takes one look.
+    pub fn is_ready(&mut self) -> Step<bool> {
+        // The order matters: input first, then the processes, then whatever they printed.
+        let has_read_all = !self.link.pty.has_unread_input()?;
+        let sight =
+            if has_read_all { self.probe.look(&self.link.pty) } else { Sight::of(State::Running) };
+        let has_printed_since = self.link.drain()?;
+        self.link.check_still_going()?;
+
+        let has_printed = self.link.output().len() > self.wait.output_seen;
+        self.wait.nap = if has_printed { SHORTEST_NAP } else { LONGEST_NAP.min(self.wait.nap * 2) };
+        if !has_read_all || has_printed_since {
+            return Ok(false);
+        }
+        self.wait.output_seen = self.link.output().len();
+        if sight.state == State::Suspended && self.link.signal_keys.contains(&SUSPEND) {
+            return Err(Broken::Suspended.into());
+        }
+        match self.decide(&sight, has_printed)? {
+            Decision::Wait => return Ok(false),
+            Decision::Type => {}
+            Decision::Guess(_) => self.link.builder.warn(Warning::TimingGuessed),
+        }
+        Ok(true)
+    }
+
+    fn decide(&mut self, sight: &Sight, has_printed: bool) -> Step<Decision> {
+        let now = self.link.clock.now();
+        let mut has_changed = has_printed;
+        let mut takes_keys = false;
+        if let Some(emulator) = &self.link.emulator {
+            if has_printed {
+                self.watch.note_output();
+            }
+            // A window that is caught half drawn has not changed. Only `prompt` makes one count.
+            if sight.state == State::Running && self.session.settings.prompt.is_none() {
+                return Ok(Decision::Wait);
+            }
+            has_changed = self.watch.has_changed(emulator, self.session, now)?;
+            takes_keys =
+                sight.state == State::Elsewhere && !self.link.pty.input_mode()?.gathers_lines;
+        }
+        let at_prompt = self.at_prompt(sight.state);
+        let shown = if sight.state == State::Running { Shown::Nothing } else { self.shown() };
+        Ok(self.policy.decide(&Look { now, sight, has_changed, shown, at_prompt, takes_keys }))
+    }
+
+    fn shown(&self) -> Shown {
+        match self.watch.window() {
+            Some(_) if self.wait.want.before == Before::Key => Shown::Prompt,
+            Some(window) if window.is_asking() => Shown::Prompt,
+            Some(window) if window.rows.iter().all(|row| row.is_blank()) => Shown::Nothing,
+            Some(_) => Shown::Text,
+            None => match &*self.link.builder.so_far().latest_response() {
+                [] => Shown::Nothing,
+                response if ends_like_a_prompt(response) => Shown::Prompt,
+                _ => Shown::Text,
+            },
         }
     }
 
-    /// `None` if the session has no `prompt`.
-    fn at_prompt(&self, ready: Ready) -> Option<bool> {
-        let prompt = self.session.settings.prompt.as_ref()?;
-        let response = self.builder.so_far().latest_response();
-        Some(ready == Ready::ForRestOfLine || prompt.pattern.is_match(&*response))
+    /// `None` if no `prompt` has a say.
+    fn at_prompt(&self, state: State) -> Option<bool> {
+        let pattern = &self.session.settings.prompt.as_ref()?.pattern;
+        let transcript = self.link.builder.so_far();
+        let matches = || match self.watch.window() {
+            Some(window) => pattern.is_match(&window.text_before_cursor()),
+            None => pattern.is_match(&*transcript.latest_response()),
+        };
+        // A program that keeps asking after the end of input is not to be waited for each time.
+        let has_ended = transcript.actions.end_of_input().is_some();
+        match self.wait.asked {
+            Asked::NewLine if has_ended && state == State::Reading => matches().then_some(true),
+            Asked::NewLine => Some(matches()),
+            _ if state == State::Reading && self.link.emulator.is_some() => None,
+            Asked::RestOfLine => Some(true),
+            Asked::Keys => (self.wait.want.before == Before::Key || matches()).then_some(true),
+        }
+    }
+
+    fn check_time(&mut self) -> Step<()> {
+        let Err(timed_out) = self.link.check_time(self.wait.started) else { return Ok(()) };
+        let late = self.wait.started + self.link.timeout / 2;
+        Err(match self.watch.rows_changing_since(late, self.session)? {
+            Some(rows) => Broken::NeverSettles(rows).into(),
+            None => timed_out.into(),
+        })
     }
 
     /// Lets a process such as `tee` pass on what the program left it.
     fn hear_out_survivors(&mut self) -> Step<()> {
-        let started = Instant::now();
+        let started = self.link.clock.now();
         let mut nap = SHORTEST_NAP;
         loop {
-            let at_rest = !self.supervisor.has_survivors() || self.probe.look() != State::Running;
-            let has_printed = self.drain()?;
-            if (at_rest && !has_printed) || started.elapsed() > AFTERLIFE {
+            let at_rest = !self.link.supervisor.has_survivors()
+                || self.probe.look(&self.link.pty).state != State::Running;
+            let has_printed = self.link.drain()?;
+            if (at_rest && !has_printed) || self.link.clock.now() - started > AFTERLIFE {
                 return Ok(());
             }
             std::thread::sleep(nap);
             nap = LONGEST_NAP.min(nap * 2);
         }
     }
-
-    /// Sleeps until there is output, the program ends or the time is up. True if there was output.
-    fn nap(&mut self, longest: Duration) -> Step<bool> {
-        let lifeline = self.supervisor.lifeline();
-        let mut sources =
-            [PollFd::new(&self.pty.master, PollFlags::IN), PollFd::new(&lifeline, PollFlags::IN)];
-        // An interrupted or failed nap is only a shorter one.
-        let _ = poll(&mut sources, Timespec::try_from(longest).ok().as_ref());
-        if sources[0].revents().is_empty() { Ok(false) } else { self.drain() }
-    }
-
-    /// Moves all output to the transcript, and tells whether there was any.
-    fn drain(&mut self) -> Step<bool> {
-        let mut buffer = [0; 4096];
-        let mut has_printed = false;
-        loop {
-            match rustix::io::read(&self.pty.master, &mut buffer) {
-                Ok(0) | Err(Errno::AGAIN | Errno::IO) => return Ok(has_printed),
-                Ok(length) => {
-                    self.add_output(&buffer[..length])?;
-                    has_printed = true;
-                }
-                Err(Errno::INTR) => {}
-                Err(error) => return Err(io::Error::from(error).into()),
-            }
-        }
-    }
-
-    fn add_output(&mut self, output: &[u8]) -> Result<(), Broken> {
-        let before = self.builder.so_far().output.len();
-        self.builder.add_output(output)?;
-        let has_passed_a_check_point = before / SPIN != (before + output.len()) / SPIN;
-        if has_passed_a_check_point && is_spinning(self.builder.so_far()) {
-            return Err(Broken::AsksWithoutEnd);
-        }
-        Ok(())
-    }
-}
-
-/// C's stdio remembers the end of input, so a loop around it asks without ever reading.
-fn is_spinning(transcript: &Transcript) -> bool {
-    let Some(end_of_input) = transcript.actions.end_of_input() else { return false };
-    let (before, after) = transcript.output.split_at(end_of_input);
-    let Some(tail) = after.last_chunk::<SPIN>() else { return false };
-    let prompt = last_line(before);
-    !prompt.is_empty()
-        && memchr::memmem::find(tail, prompt).is_some()
-        && (1..=LONGEST_SPIN_PERIOD).any(|period| tail[period..] == tail[..SPIN - period])
 }

@@ -3,8 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use crate::harness::corpus::Root;
-use crate::harness::corpus::config::Settings;
+use crate::harness::corpus::{Root, Session};
 use crate::harness::run::locate;
 
 const LOCALE: &str = if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UTF-8" };
@@ -22,8 +21,45 @@ const REMOVED: [&str; 5] =
 const REMOVED_BY_NAME: [&str; 7] =
     ["LANGUAGE", "COLUMNS", "LINES", "COLORTERM", "FORCE_COLOR", "PYTHONIOENCODING", "OLDPWD"];
 
+/// With a screen, these are removed too: programs draw in other ways when they know their terminal,
+/// when they are told that they run in CI, or as a user's own options say.
+const REMOVED_WITH_SCREEN: [&str; 31] = [
+    "CI",
+    "CI_NAME",
+    "CONTINUOUS_INTEGRATION",
+    "GITHUB_ACTIONS",
+    "GITLAB_CI",
+    "TEAMCITY_VERSION",
+    "TF_BUILD",
+    "ALACRITTY_WINDOW_ID",
+    "COLORFGBG",
+    "INSIDE_EMACS",
+    "ITERM_SESSION_ID",
+    "KITTY_WINDOW_ID",
+    "KONSOLE_VERSION",
+    "STY",
+    "TERMCAP",
+    "TERMINAL_EMULATOR",
+    "TMUX",
+    "TMUX_PANE",
+    "VTE_VERSION",
+    "WEZTERM_PANE",
+    "WT_SESSION",
+    "XTERM_VERSION",
+    "ESCDELAY",
+    "FZF_DEFAULT_COMMAND",
+    "FZF_DEFAULT_OPTS",
+    "GREP_COLORS",
+    "LESS",
+    "LS_COLORS",
+    "NCURSES_NO_UTF8_ACS",
+    "NEWT_COLORS",
+    "PROMPT_TOOLKIT_COLOR_DEPTH",
+];
+
 /// The command for `words`, to run in `folder`.
-pub fn command(root: &Root, folder: &Path, words: &[String], settings: &Settings) -> Command {
+pub fn command(root: &Root, folder: &Path, words: &[String], session: &Session) -> Command {
+    let settings = &session.settings;
     let program = root.expand(&words[0]);
     // Left relative where that works, so that a usage message does not show the root's path.
     let is_in_folder = folder.join(&program).exists();
@@ -36,6 +72,15 @@ pub fn command(root: &Root, folder: &Path, words: &[String], settings: &Settings
         }
     }
     command.current_dir(folder).env("PWD", folder).envs(PINNED);
+    if session.screen().is_some() {
+        command.env("TERM", "xterm-256color");
+        for name in REMOVED_WITH_SCREEN {
+            command.env_remove(name);
+        }
+    }
+    if session.has_styles() {
+        command.env_remove("NO_COLOR");
+    }
     command.envs(settings.env.iter().map(|(name, value)| (name, root.expand(value))));
     command
 }

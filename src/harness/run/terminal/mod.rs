@@ -1,48 +1,57 @@
-//! Runs an executable on a pseudo-terminal, typing each line when it is waiting.
+//! Runs an executable on a pseudo-terminal, typing each line or key when it is waiting.
 
+mod attended;
 mod dialogue;
 mod environment;
-mod pty;
-mod sandbox;
-mod wait_policy;
+mod keys;
+mod lines;
+mod link;
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
-mod waiting;
+mod probe;
 #[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
-mod waiting {
+mod probe {
     //! This system does not say what a process is waiting for.
+
+    use super::pty::Pty;
+    use super::waiting::{Sight, State};
 
     pub struct Probe;
 
     impl Probe {
-        pub fn new(_supervisor: u32, _terminal: u64) -> Self {
+        pub fn new(_supervisor: u32) -> Self {
             Self
         }
 
-        pub fn look(&mut self) -> super::wait_policy::State {
-            super::wait_policy::State::Unknown
+        pub fn look(&mut self, _: &Pty) -> Sight {
+            Sight::of(State::Unknown)
         }
     }
 }
+mod pty;
+mod sandbox;
+mod waiting;
+mod watch;
 
 use std::io;
 
 use super::supervisor::Supervisor;
 use crate::harness::corpus::{Root, Session};
+use crate::harness::screen::{Emulator, Scrollback};
 use crate::harness::support::error::{Error, Result, SHORTAGE, is_shortage};
-use crate::harness::transcript::{Ending, Medium, Transcript, TranscriptBuilder, Typist};
+use crate::harness::support::stopwatch::Stopwatch;
+use crate::harness::transcript::{Driver, Ending, Medium, Transcript, TranscriptBuilder};
+use attended::Attended;
 use dialogue::Dialogue;
+use link::Link;
 use pty::Pty;
 use sandbox::Sandbox;
 
 /// Runs the command `words` once. An error means that no session of it could run.
-pub fn run(
-    root: &Root,
-    session: &Session,
-    words: &[String],
-    typist: Box<dyn Typist>,
-) -> Result<Transcript> {
+pub fn run(root: &Root, session: &Session, words: &[String], driver: Driver) -> Result<Transcript> {
     let settings = &session.settings;
-    let mut builder = TranscriptBuilder::new(Medium::Terminal, typist);
+    let screen = session.screen();
+    let emulator = screen.map(|size| Emulator::new(size, Scrollback::OnlyCounted)).transpose()?;
+    let mut builder = TranscriptBuilder::new(Medium::Terminal, screen);
     let mut sandbox = None;
     if settings.sandbox {
         match Sandbox::new(root, &Root::files_folder(&session.name)) {
@@ -51,11 +60,36 @@ pub fn run(
         }
     }
     let folder = sandbox.as_ref().map_or(root.path(), Sandbox::path);
-    let command = environment::command(root, folder, words, settings);
-    let pty = Pty::open().map_err(|error| no_terminal(&error))?;
+    let command = environment::command(root, folder, words, session);
+    let pty = Pty::open(screen).map_err(|error| no_terminal(&error))?;
     let supervisor = Supervisor::spawn_on_terminal(command, &pty.slave)
         .map_err(|error| settings.blame("command", cannot_start(&words[0], &error)))?;
-    let ending = Dialogue::new(session, &pty, supervisor, &mut builder).hold()?;
+    let link = Link {
+        pty,
+        supervisor,
+        builder: &mut builder,
+        emulator,
+        clock: Stopwatch::start(),
+        timeout: settings.timeout,
+        signal_keys: Vec::new(),
+    };
+    let mut dialogue = Dialogue::new(session, link);
+    let mut attended = None;
+    let Err(halt) = match driver {
+        Driver::Lines(typist) => {
+            dialogue.link.builder.take_lines_from(typist);
+            lines::type_all(&mut dialogue)
+        }
+        Driver::Keys(steps) => {
+            dialogue.link.builder.take_keys_from(&steps);
+            keys::type_all(&mut dialogue, &steps)
+        }
+        Driver::Person(person) => attended.insert(Attended::new(person)).relay(&mut dialogue),
+    };
+    let ending = dialogue.end(halt)?;
+    if let Some(attended) = attended {
+        builder.set_actions(attended.finish(&builder.so_far().output, &ending));
+    }
     let mut transcript = builder.finish(ending);
     if let Some(sandbox) = sandbox {
         sandbox.collect(&settings.files, &mut transcript);

@@ -1,17 +1,45 @@
-//! A pseudo-terminal set up so that typed bytes are only ever text.
+//! A pseudo-terminal: a person's if the session has a screen, else one on which typed bytes are
+//! only ever text.
 
 use std::io;
 use std::os::fd::OwnedFd;
+use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{Mode, OFlags};
+use rustix::process::Signal;
 use rustix::pty::OpenptFlags;
-use rustix::termios::{self, InputModes, LocalModes, OutputModes, SpecialCodeIndex, Winsize};
+use rustix::termios::{
+    self, InputModes, LocalModes, OutputModes, QueueSelector, SpecialCodeIndex, Winsize,
+};
 
-use crate::harness::transcript::Echo;
+use crate::harness::transcript::{Echo, Size};
 
 /// ^D, which ends the input, or hands over part of a line.
 pub const END: u8 = 4;
+
+pub const SUSPEND: SignalKey =
+    SignalKey { byte: 0x1a, setting: SpecialCodeIndex::VSUSP, signal: Signal::TSTP, name: "TSTP" };
+pub const SIGNAL_KEYS: [SignalKey; 3] = [
+    SignalKey { byte: 0x03, setting: SpecialCodeIndex::VINTR, signal: Signal::INT, name: "INT" },
+    SignalKey { byte: 0x1c, setting: SpecialCodeIndex::VQUIT, signal: Signal::QUIT, name: "QUIT" },
+    SUSPEND,
+];
+/// Without a screen. Readline scrolls a line that is wider than the window.
+const VERY_WIDE: Size = Size { columns: 30_000, rows: 24 };
+
+/// A key for which a terminal usually raises a signal.
+#[derive(Clone, Copy, PartialEq)]
+pub struct SignalKey {
+    pub byte: u8,
+    setting: SpecialCodeIndex,
+    pub signal: Signal,
+    pub name: &'static str,
+}
+
+pub fn is_signal_key(byte: u8) -> bool {
+    SIGNAL_KEYS.iter().any(|key| key.byte == byte)
+}
 
 pub struct Pty {
     pub master: OwnedFd,
@@ -30,7 +58,7 @@ pub struct InputMode {
 }
 
 impl Pty {
-    pub fn open() -> io::Result<Self> {
+    pub fn open(screen: Option<Size>) -> io::Result<Self> {
         let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY;
         #[cfg(target_os = "linux")]
         let flags = flags | OpenptFlags::CLOEXEC;
@@ -44,22 +72,57 @@ impl Pty {
         rustix::io::ioctl_fionbio(&master, true)?;
 
         let mut modes = termios::tcgetattr(&slave)?;
-        modes.output_modes -= OutputModes::OPOST;
-        modes.input_modes -= InputModes::IXON | InputModes::ICRNL;
-        modes.local_modes -= LocalModes::ISIG | LocalModes::IEXTEN | LocalModes::ECHOCTL;
-        for key in [SpecialCodeIndex::VERASE, SpecialCodeIndex::VKILL] {
-            modes.special_codes[key] = libc::_POSIX_VDISABLE;
+        if screen.is_some() {
+            modes.input_modes |= InputModes::IUTF8;
+        } else {
+            modes.output_modes -= OutputModes::OPOST;
+            modes.input_modes -= InputModes::IXON | InputModes::ICRNL;
+            modes.local_modes -= LocalModes::ISIG | LocalModes::IEXTEN | LocalModes::ECHOCTL;
+            for key in [SpecialCodeIndex::VERASE, SpecialCodeIndex::VKILL] {
+                modes.special_codes[key] = libc::_POSIX_VDISABLE;
+            }
         }
         termios::tcsetattr(&slave, termios::OptionalActions::Now, &modes)?;
-        // Readline scrolls a line that is wider than the window.
-        termios::tcsetwinsize(
-            &slave,
-            Winsize { ws_row: 24, ws_col: 30_000, ws_xpixel: 0, ws_ypixel: 0 },
-        )?;
 
         let file = std::fs::File::from(slave);
         let device = std::os::unix::fs::MetadataExt::rdev(&file.metadata()?);
-        Ok(Self { master, slave: file.into(), device })
+        let pty = Self { master, slave: file.into(), device };
+        pty.resize(screen.unwrap_or(VERY_WIDE))?;
+        Ok(pty)
+    }
+
+    pub fn resize(&self, size: Size) -> io::Result<()> {
+        let size = Winsize { ws_row: size.rows, ws_col: size.columns, ws_xpixel: 0, ws_ypixel: 0 };
+        Ok(termios::tcsetwinsize(&self.slave, size)?)
+    }
+
+    /// Does what the terminal is set to do for `key`, and returns the echo; `None` if it is set to
+    /// pass the key on. The kernel would signal first and echo afterwards, in a race with the
+    /// program's answer.
+    pub fn raise(&self, key: SignalKey) -> io::Result<Option<Vec<u8>>> {
+        let modes = termios::tcgetattr(&self.slave)?;
+        let has = |mode: LocalModes| modes.local_modes.contains(mode);
+        if !has(LocalModes::ISIG) || modes.special_codes[key.setting] != key.byte {
+            return Ok(None);
+        }
+        let Ok(group) = termios::tcgetpgrp(&self.master) else { return Ok(None) };
+        if !has(LocalModes::NOFLSH) {
+            termios::tcflush(&self.slave, QueueSelector::IFlush)?;
+        }
+        if rustix::process::kill_process_group(group, key.signal).is_err() {
+            return Ok(None);
+        }
+        let is_echoed = has(LocalModes::ECHO | LocalModes::ECHOCTL);
+        Ok(Some(if is_echoed { vec![b'^', key.byte + b'@'] } else { Vec::new() }))
+    }
+
+    /// After how long a `read` gives up, if the program has set the terminal so.
+    pub fn read_timeout(&self) -> Option<Duration> {
+        let modes = termios::tcgetattr(&self.slave).ok()?;
+        let tenths = modes.special_codes[SpecialCodeIndex::VTIME];
+        let gives_up = !modes.local_modes.contains(LocalModes::ICANON)
+            && modes.special_codes[SpecialCodeIndex::VMIN] == 0;
+        gives_up.then(|| Duration::from_millis(100) * tenths.into())
     }
 
     /// Unlike FIONREAD, `poll` also counts bytes that are still on their way to the slave.

@@ -12,8 +12,11 @@ use crate::harness::support::escape::escaped;
 use crate::harness::support::interrupt;
 use crate::harness::transcript::{Echo, Transcript, Typist};
 
+/// Takes off any style, and shows the cursor.
+const USUAL_LOOK: &str = "\x1b[0m\x1b[?25h";
+
 #[derive(Default)]
-pub struct Recorder {
+pub struct LineRecorder {
     /// `None` when stdin is not a terminal that can edit.
     editor: Option<Editor<Mask, MemHistory>>,
     /// How much of the output the person has seen, and how much has been searched for line ends.
@@ -24,21 +27,22 @@ pub struct Recorder {
     echo_is_due: bool,
 }
 
-impl Recorder {
+impl LineRecorder {
     pub fn new() -> Self {
         let config = Config::builder().bracketed_paste(false).color_mode(ColorMode::Forced).build();
         // rustyline would fall back to plain reads too, but would show a password.
-        let is_dumb =
-            std::env::var("TERM").is_ok_and(|term| ["dumb", "cons25", "emacs"].contains(&&*term));
-        if is_dumb || !io::stdin().is_terminal() {
+        if !super::has_capable_terminal() {
             return Self::default();
         }
         Self { editor: Editor::with_history(config, MemHistory::new()).ok(), ..Self::default() }
     }
 
-    /// The output from where the person has seen it up to `end`, made safe.
+    /// The output from where the person has seen it up to `end`, made safe unless it is
+    /// meant for a screen and there is a terminal to show it.
     fn take_unseen(&mut self, run: &Transcript, end: usize) -> String {
-        let unseen = run.medium.with_lf_line_ends(&run.output[self.shown..end]);
+        let is_passed_through = run.screen.is_some() && self.editor.is_some();
+        let output = &run.output[self.shown..end];
+        let unseen = if is_passed_through { output.into() } else { run.plain_text(output) };
         let mut unseen = &*unseen;
         if self.echo_is_due {
             let after_echo = unseen.strip_prefix(self.line.as_bytes()).unwrap_or(unseen);
@@ -46,7 +50,7 @@ impl Recorder {
             self.echo_is_due = false;
         }
         self.shown = end;
-        escaped(unseen)
+        if is_passed_through { String::from_utf8_lossy(unseen).into() } else { escaped(unseen) }
     }
 
     fn read(&mut self, prompt: &str, echo: Echo) -> Option<String> {
@@ -106,7 +110,7 @@ fn print(text: &str) {
     let _ = io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush());
 }
 
-impl Typist for Recorder {
+impl Typist for LineRecorder {
     fn next_line(&mut self, so_far: &Transcript, echo: Echo) -> Option<&str> {
         let prompt = self.take_unseen(so_far, so_far.output.len());
         let line = self.read(&prompt, echo);
@@ -128,6 +132,9 @@ impl Typist for Recorder {
         let rest = self.take_unseen(run, run.output.len());
         if !rest.is_empty() {
             print(&(rest + "\n"));
+        }
+        if run.screen.is_some() && self.editor.is_some() {
+            print(USUAL_LOOK);
         }
         0
     }

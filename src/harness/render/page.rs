@@ -1,0 +1,145 @@
+//! Rows as one text, with their styles and the cursor as points in it that follow the filters.
+
+use anstyle::Style;
+
+use super::filters::Filters;
+use super::notes;
+use crate::harness::screen::Row;
+use crate::harness::support::error::Result;
+use crate::harness::support::escape::push_escaped;
+
+pub struct Page {
+    /// Each line ends in LF, and has no spaces before it.
+    pub text: Vec<u8>,
+    pub spans: Vec<PageSpan>,
+    /// Whether the spans cover all of it.
+    pub is_painted: bool,
+    pub cursor: Option<Point>,
+    /// Where lines were typed, in order.
+    pub anchors: Vec<Anchor>,
+    row_starts: Vec<RowStart>,
+}
+
+/// A place in the text, and then some blank columns past the end of its line.
+#[derive(Clone, Copy)]
+pub struct Point {
+    pub at: usize,
+    pub blanks: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct PageSpan {
+    pub start: Point,
+    pub end: Point,
+    pub style: Style,
+    pub reaches_edge: bool,
+}
+
+pub struct Anchor {
+    pub point: Point,
+    /// Whether the golden gets a mark here, which needs its line and the blanks before it.
+    pub is_marked: bool,
+}
+
+struct RowStart {
+    /// Where it would begin if no spaces had been taken off the end of its line.
+    at: usize,
+    line_end: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wrapping {
+    Joined,
+    Kept,
+}
+
+impl Page {
+    pub fn of(rows: &[Row], wrapping: Wrapping) -> Self {
+        let mut text = Vec::new();
+        let mut row_starts: Vec<RowStart> = Vec::with_capacity(rows.len());
+        for line in rows.split_inclusive(|row| wrapping == Wrapping::Kept || !row.wraps) {
+            let first = row_starts.len();
+            for row in line {
+                row_starts.push(RowStart { at: text.len(), line_end: 0 });
+                text.extend_from_slice(row.text.as_bytes());
+            }
+            while text.last() == Some(&b' ') {
+                text.pop();
+            }
+            for start in &mut row_starts[first..] {
+                start.line_end = text.len();
+            }
+            text.push(b'\n');
+        }
+        Self {
+            text,
+            spans: Vec::new(),
+            is_painted: false,
+            cursor: None,
+            anchors: Vec::new(),
+            row_starts,
+        }
+    }
+
+    /// `rows` are those that the page was made of.
+    pub fn add_styles(&mut self, rows: &[Row]) {
+        self.is_painted = rows.iter().all(|row| row.is_painted);
+        for (index, row) in rows.iter().enumerate() {
+            for span in &row.spans {
+                self.spans.push(PageSpan {
+                    start: self.point(index, span.offsets.start),
+                    end: self.point(index, span.offsets.end),
+                    style: span.style,
+                    reaches_edge: span.reaches_edge,
+                });
+            }
+        }
+    }
+
+    pub fn point(&self, row: usize, offset: usize) -> Point {
+        let Some(start) = self.row_starts.get(row) else {
+            return Point { at: self.text.len(), blanks: 0 };
+        };
+        let at = start.line_end.min(start.at + offset);
+        Point { at, blanks: start.at + offset - at }
+    }
+
+    /// Adds the page to a golden's text: its lines less the empty ones at the end, then its notes.
+    /// Returns where its anchors have come to stand.
+    pub fn write(mut self, filters: &Filters, out: &mut String) -> Result<Vec<usize>> {
+        let of_spans = self.spans.iter_mut().flat_map(|span| [&mut span.start, &mut span.end]);
+        let of_anchors = self.anchors.iter_mut().map(|anchor| &mut anchor.point);
+        let points = of_spans.chain(&mut self.cursor).chain(of_anchors);
+        filters.apply(&mut self.text, points.map(|point| &mut point.at))?;
+        let places = self.write_lines(out);
+
+        let mut notes = notes::of(&self);
+        if !notes.is_empty() {
+            filters.apply(&mut notes, [])?;
+            notes::write(&notes, out);
+        }
+        Ok(places)
+    }
+
+    fn write_lines(&self, out: &mut String) -> Vec<usize> {
+        let text_end = self.text.iter().rposition(|&byte| byte != b'\n').map(|last| last + 1);
+        let marked = self.anchors.iter().filter(|anchor| anchor.is_marked);
+        let end = text_end.max(marked.map(|anchor| anchor.point.at).max());
+        let mut places = Vec::with_capacity(self.anchors.len());
+        let mut copied = 0;
+        // An anchor below the last line stands after that line's LF.
+        let lines =
+            [&self.text[..end.unwrap_or(0)], if end.is_some() { b"\n" } else { b"" }].concat();
+        for Anchor { point, is_marked } in &self.anchors {
+            let at = point.at.clamp(copied, lines.len());
+            push_escaped(out, &lines[copied..at]);
+            copied = at;
+            if *is_marked {
+                out.push_str(&" ".repeat(point.blanks));
+            }
+            places.push(out.len());
+        }
+        push_escaped(out, &lines[copied..]);
+        places
+    }
+}

@@ -1,0 +1,139 @@
+//! Lets a person use the program. Each key is held back until a replay would send it, so that the
+//! recording shows what its replay will.
+
+use std::collections::VecDeque;
+use std::convert::Infallible;
+use std::time::Duration;
+
+use super::dialogue::{Asked, Dialogue};
+use super::keys::{raises_signal, want_after};
+use super::link::{Halt, Step};
+use super::waiting::{Before, Want};
+use crate::harness::screen::Window;
+use crate::harness::transcript::presses::{self, Press};
+use crate::harness::transcript::{Actions, Code, Ending, Key, Person};
+
+/// No key is held back for longer, so that a program which never rests can still be used.
+const LONGEST_DELAY: Duration = Duration::from_secs(2);
+
+pub struct Attended {
+    person: Box<dyn Person>,
+    /// How much of the output the person has seen.
+    shown: usize,
+    /// The keys not yet sent, each with the time at which it was pressed.
+    queue: VecDeque<(Key, Duration)>,
+    /// Whether the person has asked to stop once those are sent.
+    is_leaving: bool,
+    presses: Vec<Press>,
+    /// The window before the last press, unless the terminal was gathering a line.
+    before: Option<Window>,
+}
+
+impl Attended {
+    pub fn new(person: Box<dyn Person>) -> Self {
+        Self {
+            person,
+            shown: 0,
+            queue: VecDeque::new(),
+            is_leaving: false,
+            presses: Vec::new(),
+            before: None,
+        }
+    }
+
+    pub fn relay(&mut self, dialogue: &mut Dialogue) -> Step<Infallible> {
+        loop {
+            self.wait_for_both(dialogue)?;
+            let Some((key, _)) = self.queue.pop_front() else { return Err(Halt::Stopped) };
+            let mode = dialogue.link.pty.input_mode()?;
+            self.before = if mode.gathers_lines { None } else { dialogue.window() };
+            let place = dialogue.link.output().len();
+            let was_text = presses::is_editing(key);
+            self.presses.push(Press { key, place, echo: mode.echo, was_text });
+            dialogue.link.press(key)?;
+        }
+    }
+
+    /// Shows the last of the output, and gives what was typed.
+    pub fn finish(mut self, output: &[u8], ending: &Ending) -> Actions {
+        self.person.show(&output[self.shown..]);
+        let may_be_lines = self.person.allows_lines() && *ending != Ending::Stopped;
+        match presses::as_lines(&self.presses) {
+            Some(lines) if may_be_lines => lines,
+            _ => presses::as_steps(&self.presses),
+        }
+    }
+
+    /// Waits until the person has pressed a key or is leaving, and the program is ready for that.
+    fn wait_for_both(&mut self, dialogue: &mut Dialogue) -> Step<()> {
+        let mut want = self.presses.last().map_or(Want::FRAME, |last| want_after(last.key));
+        dialogue.begin_wait(want, Asked::Keys);
+        let mut is_at_rest = false;
+        let mut leaving_since = None;
+        loop {
+            let next = self.queue.front().copied();
+            let has_come = next.is_some() || self.is_leaving;
+            let nap = if is_at_rest && !has_come { None } else { Some(dialogue.nap_time()) };
+            want.next_is_signal = next.is_some_and(|(key, _)| raises_signal(key));
+            dialogue.change_want(want);
+            let is_ready = dialogue.is_ready()?;
+            self.show(dialogue);
+            if is_ready {
+                self.note_how_taken(dialogue);
+            }
+            let now = dialogue.link.clock.now();
+            if self.is_leaving {
+                leaving_since.get_or_insert(now);
+            }
+            let since = next.map(|(_, pressed)| pressed).or(leaving_since);
+            let is_overdue = since.is_some_and(|since| now - since > LONGEST_DELAY);
+            let is_enough = want.before == Before::Frame || self.continues_step(next);
+            if is_overdue || (has_come && is_ready && is_enough) {
+                return Ok(());
+            }
+            is_at_rest = is_ready && want.before == Before::Frame;
+            if is_ready {
+                want.before = Before::Frame;
+            }
+            let nap = if is_at_rest { nap } else { Some(dialogue.nap_time()) };
+            self.listen(dialogue, nap)?;
+        }
+    }
+
+    fn listen(&mut self, dialogue: &mut Dialogue, nap: Option<Duration>) -> Step<()> {
+        let keyboard = (!self.is_leaving).then_some(rustix::stdio::stdin());
+        if dialogue.link.nap(nap, keyboard)? {
+            let now = dialogue.link.clock.now();
+            let typed = self.person.read_keys().map_err(Halt::Failed)?;
+            self.queue.extend(typed.keys.into_iter().map(|key| (key, now)));
+            self.is_leaving = typed.is_last;
+        }
+        self.show(dialogue);
+        Ok(())
+    }
+
+    fn show(&mut self, dialogue: &Dialogue) {
+        let output = dialogue.link.output();
+        if output.len() > self.shown {
+            self.person.show(&output[self.shown..]);
+            self.shown = output.len();
+        }
+    }
+
+    fn note_how_taken(&mut self, dialogue: &Dialogue) {
+        if let (Some(last), Some(before)) = (self.presses.last_mut(), &self.before)
+            && presses::is_editing(last.key)
+        {
+            let now = dialogue.window();
+            last.was_text = now.is_some_and(|now| now.took_as_text(before, last.key.text()));
+        }
+    }
+
+    /// The screen before an Enter may go into the golden, so it needs the wait of a frame.
+    fn continues_step(&self, next: Option<(Key, Duration)>) -> bool {
+        match (self.presses.last(), next) {
+            (Some(last), Some((key, _))) => key.code != Code::Enter && last.is_continued_by(key),
+            _ => false,
+        }
+    }
+}

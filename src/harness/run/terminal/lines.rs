@@ -1,0 +1,93 @@
+//! Types a session of lines: whole, or key by key where there is a screen and the program takes keys.
+
+use std::convert::Infallible;
+
+use super::dialogue::{Asked, Dialogue};
+use super::link::Step;
+use super::pty::{END, InputMode, is_signal_key};
+use super::waiting::Want;
+use crate::harness::support::error::Error;
+use crate::harness::transcript::{Actions, Moment, Warning};
+
+/// A terminal silently cuts a line at 4,095 bytes (1,023 on BSD), so a longer one goes in parts.
+const PART: usize = if cfg!(target_os = "linux") { 4000 } else { 1000 };
+/// Of a longer line, the rest is pasted.
+const MOST_SINGLE_KEYS: usize = 1000;
+
+pub fn type_all(dialogue: &mut Dialogue) -> Step<Infallible> {
+    let has_screen = dialogue.link.emulator.is_some();
+    loop {
+        let next_key = dialogue.link.builder.peek().and_then(|line| line.bytes().next());
+        let next_is_signal = has_screen && next_key.is_some_and(is_signal_key);
+        dialogue.wait_for(Want { next_is_signal, ..Want::FRAME }, Asked::NewLine)?;
+        let mode = dialogue.link.pty.input_mode()?;
+        match dialogue.link.builder.next_line(mode.echo)?.map(str::to_owned) {
+            None => dialogue.link.send(&[END])?,
+            Some(line) if has_screen => type_as_a_person(dialogue, &line[..line.len() - 1], mode)?,
+            Some(line) if line.contains(char::from(END)) => {
+                return Err(no_end_byte(dialogue).into());
+            }
+            Some(line) => paste(dialogue, &line, mode)?,
+        }
+    }
+}
+
+fn type_as_a_person(dialogue: &mut Dialogue, line: &str, mode: InputMode) -> Step<()> {
+    let asked = dialogue.window();
+    let mut rest = line;
+    let mut keys = 0;
+    while let Some(first) = rest.chars().next() {
+        if keys > 0 {
+            dialogue.wait_for(Want::KEY, Asked::RestOfLine)?;
+        }
+        keys += 1;
+        let mode = dialogue.link.pty.input_mode()?;
+        let mut length = first.len_utf8();
+        if !first.is_control() && (mode.gathers_lines || keys > MOST_SINGLE_KEYS) {
+            length = rest.find(char::is_control).unwrap_or(rest.len());
+            paste(dialogue, &rest[..length], mode)?;
+        } else {
+            dialogue.link.type_key(&rest.as_bytes()[..length])?;
+        }
+        rest = &rest[length..];
+    }
+    if line == Actions::END_OF_INPUT || line.bytes().next_back().is_some_and(is_signal_key) {
+        return Ok(());
+    }
+    if !line.is_empty() {
+        // While the terminal gathers a line, the program sees nothing of it.
+        let want = if mode.gathers_lines { Want::KEY } else { Want::FRAME };
+        dialogue.wait_for(want, Asked::RestOfLine)?;
+        dialogue.link.builder.mark(Moment::BeforeEnter);
+        if !mode.gathers_lines
+            && let (Some(asked), Some(now)) = (asked, dialogue.window())
+            && now.has_moved_on(&asked, line)
+        {
+            let number = dialogue.link.builder.so_far().actions.lines.len();
+            dialogue.link.builder.warn(Warning::EnterLeftOver(number));
+        }
+    }
+    dialogue.link.send(b"\r")
+}
+
+fn paste(dialogue: &mut Dialogue, text: &str, mut mode: InputMode) -> Step<()> {
+    let mut rest = text;
+    while rest.len() > PART {
+        let cut = (0..=PART).rev().find(|&at| rest.is_char_boundary(at)).unwrap_or(PART);
+        let hand_over: &[u8] = if mode.gathers_lines { &[END] } else { &[] };
+        dialogue.link.send(&[&rest.as_bytes()[..cut], hand_over].concat())?;
+        rest = &rest[cut..];
+        dialogue.wait_for(Want::KEY, Asked::RestOfLine)?;
+        mode = dialogue.link.pty.input_mode()?;
+    }
+    dialogue.link.send(rest.as_bytes())
+}
+
+fn no_end_byte(dialogue: &Dialogue) -> Error {
+    let number = dialogue.link.builder.so_far().actions.lines.len();
+    let error = Error::new(
+        "a ^D byte cannot be typed, since a terminal takes it as the end of input",
+        "remove it; the input ends where the file does",
+    );
+    error.at(&format!("{}:{number}", dialogue.session.source()))
+}

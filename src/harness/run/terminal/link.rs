@@ -1,0 +1,220 @@
+//! The runner's end of a running program's terminal: it reads the output, answers queries, and
+//! sends what is typed.
+
+use std::io;
+use std::os::fd::BorrowedFd;
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+use std::time::Duration;
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::Errno;
+
+use super::pty::{Pty, SIGNAL_KEYS, SignalKey};
+use crate::harness::run::supervisor::Supervisor;
+use crate::harness::screen::Emulator;
+use crate::harness::support::error::{Error, Result};
+use crate::harness::support::interrupt;
+use crate::harness::support::stopwatch::Stopwatch;
+use crate::harness::support::text_file::last_line;
+use crate::harness::transcript::{
+    Broken, CursorKeys, Ending, Key, Moment, Size, Transcript, TranscriptBuilder,
+};
+
+const NAP_WHILE_FULL: Duration = Duration::from_millis(2);
+/// This much of one repeated text with the prompt in it is a loop that missed the end of input.
+const SPIN: usize = 256 << 10;
+const LONGEST_SPIN_PERIOD: usize = 8192;
+
+/// Why a dialogue is over.
+pub enum Halt {
+    Ended(ExitStatus),
+    /// There is nothing more to type.
+    Stopped,
+    Broken(Broken),
+    Failed(Error),
+}
+
+impl From<Broken> for Halt {
+    fn from(broken: Broken) -> Self {
+        Self::Broken(broken)
+    }
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Broken(error.into())
+    }
+}
+
+impl From<io::Error> for Halt {
+    fn from(error: io::Error) -> Self {
+        Error::new(format_args!("the terminal failed: {error}"), "run the session again").into()
+    }
+}
+
+pub type Step<T> = Result<T, Halt>;
+
+pub struct Link<'a> {
+    pub supervisor: Supervisor,
+    pub pty: Pty,
+    pub builder: &'a mut TranscriptBuilder,
+    /// If the session has a screen.
+    pub emulator: Option<Emulator>,
+    pub clock: Stopwatch,
+    pub timeout: Duration,
+    /// Those that have been typed.
+    pub signal_keys: Vec<SignalKey>,
+}
+
+impl Link<'_> {
+    pub fn press(&mut self, key: Key) -> Step<()> {
+        let cursor_keys = self.emulator.as_ref().map_or(CursorKeys::Normal, Emulator::cursor_keys);
+        self.type_key(&key.bytes(cursor_keys))
+    }
+
+    /// Sends the bytes of one key, on a terminal that acts on them as a person's does.
+    pub fn type_key(&mut self, bytes: &[u8]) -> Step<()> {
+        let Some(key) = SIGNAL_KEYS.into_iter().find(|key| bytes == [key.byte]) else {
+            return self.send(bytes);
+        };
+        if !self.signal_keys.contains(&key) {
+            self.signal_keys.push(key);
+        }
+        match self.pty.raise(key)? {
+            Some(echo) => Ok(self.add_output(&echo)?),
+            None => self.send(bytes),
+        }
+    }
+
+    pub fn resize(&mut self, size: Size) -> Step<()> {
+        self.builder.mark(Moment::Resize(size));
+        if let Some(emulator) = &mut self.emulator {
+            emulator.resize(size);
+        }
+        Ok(self.pty.resize(size)?)
+    }
+
+    pub fn send(&mut self, mut bytes: &[u8]) -> Step<()> {
+        let started = self.clock.now();
+        while !bytes.is_empty() {
+            match rustix::io::write(&self.pty.master, bytes) {
+                Ok(written) => bytes = &bytes[written..],
+                Err(Errno::AGAIN | Errno::INTR) => {
+                    self.nap(Some(NAP_WHILE_FULL), None)?;
+                    self.check_still_going()?;
+                    self.check_time(started)?;
+                }
+                Err(error) => return Err(io::Error::from(error).into()),
+            }
+        }
+        Ok(())
+    }
+
+    pub fn check_still_going(&mut self) -> Step<()> {
+        interrupt::check().map_err(Halt::Failed)?;
+        self.supervisor.status().map_or(Ok(()), |status| Err(Halt::Ended(status)))
+    }
+
+    pub fn check_time(&mut self, waiting_since: Duration) -> Result<(), Broken> {
+        if self.clock.now() - waiting_since > self.timeout {
+            return Err(Broken::TimedOut(self.timeout));
+        }
+        Ok(())
+    }
+
+    /// Sleeps until there is output, the program ends, the time is up or `keyboard` can be read.
+    /// Tells whether it was the last of these.
+    pub fn nap(&mut self, longest: Option<Duration>, keyboard: Option<BorrowedFd>) -> Step<bool> {
+        let lifeline = self.supervisor.lifeline();
+        let third = keyboard.unwrap_or(lifeline);
+        let mut sources = [
+            PollFd::new(&self.pty.master, PollFlags::IN),
+            PollFd::new(&lifeline, PollFlags::IN),
+            PollFd::new(&third, PollFlags::IN),
+        ];
+        let watched = if keyboard.is_some() { 3 } else { 2 };
+        let timeout = longest.and_then(|longest| Timespec::try_from(longest).ok());
+        // An interrupted or failed nap is only a shorter one.
+        let _ = poll(&mut sources[..watched], timeout.as_ref());
+        let [has_output, _, has_keys] = sources.map(|source| !source.revents().is_empty());
+        if has_output {
+            self.drain()?;
+        }
+        Ok(has_keys)
+    }
+
+    /// Moves all output to the transcript, and tells whether there was any.
+    pub fn drain(&mut self) -> Step<bool> {
+        let mut buffer = [0; 4096];
+        let mut has_printed = false;
+        // A flood must not keep the caller from its other checks.
+        for _ in 0..256 {
+            match rustix::io::read(&self.pty.master, &mut buffer) {
+                Ok(0) | Err(Errno::AGAIN | Errno::IO) => break,
+                Ok(length) => {
+                    self.add_output(&buffer[..length])?;
+                    has_printed = true;
+                }
+                Err(Errno::INTR) => {}
+                Err(error) => return Err(io::Error::from(error).into()),
+            }
+        }
+        Ok(has_printed)
+    }
+
+    /// Ends the process tree.
+    pub fn close(self) {
+        let Self { supervisor, pty, .. } = self;
+        // On macOS the supervisor cannot exit while its terminal holds unread output. On Linux the
+        // terminal stays, so that a program which is stopped never sees an end of input first.
+        if !cfg!(target_os = "linux") {
+            drop(pty);
+        }
+        drop(supervisor);
+    }
+
+    pub fn output(&self) -> &[u8] {
+        &self.builder.so_far().output
+    }
+
+    pub fn ending_of(&self, status: ExitStatus) -> Ending {
+        if let Some(code) = status.code() {
+            return Ending::Exited(code);
+        }
+        let signal = status.signal().unwrap_or(0);
+        match self.signal_keys.iter().find(|key| key.signal.as_raw() == signal) {
+            Some(key) => Ending::Interrupted(key.name),
+            None => Ending::Broken(Broken::Signalled(signal)),
+        }
+    }
+
+    fn add_output(&mut self, output: &[u8]) -> Result<(), Broken> {
+        let before = self.output().len();
+        self.builder.add_output(output)?;
+        let has_passed_a_check_point = before / SPIN != (before + output.len()) / SPIN;
+        if has_passed_a_check_point && is_spinning(self.builder.so_far()) {
+            return Err(Broken::AsksWithoutEnd);
+        }
+        if let Some(emulator) = &mut self.emulator {
+            emulator.feed(output)?;
+            let replies = emulator.take_replies();
+            if !replies.is_empty() {
+                // This fails only if the program has left thousands of answers unread.
+                let _ = rustix::io::write(&self.pty.master, &replies);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// C's stdio remembers the end of input, so a loop around it asks without ever reading.
+fn is_spinning(transcript: &Transcript) -> bool {
+    let Some(end_of_input) = transcript.actions.end_of_input() else { return false };
+    let (before, after) = transcript.output.split_at(end_of_input);
+    let Some(tail) = after.last_chunk::<SPIN>() else { return false };
+    let prompt = last_line(before);
+    !prompt.is_empty()
+        && memchr::memmem::find(tail, prompt).is_some()
+        && (1..=LONGEST_SPIN_PERIOD).any(|period| tail[period..] == tail[..SPIN - period])
+}

@@ -1,0 +1,43 @@
+//! What the system shows of a program's processes at one moment.
+
+use std::time::Duration;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sight {
+    pub state: State,
+    pub timers: Vec<Timer>,
+    /// Whether the first thread of a process is itself in `read` on the terminal.
+    pub main_thread_reads: bool,
+    /// Whether a thread waits for something that may come at any time, such as a server's reply.
+    pub awaits_outside: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum State {
+    Running,
+    /// All are asleep, and one is reading the terminal.
+    Reading,
+    /// All are asleep, and none is reading the terminal.
+    Elsewhere,
+    /// The same, and a signal such as Ctrl-Z has stopped one.
+    Suspended,
+    Unknown,
+}
+
+/// The timeout of a sleeping thread.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Timer {
+    pub thread: u32,
+    /// Differs each time that the thread goes to sleep.
+    pub sleep: u64,
+    /// As it was set, or what is left of it if it was set as a deadline.
+    pub timeout: Duration,
+    /// Whether it is a timed wait on a lock, in a thread that is not the first of its process.
+    pub is_helpers: bool,
+}
+
+impl Sight {
+    pub fn of(state: State) -> Self {
+        Self { state, timers: Vec::new(), main_thread_reads: false, awaits_outside: false }
+    }
+}

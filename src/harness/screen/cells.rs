@@ -1,0 +1,155 @@
+//! Reads the emulator's cells as text and spans of style. What looks the same reads the same.
+
+use alacritty_terminal::term::cell::{Cell, Flags};
+use alacritty_terminal::vte::ansi::{self, NamedColor};
+use anstyle::{Ansi256Color, Color, Effects, RgbColor, Style};
+
+use super::{Row, Span};
+
+const EFFECTS: [(Flags, Effects); 10] = [
+    (Flags::BOLD, Effects::BOLD),
+    (Flags::DIM, Effects::DIMMED),
+    (Flags::ITALIC, Effects::ITALIC),
+    (Flags::UNDERLINE, Effects::UNDERLINE),
+    (Flags::DOUBLE_UNDERLINE, Effects::DOUBLE_UNDERLINE),
+    (Flags::UNDERCURL, Effects::CURLY_UNDERLINE),
+    (Flags::DOTTED_UNDERLINE, Effects::DOTTED_UNDERLINE),
+    (Flags::DASHED_UNDERLINE, Effects::DASHED_UNDERLINE),
+    (Flags::INVERSE, Effects::INVERT),
+    (Flags::STRIKEOUT, Effects::STRIKETHROUGH),
+];
+/// The flags that show even where there is no character.
+const SHOWN_ON_BLANKS: Flags = Flags::INVERSE.union(Flags::ALL_UNDERLINES).union(Flags::STRIKEOUT);
+const DEFAULT_BACKGROUND: ansi::Color = ansi::Color::Named(NamedColor::Background);
+
+/// Gathers the spans of one row from left to right.
+#[derive(Default)]
+struct Spans {
+    done: Vec<Span>,
+    open: Option<OpenSpan>,
+}
+
+struct OpenSpan {
+    span: Span,
+    /// How a blank looks in this style.
+    on_blanks: Style,
+    has_text: bool,
+}
+
+pub fn row_of(cells: &[Cell]) -> Row {
+    let wraps = cells.last().is_some_and(|last| last.flags.contains(Flags::WRAPLINE));
+    let is_unused = |cell: &Cell| is_blank(cell) && blank_style_of(cell).is_plain();
+    let mut used = cells.len();
+    if !wraps {
+        used = cells.iter().rposition(|cell| !is_unused(cell)).map_or(0, |last| last + 1);
+    }
+    let mut text = String::with_capacity(used);
+    let mut spans = Spans::default();
+    for cell in &cells[..used] {
+        let start = text.len();
+        push_text(&mut text, cell);
+        if text.len() > start {
+            spans.add(cell, start, text.len());
+        }
+    }
+    let mut spans = spans.finish();
+    if let Some(last) = spans.last_mut() {
+        let is_padded_to_edge = used == cells.len() && !wraps && text.ends_with(' ');
+        last.reaches_edge = is_padded_to_edge && last.offsets.end == text.len();
+    }
+    if !wraps {
+        text.truncate(text.trim_end_matches(' ').len());
+    }
+    let is_painted = cells.iter().all(|cell| cell.bg != DEFAULT_BACKGROUND);
+    Row { text, wraps, spans, is_painted }
+}
+
+/// The offset in a row of the column that follows these cells.
+pub fn offset_after(cells: &[Cell]) -> usize {
+    let mut text = String::new();
+    for cell in cells {
+        push_text(&mut text, cell);
+    }
+    text.len()
+}
+
+fn push_text(text: &mut String, cell: &Cell) {
+    if cell.flags.contains(Flags::HIDDEN) {
+        text.push(' ');
+    } else if !cell.flags.intersects(Flags::WIDE_CHAR_SPACER | Flags::LEADING_WIDE_CHAR_SPACER) {
+        text.push(if cell.c == '\t' { ' ' } else { cell.c });
+        text.extend(cell.zerowidth().unwrap_or_default());
+    }
+}
+
+fn is_blank(cell: &Cell) -> bool {
+    let is_space = matches!(cell.c, ' ' | '\t') && cell.zerowidth().is_none_or(<[char]>::is_empty);
+    is_space || cell.flags.contains(Flags::HIDDEN)
+}
+
+impl Spans {
+    /// Blanks go with the text beside them wherever they look like blanks of its style.
+    fn add(&mut self, cell: &Cell, start: usize, end: usize) {
+        let has_text = !is_blank(cell);
+        let on_blanks = blank_style_of(cell);
+        let style = if has_text { style_of(cell, Flags::all()) } else { on_blanks };
+        if let Some(open) = &mut self.open
+            && open.on_blanks == on_blanks
+            && (!has_text || !open.has_text || open.span.style == style)
+        {
+            if has_text {
+                open.span.style = style;
+                open.has_text = true;
+            }
+            if has_text || !on_blanks.is_plain() {
+                open.span.offsets.end = end;
+            }
+            return;
+        }
+        self.done.extend(self.open.take().map(|open| open.span));
+        if !style.is_plain() {
+            let span = Span { offsets: start..end, style, reaches_edge: false };
+            self.open = Some(OpenSpan { span, on_blanks, has_text });
+        }
+    }
+
+    fn finish(mut self) -> Vec<Span> {
+        self.done.extend(self.open.map(|open| open.span));
+        self.done
+    }
+}
+
+/// How a blank would look with the attributes of this cell.
+fn blank_style_of(cell: &Cell) -> Style {
+    if cell.flags.intersects(SHOWN_ON_BLANKS) {
+        style_of(cell, SHOWN_ON_BLANKS)
+    } else if cell.bg == DEFAULT_BACKGROUND {
+        Style::new()
+    } else {
+        Style::new().bg_color(colour_of(cell.bg))
+    }
+}
+
+fn style_of(cell: &Cell, shown: Flags) -> Style {
+    let mut style = Style::new().fg_color(colour_of(cell.fg)).bg_color(colour_of(cell.bg));
+    if cell.flags.intersects(Flags::ALL_UNDERLINES) {
+        style = style.underline_color(cell.underline_color().and_then(colour_of));
+    }
+    for (flag, effect) in EFFECTS {
+        if (cell.flags & shown).contains(flag) {
+            style |= effect;
+        }
+    }
+    style
+}
+
+/// `None` for the terminal's default.
+fn colour_of(colour: ansi::Color) -> Option<Color> {
+    let number = match colour {
+        ansi::Color::Spec(rgb) => return Some(RgbColor(rgb.r, rgb.g, rgb.b).into()),
+        ansi::Color::Named(name) => u8::try_from(name as usize).ok()?,
+        ansi::Color::Indexed(number) => number,
+    };
+    let colour = Ansi256Color(number);
+    Some(colour.into_ansi().map_or(colour.into(), Color::from))
+}

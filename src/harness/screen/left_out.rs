@@ -1,0 +1,40 @@
+//! Stands for the emulator in a build without the `screen` feature, where none can be made.
+
+use super::{Row, Scrollback, Window};
+use crate::harness::support::error::{Error, Result};
+use crate::harness::transcript::{Broken, CursorKeys, Size};
+
+pub enum Emulator {}
+
+impl Emulator {
+    pub fn new(_: Size, _: Scrollback) -> Result<Self> {
+        Err(Error::new(
+            "this session needs a screen, but session-runner was built without its emulator",
+            r#"add features = ["screen"] to session-runner in Cargo.toml"#,
+        ))
+    }
+
+    pub fn feed(&mut self, _: &[u8]) -> Result<(), Broken> {
+        match *self {}
+    }
+
+    pub fn resize(&mut self, _: Size) {
+        match *self {}
+    }
+
+    pub fn take_replies(&mut self) -> Vec<u8> {
+        match *self {}
+    }
+
+    pub fn take_scrolled(&mut self) -> Vec<Row> {
+        match *self {}
+    }
+
+    pub fn cursor_keys(&self) -> CursorKeys {
+        match *self {}
+    }
+
+    pub fn window(&self) -> Window {
+        match *self {}
+    }
+}

@@ -1,0 +1,143 @@
+//! What a window shows at one moment, and what that tells of how typing was taken.
+
+use std::ops::Range;
+
+use anstyle::Style;
+
+use crate::harness::support::text_file::last_line;
+
+/// What a password field shows for each character.
+const MASKS: [char; 4] = ['*', '•', '▪', '●'];
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Window {
+    pub rows: Vec<Row>,
+    pub cursor: Cursor,
+    /// How many rows have scrolled away above it since the program started.
+    pub top: usize,
+}
+
+/// An offset in a row counts the bytes of its text, and then one for each blank column after that.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Row {
+    /// It ends in spaces only if the row wraps.
+    pub text: String,
+    /// Whether the next row goes on with the same line.
+    pub wraps: bool,
+    pub spans: Vec<Span>,
+    /// Whether it has a background colour from edge to edge.
+    pub is_painted: bool,
+}
+
+/// A part of a row that is not plain.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Span {
+    pub offsets: Range<usize>,
+    pub style: Style,
+    pub reaches_edge: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cursor {
+    pub row: usize,
+    pub offset: usize,
+    pub is_visible: bool,
+}
+
+impl Row {
+    pub fn is_blank(&self) -> bool {
+        self.text.trim_end_matches(' ').is_empty()
+    }
+
+    /// The text at `offsets`, with spaces for the blank columns after its end.
+    pub fn part(&self, offsets: Range<usize>) -> String {
+        let length = self.text.len();
+        let blanks = offsets.end.max(length) - offsets.start.max(length);
+        self.text[offsets.start.min(length)..offsets.end.min(length)].to_owned()
+            + &" ".repeat(blanks)
+    }
+}
+
+/// Whether text ends in an unfinished line, other than one like `Loading...`.
+pub fn ends_like_a_prompt(text: &[u8]) -> bool {
+    let line = last_line(text).trim_ascii_end();
+    !line.is_empty() && !line.ends_with(b"...") && !line.ends_with("…".as_bytes())
+}
+
+impl Window {
+    /// Whether it looks like a question or a menu, and not like the end of some printed lines.
+    pub fn is_asking(&self) -> bool {
+        let has_text_from = |row: usize| self.rows[row..].iter().any(|row| !row.is_blank());
+        let has_text_after = self.rows[self.cursor.row].text.len() > self.cursor.offset
+            || has_text_from(self.cursor.row + 1);
+        has_text_after
+            || (!self.cursor.is_visible && has_text_from(0))
+            || ends_like_a_prompt(self.cursor_line().as_bytes())
+    }
+
+    /// Whether `text` is to be seen, even if it wraps or ends in spaces.
+    pub fn shows(&self, text: &str) -> bool {
+        let padding = " ".repeat(text.len() - text.trim_end().len());
+        self.rows.split_inclusive(|row| !row.wraps).any(|line| {
+            let line: String = line.iter().map(|row| row.text.as_str()).collect();
+            (line + &padding).contains(text)
+        })
+    }
+
+    /// All that stands before the cursor, with wrapped rows joined.
+    pub fn text_before_cursor(&self) -> String {
+        self.text_to_cursor_from(0)
+    }
+
+    /// Whether typing `character` into the window `before` gave this one, as in a text field.
+    /// `None` stands for rubbing one out.
+    pub fn took_as_text(&self, before: &Self, character: Option<char>) -> bool {
+        let mut changed = before.rows.iter().zip(&self.rows).filter(|(old, new)| old != new);
+        let count_in = |row: &Row| {
+            let is_it = |shown: char| Some(shown) == character || MASKS.contains(&shown);
+            row.text.matches(is_it).count()
+        };
+        let is_echoed = self.cursor_line_start() == before.cursor_line_start()
+            && self.cursor_line() != before.cursor_line()
+            && character.is_none_or(|typed| {
+                self.cursor_line() == format!("{}{typed}", before.cursor_line())
+            });
+        match (changed.next(), changed.next()) {
+            _ if is_echoed => true,
+            (None, _) => true,
+            // A prompt library may draw a cursor of its own.
+            (Some((old, new)), None) => {
+                character.is_none_or(|typed| typed == ' ') || count_in(new) > count_in(old)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether the question in the window `asked` was over before the Enter of `typed`.
+    pub fn has_moved_on(&self, asked: &Self, typed: &str) -> bool {
+        let line = self.cursor_line();
+        if self.cursor_line_start() > asked.cursor_line_start() {
+            return true;
+        }
+        !line.ends_with(typed) && !line.starts_with(asked.cursor_line().trim_end())
+    }
+
+    /// The line of the cursor, up to the cursor.
+    fn cursor_line(&self) -> String {
+        self.text_to_cursor_from(self.cursor_line_start() - self.top)
+    }
+
+    /// The first row of that line, counted from the start of the program.
+    fn cursor_line_start(&self) -> usize {
+        let above = &self.rows[..self.cursor.row];
+        self.top + above.iter().rposition(|row| !row.wraps).map_or(0, |last| last + 1)
+    }
+
+    fn text_to_cursor_from(&self, first_row: usize) -> String {
+        let mut text = String::new();
+        for row in &self.rows[first_row..self.cursor.row] {
+            text.extend([row.text.as_str(), if row.wraps { "" } else { "\n" }]);
+        }
+        text + &self.rows[self.cursor.row].part(0..self.cursor.offset)
+    }
+}

@@ -1,0 +1,71 @@
+//! Has the runner's own terminal pass on single keys, and puts it back however the runner ends.
+
+use std::io::{self, stdin};
+use std::sync::Mutex;
+
+use rustix::termios::{OptionalActions, Termios, tcgetattr, tcsetattr};
+
+use super::error::{Error, Result};
+use super::lock;
+
+const SHOW_CURSOR: &[u8] = b"\x1b[?25h";
+
+static CHANGES: Mutex<Option<Changes>> = Mutex::new(None);
+
+struct Changes {
+    usual_modes: Termios,
+    may_hide_cursor: bool,
+}
+
+/// The terminal is raw for as long as this lives. The caller sees to it that signals are caught.
+pub struct RawTerminal(());
+
+impl RawTerminal {
+    pub fn enter() -> Result<Self> {
+        let failed = |error| Error::io("set up", "the terminal", &io::Error::from(error));
+        let mut changes = lock(&CHANGES);
+        let usual_modes = tcgetattr(stdin()).map_err(failed)?;
+        let mut raw = usual_modes.clone();
+        raw.make_raw();
+        tcsetattr(stdin(), OptionalActions::Now, &raw).map_err(failed)?;
+        *changes = Some(Changes { usual_modes, may_hide_cursor: false });
+        Ok(Self(()))
+    }
+
+    /// Writes to stdout, unless the terminal has been put back. The cursor may be left hidden.
+    pub fn draw(&self, text: &str) {
+        if let Some(changes) = lock(&CHANGES).as_mut() {
+            changes.may_hide_cursor = true;
+            write(text.as_bytes());
+        }
+    }
+
+    /// Waits for input. It is empty once the terminal has gone.
+    pub fn read(&self, most: usize) -> Vec<u8> {
+        let mut bytes = vec![0; most];
+        let length = rustix::io::retry_on_intr(|| rustix::io::read(stdin(), &mut bytes[..]));
+        bytes.truncate(length.unwrap_or(0));
+        bytes
+    }
+}
+
+impl Drop for RawTerminal {
+    fn drop(&mut self) {
+        restore();
+    }
+}
+
+pub fn restore() {
+    if let Some(Changes { usual_modes, may_hide_cursor }) = lock(&CHANGES).take() {
+        if may_hide_cursor {
+            write(SHOW_CURSOR);
+        }
+        let _ = tcsetattr(stdin(), OptionalActions::Now, &usual_modes);
+    }
+}
+
+fn write(bytes: &[u8]) {
+    use io::Write;
+    let mut out = io::stdout().lock();
+    let _ = out.write_all(bytes).and_then(|()| out.flush());
+}
