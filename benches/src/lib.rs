@@ -1,7 +1,9 @@
 //! What the benchmarks share: timing, and the release binaries.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 use std::time::Instant;
 
 /// How long `work` takes, in milliseconds.
@@ -38,6 +40,19 @@ pub fn release_binaries() -> PathBuf {
         .current_dir(project());
     assert!(cargo.status().expect("cargo runs").success(), "the release build failed");
     target.join("release")
+}
+
+/// A command that runs in `tests/programs`, with its programs installed and on `PATH`.
+pub fn among_real_programs(program: impl AsRef<OsStr>) -> Command {
+    static PATH: LazyLock<String> = LazyLock::new(|| {
+        let mut install = Command::new(project().join(".ci/programs"));
+        let output = install.args(["printenv", "PATH"]).output().expect("the script runs");
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8_lossy(&output.stdout).trim_end().to_owned()
+    });
+    let mut command = Command::new(program);
+    command.env("PATH", &*PATH).current_dir(project().join("tests/programs"));
+    command
 }
 
 /// The peak memory of a command in bytes, by GNU time: a direct child would inherit our own peak.

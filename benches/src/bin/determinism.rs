@@ -1,8 +1,9 @@
-//! Runs the whole corpus 1,000 times through a terminal while every core is kept busy.
+//! Runs sessions on a terminal again and again while every core is kept busy: the maze's 1,000
+//! times, and those of the real programs 100 times. An argument `maze` or `programs` picks one.
 
 use std::process::{Command, ExitCode};
 
-use session_runner_benches::{project, release_binaries};
+use session_runner_benches::{among_real_programs, project, release_binaries};
 
 fn main() -> ExitCode {
     let binaries = release_binaries();
@@ -13,6 +14,11 @@ fn main() -> ExitCode {
     let config = format!("command = ['{}']", binaries.join("maze").display());
     std::fs::write(root.path().join("sessions/session.toml"), config).expect("a file");
 
+    let mut maze = Command::new(binaries.join("session-runner"));
+    maze.args(["--quiet", "--repeat", "1000"]).current_dir(root.path());
+    let mut programs = among_real_programs(binaries.join("session-runner"));
+    programs.args(["--repeat", "100"]);
+
     for _ in 0..std::thread::available_parallelism().map_or(2, usize::from) {
         std::thread::spawn(|| {
             loop {
@@ -20,7 +26,12 @@ fn main() -> ExitCode {
             }
         });
     }
-    let mut runner = Command::new(binaries.join("session-runner"));
-    let status = runner.args(["--quiet", "--repeat", "1000"]).current_dir(root.path()).status();
-    if status.expect("the runner runs").success() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    let only = std::env::args().nth(1);
+    let mut has_passed = true;
+    for (name, mut runner) in [("maze", maze), ("programs", programs)] {
+        if only.as_ref().is_none_or(|only| only == name) {
+            has_passed &= runner.status().expect("the runner runs").success();
+        }
+    }
+    if has_passed { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

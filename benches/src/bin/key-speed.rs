@@ -1,0 +1,137 @@
+//! The cost of a key with its frame: beside tui-test, on programs that tick, and in long sessions.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use session_runner_benches::{
+    among_real_programs, medians, peak_memory, project, release_binaries, time,
+};
+
+const OUR_KEYS: usize = 2000;
+/// tui-test is too slow for more.
+const THEIR_KEYS: usize = 60;
+const TICKING_FRAMES: usize = 10;
+
+/// A program with no timer, and two keys that undo each other, with the text that each brings.
+struct Subject {
+    name: &'static str,
+    command: &'static [&'static str],
+    first_text: &'static str,
+    keys: [(&'static str, &'static str); 2],
+}
+
+const SUBJECTS: [Subject; 3] = [
+    Subject {
+        name: "dialoguer",
+        command: &["with-dialoguer"],
+        first_text: "> red",
+        keys: [("Down", "> green"), ("Up", "> red")],
+    },
+    Subject {
+        name: "inquire",
+        command: &["with-inquire", "menu"],
+        first_text: "> apple",
+        keys: [("Down", "> banana"), ("Up", "> apple")],
+    },
+    Subject {
+        name: "less",
+        command: &["sh", "-c", "seq 1000 1999 | less"],
+        first_text: "1000",
+        keys: [("Down", "1023"), ("Up", "1000")],
+    },
+];
+
+fn main() {
+    let runner = release_binaries().join("session-runner");
+    println!(
+        "| program | session-runner, a key | tui-test, a key | times faster |\n|---|---|---|---|"
+    );
+    for subject in &SUBJECTS {
+        let there_and_back = subject.keys.map(|(key, _)| format!("<{key}>\n")).concat();
+        let [none, many] = [0, OUR_KEYS / 2]
+            .map(|times| Root::of_keys(&runner, subject.command, &there_and_back.repeat(times)));
+        let [ours, theirs] = medians(5, || {
+            [(many.check() - none.check()) / OUR_KEYS as f64, with_tui_test(subject)]
+        });
+        println!("| {} | {ours:.2} ms | {theirs:.1} ms | {:.0} |", subject.name, theirs / ours);
+    }
+
+    println!("\n| program | its tick | ticks a frame |\n|---|---|---|");
+    let curses = project().join("tests/programs/python/with_curses.py").display().to_string();
+    let ticking: [(&str, &[&str], f64); 3] = [
+        ("ratatui, `poll` with a timeout", &["with-ratatui", "poll"], 250.0),
+        ("ratatui, a thread that ticks", &["with-ratatui", "thread"], 250.0),
+        ("curses, `timeout`", &["python3", &curses, "100"], 100.0),
+    ];
+    for (name, command, tick) in ticking {
+        let [none, many] = [0, TICKING_FRAMES / 2]
+            .map(|times| Root::of_keys(&runner, command, &"<Down>\n<Up>\n".repeat(times)));
+        let [frame] = medians(3, || [(many.check() - none.check()) / TICKING_FRAMES as f64]);
+        println!("| {name} | {tick} ms | {:.1} |", frame / tick);
+    }
+
+    println!("\n| job | time | peak memory |\n|---|---|---|");
+    for steps in [1_000, 10_000] {
+        let menu = project().join("target/programs/debug/with-dialoguer").display().to_string();
+        Root::of_keys(&runner, &[&menu], &"<Down>\n".repeat(steps)).say_cost(steps, "steps");
+    }
+    for lines in [10_000, 100_000] {
+        let root = Root::new(&runner, &["seq", &lines.to_string()], "a.in", "");
+        root.say_cost(lines, "lines of scrollback");
+    }
+}
+
+/// Milliseconds a key, with a written wait after each.
+fn with_tui_test(subject: &Subject) -> f64 {
+    // The programs' own Python has no tui-test, so this is the one that the caller has.
+    let python = Command::new("python3").args(["-c", "import sys; print(sys.executable)"]).output();
+    let python = String::from_utf8(python.expect("Python runs").stdout).expect("a path");
+    let mut peer = among_real_programs(python.trim_end());
+    peer.arg(project().join("benches/peers/press.py")).arg(THEIR_KEYS.to_string());
+    peer.arg(subject.first_text).args(subject.keys.iter().flat_map(|(key, text)| [key, text]));
+    let output = peer.args(subject.command).output().expect("the peer runs");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let time: f64 = String::from_utf8_lossy(&output.stdout).trim().parse().expect("its time");
+    time / THEIR_KEYS as f64
+}
+
+/// One session, with its golden.
+struct Root {
+    folder: tempfile::TempDir,
+    runner: PathBuf,
+}
+
+impl Root {
+    fn of_keys(runner: &Path, command: &[&str], keys: &str) -> Self {
+        Self::new(runner, command, "a.keys", keys)
+    }
+
+    fn new(runner: &Path, command: &[&str], file: &str, typed: &str) -> Self {
+        let folder = tempfile::tempdir().expect("a scratch folder");
+        let sessions = folder.path().join("sessions");
+        fs::create_dir(&sessions).expect("a folder");
+        fs::write(sessions.join(file), typed).expect("a file");
+        let config = format!("command = {command:?}\nscreen = '80x24'\n");
+        fs::write(sessions.join("session.toml"), config).expect("a file");
+        let root = Self { folder, runner: runner.to_owned() };
+        root.run("always");
+        root
+    }
+
+    fn check(&self) -> f64 {
+        self.run("no")
+    }
+
+    fn run(&self, update: &str) -> f64 {
+        let mut runner = among_real_programs(&self.runner);
+        runner.current_dir(self.folder.path()).env("INSTA_UPDATE", update).stdout(Stdio::null());
+        time(|| assert!(runner.status().expect("it runs").success()))
+    }
+
+    fn say_cost(&self, amount: usize, unit: &str) {
+        let [time] = medians(5, || [self.check()]);
+        let memory = peak_memory(&self.runner, &[], self.folder.path()) / 1e6;
+        println!("| {amount} {unit} | {time:.0} ms | {memory:.0} MB |");
+    }
+}
