@@ -62,10 +62,15 @@
 //! whole run, as a failure. For such a program, or one in another language, put
 //! `command = ["./game"]` in `sessions/session.toml`, and it runs on a pseudo-terminal.
 //!
+//! # Menus and full-screen programs
+//!
+//! `sessions/NAME.keys` presses keys in an executable, such as `<Down*2><Enter>`, each when the
+//! program waits for it. Its golden has the window after each line of the file, with its colours.
+//!
 //! # Features
 //!
-//! `cli` is the command line, and `maze` the game that this project tests itself with. Both are on
-//! by default, and tests need neither.
+//! All are on by default. `screen` is the terminal emulator, which `.keys` sessions and the `screen`
+//! setting need. `cli` is the command line, and `maze` the game that this project tests itself with.
 
 // Two files need it, and say so: `support/process.rs` and `run/supervisor/forked.rs`.
 #![deny(unsafe_code)]

@@ -10,16 +10,25 @@ import sys
 import tempfile
 import time
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 NAMES = {"bs": "BSpace", "esc": "Escape", "del": "DC"}
+LINES = str.maketrans("lqkxmjtu", "┌─┐│└┘├┤")
 STROKE = re.compile(r"<resize (\d+)x(\d+)>|<([^>*]+)(?:\*(\d+))?>|(.)")
 
 
 def tmux(folder: str, *words: str) -> str:
     command = ["tmux", "-u", "-f", "/dev/null", "-S", f"{folder}/.socket", *words]
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def screen_of(folder: str) -> str:
+    """tmux gives drawn lines as letters, between the controls SO and SI."""
+    text = re.sub(r"\x1b\[[0-9;:]*m", "", tmux(folder, "capture-pane", "-p", "-e"))
+    text = re.sub("\x0e([^\x0f]*)", lambda drawn: drawn[1].translate(LINES), text)
+    return re.sub(r"(?m) +$", "", text.replace("\x0f", "")).rstrip()
 
 
 def press(folder: str, step: str) -> None:
@@ -57,7 +66,7 @@ def count_equal(name: str, settings: dict[str, Any]) -> tuple[int, int]:
         for step, expected in frames:
             press(folder, step)
             time.sleep(1.5)
-            shown = tmux(folder, "capture-pane", "-p").rstrip()
+            shown = screen_of(folder)
             for rule in settings.get("filters", []):
                 shown = re.sub(rule["pattern"], rule["replace"], shown)
             # A frame begins with the rows that scrolled away.
@@ -72,7 +81,9 @@ def count_equal(name: str, settings: dict[str, Any]) -> tuple[int, int]:
 def main() -> None:
     config = tomllib.loads(Path("sessions/session.toml").read_text())
     names = sorted(path.stem for path in Path("sessions").glob("*.keys"))
-    counts = [count_equal(name, config | config["session"][name]) for name in names]
+    settings = [config | config["session"][name] for name in names]
+    with ThreadPoolExecutor(4) as pool:
+        counts = list(pool.map(count_equal, names, settings))
     equal, total = map(sum, zip(*counts))
     print(f"{equal} of {total} frames of {len(names)} sessions have tmux's text.")
     sys.exit(equal != total)

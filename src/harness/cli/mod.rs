@@ -4,6 +4,7 @@ mod app;
 mod commands;
 mod pending;
 mod person;
+mod recording;
 mod save;
 mod search;
 mod selection;

@@ -144,7 +144,7 @@ fn never_settles(rows: &[usize]) -> Error {
     };
     Error::new(
         format_args!("the screen never settled: {what} of the window kept changing"),
-        "hide a clock or a spinner with `filters` in session.toml; if the change comes to an end \
-         by itself, raise `timeout`",
+        "hide a clock or a spinner with `filters` in session.toml; if the program draws a \
+         blinking cursor, set `styles = false`; if the change comes to an end, raise `timeout`",
     )
 }

@@ -2,24 +2,19 @@
 
 use std::io::{self, IsTerminal};
 
-use crate::harness::check::{Breakdown, Disagreement, Verdict, judge};
 use crate::harness::cli::app::{App, Exit};
 use crate::harness::cli::person::{self, LineRecorder};
-use crate::harness::cli::{save, suggest};
-use crate::harness::corpus::{GoldenKind, Root, Script, Session, names};
-use crate::harness::diff::Extent;
+use crate::harness::cli::recording::Recording;
+use crate::harness::cli::save;
+use crate::harness::corpus::{GoldenKind, Root, Session, names};
 use crate::harness::golden::ownership::{claim_golden, claim_input};
-use crate::harness::golden::{GoldenText, store};
 use crate::harness::render::{Form, Rendering};
-use crate::harness::report::{Console, Evidence, Explanation, Sides, failure};
+use crate::harness::report::Console;
 use crate::harness::run::Engine;
 use crate::harness::support::error::{Error, Result};
+use crate::harness::support::interrupt;
 use crate::harness::support::visible::visible;
-use crate::harness::support::{interrupt, text_file};
 use crate::harness::transcript::Size;
-
-const REMEDY_FOR_KEYS: &str = "if the program showed something by itself while you paused, add \
-    <wait \"text\"> for it to the keys; hide what varies with `filters` in session.toml";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,23 +26,6 @@ pub struct Args {
     /// Save even a run that ends with an error before it has read a line
     #[arg(long)]
     allow_failure: bool,
-}
-
-struct Recording<'a> {
-    console: &'a Console,
-    engine: Engine,
-    session: Session,
-    /// Whether a session or golden of this name was there before.
-    replaces: bool,
-    /// The session's earlier file, if that is of the other kind.
-    outdated_file: Option<String>,
-    run: Rendering,
-}
-
-/// Why a recording cannot become a golden.
-enum Fault {
-    Broken(Breakdown),
-    ReplayDisagrees { how: Disagreement, suggested_filters: Option<String> },
 }
 
 pub fn run(app: &App, args: Args) -> Result<Exit> {
@@ -136,6 +114,7 @@ fn pass_keys_through(
     session: &Session,
     size: Size,
 ) -> Result<Rendering> {
+    use crate::harness::cli::recording::in_colour;
     use crate::harness::transcript::Driver;
     use person::KeyRecorder;
 
@@ -159,11 +138,6 @@ fn pass_keys_through(
     engine.play(session, LineRecorder::new())
 }
 
-/// The session as a person gets it. What is typed may turn out to be keys, which have styles.
-fn in_colour(session: &Session) -> Session {
-    Session { extension: names::KEYS_EXTENSION, ..session.clone() }
-}
-
 fn warn_of(console: &Console, session: &Session, run: &Rendering) {
     for index in (0..run.actions.lines.len()).filter(|&index| run.is_secret(index)) {
         console.warn(&format!(
@@ -175,148 +149,3 @@ fn warn_of(console: &Console, session: &Session, run: &Rendering) {
     console.warn_of(&run.warnings);
 }
 
-impl Recording<'_> {
-    /// Saves the session and its golden. If that cannot be, the typed lines are kept.
-    fn conclude(&self) -> Result<Exit> {
-        let fault = match self.save_if_sound() {
-            Ok(None) => return Ok(Exit::Success),
-            Ok(Some(fault)) => Ok(fault),
-            Err(error) => Err(error),
-        };
-        let kept_in = self.keep_lines()?;
-        if let Ok(fault) = &fault {
-            let file = kept_in.clone().unwrap_or_else(|| self.session.source());
-            self.console.say(&self.describe(fault, file));
-        }
-        self.say_what_was_kept(kept_in);
-        fault.and(Ok(Exit::Failure))
-    }
-
-    fn save_if_sound(&self) -> Result<Option<Fault>> {
-        let Self { session, run, .. } = self;
-        if let Some(breakdown) = judge::breakdown(run) {
-            return Ok(Some(Fault::Broken(breakdown)));
-        }
-        // The replay types what `check` will read from the file.
-        let lines =
-            text_file::text_of(run.actions.input.as_bytes(), &session.source(), Script::MAX_SIZE)?;
-        let typing = session.typing_of(&lines)?;
-        let replay = self.engine.play(session, typing.clone())?;
-        if let Some(how) = judge::disagreement(run, &replay, 2) {
-            // The person saw colours, and lines are replayed with NO_COLOR. That may be all.
-            let lacks_colour = run.form == Form::Scrollback
-                && session.settings.is_executable()
-                && session.settings.styles.is_none();
-            let agrees = |one: &Rendering, session: &Session| -> Result<bool> {
-                let again = self.engine.play(session, typing.clone())?;
-                Ok(one.broken().is_none() && judge::disagreement(one, &again, 2).is_none())
-            };
-            if !(lacks_colour && agrees(run, &in_colour(session))? && agrees(&replay, session)?) {
-                let suggested_filters = suggest::filters_for(run, &replay);
-                return Ok(Some(Fault::ReplayDisagrees { how, suggested_filters }));
-            }
-        }
-        self.save(&replay)?;
-        Ok(None)
-    }
-
-    fn save(&self, replay: &Rendering) -> Result<()> {
-        let Self { console, session, run, .. } = self;
-        let root = self.engine.root();
-        // Both are written before either takes its place.
-        let lines = root.draft(&session.source(), &[&run.actions.input])?;
-        let golden =
-            store::draft(root, session, GoldenKind::Accepted, &GoldenText::of(replay).text)?;
-        if self.replaces {
-            lines.replace()?;
-        } else {
-            lines.create()?;
-        }
-        golden.replace()?;
-        if let Some(file) = &self.outdated_file {
-            std::fs::remove_file(root.join(file))
-                .map_err(|error| Error::io("remove", file, &error))?;
-        }
-        store::remove_pending(root, &session.name)?;
-        console.say(&format!(
-            "The replay matches. Saved {} and {}.\n",
-            visible(&session.source()),
-            visible(&session.golden_file())
-        ));
-        console.suggest("check all sessions", &console.command(&[]));
-        Ok(())
-    }
-
-    fn describe(&self, fault: &Fault, file: String) -> String {
-        let (verdict, explanation) = match fault {
-            Fault::Broken(breakdown) => {
-                (Verdict::Broken, Explanation::of_breakdown(file, breakdown))
-            }
-            Fault::ReplayDisagrees { how, suggested_filters } => {
-                let mut explanation = Explanation::of_disagreement(file, how);
-                if let Evidence::Diff(sides, _) = &mut explanation.evidence {
-                    *sides = Sides { old: "the recording".into(), new: "its replay".into() };
-                    if let Some(filters) = suggested_filters {
-                        explanation.remedy = Some(self.remedy_with(filters));
-                    } else if self.session.is_keys() {
-                        explanation.remedy = Some(REMEDY_FOR_KEYS.into());
-                    }
-                }
-                (Verdict::Flaky, explanation)
-            }
-        };
-        let paint = self.console.paint;
-        let heading = failure::heading(verdict, &self.session.name, paint);
-        format!("{heading}{}\n", failure::body(&explanation, paint, Extent::Short))
-    }
-
-    fn remedy_with(&self, filters: &str) -> String {
-        let how = match self.session.settings.place_of("filters") {
-            Some(place) => format!("add to the `filters` of {place}:\n    {filters}"),
-            None => {
-                format!("add at the top of {}:\n    filters = [{filters}]", Root::config_file(""))
-            }
-        };
-        format!("fix the program's seed or clock, or {how}")
-    }
-
-    /// Writes the typed lines, if there are any, to a file that is not there yet.
-    fn keep_lines(&self) -> Result<Option<String>> {
-        let lines = &self.run.actions.input;
-        if lines.is_empty() {
-            return Ok(None);
-        }
-        let root = self.engine.root();
-        let source = self.session.source();
-        let mut file = source.clone();
-        if self.replaces || root.has(&file) {
-            file = format!("{source}.new");
-        }
-        let mut number = 1;
-        while root.has(&file) {
-            number += 1;
-            file = format!("{source}.new{number}");
-        }
-        root.draft(&file, &[lines])?.create()?;
-        Ok(Some(file))
-    }
-
-    fn say_what_was_kept(&self, kept_in: Option<String>) {
-        let console = self.console;
-        let source = self.session.source();
-        match kept_in {
-            None => console.say("Nothing was saved.\n"),
-            Some(file) if file == source => {
-                let file = visible(&file);
-                console.say(&format!("Kept the typed lines in {file}, but saved no golden.\n"));
-                console
-                    .suggest("make the golden once that is mended", &console.command(&[&source]));
-            }
-            Some(file) => console.say(&format!(
-                "Kept the typed lines in {}, and replaced nothing. To use them, rename it to {}.\n",
-                visible(&file),
-                visible(&source)
-            )),
-        }
-    }
-}
