@@ -12,6 +12,8 @@ mod commands;
 mod compare;
 #[cfg(unix)]
 mod config;
+#[cfg(target_os = "linux")]
+mod crowds;
 #[cfg(unix)]
 mod explore;
 #[cfg(unix)]
@@ -32,6 +34,8 @@ mod memory;
 mod ownership;
 #[cfg(unix)]
 mod passes;
+#[cfg(target_os = "linux")]
+mod plain_unix;
 #[cfg(unix)]
 mod project;
 #[cfg(unix)]
@@ -48,6 +52,8 @@ mod screens;
 mod terminal;
 #[cfg(target_os = "linux")]
 mod ticks;
+#[cfg(target_os = "linux")]
+mod waiting;
 
 #[test]
 #[cfg(not(target_os = "linux"))]

@@ -1,4 +1,5 @@
 //! A scratch project, and runs of the binaries in it.
+#![cfg_attr(not(target_os = "linux"), allow(dead_code))]
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -14,6 +15,8 @@ use rustix::process::{Pid, Signal};
 
 pub const RUNNER: &str = env!("CARGO_BIN_EXE_session-runner");
 pub const MAZE: &str = env!("CARGO_BIN_EXE_maze");
+/// Makes the runner do without what only Linux offers.
+pub const PLAIN_UNIX: &str = "SESSION_RUNNER_TESTS_PLAIN_UNIX";
 
 pub static FIXTURE: LazyLock<String> = LazyLock::new(|| built_example("fixture"));
 
@@ -29,6 +32,11 @@ pub fn built_example(name: &str) -> String {
         .filter_map(|message| Some(message.unwrap()["executable"].as_str()?.to_owned()))
         .last()
         .unwrap()
+}
+
+/// Whether all the tests are being run with `PLAIN_UNIX`, as CI does once.
+pub fn is_plain_unix() -> bool {
+    std::env::var_os(PLAIN_UNIX).is_some()
 }
 
 pub fn checkout() -> &'static Path {
@@ -47,10 +55,14 @@ pub fn is_installed(program: &str) -> bool {
         "{program} is missing"
     );
     if !found {
-        // Written directly, since the test harness would hide `eprintln!`.
-        let _ = writeln!(std::io::stderr(), "skipped: {program} is not installed");
+        skip(&format!("{program} is not installed"));
     }
     found
+}
+
+/// Written directly, since the test harness would hide `eprintln!`.
+pub fn skip(reason: &str) {
+    let _ = writeln!(std::io::stderr(), "skipped: {reason}");
 }
 
 /// Waits for something that must happen, however slow the machine.
@@ -297,7 +309,12 @@ impl Project {
     #[track_caller]
     pub fn screen(&self) -> String {
         let shown = self.run(&["show", "a"]).exits(0);
-        assert_eq!(shown.stderr, "");
+        let mut warnings = shown.stderr.lines();
+        assert!(
+            warnings.all(|line| is_plain_unix() && line.contains("a guess")),
+            "{}",
+            shown.stderr
+        );
         shown.stdout
     }
 

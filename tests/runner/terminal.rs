@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use rustix::process::Signal;
 
 use crate::project::{
-    FIXTURE, MAZE, Project, checkout, is_installed, run, send, toml_list, wait_until,
+    FIXTURE, MAZE, Project, checkout, is_installed, is_plain_unix, run, send, toml_list, wait_until,
 };
 
 #[test]
@@ -17,6 +17,9 @@ fn the_maze_binary_gives_the_in_memory_goldens() {
         .arg(project.path("")))
     .exits(0);
     project.write("sessions/session.toml", format!("command = {}", toml_list(&[MAZE])));
+    if is_plain_unix() {
+        project.configure("\nprompt = '> '");
+    }
     project.run(&["--repeat", "3"]).exits(0).says("on a terminal").never_says("guess");
 }
 
@@ -32,9 +35,15 @@ fn the_maze_writes_no_png_to_a_terminal_named_as_a_file() {
 
 #[test]
 fn every_style_of_reader_is_answered_in_its_place() {
-    for ask in
-        ["ask", "ask-by:stdio", "ask-by:read", "ask-by:poll", "ask-by:select", "ask-by:epoll"]
-    {
+    for ask in [
+        "ask",
+        "ask-by:stdio",
+        "ask-by:read",
+        "ask-by:poll",
+        "ask-by:select",
+        "ask-by:epoll",
+        "ask-by:nested-epoll",
+    ] {
         let project = Project::on_terminal(
             &["say:Name: ", ask, "answer", ask, "answer", "say:> ", ask],
             "bob\nann\n",
@@ -154,7 +163,8 @@ fn python_with_readline_gives_one_screen_in_any_environment() {
             .env("TERM", term)
             .env("COLUMNS", columns)
             .env("LC_ALL", locale));
-        assert_eq!(shown.all(), format!("Name: {line}\nPassword: \n3000 6\n"));
+        assert_eq!(shown.stderr.is_empty(), !is_plain_unix());
+        assert_eq!(shown.stdout, format!("Name: {line}\nPassword: \n3000 6\n"));
     }
 }
 
@@ -172,7 +182,7 @@ fn node_readline_works_with_a_timer() {
 }
 
 #[test]
-fn nothing_outlives_a_session() {
+fn no_daemon_outlives_a_session() {
     let project = Project::shell(
         "sleep 600 & echo $! >plain; (setsid sleep 600 & echo $! >daemon); read x; echo bye",
         "x\n",
@@ -182,7 +192,7 @@ fn nothing_outlives_a_session() {
 }
 
 #[test]
-fn a_timeout_shows_the_screen_and_kills_the_tree() {
+fn a_timeout_shows_the_screen_and_kills_even_a_daemon() {
     let project = Project::shell(
         "trap '' TERM HUP; setsid sleep 600 & echo $! >child; read x; echo thinking; while :; do :; done",
         "go\n",
@@ -197,7 +207,7 @@ fn a_timeout_shows_the_screen_and_kills_the_tree() {
 }
 
 #[test]
-fn interrupting_or_killing_the_runner_kills_the_tree() {
+fn interrupting_or_killing_the_runner_kills_even_a_daemon() {
     for is_polite in [true, false] {
         let project =
             Project::shell("setsid sleep 600 & echo $! >new; mv new child; sleep 600", "");

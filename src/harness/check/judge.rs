@@ -43,7 +43,10 @@ pub fn against_run(one: &Rendering, other: &Rendering) -> Option<Mismatch> {
 pub fn disagreement(first: &Rendering, again: &Rendering, run: u32) -> Option<Disagreement> {
     match breakdown(again) {
         Some(breakdown) => Some(Disagreement::Broke { run, breakdown }),
-        None => against_run(first, again).map(|mismatch| Disagreement::Differs { run, mismatch }),
+        None => {
+            let mismatch = against_run(first, again)?;
+            Some(Disagreement::Differs { run, mismatch, timing: again.timing.clone() })
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use super::Restyle;
 use crate::harness::diff::Diff;
 use crate::harness::render::Form;
 use crate::harness::support::error::Error;
-use crate::harness::transcript::Broken;
+use crate::harness::transcript::{Broken, Timing};
 
 pub enum Outcome {
     Passed,
@@ -55,7 +55,7 @@ pub struct LastScreen {
 
 /// How a later run of a session differs from its first, which was not broken.
 pub enum Disagreement {
-    Differs { run: u32, mismatch: Mismatch },
+    Differs { run: u32, mismatch: Mismatch, timing: Option<Timing> },
     Broke { run: u32, breakdown: Breakdown },
 }
 

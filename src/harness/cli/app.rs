@@ -8,7 +8,7 @@ use crate::harness::corpus::config::{Config, Seconds};
 use crate::harness::corpus::{Root, Session};
 use crate::harness::program::Program;
 use crate::harness::report::Console;
-use crate::harness::run::{self, Engine};
+use crate::harness::run::{Engine, Room};
 use crate::harness::support::error::Result;
 
 #[derive(clap::Args)]
@@ -20,7 +20,7 @@ pub struct Options {
     /// How long a program may go without asking for a line or ending [default: 10, or session.toml's]
     #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Seconds>,
-    /// How many sessions run at once [default: the number of cores]
+    /// How many sessions run at once [default: one for each core, and more while some are asleep]
     #[arg(long, short, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     jobs: Option<u16>,
     /// When to use colour; auto follows the terminal and NO_COLOR
@@ -66,7 +66,7 @@ impl App<'_> {
         root: &Root,
         sessions: impl IntoIterator<Item = &'s Session>,
     ) -> Engine {
-        Engine::new(root, run::workers_for(self.options.jobs.map(usize::from)), sessions)
+        Engine::new(root, Room::for_jobs(self.options.jobs.map(usize::from)), sessions)
     }
 }
 

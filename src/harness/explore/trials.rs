@@ -85,8 +85,8 @@ impl TrialRunner {
 
     /// Of a run's warnings, only this one matters where the session is not the user's own.
     pub fn note_guess(&mut self, run: &Rendering) {
-        if run.warnings.contains(&Warning::TimingGuessed) {
-            self.warnings.insert(Warning::TimingGuessed);
+        if self.warnings.is_empty() {
+            self.warnings.extend(run.warnings.iter().find(|warning| warning.is_guess()).cloned());
         }
     }
 

@@ -13,7 +13,7 @@ use crate::harness::golden::cargo_insta;
 use crate::harness::golden::inventory::Inventory;
 use crate::harness::program::Program;
 use crate::harness::report::paint::Paint;
-use crate::harness::run;
+use crate::harness::run::Room;
 use crate::harness::support::error::Result;
 use args::TestArgs;
 use trials::{ORPHANS_TEST, SessionTests};
@@ -94,7 +94,7 @@ fn run_selected(args: &TestArgs, mut trials: Vec<Trial>) -> ExitCode {
     let options = Arguments {
         exact: true,
         skip: vec![FILTERED_OUT.to_owned()],
-        test_threads: Some(run::workers_for(args.options.test_threads)),
+        test_threads: Some(Room::for_jobs(args.options.test_threads).awake),
         ..args.options.clone()
     };
     libtest_mimic::run(&options, trials).exit_code()

@@ -12,7 +12,7 @@ use crate::harness::golden::cargo_insta;
 use crate::harness::golden::inventory::{Inventory, Pending};
 use crate::harness::report::failure;
 use crate::harness::report::paint::Paint;
-use crate::harness::run::Engine;
+use crate::harness::run::{Engine, Room};
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::lock;
 use crate::harness::support::visible::visible;
@@ -48,7 +48,7 @@ impl SessionTests {
         Ok(Arc::new(Self {
             checker: Checker::new(root, Options::default(), pending)?,
             // Each of libtest's threads runs one session at a time.
-            engine: Engine::new(root, 1, chosen).for_cargo_test(),
+            engine: Engine::new(root, Room::for_jobs(Some(1)), chosen).for_cargo_test(),
             paint,
             hints: Mutex::default(),
         }))

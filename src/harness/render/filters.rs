@@ -1,5 +1,6 @@
 //! Takes what varies out of a text: the sandbox's random path, then what `filters` match.
 
+use std::cell::RefCell;
 use std::mem;
 
 use super::Form;
@@ -12,12 +13,12 @@ use crate::harness::transcript::pattern::Patterns;
 pub struct Filters<'a> {
     sandbox: Option<Filter>,
     settings: &'a Settings,
-    deadline: Deadline,
+    deadline: RefCell<Deadline>,
 }
 
 impl<'a> Filters<'a> {
     pub fn new(settings: &'a Settings) -> Self {
-        Self { sandbox: None, settings, deadline: Deadline::after(settings.timeout) }
+        Self { sandbox: None, settings, deadline: Deadline::after(settings.timeout).into() }
     }
 
     pub fn hiding(mut self, sandbox_paths: &[String], form: Form) -> Result<Self> {
@@ -55,7 +56,7 @@ impl<'a> Filters<'a> {
         let mut tracked =
             Tracked { text: mem::take(text), places: places.iter().map(|place| **place).collect() };
         for filter in self.sandbox.iter().chain(self.settings.filters.iter()) {
-            tracked = filter.apply(tracked, self.deadline)?;
+            tracked = filter.apply(tracked, &mut self.deadline.borrow_mut())?;
         }
         *text = tracked.text;
         for (place, moved) in places.into_iter().zip(tracked.places) {

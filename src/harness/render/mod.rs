@@ -15,7 +15,7 @@ use crate::harness::corpus::config::Settings;
 use crate::harness::screen::{Emulator, Scrollback};
 use crate::harness::support::escape::{MARK_SIZE, escaped, escaped_size};
 use crate::harness::transcript::{
-    Actions, Broken, Ending, MAX_GOLDEN, Medium, SandboxFile, Size, Transcript, Warning,
+    Actions, Broken, Ending, MAX_GOLDEN, Medium, SandboxFile, Size, Timing, Transcript, Warning,
 };
 use filters::Filters;
 use replay::Replay;
@@ -34,6 +34,7 @@ pub struct Rendering {
     pub ending: Ending,
     pub files: Vec<SandboxFile>,
     pub warnings: BTreeSet<Warning>,
+    pub timing: Option<Timing>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,14 +63,24 @@ struct Raw {
 
 impl Rendering {
     pub fn of(transcript: Transcript, settings: &Settings) -> Self {
-        let Transcript { output, medium, screen, actions, ending, files, sandbox_paths, warnings } =
-            transcript;
+        let Transcript {
+            output,
+            medium,
+            screen,
+            actions,
+            ending,
+            files,
+            sandbox_paths,
+            warnings,
+            timing,
+        } = transcript;
         let form = match (screen, &actions.steps) {
             (None, _) => Form::Exact,
             (Some(_), None) => Form::Scrollback,
             (Some(_), Some(_)) => Form::Frames,
         };
-        let mut rendering = Self { form, text: Vec::new(), actions, ending, files, warnings };
+        let mut rendering =
+            Self { form, text: Vec::new(), actions, ending, files, warnings, timing };
         if let Err(broken) = rendering.fill(Raw { output, medium, screen, sandbox_paths }, settings)
         {
             rendering.text.clear();
@@ -192,6 +203,7 @@ impl Rendering {
             ending: Ending::Exited(0),
             files: Vec::new(),
             warnings: BTreeSet::new(),
+            timing: None,
         }
     }
 }

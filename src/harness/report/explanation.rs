@@ -9,6 +9,9 @@ use crate::harness::render::Form;
 use crate::harness::support::error::Error;
 use crate::harness::support::visible::{excerpt, visible, visible_lines};
 
+const REMEDY_FOR_FLAKY: &str =
+    "fix the program's seed or clock, or hide what varies with `filters` in session.toml";
+
 pub struct Explanation<'a> {
     /// The file to look at.
     pub file: String,
@@ -106,12 +109,21 @@ impl<'a> Explanation<'a> {
 
     pub fn of_disagreement(file: String, disagreement: &'a Disagreement) -> Self {
         match disagreement {
-            Disagreement::Differs { run, mismatch } => {
+            Disagreement::Differs { run, mismatch, timing } => {
                 let sides = Sides { old: "run 1".into(), new: format!("run {run}") };
-                let remedy = "fix the program's seed or clock, or hide what varies with `filters` in session.toml";
+                let mut cause = "the session disagrees with itself".to_owned();
+                let mut remedy = REMEDY_FOR_FLAKY.to_owned();
+                if let Some(timing) = timing {
+                    cause += &format!("\nwhen typed at, the program was {}", timing.waited_on());
+                    if mismatch.spot.form == Form::Frames {
+                        remedy += "; if a frame comes too early, end its step with <wait \"text\">";
+                    } else if let Some(prompt) = timing.suggested_prompt() {
+                        remedy += &format!("; if a line is typed too early, set {prompt}");
+                    }
+                }
                 Self {
-                    cause: Some("the session disagrees with itself".into()),
-                    remedy: Some(remedy.into()),
+                    cause: Some(cause),
+                    remedy: Some(remedy),
                     ..Self::of_mismatch(file, sides, mismatch)
                 }
             }

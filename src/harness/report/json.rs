@@ -77,7 +77,7 @@ fn entry(checked: &Checked) -> Entry {
         name: checked.name.clone(),
         verdict: checked.outcome.verdict().word(),
         seconds: seconds(checked.time),
-        timing_guessed: checked.warnings.contains(&Warning::TimingGuessed),
+        timing_guessed: checked.warnings.iter().any(Warning::is_guess),
         warnings: checked.warnings.iter().map(Warning::to_string).collect(),
         file: None,
         line: None,

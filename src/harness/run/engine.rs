@@ -3,35 +3,28 @@
 use std::collections::BTreeMap;
 
 use super::build::Builds;
+use super::crowd::Room;
 use super::job::Job;
 use super::pool::{self, Task};
 use crate::harness::corpus::{Root, Session};
 use crate::harness::render::Rendering;
 use crate::harness::support::error::{Error, Result};
-use crate::harness::support::open_files;
 use crate::harness::transcript::Driver;
 
 pub struct Engine {
     root: Root,
-    workers: usize,
+    room: Room,
     builds: Builds,
-}
-
-/// How many sessions run at once: as many as are `wanted`, or else one for each core, unless the
-/// process would run out of open files.
-pub fn workers_for(wanted: Option<usize>) -> usize {
-    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-    wanted.unwrap_or_else(cores).min(open_files::most_sessions())
 }
 
 impl Engine {
     /// For a run of `sessions`, and of others with their settings.
     pub fn new<'a>(
         root: &Root,
-        workers: usize,
+        room: Room,
         sessions: impl IntoIterator<Item = &'a Session>,
     ) -> Self {
-        Self { root: root.clone(), workers, builds: Builds::new(root, sessions) }
+        Self { root: root.clone(), room, builds: Builds::new(root, sessions) }
     }
 
     /// Shares builds with the other processes of a nextest run, if this is one of them.
@@ -64,7 +57,7 @@ impl Engine {
         let mut next = 0;
         for tasks in turns.into_values() {
             let _lease = self.builds.lease(&tasks[0].job.session.settings)?;
-            pool::run(&self.root, tasks, self.workers, |index, result| {
+            pool::run(&self.root, tasks, self.room, |index, result| {
                 early.insert(index, result);
                 while let Some(result) = early.remove(&next) {
                     sink(result);

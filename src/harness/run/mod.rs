@@ -1,6 +1,7 @@
 //! Runs programs. Everything goes through `Engine`, and no run ever sees its golden.
 
 mod build;
+mod crowd;
 mod engine;
 mod job;
 mod memory;
@@ -12,7 +13,8 @@ mod terminal;
 
 use std::path::{Path, PathBuf};
 
-pub use engine::{Engine, workers_for};
+pub use crowd::Room;
+pub use engine::Engine;
 pub use job::{Job, Step};
 pub use memory::exit_guard;
 
@@ -25,11 +27,18 @@ fn locate(program: &str, folder: &Path) -> PathBuf {
 mod terminal {
     //! This system has no pseudo-terminals.
 
+    use super::crowd::Seat;
     use crate::harness::corpus::{Root, Session};
     use crate::harness::support::error::{Error, Result};
     use crate::harness::transcript::{Driver, Transcript};
 
-    pub fn run(root: &Root, session: &Session, _: &[String], _: Driver) -> Result<Transcript> {
+    pub fn run(
+        root: &Root,
+        session: &Session,
+        _: &[String],
+        _: Driver,
+        _: Seat,
+    ) -> Result<Transcript> {
         let folder = root.path().display();
         let error = Error::new(
             "`command` needs a Unix pseudo-terminal, which this system lacks",

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use super::crowd::{Crowd, Room};
 use super::job::{AfterRun, Job, Step};
 use super::memory::{self, Watchdog};
 use super::terminal;
@@ -30,7 +31,7 @@ pub struct Task<T> {
 struct Pool<T> {
     root: Root,
     state: Mutex<State<T>>,
-    all_done: Condvar,
+    crowd: Crowd,
 }
 
 struct State<T> {
@@ -61,7 +62,7 @@ struct Parked<T> {
 pub fn run<T: Send + 'static>(
     root: &Root,
     tasks: Vec<Task<T>>,
-    most_workers: usize,
+    room: Room,
     mut sink: impl FnMut(usize, T),
 ) -> Result<()> {
     // A lone executable needs no watchdog, whose timer would make `record` look busy to a runner.
@@ -77,13 +78,17 @@ pub fn run<T: Send + 'static>(
         failure: None,
     };
     let pool =
-        Arc::new(Pool { root: root.clone(), state: Mutex::new(state), all_done: Condvar::new() });
+        Arc::new(Pool { root: root.clone(), state: Mutex::new(state), crowd: Crowd::new(room) });
     loop {
         let mut state = lock(&pool.state);
-        pool.hire(&mut state, most_workers);
+        pool.hire(&mut state);
         if !state.workers.is_empty() {
-            state =
-                pool.all_done.wait_timeout(state, tick).unwrap_or_else(PoisonError::into_inner).0;
+            state = pool
+                .crowd
+                .has_room
+                .wait_timeout(state, tick)
+                .unwrap_or_else(PoisonError::into_inner)
+                .0;
         }
         state.abandon_hung_workers();
         let done = std::mem::take(&mut state.done);
@@ -103,8 +108,9 @@ pub fn run<T: Send + 'static>(
 }
 
 impl<T: Send + 'static> Pool<T> {
-    fn hire(self: &Arc<Self>, state: &mut State<T>, most_workers: usize) {
-        while state.workers.len() < most_workers.min(state.waiting.len()) {
+    fn hire(self: &Arc<Self>, state: &mut State<T>) {
+        let free = self.crowd.most_workers().saturating_sub(state.workers.len());
+        for _ in 0..free.min(state.waiting.len()) {
             let number = state.hired;
             let worker = Arc::new(Worker { watchdog: Arc::default(), parked: Mutex::new(None) });
             let pool = Arc::clone(self);
@@ -160,7 +166,9 @@ impl<T: Send + 'static> Pool<T> {
             Some(Target::Memory(program)) => {
                 memory::run(&self.root, session, program, driver, &worker.watchdog)
             }
-            Some(Target::Command(words)) => terminal::run(&self.root, session, words, driver),
+            Some(Target::Command(words)) => {
+                terminal::run(&self.root, session, words, driver, self.crowd.seat())
+            }
             // The settings of a session are refused without one.
             None => Err(Error::bug()),
         }
@@ -177,11 +185,13 @@ impl<T: Send + 'static> Pool<T> {
             Some((task, Err(error))) => state.fail(task.index, error),
             None => {}
         }
-        let next = state.waiting.pop_front();
+        // One that was hired while others slept leaves once they are awake.
+        let is_needed = state.workers.len() <= self.crowd.most_workers();
+        let next = if is_needed { state.waiting.pop_front() } else { None };
         if next.is_none() {
             state.workers.remove(&number);
             if state.workers.is_empty() {
-                self.all_done.notify_one();
+                self.crowd.has_room.notify_one();
             }
         }
         next

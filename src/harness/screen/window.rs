@@ -89,6 +89,11 @@ impl Window {
         self.text_to_cursor_from(0)
     }
 
+    /// The same for the cursor's row and the one above, which is enough to tell how a prompt ends.
+    pub fn end_before_cursor(&self) -> String {
+        self.text_to_cursor_from(self.cursor.row.saturating_sub(1))
+    }
+
     /// Whether typing `character` into the window `before` gave this one, as in a text field.
     /// `None` stands for rubbing one out.
     pub fn took_as_text(&self, before: &Self, character: Option<char>) -> bool {

@@ -6,6 +6,8 @@ pub mod folder;
 pub mod interrupt;
 pub mod open_files;
 #[cfg(unix)]
+pub mod plain_unix;
+#[cfg(unix)]
 pub mod process;
 #[cfg(unix)]
 pub mod raw_terminal;

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::{
-    Actions, Broken, Echo, Ending, KeyStep, KeySteps, MAX_OUTPUT, Medium, Moment, Size, Transcript,
-    Typist, Warning,
+    Actions, Broken, Echo, Ending, KeyStep, KeySteps, MAX_OUTPUT, Medium, Moment, Size, Timing,
+    Transcript, Typist, Warning,
 };
 
 /// How often a program may be told that the input has ended.
@@ -33,6 +33,7 @@ impl TranscriptBuilder {
             files: Vec::new(),
             sandbox_paths: Vec::new(),
             warnings: BTreeSet::new(),
+            timing: None,
         };
         Self { typist: None, transcript }
     }
@@ -56,6 +57,10 @@ impl TranscriptBuilder {
 
     pub fn warn(&mut self, warning: Warning) {
         self.transcript.warnings.insert(warning);
+    }
+
+    pub fn timing(&mut self) -> &mut Timing {
+        self.transcript.timing.get_or_insert_default()
     }
 
     pub fn add_output(&mut self, bytes: &[u8]) -> Result<(), Broken> {
@@ -116,6 +121,9 @@ impl TranscriptBuilder {
             (None, Some(steps)) => steps.len() - actions.lines.len(),
             (None, None) => 0,
         };
+        let is_of_keys = self.transcript.actions.steps.is_some();
+        let guess = self.transcript.timing.as_ref().and_then(|timing| timing.warning(is_of_keys));
+        self.transcript.warnings.extend(guess);
         self.transcript.ending = ending;
         self.transcript
     }

@@ -1,7 +1,7 @@
 //! Replaces the parts of a text that vary, keeping track of where each line was typed.
 
 use std::sync::{Arc, mpsc};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use regex_automata::PatternID;
 use regex_automata::util::captures::Captures;
@@ -11,6 +11,7 @@ use super::MAX_OUTPUT;
 use super::pattern::Pattern;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::interrupt;
+use crate::harness::support::stopwatch::Stopwatch;
 use crate::harness::support::visible::excerpt;
 
 /// One search cannot be stopped, so a longer text is searched on a thread that can be left behind.
@@ -36,13 +37,13 @@ pub struct Tracked {
 /// The time that all filters of a run have together.
 #[derive(Clone, Copy)]
 pub struct Deadline {
-    started: Instant,
+    clock: Stopwatch,
     allowed: Duration,
 }
 
 impl Deadline {
     pub fn after(allowed: Duration) -> Self {
-        Self { started: Instant::now(), allowed }
+        Self { clock: Stopwatch::start(), allowed }
     }
 }
 
@@ -75,14 +76,15 @@ impl Filter {
         ))
     }
 
-    pub fn apply(&self, old: Tracked, deadline: Deadline) -> Result<Tracked> {
+    pub fn apply(&self, old: Tracked, deadline: &mut Deadline) -> Result<Tracked> {
         self.check_time(deadline)?;
         if old.text.len() <= LONGEST_SEARCHED_HERE {
             return self.replace_in(old, deadline);
         }
         let filter = self.clone();
         let (sender, receiver) = mpsc::channel();
-        let search = move || sender.send(filter.replace_in(old, deadline));
+        let mut its_deadline = *deadline;
+        let search = move || sender.send(filter.replace_in(old, &mut its_deadline));
         std::thread::Builder::new().spawn(search).map_err(|error| Error::no_thread(&error))?;
         loop {
             match receiver.recv_timeout(POLL) {
@@ -92,7 +94,7 @@ impl Filter {
         }
     }
 
-    fn replace_in(&self, mut old: Tracked, deadline: Deadline) -> Result<Tracked> {
+    fn replace_in(&self, mut old: Tracked, deadline: &mut Deadline) -> Result<Tracked> {
         let mut places = old.places.iter_mut().peekable();
         let mut text = Vec::with_capacity(old.text.len());
         let mut copied = 0;
@@ -136,9 +138,9 @@ impl Filter {
         );
     }
 
-    fn check_time(&self, deadline: Deadline) -> Result<()> {
+    fn check_time(&self, deadline: &mut Deadline) -> Result<()> {
         interrupt::check()?;
-        if deadline.started.elapsed() <= deadline.allowed {
+        if deadline.clock.now() <= deadline.allowed {
             return Ok(());
         }
         Err(self.error(
@@ -173,7 +175,7 @@ mod tests {
             let expected = regex.replace_all(&text, b"<$1>").into_owned();
             let bars = |text: &[u8]| memchr::memchr_iter(b'|', text).collect::<Vec<_>>();
             let old = Tracked { places: bars(&text), text };
-            let new = filter.replace_in(old, Deadline::after(Duration::from_secs(600))).unwrap();
+            let new = filter.replace_in(old, &mut Deadline::after(Duration::from_secs(600))).unwrap();
             prop_assert_eq!(new.places, bars(&expected));
             prop_assert_eq!(new.text, expected);
         }

@@ -9,6 +9,7 @@ pub mod pattern;
 pub mod presses;
 mod size;
 mod steps;
+mod timing;
 mod typist;
 mod warning;
 
@@ -21,8 +22,9 @@ pub use ending::{Broken, Ending};
 pub use key::{Code, CursorKeys, Key, Modifiers};
 pub use size::Size;
 pub use steps::{KeyStep, KeySteps, Stroke};
+pub use timing::{Doubt, Timing};
 pub use typist::{Driver, Person, Typed, Typist};
-pub use warning::{Doubt, Warning};
+pub use warning::Warning;
 
 /// The largest output of one run, in bytes.
 pub const MAX_OUTPUT: usize = 64 << 20;
@@ -43,6 +45,8 @@ pub struct Transcript {
     /// The ways in which the output may spell the sandbox's random path, longest first.
     pub sandbox_paths: Vec<String>,
     pub warnings: BTreeSet<Warning>,
+    /// If it was typed at on a terminal.
+    pub timing: Option<Timing>,
 }
 
 /// What the program wrote its output to.

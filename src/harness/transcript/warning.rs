@@ -2,10 +2,14 @@
 
 use std::fmt::{self, Display};
 
+use super::Doubt;
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Warning {
-    /// A line was typed without knowing that the program was waiting.
-    TimingGuessed,
+    /// A line was typed without knowing that the program was waiting. The text is a `prompt` to set.
+    TimingGuessed(Doubt, Option<String>),
+    /// The same for a step of keys.
+    KeysGuessed(Doubt),
     /// An in-memory program used neither of the streams that lead to the screen.
     WroteNothing,
     /// A golden would record a program that gave this status before it read a line.
@@ -18,13 +22,32 @@ pub enum Warning {
     EnterLeftOver(usize),
 }
 
+impl Warning {
+    pub fn is_guess(&self) -> bool {
+        matches!(self, Self::TimingGuessed(..) | Self::KeysGuessed(_))
+    }
+}
+
 impl Display for Warning {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::TimingGuessed => out.write_str(
-                "the timing was a guess: the system did not show that the program was waiting, \
-                 so lines were typed after a pause. To make it exact and quick, set `prompt` in \
-                 session.toml to match the end of every prompt, like prompt = '[>:] $'",
+            Self::TimingGuessed(doubt, prompt) => {
+                write!(
+                    out,
+                    "the timing was a guess: {}, so it was typed at after a pause. To make it \
+                     exact and quick, set `prompt` in session.toml to match the end of every prompt",
+                    doubt.in_words()
+                )?;
+                match prompt {
+                    Some(prompt) => write!(out, ". Its screen suggests: {prompt}"),
+                    None => out.write_str(", like prompt = '[>:] '"),
+                }
+            }
+            Self::KeysGuessed(doubt) => write!(
+                out,
+                "the timing was a guess: {}, so keys were pressed after a pause. If a frame comes \
+                 too early, end its step with <wait \"text\">",
+                doubt.in_words()
             ),
             Self::WroteNothing => out.write_str(
                 "the program wrote nothing to `output`, so the golden holds only the typed lines. \
@@ -54,14 +77,4 @@ impl Display for Warning {
             ),
         }
     }
-}
-
-/// Why it could not be known whether a program was waiting for input.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Doubt {
-    Hidden,
-    Timer,
-    Connection,
-    Polling,
-    PromptDiffers,
 }

@@ -148,4 +148,3 @@ fn warn_of(console: &Console, session: &Session, run: &Rendering) {
     }
     console.warn_of(&run.warnings);
 }
-

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::harness::corpus::Root;
 use crate::harness::corpus::config::Settings;
@@ -12,6 +12,7 @@ use crate::harness::run::locate;
 use crate::harness::run::supervisor::Supervisor;
 use crate::harness::support::error::{Error, Result, SHORTAGE, is_shortage};
 use crate::harness::support::interrupt;
+use crate::harness::support::stopwatch::Stopwatch;
 use crate::harness::support::wording::command_line;
 
 const MAX_LOG: u64 = 256 << 20;
@@ -48,7 +49,7 @@ pub fn run(root: &Root, settings: &Settings) -> Result<()> {
 
 /// Waits for the build. One that has not ended by itself is stopped when this returns.
 fn failure_of(mut build: Supervisor, log: &File, timeout: Duration) -> Option<Error> {
-    let started = Instant::now();
+    let mut clock = Stopwatch::start();
     loop {
         let status = build.status();
         if let Err(interrupted) = interrupt::check() {
@@ -62,7 +63,7 @@ fn failure_of(mut build: Supervisor, log: &File, timeout: Duration) -> Option<Er
             let cause = format!("failed ({status})");
             return Some(Error::new(cause, "fix the build; its sessions were not run"));
         }
-        if started.elapsed() > timeout {
+        if clock.now() > timeout {
             return Some(Error::new(
                 format_args!("did not end in {} s", timeout.as_secs_f64()),
                 "if it is only slow, raise `build_timeout` in session.toml",

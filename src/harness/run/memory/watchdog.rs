@@ -2,10 +2,11 @@
 
 use std::io;
 use std::sync::Mutex;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::priority::Priority;
 use crate::harness::program::MemoryTerminal;
+use crate::harness::support::stopwatch::Stopwatch;
 use crate::harness::support::{interrupt, lock};
 use crate::harness::transcript::{
     Actions, Broken, Echo, Ending, Moment, Transcript, TranscriptBuilder, Warning,
@@ -19,7 +20,7 @@ pub struct Watchdog(Mutex<Option<Running>>);
 struct Running {
     builder: TranscriptBuilder,
     timeout: Duration,
-    last_asked: Instant,
+    since_asked: Stopwatch,
     thread: Priority,
     has_written: bool,
     /// The limit that the program has run into.
@@ -32,7 +33,7 @@ impl Watchdog {
         *lock(&self.0) = Some(Running {
             builder,
             timeout,
-            last_asked: Instant::now(),
+            since_asked: Stopwatch::start(),
             thread: Priority::of_this_thread(),
             has_written: false,
             stopped_by: None,
@@ -48,7 +49,7 @@ impl Watchdog {
     /// Takes the run from a program that has used up its time, or from any on an interruption.
     pub fn take_if_hung(&self) -> Option<Transcript> {
         let is_over =
-            |run: &mut Running| interrupt::is_raised() || run.last_asked.elapsed() > run.timeout;
+            |run: &mut Running| interrupt::is_raised() || run.since_asked.now() > run.timeout;
         let run = lock(&self.0).take_if(is_over)?;
         run.thread.lower();
         let ending = Ending::Broken(Broken::TimedOut(run.timeout));
@@ -78,7 +79,7 @@ impl MemoryTerminal for Watchdog {
         self.step(|run| {
             let typed = run.builder.next_line(Echo::Terminal)?.unwrap_or_default();
             line.extend_from_slice(typed.as_bytes());
-            run.last_asked = Instant::now();
+            run.since_asked = Stopwatch::start();
             match line.strip_suffix(b"\n") {
                 Some(text) if run.builder.so_far().screen.is_some() => {
                     if text == Actions::END_OF_INPUT.as_bytes() {

@@ -11,8 +11,10 @@ use std::{io, mem, ptr};
 
 use rustix::process::{self, Pid, Resource, Signal};
 
-/// Whether a process can adopt the orphans below it. Elsewhere only a process group reaches them.
-const ADOPTS_ORPHANS: bool = cfg!(target_os = "linux");
+use crate::harness::support::plain_unix::is_plain_unix;
+
+/// One more than the highest number of a signal.
+const SIGNALS: libc::c_int = if cfg!(target_os = "linux") { 65 } else { 32 };
 /// A build that is asked to stop gets this many ticks to remove its half-written files.
 const TIDYING_TICKS: u32 = 200;
 const TICK: Duration = Duration::from_millis(10);
@@ -50,6 +52,8 @@ impl Report {
 #[derive(Clone, Copy)]
 struct Plan {
     role: Role,
+    /// Where the supervisor cannot adopt orphans, only a process group reaches them.
+    adopts_orphans: bool,
     lifeline: RawFd,
     /// Descriptors below this are closed one by one, where the system cannot close a range.
     descriptor_limit: RawFd,
@@ -67,7 +71,8 @@ enum Children {
 pub fn spawn(mut command: Command, role: Role, lifeline: UnixStream) -> io::Result<Child> {
     let limit = process::getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
     let descriptor_limit = limit.clamp(256, 65_536) as RawFd;
-    let plan = Plan { role, lifeline: lifeline.as_raw_fd(), descriptor_limit };
+    let adopts_orphans = !is_plain_unix();
+    let plan = Plan { role, adopts_orphans, lifeline: lifeline.as_raw_fd(), descriptor_limit };
     // SAFETY: the closure runs between fork and exec, as `split` demands, and like all below it
     // makes only system calls. `lifeline` stays open until the only spawn has returned.
     unsafe { command.pre_exec(move || split(plan)) };
@@ -88,24 +93,26 @@ unsafe fn split(plan: Plan) -> io::Result<()> {
         process::ioctl_tiocsctty(rustix::stdio::stdin())?;
     }
     #[cfg(target_os = "linux")]
-    process::set_child_subreaper(Some(process::getpid()))?;
+    if plan.adopts_orphans {
+        process::set_child_subreaper(Some(process::getpid()))?;
+    }
     // SAFETY: this process has one thread, and both copies go on to make only system calls.
     match unsafe { libc::fork() } {
         -1 => Err(io::Error::last_os_error()),
-        0 => become_program(plan.role),
+        0 => become_program(plan),
         // SAFETY: the caller's promises hold, and this is the parent.
         program => unsafe { supervise(program, plan) },
     }
 }
 
-fn become_program(role: Role) -> io::Result<()> {
-    if role == Role::Terminal || !ADOPTS_ORPHANS {
+fn become_program(Plan { role, adopts_orphans, .. }: Plan) -> io::Result<()> {
+    if role == Role::Terminal || !adopts_orphans {
         process::setpgid(None, None)?;
     }
     if role == Role::Terminal {
         // A foreground job, as under a shell, whatever the runner was told to ignore.
         rustix::termios::tcsetpgrp(rustix::stdio::stdin(), process::getpid())?;
-        for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT] {
+        for signal in 1..SIGNALS {
             // SAFETY: restoring a default installs no handler.
             unsafe { libc::signal(signal, libc::SIG_DFL) };
         }
@@ -128,9 +135,9 @@ unsafe fn supervise(program: libc::pid_t, plan: Plan) -> ! {
     unsafe { keep_only_lifeline(plan) };
     loop {
         match look_for_ended(libc::P_ALL, 0) {
-            Children::Ended(child) if child == program => reap_program(program, plan.role),
+            Children::Ended(child) if child == program => reap_program(program, plan),
             Children::Ended(child) => _ = reap(child),
-            Children::AllRunning if wait_for_child_or_hang_up() == Woken::ByChild => {}
+            Children::AllRunning if wait_for_child_or_hang_up(None) == Woken::ByChild => {}
             Children::AllRunning | Children::None => break,
         }
     }
@@ -165,16 +172,30 @@ unsafe fn keep_only_lifeline(plan: Plan) {
     }
 }
 
-fn reap_program(program: libc::pid_t, role: Role) {
-    if role == Role::Terminal && !ADOPTS_ORPHANS {
-        // The last moment at which the group's id is sure to be the program's.
-        signal_group(program, Signal::KILL);
-    }
+fn reap_program(program: libc::pid_t, plan: Plan) {
     let wait_status = reap(program).unwrap_or(libc::SIGKILL);
-    let is_tree_gone = matches!(look_for_ended(libc::P_ALL, 0), Children::None);
+    let group =
+        Pid::from_raw(program).filter(|_| plan.role == Role::Terminal && !plan.adopts_orphans);
+    let group = group.filter(|&group| process::test_kill_process_group(group).is_ok());
+    let is_tree_gone = group.is_none() && matches!(look_for_ended(libc::P_ALL, 0), Children::None);
     let report = Report { wait_status, is_tree_gone }.to_bytes();
     // SAFETY: the buffer is a live local of the given length.
     unsafe { libc::write(LIFELINE, report.as_ptr().cast(), report.len()) };
+    if let Some(group) = group {
+        see_out(group);
+    }
+}
+
+/// Leaves a process such as `tee` alone until the runner has heard enough, and then kills it.
+/// A group's id is not reused while it has a member, so it is checked at every tick.
+fn see_out(group: Pid) {
+    let tick = libc::timespec { tv_sec: 0, tv_nsec: TICK.subsec_nanos() as _ };
+    while process::test_kill_process_group(group).is_ok() {
+        if wait_for_child_or_hang_up(Some(&tick)) == Woken::ByHangUp {
+            let _ = process::kill_process_group(group, Signal::KILL);
+            return;
+        }
+    }
 }
 
 /// Sends SIGTERM to each process as it becomes a child, until all have ended or the time is up.
@@ -252,19 +273,21 @@ fn reap(child: libc::pid_t) -> Option<i32> {
 
 #[derive(PartialEq)]
 enum Woken {
+    /// Or by the end of its time.
     ByChild,
     ByHangUp,
 }
 
 /// SIGCHLD is let through only during this wait, so none can come unnoticed just before it.
-fn wait_for_child_or_hang_up() -> Woken {
+fn wait_for_child_or_hang_up(longest: Option<&libc::timespec>) -> Woken {
+    let longest = longest.map_or(ptr::null(), ptr::from_ref);
     let while_waiting = all_signals_but(libc::SIGCHLD);
     // SAFETY: all zeros are an empty `fd_set`, and each pointer is to a live local or may be null.
     let ready = unsafe {
         let mut readable: libc::fd_set = mem::zeroed();
         libc::FD_SET(LIFELINE, &mut readable);
         let none = ptr::null_mut();
-        libc::pselect(LIFELINE + 1, &mut readable, none, none, ptr::null(), &while_waiting)
+        libc::pselect(LIFELINE + 1, &mut readable, none, none, longest, &while_waiting)
     };
     if ready > 0 { Woken::ByHangUp } else { Woken::ByChild }
 }

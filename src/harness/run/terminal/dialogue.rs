@@ -5,22 +5,27 @@ use std::time::Duration;
 use super::link::{Halt, Link, Step};
 use super::probe::Probe;
 use super::pty::SUSPEND;
-use super::waiting::{Before, Decision, Look, Shown, Sight, State, WaitPolicy, Want};
+use super::waiting::{Before, Decision, Look, Pace, Shown, Sight, State, WaitPolicy, Want};
 use super::watch::ScreenWatch;
 use crate::harness::corpus::Session;
+use crate::harness::run::crowd::Seat;
 use crate::harness::screen::{Window, ends_like_a_prompt};
 use crate::harness::support::error::Result;
-use crate::harness::transcript::{Broken, Ending, Warning};
+use crate::harness::transcript::{Broken, Ending};
 
-const SHORTEST_NAP: Duration = Duration::from_micros(20);
-const LONGEST_NAP: Duration = Duration::from_millis(2);
+/// This many bytes are enough to tell how a prompt ends.
+const END_OF_PROMPT: usize = 64;
 /// How long processes that outlive the program may stay busy before they are killed.
 const AFTERLIFE: Duration = Duration::from_secs(1);
+/// Where the system does not show whether they are busy, this much silence stands for rest.
+const QUIET_AFTERLIFE: Duration = Duration::from_millis(200);
 
 pub struct Dialogue<'a> {
     pub session: &'a Session,
     pub link: Link<'a>,
+    seat: Seat<'a>,
     probe: Probe,
+    pace: Pace,
     policy: WaitPolicy,
     watch: ScreenWatch,
     wait: Wait,
@@ -30,10 +35,11 @@ pub struct Dialogue<'a> {
 struct Wait {
     want: Want,
     asked: Asked,
+    /// Moved on by any time that was lost to other sessions.
     started: Duration,
+    last_look: Duration,
     /// How much output there was at the last look.
     output_seen: usize,
-    nap: Duration,
 }
 
 /// What the program is to be ready for, which decides how far `prompt` counts.
@@ -48,7 +54,7 @@ pub enum Asked {
 }
 
 impl<'a> Dialogue<'a> {
-    pub fn new(session: &'a Session, link: Link<'a>) -> Self {
+    pub fn new(session: &'a Session, link: Link<'a>, seat: Seat<'a>) -> Self {
         let timeout = session.settings.timeout;
         let policy = match link.emulator {
             Some(_) => WaitPolicy::for_screen(timeout),
@@ -59,10 +65,11 @@ impl<'a> Dialogue<'a> {
             asked: Asked::NewLine,
             started: Duration::ZERO,
             output_seen: 0,
-            nap: SHORTEST_NAP,
+            last_look: Duration::ZERO,
         };
         let probe = Probe::new(link.supervisor.id());
-        Self { session, link, probe, policy, watch: ScreenWatch::default(), wait }
+        let pace = Pace::new(timeout);
+        Self { session, link, seat, probe, pace, policy, watch: ScreenWatch::default(), wait }
     }
 
     /// The process tree is gone when this returns.
@@ -90,7 +97,7 @@ impl<'a> Dialogue<'a> {
     pub fn wait_for(&mut self, want: Want, asked: Asked) -> Step<()> {
         self.begin_wait(want, asked);
         loop {
-            self.link.nap(Some(self.wait.nap), None)?;
+            self.link.nap(Some(self.pace.nap()), None)?;
             if self.is_ready()? {
                 return Ok(());
             }
@@ -103,9 +110,10 @@ impl<'a> Dialogue<'a> {
         let is_shown = |this: &Self| this.window().is_some_and(|window| window.shows(text));
         self.begin_wait(want, Asked::Keys);
         loop {
-            self.link.nap(Some(self.wait.nap), None)?;
-            match self.is_ready() {
-                Ok(true) if is_shown(self) => return Ok(()),
+            self.link.nap(Some(self.pace.nap()), None)?;
+            // The text says when, so this is no guess.
+            match self.look() {
+                Ok(Decision::Type | Decision::Guess(_)) if is_shown(self) => return Ok(()),
                 Ok(_) => {}
                 Err(Halt::Ended(status)) => {
                     self.hear_out_survivors()?;
@@ -127,7 +135,8 @@ impl<'a> Dialogue<'a> {
         let started = self.link.clock.now();
         self.policy.begin(want, started);
         self.watch.begin_wait();
-        self.wait = Wait { want, asked, started, nap: SHORTEST_NAP, ..self.wait };
+        self.pace.hurry();
+        self.wait = Wait { want, asked, started, last_look: started, ..self.wait };
     }
 
     pub fn change_want(&mut self, want: Want) {
@@ -137,11 +146,30 @@ impl<'a> Dialogue<'a> {
 
     /// How long to leave the program alone before the next look.
     pub fn nap_time(&self) -> Duration {
-        self.wait.nap
+        self.pace.nap()
     }
 
-    /// Takes one look.
+    /// Takes one look, and notes how the program was waiting if it is to be typed at.
     pub fn is_ready(&mut self) -> Step<bool> {
+        match self.look()? {
+            Decision::Wait => return Ok(false),
+            Decision::Type => {}
+            Decision::Guess(doubt) => _ = self.link.builder.timing().doubt.get_or_insert(doubt),
+        }
+        if self.wait.want.before == Before::Frame && self.wait.asked != Asked::RestOfLine {
+            let shown: Vec<u8> = match self.watch.window() {
+                Some(window) => window.end_before_cursor().into(),
+                None => {
+                    let response = self.link.builder.so_far().latest_response();
+                    response[response.len().saturating_sub(END_OF_PROMPT)..].into()
+                }
+            };
+            self.link.builder.timing().add_prompt(&shown);
+        }
+        Ok(true)
+    }
+
+    fn look(&mut self) -> Step<Decision> {
         // The order matters: input first, then the processes, then whatever they printed.
         let has_read_all = !self.link.pty.has_unread_input()?;
         let sight =
@@ -150,20 +178,33 @@ impl<'a> Dialogue<'a> {
         self.link.check_still_going()?;
 
         let has_printed = self.link.output().len() > self.wait.output_seen;
-        self.wait.nap = if has_printed { SHORTEST_NAP } else { LONGEST_NAP.min(self.wait.nap * 2) };
-        if !has_read_all || has_printed_since {
-            return Ok(false);
+        let mut decision = Decision::Wait;
+        if has_read_all && !has_printed_since {
+            self.wait.output_seen = self.link.output().len();
+            if sight.state == State::Suspended && self.link.signal_keys.contains(&SUSPEND) {
+                return Err(Broken::Suspended.into());
+            }
+            decision = self.decide(&sight, has_printed)?;
         }
-        self.wait.output_seen = self.link.output().len();
-        if sight.state == State::Suspended && self.link.signal_keys.contains(&SUSPEND) {
-            return Err(Broken::Suspended.into());
+        if decision != Decision::Wait {
+            let timing = self.link.builder.timing();
+            timing.saw_timer |= !sight.timers.is_empty();
+            timing.saw_connection |= sight.awaits_outside;
         }
-        match self.decide(&sight, has_printed)? {
-            Decision::Wait => return Ok(false),
-            Decision::Type => {}
-            Decision::Guess(_) => self.link.builder.warn(Warning::TimingGuessed),
+        self.keep_pace(&sight, has_printed);
+        Ok(decision)
+    }
+
+    fn keep_pace(&mut self, sight: &Sight, has_printed: bool) {
+        let now = self.link.clock.now();
+        if has_printed {
+            self.pace.hurry();
+        } else {
+            self.pace.slow_down(sight, now, self.policy.next_due());
         }
-        Ok(true)
+        self.wait.started += self.seat.lost_of(now - self.wait.last_look);
+        self.wait.last_look = now;
+        self.seat.set_asleep(self.pace.is_asleep());
     }
 
     fn decide(&mut self, sight: &Sight, has_printed: bool) -> Step<Decision> {
@@ -232,16 +273,28 @@ impl<'a> Dialogue<'a> {
     /// Lets a process such as `tee` pass on what the program left it.
     fn hear_out_survivors(&mut self) -> Step<()> {
         let started = self.link.clock.now();
-        let mut nap = SHORTEST_NAP;
+        let mut printed_at = started;
+        self.pace.hurry();
         loop {
-            let at_rest = !self.link.supervisor.has_survivors()
-                || self.probe.look(&self.link.pty).state != State::Running;
+            let mut state = State::Elsewhere;
+            if self.link.supervisor.has_survivors() {
+                state = self.probe.look(&self.link.pty).state;
+            }
             let has_printed = self.link.drain()?;
-            if (at_rest && !has_printed) || self.link.clock.now() - started > AFTERLIFE {
+            let now = self.link.clock.now();
+            if has_printed {
+                printed_at = now;
+            }
+            let is_at_rest = match state {
+                State::Running => false,
+                State::Unknown => now - printed_at > QUIET_AFTERLIFE,
+                _ => !has_printed,
+            };
+            if is_at_rest || now - started > AFTERLIFE {
                 return Ok(());
             }
-            std::thread::sleep(nap);
-            nap = LONGEST_NAP.min(nap * 2);
+            std::thread::sleep(self.pace.nap());
+            self.pace.slow_down(&Sight::of(State::Running), now, None);
         }
     }
 }

@@ -22,7 +22,7 @@ pub fn type_all(dialogue: &mut Dialogue) -> Step<Infallible> {
         dialogue.wait_for(Want { next_is_signal, ..Want::FRAME }, Asked::NewLine)?;
         let mode = dialogue.link.pty.input_mode()?;
         match dialogue.link.builder.next_line(mode.echo)?.map(str::to_owned) {
-            None => dialogue.link.send(&[END])?,
+            None => dialogue.link.send_end()?,
             Some(line) if has_screen => type_as_a_person(dialogue, &line[..line.len() - 1], mode)?,
             Some(line) if line.contains(char::from(END)) => {
                 return Err(no_end_byte(dialogue).into());
@@ -74,8 +74,10 @@ fn paste(dialogue: &mut Dialogue, text: &str, mut mode: InputMode) -> Step<()> {
     let mut rest = text;
     while rest.len() > PART {
         let cut = (0..=PART).rev().find(|&at| rest.is_char_boundary(at)).unwrap_or(PART);
-        let hand_over: &[u8] = if mode.gathers_lines { &[END] } else { &[] };
-        dialogue.link.send(&[&rest.as_bytes()[..cut], hand_over].concat())?;
+        dialogue.link.send(&rest.as_bytes()[..cut])?;
+        if mode.gathers_lines {
+            dialogue.link.send_end()?;
+        }
         rest = &rest[cut..];
         dialogue.wait_for(Want::KEY, Asked::RestOfLine)?;
         mode = dialogue.link.pty.input_mode()?;

@@ -10,7 +10,7 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 
-use super::pty::{Pty, SIGNAL_KEYS, SignalKey};
+use super::pty::{END, Pty, SIGNAL_KEYS, SignalKey};
 use crate::harness::run::supervisor::Supervisor;
 use crate::harness::screen::Emulator;
 use crate::harness::support::error::{Error, Result};
@@ -65,6 +65,8 @@ pub struct Link<'a> {
     pub timeout: Duration,
     /// Those that have been typed.
     pub signal_keys: Vec<SignalKey>,
+    /// What the next output will begin with, and a terminal on Linux would not have echoed.
+    pub unwanted_echo: &'static [u8],
 }
 
 impl Link<'_> {
@@ -75,6 +77,9 @@ impl Link<'_> {
 
     /// Sends the bytes of one key, on a terminal that acts on them as a person's does.
     pub fn type_key(&mut self, bytes: &[u8]) -> Step<()> {
+        if bytes == [END] {
+            return self.send_end();
+        }
         let Some(key) = SIGNAL_KEYS.into_iter().find(|key| bytes == [key.byte]) else {
             return self.send(bytes);
         };
@@ -85,6 +90,15 @@ impl Link<'_> {
             Some(echo) => Ok(self.add_output(&echo)?),
             None => self.send(bytes),
         }
+    }
+
+    /// Sends ^D, and keeps its echo out of the transcript on a system that gives one.
+    pub fn send_end(&mut self) -> Step<()> {
+        if !cfg!(target_os = "linux") {
+            self.drain()?;
+            self.unwanted_echo = self.pty.echo_of_end_on_bsd()?;
+        }
+        self.send(&[END])
     }
 
     pub fn resize(&mut self, size: Size) -> Step<()> {
@@ -135,6 +149,7 @@ impl Link<'_> {
         ];
         let watched = if keyboard.is_some() { 3 } else { 2 };
         let timeout = longest.and_then(|longest| Timespec::try_from(longest).ok());
+        self.clock.plan_gap(longest.unwrap_or_default());
         // An interrupted or failed nap is only a shorter one.
         let _ = poll(&mut sources[..watched], timeout.as_ref());
         let [has_output, _, has_keys] = sources.map(|source| !source.revents().is_empty());
@@ -190,6 +205,7 @@ impl Link<'_> {
     }
 
     fn add_output(&mut self, output: &[u8]) -> Result<(), Broken> {
+        let output = without_echo(output, std::mem::take(&mut self.unwanted_echo));
         let before = self.output().len();
         self.builder.add_output(output)?;
         let has_passed_a_check_point = before / SPIN != (before + output.len()) / SPIN;
@@ -208,6 +224,12 @@ impl Link<'_> {
     }
 }
 
+/// The backspaces that follow an echoed `^D` depend on the terminal's modes, and may be missing.
+fn without_echo<'a>(output: &'a [u8], echo: &[u8]) -> &'a [u8] {
+    let echoed = output.iter().zip(echo).take_while(|(one, other)| one == other).count();
+    &output[echoed..]
+}
+
 /// C's stdio remembers the end of input, so a loop around it asks without ever reading.
 fn is_spinning(transcript: &Transcript) -> bool {
     let Some(end_of_input) = transcript.actions.end_of_input() else { return false };
@@ -217,4 +239,18 @@ fn is_spinning(transcript: &Transcript) -> bool {
     !prompt.is_empty()
         && memchr::memmem::find(tail, prompt).is_some()
         && (1..=LONGEST_SPIN_PERIOD).any(|period| tail[period..] == tail[..SPIN - period])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_echo_of_ctrl_d_on_bsd_is_left_out() {
+        let screen = Some(Size { columns: 80, rows: 24 });
+        for (screen, output) in [(None, "\x04\x04bye"), (screen, "^D\x08\x08\x04bye")] {
+            let echo = Pty::open(screen).unwrap().echo_of_end_on_bsd().unwrap();
+            assert_eq!(without_echo(output.as_bytes(), echo), b"\x04bye");
+        }
+    }
 }

@@ -34,6 +34,7 @@ mod watch;
 
 use std::io;
 
+use super::crowd::Seat;
 use super::supervisor::Supervisor;
 use crate::harness::corpus::{Root, Session};
 use crate::harness::screen::{Emulator, Scrollback};
@@ -47,7 +48,13 @@ use pty::Pty;
 use sandbox::Sandbox;
 
 /// Runs the command `words` once. An error means that no session of it could run.
-pub fn run(root: &Root, session: &Session, words: &[String], driver: Driver) -> Result<Transcript> {
+pub fn run(
+    root: &Root,
+    session: &Session,
+    words: &[String],
+    driver: Driver,
+    seat: Seat,
+) -> Result<Transcript> {
     let settings = &session.settings;
     let screen = session.screen();
     let emulator = screen.map(|size| Emulator::new(size, Scrollback::OnlyCounted)).transpose()?;
@@ -72,8 +79,9 @@ pub fn run(root: &Root, session: &Session, words: &[String], driver: Driver) -> 
         clock: Stopwatch::start(),
         timeout: settings.timeout,
         signal_keys: Vec::new(),
+        unwanted_echo: b"",
     };
-    let mut dialogue = Dialogue::new(session, link);
+    let mut dialogue = Dialogue::new(session, link, seat);
     let mut attended = None;
     let Err(halt) = match driver {
         Driver::Lines(typist) => {

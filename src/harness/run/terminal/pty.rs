@@ -116,6 +116,16 @@ impl Pty {
         Ok(Some(if is_echoed { vec![b'^', key.byte + b'@'] } else { Vec::new() }))
     }
 
+    /// What macOS and the BSDs echo for ^D in the terminal's present modes.
+    pub fn echo_of_end_on_bsd(&self) -> io::Result<&'static [u8]> {
+        let modes = termios::tcgetattr(&self.slave)?.local_modes;
+        Ok(match modes.contains(LocalModes::ECHO | LocalModes::ICANON) {
+            false => b"",
+            true if modes.contains(LocalModes::ECHOCTL) => b"^D\x08\x08",
+            true => &[END],
+        })
+    }
+
     /// After how long a `read` gives up, if the program has set the terminal so.
     pub fn read_timeout(&self) -> Option<Duration> {
         let modes = termios::tcgetattr(&self.slave).ok()?;

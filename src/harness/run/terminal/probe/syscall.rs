@@ -12,6 +12,7 @@ use super::proc;
 const MAX_DESCRIPTORS: u64 = 65_536;
 /// The units of the second half of a `timespec` and of a `timeval`, in nanoseconds.
 const NANOSECONDS: u64 = 1;
+#[cfg(target_arch = "x86_64")]
 const MICROSECONDS: u64 = 1000;
 /// `read` in a 32-bit program, on x86 and on Arm.
 const READ_OF_32_BITS: libc::c_long = 3;

@@ -136,16 +136,23 @@ impl WaitPolicy {
         self.wait.want = want;
     }
 
+    /// The earliest time at which a timer of the program can fire.
+    pub fn next_due(&self) -> Option<Duration> {
+        self.timers.next_due()
+    }
+
     pub fn decide(&mut self, look: &Look) -> Decision {
         self.take_in(look);
         let decision = match (look.sight.state, look.at_prompt) {
-            (State::Reading | State::Unknown, Some(true)) => Decision::Type,
+            (State::Reading | State::Unknown, Some(true)) if !self.is_prompt_old() => {
+                Decision::Type
+            }
             (_, Some(true)) if self.is_quiet_for(LONG_QUIET, look) => Decision::Type,
             // A reader thread can hide work that the system does not show, so the pattern has a say.
             (State::Reading, Some(false)) if self.is_calm_for(HORIZON, look) => {
                 Decision::Guess(Doubt::PromptDiffers)
             }
-            (State::Reading, None) => self.when_reading(look),
+            (State::Reading, None | Some(true)) => self.when_reading(look),
             (State::Elsewhere, _) if self.wait.want.next_is_signal => self.before_signal(look),
             (State::Elsewhere, None) => self.when_elsewhere(look),
             (State::Unknown, None) if self.is_quiet_for(QUIET, look) => {
@@ -174,6 +181,12 @@ impl WaitPolicy {
             }
         }
         self.known.blocks_on_terminal |= look.sight.state == State::Reading;
+    }
+
+    /// A window that has not changed still shows the prompt that was last answered.
+    fn is_prompt_old(&self) -> bool {
+        let is_for_frame = self.has_screen && self.wait.want.before == Before::Frame;
+        is_for_frame && self.known.has_been_typed_at && !self.wait.has_changed
     }
 
     fn when_reading(&mut self, look: &Look) -> Decision {

@@ -175,6 +175,7 @@ fn later_waits() {
         ("a timer that was given up on", printing, Want::FRAME, Guess(Doubt::Timer), 50..=50),
         ("an idle connection", connected(Shown::Nothing), Want::FRAME, Guess(Doubt::Connection), 300..=300),
         ("hidden, between keys", in_state(State::Unknown), Want::KEY, Guess(Doubt::Hidden), 30..=30),
+        ("hidden, at the old `prompt`", on_screen(Imagined { at_prompt: Some(true), ..in_state(State::Unknown) }), Want::FRAME, Type, 1000..=1000),
         ("asleep, before Ctrl-C", on_screen(asleep), signal, Type, 0..=0),
     ];
     for (case, program, want, decision, time) in table {

@@ -86,6 +86,11 @@ impl Timers {
         self.last_look = now;
     }
 
+    /// The earliest time at which one can fire.
+    pub fn next_due(&self) -> Option<Duration> {
+        self.threads.values().filter_map(|thread| Some(thread.armed?.earliest)).min()
+    }
+
     pub fn begin_calm(&mut self) {
         for thread in self.threads.values_mut() {
             thread.fired.clear();

@@ -1,0 +1,89 @@
+//! Counts the running executables that are asleep, so that others can start in their place.
+
+use std::sync::Condvar;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use crate::harness::support::open_files;
+
+/// Sleepers cost no processor, but each holds a terminal and its program's memory.
+const MOST_FOR_A_CORE: usize = 32;
+const MOST_IN_ALL: usize = 256;
+
+/// How many sessions may run at once.
+#[derive(Clone, Copy)]
+pub struct Room {
+    pub awake: usize,
+    /// With those that are asleep.
+    pub in_all: usize,
+}
+
+pub struct Crowd {
+    pub room: Room,
+    /// Notified when a session falls asleep, and when the last worker leaves.
+    pub has_room: Condvar,
+    seated: AtomicUsize,
+    asleep: AtomicUsize,
+}
+
+/// The place of one running executable.
+pub struct Seat<'a> {
+    crowd: &'a Crowd,
+    is_asleep: bool,
+}
+
+impl Room {
+    /// At most `wanted`, or else one awake for each core. Open files never run out.
+    pub fn for_jobs(wanted: Option<usize>) -> Self {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let by_default = (cores * MOST_FOR_A_CORE).min(MOST_IN_ALL).max(cores);
+        let in_all = wanted.unwrap_or(by_default).min(open_files::most_sessions());
+        Self { awake: wanted.unwrap_or(cores).min(in_all), in_all }
+    }
+}
+
+impl Crowd {
+    pub fn new(room: Room) -> Self {
+        Self { room, has_room: Condvar::new(), seated: 0.into(), asleep: 0.into() }
+    }
+
+    pub fn most_workers(&self) -> usize {
+        self.room.in_all.min(self.room.awake + self.asleep.load(Relaxed))
+    }
+
+    pub fn seat(&self) -> Seat<'_> {
+        self.seated.fetch_add(1, Relaxed);
+        Seat { crowd: self, is_asleep: false }
+    }
+}
+
+impl Seat<'_> {
+    pub fn set_asleep(&mut self, is_asleep: bool) {
+        match (std::mem::replace(&mut self.is_asleep, is_asleep), is_asleep) {
+            (false, true) => {
+                self.crowd.asleep.fetch_add(1, Relaxed);
+                self.crowd.has_room.notify_one();
+            }
+            (true, false) => _ = self.crowd.asleep.fetch_sub(1, Relaxed),
+            _ => {}
+        }
+    }
+
+    /// The part of `time` that this session has lost because too many woke up together.
+    pub fn lost_of(&self, time: Duration) -> Duration {
+        let Crowd { room, seated, asleep, .. } = self.crowd;
+        let awake = seated.load(Relaxed).saturating_sub(asleep.load(Relaxed));
+        if self.is_asleep || awake <= room.awake {
+            return Duration::ZERO;
+        }
+        time.mul_f64(1.0 - room.awake as f64 / awake as f64)
+    }
+}
+
+impl Drop for Seat<'_> {
+    fn drop(&mut self) {
+        self.set_asleep(false);
+        self.crowd.seated.fetch_sub(1, Relaxed);
+    }
+}
