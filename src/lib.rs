@@ -72,7 +72,7 @@
 //! All are on by default. `screen` is the terminal emulator, which `.keys` sessions and the `screen`
 //! setting need. `cli` is the command line, and `maze` the game that this project tests itself with.
 
-// Two files need it, and say so: `support/process.rs` and `run/supervisor/forked.rs`.
+// The three files that need it say so.
 #![deny(unsafe_code)]
 #![allow(clippy::needless_doctest_main, reason = "the `main` is what the guide is showing")]
 

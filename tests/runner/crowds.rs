@@ -8,7 +8,6 @@ fn cores() -> usize {
 
 fn many(count: usize, script: &str) -> Project {
     let project = Project::shell(script, "");
-    project.write("running/.keep", "");
     for number in 1..count {
         project.write(&format!("sessions/{number}.in"), "");
     }
@@ -34,12 +33,13 @@ fn sleepers_make_room_for_others() {
     let count = cores() + 6;
     let last = format!("[ $(ls running | wc -l) = {count} ] && kill $(ls running)");
     let project = many(count, &format!("sleep 600 & : >running/$!; {last}; wait; :"));
+    project.write("running/.keep", "");
     project.run(&["--timeout", "30"]).exits(1).says(&format!("{count} new"));
 }
 
 #[test]
 fn busy_programs_are_not_piled_up() {
-    let work = "i=0; while [ $i -lt 20000 ]; do i=$((i+1)); done";
+    let work = "i=0; while [ $i -lt 60000 ]; do i=$((i+1)); done";
     assert!(most_at_once(cores() * 3, work, &[]) <= cores());
 }
 
@@ -52,4 +52,22 @@ fn jobs_is_a_hard_limit() {
 fn sleepers_do_not_use_up_the_open_files() {
     let project = many(40, "sleep 0.1");
     project.limited("-n 128", &[]).exits(1).says("40 new").never_says("guess");
+}
+
+#[test]
+fn a_session_gets_nothing_from_the_one_before() {
+    let project = Project::shell("echo ${ONLY-unset} ${#1} $(ls); read x </dev/tty; echo $x", "");
+    let long = "x".repeat(100_000);
+    project.configure(&format!(
+        "[session.b]\nenv.ONLY = 'b'\nsandbox = true\n[session.d]\nargs = ['sh', '{long}']"
+    ));
+    for name in ["a", "b", "c", "d"] {
+        project.write(&format!("sessions/{name}.in"), format!("{name}\n"));
+    }
+    project.run(&["--jobs", "1"]).exits(1).says("4 new");
+    for (name, start) in [("b", "b 0\n"), ("c", "unset 0 sessions"), ("d", "unset 100000 ")] {
+        let golden = project.read(&format!("snapshots/{name}.snap.new"));
+        assert!(golden.contains(&format!("---\n{start}")), "{golden}");
+        assert!(golden.ends_with(&format!("{name}\n{name}\n")), "{golden}");
+    }
 }

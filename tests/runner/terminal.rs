@@ -5,7 +5,8 @@ use std::process::{Command, Stdio};
 use rustix::process::Signal;
 
 use crate::project::{
-    FIXTURE, MAZE, Project, checkout, is_installed, is_plain_unix, run, send, toml_list, wait_until,
+    FIXTURE, MAZE, Project, RUNNER, checkout, is_installed, is_plain_unix, run, send, toml_list,
+    wait_until,
 };
 
 #[test]
@@ -289,6 +290,19 @@ fn a_program_that_cannot_be_inspected_gets_the_fallback() {
         run(&mut project.configure("prompt = '> $'").unprivileged(&["show", "a"])).all(),
         "> a\ngot a\n"
     );
+}
+
+#[test]
+fn only_the_descriptors_that_the_runner_inherited_are_passed_on() {
+    let project = Project::shell("cat <&7; ls -m /proc/$$/fd; :", "");
+    let args = ["-c", "echo seven >file; exec \"$0\" show a 7<file", RUNNER];
+    let shown = run(&mut project.command_of("sh".as_ref(), "sh", &args));
+    let own = run(&mut project.command_of(
+        "sh".as_ref(),
+        "sh",
+        &["-c", "exec 7<file; cat <&7; ls -m /proc/$$/fd; :"],
+    ));
+    assert_eq!(shown.stdout, own.stdout);
 }
 
 #[test]

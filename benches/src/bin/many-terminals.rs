@@ -60,8 +60,24 @@ fn while_asleep(binaries: &Path) {
         let report = timed.current_dir(root.folder.path()).output().expect("GNU time is installed");
         assert!(report.status.success());
         let cost = String::from_utf8_lossy(&report.stderr);
-        print!("200 sessions that sleep 5 s, with {options:?}, programs included: {cost}");
+        print!("200 sessions that sleep 5 s, with {options:?}, starting them included: {cost}");
     }
+    println!("While all 200 are asleep: {:.1}% of a core", percent_while_asleep(&root));
+}
+
+/// The runner's own processor time, from the second to the fourth second of a run.
+fn percent_while_asleep(root: &Root) -> f64 {
+    let mut runner = Command::new(&root.runner);
+    runner.args(["--jobs", "200"]).current_dir(root.folder.path()).stdout(Stdio::null());
+    let mut runner = runner.spawn().expect("it runs");
+    let [before, after] = [(); 2].map(|()| {
+        std::thread::sleep(std::time::Duration::from_secs(2));
+        let stat = fs::read_to_string(format!("/proc/{}/stat", runner.id())).expect("it is there");
+        let times = stat.split(' ').skip(13).take(2);
+        times.map(|hundredths| hundredths.parse::<f64>().expect("a number")).sum::<f64>()
+    });
+    assert!(runner.wait().expect("it ends").success());
+    (after - before) / 2.0
 }
 
 /// One program a core.

@@ -1,8 +1,8 @@
-//! Counts the running executables that are asleep, so that others can start in their place.
+//! Decides how many executables run at once: sleepers and brisk programs leave cores free.
 
 use std::sync::Condvar;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::Duration;
 
 use crate::harness::support::open_files;
@@ -10,6 +10,10 @@ use crate::harness::support::open_files;
 /// Sleepers cost no processor, but each holds a terminal and its program's memory.
 const MOST_FOR_A_CORE: usize = 32;
 const MOST_IN_ALL: usize = 256;
+/// A program that always answers within this time is brisk. It leaves its core idle at each
+/// hand-over through the terminal, so a few can share one.
+const BRISK: Duration = Duration::from_millis(20);
+const BRISK_FOR_A_CORE: usize = 2;
 
 /// How many sessions may run at once.
 #[derive(Clone, Copy)]
@@ -25,12 +29,15 @@ pub struct Crowd {
     pub has_room: Condvar,
     seated: AtomicUsize,
     asleep: AtomicUsize,
+    /// Whether the last session to end was brisk, and none has been slow since.
+    are_brisk: AtomicBool,
 }
 
 /// The place of one running executable.
 pub struct Seat<'a> {
     crowd: &'a Crowd,
     is_asleep: bool,
+    is_brisk: bool,
 }
 
 impl Room {
@@ -45,16 +52,23 @@ impl Room {
 
 impl Crowd {
     pub fn new(room: Room) -> Self {
-        Self { room, has_room: Condvar::new(), seated: 0.into(), asleep: 0.into() }
+        Self {
+            room,
+            has_room: Condvar::new(),
+            seated: 0.into(),
+            asleep: 0.into(),
+            are_brisk: false.into(),
+        }
     }
 
     pub fn most_workers(&self) -> usize {
-        self.room.in_all.min(self.room.awake + self.asleep.load(Relaxed))
+        let sharing = if self.are_brisk.load(Relaxed) { BRISK_FOR_A_CORE } else { 1 };
+        self.room.in_all.min(self.room.awake * sharing + self.asleep.load(Relaxed))
     }
 
     pub fn seat(&self) -> Seat<'_> {
         self.seated.fetch_add(1, Relaxed);
-        Seat { crowd: self, is_asleep: false }
+        Seat { crowd: self, is_asleep: false, is_brisk: true }
     }
 }
 
@@ -67,6 +81,13 @@ impl Seat<'_> {
             }
             (true, false) => _ = self.crowd.asleep.fetch_sub(1, Relaxed),
             _ => {}
+        }
+    }
+
+    pub fn note_wait_so_far(&mut self, time: Duration) {
+        if time > BRISK {
+            self.is_brisk = false;
+            self.crowd.are_brisk.store(false, Relaxed);
         }
     }
 
@@ -85,5 +106,6 @@ impl Drop for Seat<'_> {
     fn drop(&mut self) {
         self.set_asleep(false);
         self.crowd.seated.fetch_sub(1, Relaxed);
+        self.crowd.are_brisk.store(self.is_brisk, Relaxed);
     }
 }

@@ -92,3 +92,10 @@ impl Engine {
         self.run_one(Job::typing(session.clone(), driver))
     }
 }
+
+#[cfg(unix)]
+impl Drop for Engine {
+    fn drop(&mut self) {
+        super::supervisor::Supervisor::end_idle();
+    }
+}

@@ -1,5 +1,5 @@
 //! The supervisor's own life. It is a fork of a threaded process that never calls `exec`, so all
-//! below `spawn` may make only plain system calls: no allocation, no lock and no panic.
+//! below `spawn_build` may make only plain system calls: no allocation, no lock and no panic.
 #![allow(unsafe_code)]
 
 use std::os::fd::{AsRawFd, RawFd};
@@ -13,17 +13,17 @@ use rustix::process::{self, Pid, Resource, Signal};
 
 use crate::harness::support::plain_unix::is_plain_unix;
 
-/// One more than the highest number of a signal.
-const SIGNALS: libc::c_int = if cfg!(target_os = "linux") { 65 } else { 32 };
 /// A build that is asked to stop gets this many ticks to remove its half-written files.
 const TIDYING_TICKS: u32 = 200;
 const TICK: Duration = Duration::from_millis(10);
 /// The supervisor's end of the lifeline, once all other descriptors are closed.
-const LIFELINE: RawFd = 0;
+pub const LIFELINE: RawFd = 0;
+/// Below this, a descriptor that the runner inherited is passed on to programs on a terminal.
+const PASSED_ON_BELOW: RawFd = 256;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
-    /// The supervisor leads a new session on the terminal that is the program's stdin.
+    /// The supervisor leads a session of its own, on the program's terminal.
     Terminal,
     /// The program keeps the runner's terminal, and is asked to stop before it is killed.
     Build,
@@ -50,13 +50,25 @@ impl Report {
 
 /// What the supervisor needs to know, worked out before the fork.
 #[derive(Clone, Copy)]
-struct Plan {
+pub struct Plan {
     role: Role,
     /// Where the supervisor cannot adopt orphans, only a process group reaches them.
     adopts_orphans: bool,
     lifeline: RawFd,
     /// Descriptors below this are closed one by one, where the system cannot close a range.
     descriptor_limit: RawFd,
+}
+
+impl Plan {
+    pub fn new(role: Role, lifeline: &UnixStream) -> Self {
+        let limit = process::getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
+        Self {
+            role,
+            adopts_orphans: !is_plain_unix(),
+            lifeline: lifeline.as_raw_fd(),
+            descriptor_limit: limit.clamp(256, 65_536) as RawFd,
+        }
+    }
 }
 
 /// What became of a look for an ended child.
@@ -67,75 +79,63 @@ enum Children {
     None,
 }
 
-/// Starts the supervisor, which is the returned child, and `command` below it.
-pub fn spawn(mut command: Command, role: Role, lifeline: UnixStream) -> io::Result<Child> {
-    let limit = process::getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
-    let descriptor_limit = limit.clamp(256, 65_536) as RawFd;
-    let adopts_orphans = !is_plain_unix();
-    let plan = Plan { role, adopts_orphans, lifeline: lifeline.as_raw_fd(), descriptor_limit };
+/// Starts a supervisor, which is the returned child, and the build below it.
+pub fn spawn_build(mut command: Command, lifeline: UnixStream) -> io::Result<Child> {
+    let plan = Plan::new(Role::Build, &lifeline);
     // SAFETY: the closure runs between fork and exec, as `split` demands, and like all below it
     // makes only system calls. `lifeline` stays open until the only spawn has returned.
     unsafe { command.pre_exec(move || split(plan)) };
     command.spawn()
 }
 
-/// Forks again. The child returns, to become the program, and the parent never does.
+/// Forks again. The child returns, to become the build, and the parent never does.
 ///
 /// # Safety
 /// Call it only between fork and exec, where this is the only thread, with `plan.lifeline` open.
 unsafe fn split(plan: Plan) -> io::Result<()> {
+    take_charge(plan)?;
+    // SAFETY: this process has one thread, and both copies go on to make only system calls.
+    match unsafe { libc::fork() } {
+        -1 => Err(io::Error::last_os_error()),
+        0 => {
+            if !plan.adopts_orphans {
+                process::setpgid(None, None)?;
+            }
+            unblock_all_signals();
+            Ok(())
+        }
+        build => {
+            // SAFETY: this never returns, so no closed descriptor is used.
+            unsafe { keep_only_lifeline(plan) };
+            supervise(build, plan);
+            signal_hook::low_level::exit(0)
+        }
+    }
+}
+
+/// Makes this process deaf to signals, and the parent of every orphan below it.
+pub fn take_charge(plan: Plan) -> io::Result<()> {
     extern "C" fn wake(_: libc::c_int) {}
     block_all_signals();
     // SAFETY: the handler does nothing, and is there only so that SIGCHLD ends a wait.
     unsafe { libc::signal(libc::SIGCHLD, wake as *const () as libc::sighandler_t) };
-    if plan.role == Role::Terminal {
-        process::setsid()?;
-        process::ioctl_tiocsctty(rustix::stdio::stdin())?;
-    }
-    #[cfg(target_os = "linux")]
     if plan.adopts_orphans {
+        #[cfg(target_os = "linux")]
         process::set_child_subreaper(Some(process::getpid()))?;
-    }
-    // SAFETY: this process has one thread, and both copies go on to make only system calls.
-    match unsafe { libc::fork() } {
-        -1 => Err(io::Error::last_os_error()),
-        0 => become_program(plan),
-        // SAFETY: the caller's promises hold, and this is the parent.
-        program => unsafe { supervise(program, plan) },
-    }
-}
-
-fn become_program(Plan { role, adopts_orphans, .. }: Plan) -> io::Result<()> {
-    if role == Role::Terminal || !adopts_orphans {
-        process::setpgid(None, None)?;
-    }
-    if role == Role::Terminal {
-        // A foreground job, as under a shell, whatever the runner was told to ignore.
-        rustix::termios::tcsetpgrp(rustix::stdio::stdin(), process::getpid())?;
-        for signal in 1..SIGNALS {
-            // SAFETY: restoring a default installs no handler.
-            unsafe { libc::signal(signal, libc::SIG_DFL) };
-        }
-    }
-    // SAFETY: the set is a live local, which `sigemptyset` makes valid.
-    unsafe {
-        let mut none: libc::sigset_t = mem::zeroed();
-        libc::sigemptyset(&mut none);
-        libc::sigprocmask(libc::SIG_SETMASK, &none, ptr::null_mut());
     }
     Ok(())
 }
 
-/// Reaps children until none is left or the lifeline closes, then ends the tree and exits.
-///
-/// # Safety
-/// As for `split`. It closes every descriptor, so nothing else in this process may run again.
-unsafe fn supervise(program: libc::pid_t, plan: Plan) -> ! {
-    // SAFETY: the caller gives up all descriptors.
-    unsafe { keep_only_lifeline(plan) };
+/// Reaps children until none is left or the lifeline closes, then ends the tree. Tells whether the
+/// program ended by itself and left no other process.
+pub fn supervise(program: libc::pid_t, plan: Plan) -> bool {
     loop {
         match look_for_ended(libc::P_ALL, 0) {
-            Children::Ended(child) if child == program => reap_program(program, plan),
+            Children::Ended(child) if child == program => {
+                if reap_program(program, plan).is_tree_gone {
+                    return true;
+                }
+            }
             Children::Ended(child) => _ = reap(child),
             Children::AllRunning if wait_for_child_or_hang_up(None) == Woken::ByChild => {}
             Children::AllRunning | Children::None => break,
@@ -151,39 +151,47 @@ unsafe fn supervise(program: libc::pid_t, plan: Plan) -> ! {
             reap(child);
         }
     }
-    signal_hook::low_level::exit(0)
+    false
 }
 
 /// The lifelines of other sessions must close when the runner closes them.
 ///
 /// # Safety
 /// No other descriptor may be used afterwards.
-unsafe fn keep_only_lifeline(plan: Plan) {
+pub unsafe fn keep_only_lifeline(plan: Plan) {
     // SAFETY: these take plain numbers, and the caller has given the descriptors up.
     unsafe {
         libc::dup2(plan.lifeline, LIFELINE);
+        for descriptor in LIFELINE + 1..PASSED_ON_BELOW {
+            let is_inherited = descriptor > 2 && libc::fcntl(descriptor, libc::F_GETFD) == 0;
+            if !is_inherited {
+                libc::close(descriptor);
+            }
+        }
         #[cfg(target_os = "linux")]
-        if libc::syscall(libc::SYS_close_range, LIFELINE + 1, libc::c_uint::MAX, 0) == 0 {
+        if libc::syscall(libc::SYS_close_range, PASSED_ON_BELOW, libc::c_uint::MAX, 0) == 0 {
             return;
         }
-        for descriptor in LIFELINE + 1..plan.descriptor_limit {
+        for descriptor in PASSED_ON_BELOW..plan.descriptor_limit {
             libc::close(descriptor);
         }
     }
 }
 
-fn reap_program(program: libc::pid_t, plan: Plan) {
+fn reap_program(program: libc::pid_t, plan: Plan) -> Report {
     let wait_status = reap(program).unwrap_or(libc::SIGKILL);
     let group =
         Pid::from_raw(program).filter(|_| plan.role == Role::Terminal && !plan.adopts_orphans);
     let group = group.filter(|&group| process::test_kill_process_group(group).is_ok());
     let is_tree_gone = group.is_none() && matches!(look_for_ended(libc::P_ALL, 0), Children::None);
-    let report = Report { wait_status, is_tree_gone }.to_bytes();
+    let report = Report { wait_status, is_tree_gone };
+    let bytes = report.to_bytes();
     // SAFETY: the buffer is a live local of the given length.
-    unsafe { libc::write(LIFELINE, report.as_ptr().cast(), report.len()) };
+    unsafe { libc::write(LIFELINE, bytes.as_ptr().cast(), bytes.len()) };
     if let Some(group) = group {
         see_out(group);
     }
+    report
 }
 
 /// Leaves a process such as `tee` alone until the runner has heard enough, and then kills it.
@@ -264,7 +272,7 @@ fn look_for_ended(kind: libc::idtype_t, id: libc::id_t) -> Children {
 }
 
 /// Waits for `child`, or for any if that is -1, and returns its wait status.
-fn reap(child: libc::pid_t) -> Option<i32> {
+pub fn reap(child: libc::pid_t) -> Option<i32> {
     let mut status = 0;
     // SAFETY: the pointer is to a live local.
     let reaped = unsafe { libc::waitpid(child, &mut status, 0) };
@@ -298,6 +306,15 @@ fn block_all_signals() {
         let mut all: libc::sigset_t = mem::zeroed();
         libc::sigfillset(&mut all);
         libc::sigprocmask(libc::SIG_SETMASK, &all, ptr::null_mut());
+    }
+}
+
+pub fn unblock_all_signals() {
+    // SAFETY: the set is a live local, which `sigemptyset` makes valid.
+    unsafe {
+        let mut none: libc::sigset_t = mem::zeroed();
+        libc::sigemptyset(&mut none);
+        libc::sigprocmask(libc::SIG_SETMASK, &none, ptr::null_mut());
     }
 }
 

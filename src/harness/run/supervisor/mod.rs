@@ -4,45 +4,90 @@
 //! its descendants. It sends the program's wait status down a socket, the lifeline, and kills the
 //! tree when that closes. That happens however the runner ends, even by SIGKILL.
 //!
-//! This file is the runner's side, and `forked.rs` the supervisor's.
+//! This file is the runner's side, and `forked.rs` and `host.rs` are the supervisor's.
 
 mod forked;
+mod host;
+mod launch;
 
-use std::io::{self, Read};
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::ffi::CStr;
+use std::io::{self, Read, Write};
+use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, ExitStatus};
 use std::sync::Mutex;
 
 use crate::harness::support::lock;
-use forked::{Report, Role};
+use crate::harness::support::plain_unix::is_plain_unix;
+use forked::Report;
+
+/// Those whose programs have ended and left nothing behind.
+static IDLE: Mutex<Vec<Supervisor>> = Mutex::new(Vec::new());
+const MOST_IDLE: usize = 4;
 
 pub struct Supervisor {
-    /// `None` only once it has been handed on to be reaped.
+    /// `None` only once it has been released.
     process: Option<Child>,
     lifeline: UnixStream,
+    /// The size of the largest launch that it can take.
+    room: usize,
     /// Whether the program has ended and left no other process.
     is_tree_gone: bool,
 }
 
 impl Supervisor {
-    pub fn spawn_on_terminal(mut command: Command, terminal: &OwnedFd) -> io::Result<Self> {
-        command.stdin(terminal.try_clone()?);
-        command.stdout(terminal.try_clone()?);
-        command.stderr(terminal.try_clone()?);
-        Self::spawn(command, Role::Terminal)
+    pub fn spawn_on_terminal(command: &Command, terminal: &CStr) -> io::Result<Self> {
+        let launch = launch::encode(command, terminal)?;
+        let mut idle = lock(&IDLE).pop();
+        idle.take_if(|idle| idle.room < launch.len() || !idle.is_alive());
+        let mut supervisor = match idle {
+            Some(idle) => idle,
+            None => {
+                let (lifeline, far_end) = UnixStream::pair()?;
+                let room = 2 * launch.len();
+                Self::new(host::spawn(far_end, room)?, lifeline, room)
+            }
+        };
+        supervisor.start(&launch)?;
+        Ok(supervisor)
     }
 
     pub fn spawn_build(command: Command) -> io::Result<Self> {
-        Self::spawn(command, Role::Build)
-    }
-
-    fn spawn(command: Command, role: Role) -> io::Result<Self> {
         let (lifeline, far_end) = UnixStream::pair()?;
         lifeline.set_nonblocking(true)?;
-        let process = forked::spawn(command, role, far_end)?;
-        Ok(Self { process: Some(process), lifeline, is_tree_gone: false })
+        Ok(Self::new(forked::spawn_build(command, far_end)?, lifeline, 0))
+    }
+
+    fn new(process: Child, lifeline: UnixStream, room: usize) -> Self {
+        Self { process: Some(process), lifeline, room, is_tree_gone: false }
+    }
+
+    fn start(&mut self, launch: &[u8]) -> io::Result<()> {
+        self.is_tree_gone = false;
+        self.lifeline.set_nonblocking(false)?;
+        self.lifeline.write_all(&[&launch.len().to_ne_bytes(), launch].concat())?;
+        let mut error = [0; 4];
+        self.lifeline.read_exact(&mut error)?;
+        match i32::from_ne_bytes(error) {
+            0 => self.lifeline.set_nonblocking(true),
+            error => Err(io::Error::from_raw_os_error(error)),
+        }
+    }
+
+    /// Ends the process tree, or keeps the supervisor for the next session if there is none left.
+    pub fn dismiss(self) {
+        // Without the adoption of orphans, it cannot be known that none is left.
+        if self.is_tree_gone && !is_plain_unix() {
+            let mut idle = lock(&IDLE);
+            if idle.len() < MOST_IDLE {
+                idle.push(self);
+            }
+        }
+    }
+
+    pub fn end_idle() {
+        lock(&IDLE).clear();
     }
 
     /// Ends the supervisor alone, so that a server which a finished build has started lives on.
@@ -70,7 +115,7 @@ impl Supervisor {
             Ok(Report::SIZE) => Report::from_bytes(bytes),
             Err(error) if matches!(error.kind(), WouldBlock | Interrupted) => return None,
             // Only SIGKILL ends the supervisor before it has spoken.
-            _ => Report { wait_status: libc::SIGKILL, is_tree_gone: true },
+            _ => Report { wait_status: libc::SIGKILL, is_tree_gone: false },
         };
         self.is_tree_gone = report.is_tree_gone;
         Some(ExitStatus::from_raw(report.wait_status))
@@ -78,21 +123,18 @@ impl Supervisor {
 
     /// Whether any process is left after the program has ended. The supervisor goes with the last.
     pub fn has_survivors(&mut self) -> bool {
-        let Some(process) = &mut self.process else { return false };
-        !self.is_tree_gone && matches!(process.try_wait(), Ok(None))
+        !self.is_tree_gone && self.is_alive()
+    }
+
+    fn is_alive(&mut self) -> bool {
+        self.process.as_mut().is_some_and(|process| matches!(process.try_wait(), Ok(None)))
     }
 }
 
 impl Drop for Supervisor {
     fn drop(&mut self) {
-        static EXITING: Mutex<Option<Child>> = Mutex::new(None);
         let _ = self.lifeline.shutdown(std::net::Shutdown::Both);
-        let mut to_reap = self.process.take();
-        // One with nothing left to kill can exit while the next session starts, which reaps it.
-        if self.is_tree_gone {
-            std::mem::swap(&mut to_reap, &mut lock(&EXITING));
-        }
-        if let Some(mut process) = to_reap {
+        if let Some(process) = &mut self.process {
             let _ = process.wait();
         }
     }

@@ -135,7 +135,7 @@ impl<'a> Dialogue<'a> {
         let started = self.link.clock.now();
         self.policy.begin(want, started);
         self.watch.begin_wait();
-        self.pace.hurry();
+        self.pace.expect_output();
         self.wait = Wait { want, asked, started, last_look: started, ..self.wait };
     }
 
@@ -202,6 +202,7 @@ impl<'a> Dialogue<'a> {
         } else {
             self.pace.slow_down(sight, now, self.policy.next_due());
         }
+        self.seat.note_wait_so_far(now - self.wait.started);
         self.wait.started += self.seat.lost_of(now - self.wait.last_look);
         self.wait.last_look = now;
         self.seat.set_asleep(self.pace.is_asleep());

@@ -186,7 +186,7 @@ impl Link<'_> {
         if !cfg!(target_os = "linux") {
             drop(pty);
         }
-        drop(supervisor);
+        supervisor.dismiss();
     }
 
     pub fn output(&self) -> &[u8] {

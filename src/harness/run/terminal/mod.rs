@@ -69,7 +69,7 @@ pub fn run(
     let folder = sandbox.as_ref().map_or(root.path(), Sandbox::path);
     let command = environment::command(root, folder, words, session);
     let pty = Pty::open(screen).map_err(|error| no_terminal(&error))?;
-    let supervisor = Supervisor::spawn_on_terminal(command, &pty.slave)
+    let supervisor = Supervisor::spawn_on_terminal(&command, &pty.name)
         .map_err(|error| settings.blame("command", cannot_start(&words[0], &error)))?;
     let link = Link {
         pty,

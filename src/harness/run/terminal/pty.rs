@@ -1,6 +1,7 @@
 //! A pseudo-terminal: a person's if the session has a screen, else one on which typed bytes are
 //! only ever text.
 
+use std::ffi::CString;
 use std::io;
 use std::os::fd::OwnedFd;
 use std::time::Duration;
@@ -45,6 +46,8 @@ pub struct Pty {
     pub master: OwnedFd,
     /// Kept open, to see whether typed input is still unread.
     pub slave: OwnedFd,
+    /// The slave's path.
+    pub name: CString,
     /// The slave's device number.
     pub device: u64,
 }
@@ -67,8 +70,11 @@ impl Pty {
         rustix::pty::grantpt(&master)?;
         rustix::pty::unlockpt(&master)?;
         let name = rustix::pty::ptsname(&master, Vec::new())?;
-        let slave =
-            rustix::fs::open(name, OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty())?;
+        let slave = rustix::fs::open(
+            &name,
+            OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC,
+            Mode::empty(),
+        )?;
         rustix::io::ioctl_fionbio(&master, true)?;
 
         let mut modes = termios::tcgetattr(&slave)?;
@@ -86,7 +92,7 @@ impl Pty {
 
         let file = std::fs::File::from(slave);
         let device = std::os::unix::fs::MetadataExt::rdev(&file.metadata()?);
-        let pty = Self { master, slave: file.into(), device };
+        let pty = Self { master, slave: file.into(), name, device };
         pty.resize(screen.unwrap_or(VERY_WIDE))?;
         Ok(pty)
     }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::{Sight, State};
 
 const SHORTEST: Duration = Duration::from_micros(20);
+const BEFORE_OUTPUT: Duration = Duration::from_micros(500);
 const LONGEST_WHILE_AWAKE: Duration = Duration::from_millis(2);
 const LONGEST: Duration = Duration::from_millis(400);
 /// After this much stillness, a program makes room for another.
@@ -33,7 +34,13 @@ impl Pace {
         self.is_asleep
     }
 
-    /// After typing, or after output.
+    /// After typing. Nearly every program prints before it reads again, which ends the nap.
+    pub fn expect_output(&mut self) {
+        self.hurry();
+        self.nap = BEFORE_OUTPUT;
+    }
+
+    /// After output.
     pub fn hurry(&mut self) {
         *self = Self { longest: self.longest, nap: SHORTEST, still: None, is_asleep: false };
     }

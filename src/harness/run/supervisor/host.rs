@@ -1,0 +1,147 @@
+//! A supervisor that starts one program after another, each on its own terminal. Forking the
+//! runner, with all its threads, costs a fifth of a short session, so it is done seldom.
+//!
+//! As in `forked.rs`, all below `spawn` may make only plain system calls.
+#![allow(unsafe_code)]
+
+use std::ffi::c_char;
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::mem::ManuallyDrop;
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command};
+
+use rustix::fs::{Mode, OFlags};
+use rustix::process;
+
+use super::forked::{self, LIFELINE, Plan, Role};
+use super::launch::{self, Launch};
+
+/// One more than the highest number of a signal.
+const SIGNALS: libc::c_int = if cfg!(target_os = "linux") { 65 } else { 32 };
+
+/// Allocated before the fork, with room for the largest launch that may come.
+struct Buffers {
+    bytes: Vec<u8>,
+    pointers: Vec<*const c_char>,
+}
+
+// SAFETY: the pointers are made and used only after the fork, where there is one thread.
+unsafe impl Send for Buffers {}
+// SAFETY: as above.
+unsafe impl Sync for Buffers {}
+
+/// Starts a supervisor. Each launch is sent to it as a length and up to `room` bytes, and it answers
+/// with the number of an error, or 0.
+pub fn spawn(lifeline: UnixStream, room: usize) -> io::Result<Child> {
+    let plan = Plan::new(Role::Terminal, &lifeline);
+    let mut buffers =
+        Buffers { bytes: Vec::with_capacity(room), pointers: Vec::with_capacity(room) };
+    let mut never_run = Command::new("supervisor");
+    // SAFETY: the closure runs between fork and exec, and `lifeline` stays open until the spawn
+    // has returned.
+    unsafe { never_run.pre_exec(move || serve(plan, &mut buffers)) };
+    never_run.spawn()
+}
+
+/// # Safety
+/// Call it only between fork and exec, with the plan's lifeline open.
+unsafe fn serve(plan: Plan, buffers: &mut Buffers) -> io::Result<()> {
+    process::setsid()?;
+    forked::take_charge(plan)?;
+    // SAFETY: this never returns now, so no closed descriptor is used. The lifeline is never closed.
+    let mut lifeline = unsafe {
+        forked::keep_only_lifeline(plan);
+        ManuallyDrop::new(File::from_raw_fd(LIFELINE))
+    };
+    while let Some(launch) = receive(&mut lifeline, buffers) {
+        let started = start(&launch);
+        let error = started.as_ref().err().map_or(0, number_of);
+        let _ = lifeline.write_all(&error.to_ne_bytes());
+        let Ok((program, terminal)) = started else { break };
+        if !forked::supervise(program, plan) {
+            break;
+        }
+        // SAFETY: the request takes no argument.
+        unsafe { libc::ioctl(terminal.as_raw_fd(), libc::TIOCNOTTY as _) };
+    }
+    signal_hook::low_level::exit(0)
+}
+
+fn receive<'a>(lifeline: &mut File, buffers: &'a mut Buffers) -> Option<Launch<'a>> {
+    let mut length = [0; size_of::<usize>()];
+    lifeline.read_exact(&mut length).ok()?;
+    buffers.bytes.resize(usize::from_ne_bytes(length), 0);
+    lifeline.read_exact(&mut buffers.bytes).ok()?;
+    launch::decode(&buffers.bytes, &mut buffers.pointers)
+}
+
+/// Takes the terminal, and returns once the program has been executed.
+fn start(launch: &Launch) -> io::Result<(libc::pid_t, OwnedFd)> {
+    let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+    // A copy gets a number above those of the standard streams, which the program's will replace.
+    let terminal = rustix::fs::open(launch.terminal, flags, Mode::empty())?.try_clone()?;
+    process::ioctl_tiocsctty(&terminal)?;
+    let (mut failure, low_writer) = io::pipe()?;
+    let mut writer = low_writer.try_clone()?;
+    drop(low_writer);
+    // SAFETY: this process has one thread, and both copies go on to make only system calls.
+    let program = match unsafe { libc::fork() } {
+        -1 => return Err(io::Error::last_os_error()),
+        0 => {
+            let Err(error) = execute(launch, &terminal);
+            let _ = writer.write_all(&number_of(&error).to_ne_bytes());
+            signal_hook::low_level::exit(1)
+        }
+        program => program,
+    };
+    drop(writer);
+    let mut error = [0; 4];
+    if failure.read_exact(&mut error).is_err() {
+        return Ok((program, terminal));
+    }
+    forked::reap(program);
+    Err(io::Error::from_raw_os_error(i32::from_ne_bytes(error)))
+}
+
+/// Becomes a foreground job, as under a shell, whatever the runner was told to ignore.
+fn execute(launch: &Launch, terminal: &OwnedFd) -> io::Result<std::convert::Infallible> {
+    rustix::stdio::dup2_stdin(terminal)?;
+    rustix::stdio::dup2_stdout(terminal)?;
+    rustix::stdio::dup2_stderr(terminal)?;
+    process::chdir(launch.folder)?;
+    process::setpgid(None, None)?;
+    rustix::termios::tcsetpgrp(terminal, process::getpid())?;
+    for signal in 1..SIGNALS {
+        // SAFETY: restoring a default installs no handler.
+        unsafe { libc::signal(signal, libc::SIG_DFL) };
+    }
+    forked::unblock_all_signals();
+    // SAFETY: there is one thread, and both lists are of live C strings and end in a null pointer.
+    unsafe {
+        // Set first, so that the program is looked for on its own PATH.
+        *environment() = launch.variables.as_ptr();
+        libc::execvp(launch.words[0], launch.words.as_ptr());
+    }
+    Err(io::Error::last_os_error())
+}
+
+#[cfg(target_vendor = "apple")]
+fn environment() -> *mut *const *const c_char {
+    // SAFETY: it only gives an address.
+    unsafe { libc::_NSGetEnviron() }.cast()
+}
+
+#[cfg(not(target_vendor = "apple"))]
+fn environment() -> *mut *const *const c_char {
+    unsafe extern "C" {
+        static mut environ: *const *const c_char;
+    }
+    &raw mut environ
+}
+
+fn number_of(error: &io::Error) -> i32 {
+    error.raw_os_error().unwrap_or(libc::EIO)
+}

@@ -1,0 +1,67 @@
+//! Which program to start on which terminal, as the runner sends it to a supervisor.
+//!
+//! It is a list of C strings: the terminal, the folder, the number of words, the words, and then
+//! the variables.
+
+use std::collections::BTreeMap;
+use std::ffi::{CStr, OsString, c_char};
+use std::os::unix::ffi::OsStrExt;
+use std::process::Command;
+use std::{io, ptr};
+
+pub struct Launch<'a> {
+    pub terminal: &'a CStr,
+    pub folder: &'a CStr,
+    /// Each of these two lists ends in a null pointer, as `exec` wants.
+    pub words: &'a [*const c_char],
+    pub variables: &'a [*const c_char],
+}
+
+/// Only the command's words, folder and variables count.
+pub fn encode(command: &Command, terminal: &CStr) -> io::Result<Vec<u8>> {
+    let mut variables: BTreeMap<OsString, OsString> = std::env::vars_os().collect();
+    for (name, value) in command.get_envs() {
+        match value {
+            Some(value) => variables.insert(name.into(), value.into()),
+            None => variables.remove(name),
+        };
+    }
+    let mut bytes = terminal.to_bytes_with_nul().to_vec();
+    let folder = command.get_current_dir().unwrap_or(".".as_ref());
+    push(&mut bytes, &[folder.as_os_str().as_bytes()])?;
+    push(&mut bytes, &[(1 + command.get_args().len()).to_string().as_bytes()])?;
+    for word in [command.get_program()].into_iter().chain(command.get_args()) {
+        push(&mut bytes, &[word.as_bytes()])?;
+    }
+    for (name, value) in variables {
+        push(&mut bytes, &[name.as_bytes(), b"=", value.as_bytes()])?;
+    }
+    Ok(bytes)
+}
+
+fn push(bytes: &mut Vec<u8>, parts: &[&[u8]]) -> io::Result<()> {
+    for part in parts {
+        if part.contains(&0) {
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, "a NUL character was given"));
+        }
+        bytes.extend_from_slice(part);
+    }
+    bytes.push(0);
+    Ok(())
+}
+
+/// Allocates nothing, if `pointers` has room for as many as there are bytes.
+pub fn decode<'a>(bytes: &'a [u8], pointers: &'a mut Vec<*const c_char>) -> Option<Launch<'a>> {
+    let strings = bytes.split_inclusive(|&byte| byte == 0);
+    let mut strings = strings.filter_map(|string| CStr::from_bytes_with_nul(string).ok());
+    let terminal = strings.next()?;
+    let folder = strings.next()?;
+    let words: usize = strings.next()?.to_str().ok()?.parse().ok()?;
+    pointers.clear();
+    pointers.extend(strings.by_ref().take(words).map(CStr::as_ptr));
+    pointers.push(ptr::null());
+    pointers.extend(strings.map(CStr::as_ptr));
+    pointers.push(ptr::null());
+    let (words, variables) = pointers.split_at_checked(words + 1)?;
+    Some(Launch { terminal, folder, words, variables })
+}
