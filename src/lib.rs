@@ -4,17 +4,24 @@
 //! program one at a time, as it asks, and compares the screen, answers included, with the *golden*
 //! `snapshots/NAME.snap`, an [insta](https://insta.rs) snapshot.
 //!
-//! # A test for each session
+//! # A plain `main.rs`
 //!
-//! Declare a test without cargo's own harness in `Cargo.toml`:
+//! Write `bin = "my-game"` in `sessions/session.toml`, and this in `tests/sessions.rs`:
 //!
-//! ```toml
-//! [[test]]
-//! name = "sessions"
-//! harness = false
+//! ```no_run
+//! #[test]
+//! fn sessions() {
+//!     session_runner::Runner::default().check();
+//! }
 //! ```
 //!
-//! and give your program to a [`Runner`] in `tests/sessions.rs`:
+//! Add a `.in` file and run `cargo test`. The new session fails and leaves a pending golden, which
+//! `cargo insta review` shows and accepts. From then on any change to the screen fails the test,
+//! with the typed line that led to it and a diff.
+//!
+//! # A function, in memory
+//!
+//! A function that takes its input and output needs no process and no `session.toml`:
 //!
 //! ```no_run
 //! # mod my_game {
@@ -22,14 +29,11 @@
 //! # }
 //! use session_runner::{Program, Runner};
 //!
-//! fn main() -> std::process::ExitCode {
-//!     Runner::new(Program::new(|input, output| my_game::play(input, output))).test()
-//! }
+//! Runner::new(Program::new(|input, output| my_game::play(input, output))).check();
 //! ```
 //!
-//! Add a `.in` file and run `cargo test`. The new session fails and leaves a pending golden, which
-//! `cargo insta review` shows and accepts. From then on any change to the screen fails the test,
-//! with the typed line that led to it and a diff.
+//! [`Runner::test`] makes each session a test of its own, and [`Runner::type_lines`] returns the
+//! screen of one run for your own assertions.
 //!
 //! # Arguments, errors and a status
 //!
@@ -52,15 +56,15 @@
 //!
 //! # The command line
 //!
-//! Call `Runner::cli` in the place of [`Runner::test`], in a binary, and it has `check`, `show`,
+//! Return `Runner::cli` from the `main` of a binary, and it has `check`, `show`,
 //! `record`, `review`, `compare`, `explore` and the rest for your program.
 //!
 //! # What cannot run in memory
 //!
 //! `println!` and the real stdin bypass the screen. The environment, the working folder and any
 //! `static` are shared by all sessions. A stack overflow, an abort or `process::exit` ends the
-//! whole run, as a failure. For such a program, or one in another language, put
-//! `command = ["./game"]` in `sessions/session.toml`, and it runs on a pseudo-terminal.
+//! whole run, as a failure. Name such a program with `bin` in `sessions/session.toml`, or one in
+//! another language with `command = ["./game"]`, and it runs on a pseudo-terminal.
 //!
 //! # Menus and full-screen programs
 //!
@@ -74,7 +78,7 @@
 
 // The three files that need it say so.
 #![deny(unsafe_code)]
-#![allow(clippy::needless_doctest_main, reason = "the `main` is what the guide is showing")]
+#![allow(clippy::test_attr_in_doctest, reason = "the `#[test]` is what the guide is showing")]
 
 mod atomic_file;
 mod harness;

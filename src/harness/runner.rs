@@ -3,23 +3,25 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::corpus::Root;
+use clap::ColorChoice;
+
+use super::corpus::{Root, names};
 use super::libtest;
 use super::program::Program;
 use super::run::exit_guard;
 
 /// Checks the sessions under `sessions/` against the goldens under `snapshots/`.
 ///
-/// [`Runner::default`] has no in-memory program, for a corpus that only uses `command`.
+/// [`Runner::default`] has no program of its own, for a corpus that only uses `command` or `bin`.
 #[derive(Clone, Debug, Default)]
-#[must_use = "nothing runs until `test` or `cli` is called"]
+#[must_use = "nothing runs until `check`, `test` or `cli` is called"]
 pub struct Runner {
     programs: Vec<Program>,
     root: Option<PathBuf>,
 }
 
 impl Runner {
-    /// A runner with one in-memory program.
+    /// A runner with one program.
     pub fn new(program: Program) -> Self {
         Self::default().program(program)
     }
@@ -37,6 +39,78 @@ impl Runner {
     /// the working folder is the package's.
     pub fn root(self, folder: impl Into<PathBuf>) -> Self {
         Self { root: Some(folder.into()), ..self }
+    }
+
+    /// Checks every session from an ordinary `#[test]`.
+    ///
+    /// ```no_run
+    /// #[test]
+    /// fn sessions() {
+    ///     session_runner::Runner::default().check();
+    /// }
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// With the report, if a session fails, a golden has no session, or the set-up is wrong.
+    #[track_caller]
+    pub fn check(self) {
+        let root = Root::find(self.root.as_deref());
+        let look = libtest::look_of(ColorChoice::Auto, root.as_ref().ok());
+        let check = || libtest::whole::check(&root?, self.programs, &look);
+        match exit_guard::part_of_a_test(check) {
+            Ok(None) => {}
+            Ok(Some(report)) => panic!("\n{report}"),
+            Err(error) => panic!("\n{}", look.error(&error)),
+        }
+    }
+
+    /// Types `lines` into the program, as from a `.in` file, and returns the golden text.
+    ///
+    /// No golden is read or written. The settings are those at the top of `sessions/session.toml`,
+    /// unless there is none or it names another program than the one given to [`Runner::new`].
+    ///
+    /// ```
+    /// use std::io::{BufRead, Write};
+    /// use session_runner::{Program, Runner};
+    ///
+    /// let greet = Program::new(|input, output| -> std::io::Result<()> {
+    ///     let name = input.lines().next().transpose()?.unwrap_or_default();
+    ///     writeln!(output, "Hello, {name}.")
+    /// });
+    /// # let folder = tempfile::tempdir().unwrap();
+    /// # std::env::set_current_dir(&folder).unwrap();
+    /// assert_eq!(Runner::new(greet).type_lines("bob\n"), "bob\nHello, bob.\n");
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// With the report, if the run is broken, as by a timeout, or the set-up is wrong.
+    #[must_use = "compare this with what you expect"]
+    #[track_caller]
+    pub fn type_lines(&self, lines: &str) -> String {
+        self.golden_text(names::USUAL_EXTENSION, lines)
+    }
+
+    /// Like [`Runner::type_lines`], for the text of a `.keys` file, such as `"<Down><Enter>"`.
+    /// Needs an executable, and the `screen` feature.
+    #[must_use = "compare this with what you expect"]
+    #[track_caller]
+    pub fn press_keys(&self, keys: &str) -> String {
+        self.golden_text(names::KEYS_EXTENSION, keys)
+    }
+
+    #[track_caller]
+    fn golden_text(&self, extension: &'static str, typed: &str) -> String {
+        let root = Root::find_or_take(self.root.as_deref());
+        let look = libtest::look_of(ColorChoice::Auto, root.as_ref().ok());
+        let programs = self.programs.clone();
+        let run = || libtest::single::golden_text(&root?, programs, extension, typed, &look);
+        match exit_guard::part_of_a_test(run) {
+            Ok(Ok(text)) => text,
+            Ok(Err(report)) => panic!("\n{report}"),
+            Err(error) => panic!("\n{}", look.error(&error)),
+        }
     }
 
     /// Runs each session as a test. Return this from the `main` of a `harness = false` test.

@@ -1,6 +1,10 @@
 //! The harness as its users meet it: through the binaries, on scratch projects.
 
 #[cfg(target_os = "linux")]
+mod at_end;
+#[cfg(target_os = "linux")]
+mod bins;
+#[cfg(target_os = "linux")]
 mod builds;
 #[cfg(unix)]
 mod cargo_insta;
@@ -14,12 +18,18 @@ mod compare;
 mod config;
 #[cfg(target_os = "linux")]
 mod crowds;
+#[cfg(target_os = "linux")]
+mod daily_loop;
+#[cfg(target_os = "linux")]
+mod environment;
 #[cfg(unix)]
 mod explore;
 #[cfg(unix)]
 mod files;
 #[cfg(unix)]
 mod goldens;
+#[cfg(target_os = "linux")]
+mod in_a_test;
 #[cfg(target_os = "linux")]
 mod key_reports;
 #[cfg(target_os = "linux")]
@@ -38,6 +48,8 @@ mod passes;
 mod plain_unix;
 #[cfg(unix)]
 mod project;
+#[cfg(target_os = "linux")]
+mod recipes;
 #[cfg(unix)]
 mod record;
 #[cfg(target_os = "linux")]

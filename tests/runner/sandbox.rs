@@ -96,3 +96,22 @@ fn a_sandbox_with_read_only_folders_is_removed() {
     assert_eq!(project.path("temp").read_dir().unwrap().count(), 1);
     assert!(project.has("kept/file"));
 }
+
+#[test]
+fn the_name_of_a_sandbox_is_the_same_on_every_run() {
+    let script = "basename $PWD | tr a-z A-Z; cd ..; pwd";
+    let project = Project::shell(script, "").with_config("sandbox = true");
+    let temporary = std::env::temp_dir().canonicalize().unwrap();
+    assert_eq!(project.screen(), format!("SANDBOX-OF-SESSION\n{}\n", temporary.display()));
+}
+
+#[test]
+fn a_binary_file_shows_as_its_size_and_hash_unless_it_is_named_itself() {
+    let project = Project::shell(r"mkdir d; printf '\0' >d/b; echo é >d/t", "");
+    let hash = "6e340b9cffb37a989ca544e6bb780a2c78901d3fb33738768511a30617afa01d";
+    let found = format!("⟦file d/b⟧\n⟦binary: 1 byte, sha256 {hash}⟧\n⟦file d/t⟧\né\n");
+    project.configure("sandbox = true\nfiles = ['d', 'd/b']");
+    assert_eq!(project.screen(), format!("⟦end⟧\n{found}⟦file d/b⟧\n⟦00⟧⟦end⟧\n"));
+    project.configure(r"filters = [{ pattern = ', sha256 \w+', replace = '' }]");
+    assert!(project.screen().contains("⟦binary: 1 byte⟧"));
+}

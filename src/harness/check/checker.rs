@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use super::write::{self, Written};
 use super::{Outcome, judge};
 use crate::harness::corpus::{Root, Session, Typing, names};
-use crate::harness::golden::inventory::Pending;
-use crate::harness::golden::{GoldenText, Update, store};
+use crate::harness::golden::inventory::{Inventory, Pending};
+use crate::harness::golden::{GoldenText, Moves, Update, store};
 use crate::harness::render::Rendering;
 use crate::harness::run::{Job, Step};
 use crate::harness::support::error::Result;
@@ -33,6 +33,7 @@ pub struct Checker {
     root: Root,
     update: Update,
     options: Options,
+    moves: Moves,
     pending: Pending,
     has_failed: AtomicBool,
 }
@@ -84,12 +85,13 @@ impl Checked {
 }
 
 impl Checker {
-    pub fn new(root: &Root, options: Options, pending: Pending) -> Result<Arc<Self>> {
+    pub fn new(root: &Root, options: Options, inventory: Inventory) -> Result<Arc<Self>> {
         Ok(Arc::new(Self {
             root: root.clone(),
             update: Update::from_env()?,
             options,
-            pending,
+            moves: Moves::among(&inventory),
+            pending: inventory.pending,
             has_failed: AtomicBool::new(false),
         }))
     }
@@ -128,6 +130,11 @@ impl Checker {
             checked.warnings = run.warnings_as_golden();
             if matches!(checked.written, Written::Golden) {
                 checked.outcome = Outcome::Updated;
+            }
+            if matches!(checked.outcome, Outcome::New(_))
+                && let Some(orphan) = self.moves.orphan_with(&self.root, &fresh.text)
+            {
+                checked.outcome = Outcome::Renamed(orphan.to_owned());
             }
         }
         checked

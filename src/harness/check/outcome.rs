@@ -16,6 +16,8 @@ pub enum Outcome {
     Changed(Box<Mismatch>),
     /// There is no golden. The diff adds every line.
     New(Box<Diff>),
+    /// There is no golden, but the orphan of this name has the same screen.
+    Renamed(String),
     Flaky(Box<Disagreement>),
     Broken(Box<Breakdown>),
     /// The session's file cannot be typed.
@@ -96,7 +98,7 @@ impl Outcome {
             Self::Updated => Verdict::Updated,
             Self::Skipped { .. } => Verdict::Skipped,
             Self::Changed(_) => Verdict::Changed,
-            Self::New(_) => Verdict::New,
+            Self::New(_) | Self::Renamed(_) => Verdict::New,
             Self::Flaky(_) => Verdict::Flaky,
             Self::Broken(_) | Self::UnusableSession(_) | Self::UnusableGolden(_) => Verdict::Broken,
             Self::Orphaned => Verdict::Orphaned,
@@ -105,7 +107,7 @@ impl Outcome {
 
     /// Whether the run gave a sound screen that is not its golden, and so can be accepted.
     pub fn is_change(&self) -> bool {
-        matches!(self, Self::Changed(_) | Self::New(_))
+        matches!(self, Self::Changed(_) | Self::New(_) | Self::Renamed(_))
     }
 }
 

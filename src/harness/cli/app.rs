@@ -53,7 +53,9 @@ impl Exit {
 
 impl App<'_> {
     pub fn root(&self) -> Result<Root> {
-        Root::find(self.options.root.as_deref())
+        let root = Root::find(self.options.root.as_deref())?;
+        self.console.set_root(&root);
+        Ok(root)
     }
 
     pub fn config(&self, root: &Root) -> Config {

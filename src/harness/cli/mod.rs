@@ -2,6 +2,7 @@
 
 mod app;
 mod commands;
+mod invocation;
 mod pending;
 mod person;
 mod recording;
@@ -51,7 +52,7 @@ pub fn main(programs: Vec<Program>, default_root: Option<PathBuf>) -> ExitCode {
         Ok(cli) => cli,
         Err(usage) => return print_usage(&usage, &invoked),
     };
-    let console = Console::new(options.color, &invoked, options.root.as_deref());
+    let console = console_for(options.color, &invoked, options.root.clone());
     options.root = options.root.or(default_root);
     if !command.waits_for_a_person() {
         interrupt::catch_signals(OnSignal::WindUp);
@@ -61,12 +62,24 @@ pub fn main(programs: Vec<Program>, default_root: Option<PathBuf>) -> ExitCode {
     status_of(command.run(&app), &console)
 }
 
+fn console_for(colour: ColorChoice, invoked: &str, root: Option<PathBuf>) -> Console {
+    let invoked = invoked.to_owned();
+    let invocation = move || {
+        let mut words = invocation::words_for(&invoked);
+        if let Some(root) = root {
+            words.extend(["--root".to_owned(), root.display().to_string()]);
+        }
+        words
+    };
+    Console::new(colour, Box::new(invocation))
+}
+
 fn print_usage(usage: &clap::Error, invoked: &str) -> ExitCode {
     let printed = usage.print();
     if usage.use_stderr() {
         return USAGE_OR_SET_UP_ERROR.into();
     }
-    let console = Console::new(ColorChoice::Auto, invoked, None);
+    let console = console_for(ColorChoice::Auto, invoked, None);
     console.note_result(printed);
     status_of(Ok(Exit::Success), &console)
 }

@@ -6,7 +6,7 @@ use super::selection::Selection;
 use crate::harness::corpus::{GoldenKind, Root, Session};
 use crate::harness::golden::inventory::Inventory;
 use crate::harness::golden::ownership::claim_golden;
-use crate::harness::golden::{GoldenText, store};
+use crate::harness::golden::{GoldenText, Moves, store};
 use crate::harness::render::Rendering;
 use crate::harness::run::{Job, Step};
 use crate::harness::support::error::{Error, Result};
@@ -24,12 +24,12 @@ pub struct Confirmed<'a> {
     pub golden: GoldenText,
 }
 
-/// The chosen sessions that have a pending golden.
-pub fn sessions(app: &App, root: &Root, selection: &Selection) -> Result<Vec<Session>> {
+/// The chosen sessions that have a pending golden, and the goldens that they may have left behind.
+pub fn sessions(app: &App, root: &Root, selection: &Selection) -> Result<(Vec<Session>, Moves)> {
     let (listing, inventory) = Inventory::with_listing(root)?;
     let mut sessions = selection.apply(app, root, listing.into_sessions(&mut app.config(root))?)?;
     sessions.retain(|session| inventory.pending.may_have(&session.name));
-    Ok(sessions)
+    Ok((sessions, Moves::among(&inventory)))
 }
 
 pub fn rerun_job(root: &Root, session: &Session) -> Job<Rerun> {
@@ -58,7 +58,7 @@ impl Rerun {
             }
         }
         let file = Root::golden_file(&session.name, GoldenKind::Pending);
-        let command = app.console.command(&["--repeat", "2", &session.source()]);
+        let command = app.console.command(&["--repeat", "2", &app.console.path(&session.source())]);
         Err(Error::new(
             format_args!("{file} is stale: {} no longer gives that screen", session.source()),
             format_args!("to renew it, or to see whether the session is flaky, run: {command}"),
@@ -68,8 +68,11 @@ impl Rerun {
 
 impl Confirmed<'_> {
     /// Writes the text that was confirmed, whatever another run has made of the pending file since.
-    pub fn promote(&self, root: &Root) -> Result<()> {
+    /// The golden of a renamed session is moved, and its old place is returned.
+    pub fn promote(&self, root: &Root, moves: &Moves) -> Result<Option<String>> {
+        let is_new = !root.has(&self.session.golden_file());
         store::save(root, self.session, GoldenKind::Accepted, &self.golden.text)?;
-        store::remove_pending(root, &self.session.name)
+        store::remove_pending(root, &self.session.name)?;
+        if is_new { moves.remove_orphan_with(root, &self.golden.text) } else { Ok(None) }
     }
 }

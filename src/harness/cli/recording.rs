@@ -11,7 +11,6 @@ use crate::harness::report::{Console, Evidence, Explanation, Sides, failure};
 use crate::harness::run::Engine;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::text_file;
-use crate::harness::support::visible::visible;
 
 const REMEDY_FOR_KEYS: &str = "if the program showed something by itself while you paused, add \
     <wait \"text\"> for it to the keys; hide what varies with `filters` in session.toml";
@@ -101,10 +100,10 @@ impl Recording<'_> {
                 .map_err(|error| Error::io("remove", file, &error))?;
         }
         store::remove_pending(root, &session.name)?;
-        console.say(&format!(
-            "The replay matches. Saved {} and {}.\n",
-            visible(&session.source()),
-            visible(&session.golden_file())
+        console.tell(&format!(
+            "The replay matches. Saved {} and {}.",
+            session.source(),
+            session.golden_file()
         ));
         console.suggest("check all sessions", &console.command(&[]));
         Ok(())
@@ -128,9 +127,9 @@ impl Recording<'_> {
                 (Verdict::Flaky, explanation)
             }
         };
-        let paint = self.console.paint;
-        let heading = failure::heading(verdict, &self.session.name, paint);
-        format!("{heading}{}\n", failure::body(&explanation, paint, Extent::Short))
+        let look = self.console.look();
+        let heading = failure::heading(verdict, &self.session.name, look.paint);
+        format!("{heading}{}\n", failure::body(&explanation, &look, Extent::Short))
     }
 
     fn remedy_with(&self, filters: &str) -> String {
@@ -170,15 +169,12 @@ impl Recording<'_> {
         match kept_in {
             None => console.say("Nothing was saved.\n"),
             Some(file) if file == source => {
-                let file = visible(&file);
-                console.say(&format!("Kept the typed lines in {file}, but saved no golden.\n"));
-                console
-                    .suggest("make the golden once that is mended", &console.command(&[&source]));
+                console.tell(&format!("Kept the typed lines in {file}, but saved no golden."));
+                let command = console.command(&[&console.path(&source)]);
+                console.suggest("make the golden once that is mended", &command);
             }
-            Some(file) => console.say(&format!(
-                "Kept the typed lines in {}, and replaced nothing. To use them, rename it to {}.\n",
-                visible(&file),
-                visible(&source)
+            Some(file) => console.tell(&format!(
+                "Kept the typed lines in {file}, and replaced nothing. To use them, rename it to {source}."
             )),
         }
     }

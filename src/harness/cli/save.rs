@@ -6,7 +6,6 @@ use crate::harness::golden::ownership::claim_input;
 use crate::harness::report::Console;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::folder;
-use crate::harness::support::visible::visible;
 
 /// The session name that the user means by `text`, which may be spelled as a path.
 pub fn session_name(text: &str) -> Result<&str> {
@@ -61,7 +60,7 @@ pub fn found_session(
         new_config = Some(root.draft(&config_file, &[&text])?);
     }
     root.draft(&session.source(), &[lines])?.create()?;
-    console.say(&format!("saved {}\n", visible(&session.source())));
+    console.tell(&format!("saved {}", session.source()));
 
     if base.settings.sandbox {
         let files = Root::files_folder(name);
@@ -70,8 +69,7 @@ pub fn found_session(
     }
     if let Some(new_config) = new_config {
         new_config.replace()?;
-        let base = visible(&base.name);
-        console.say(&format!("  with the settings of {base}, in {}\n", visible(&config_file)));
+        console.tell(&format!("  with the settings of {}, in {config_file}", base.name));
     }
     Ok(session)
 }

@@ -57,7 +57,7 @@ pub fn filters_for(one: &Rendering, other: &Rendering) -> Option<String> {
 }
 
 fn texts_of(run: &Rendering) -> impl Iterator<Item = &[u8]> {
-    let files = run.files.iter().map(|file| file.contents.as_deref().unwrap_or_default());
+    let files = run.files.iter().map(|file| file.contents.bytes());
     [run.text.as_slice()].into_iter().chain(files)
 }
 

@@ -4,6 +4,7 @@ pub mod config;
 pub mod discover;
 pub mod keys_file;
 pub mod names;
+pub mod placeholders;
 mod root;
 mod script;
 mod session;

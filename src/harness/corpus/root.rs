@@ -60,6 +60,13 @@ impl Root {
         ))
     }
 
+    /// Like `find`, for work that needs no sessions: without any, the folder itself will do.
+    pub fn find_or_take(given: Option<&Path>) -> Result<Self> {
+        let folder = given.unwrap_or(Path::new("."));
+        Self::find(given)
+            .or_else(|missing| Ok(Self(folder.canonicalize().or(Err(missing))?.into())))
+    }
+
     pub fn path(&self) -> &Path {
         &self.0
     }
@@ -71,16 +78,6 @@ impl Root {
     /// Whether anything is at `shown`, even a link to nowhere.
     pub fn has(&self, shown: &str) -> bool {
         self.join(shown).symlink_metadata().is_ok()
-    }
-
-    /// Puts the root's path in the place of `{root}`.
-    pub fn expand(&self, text: &str) -> String {
-        text.replace("{root}", &self.0.to_string_lossy())
-    }
-
-    /// Like `expand`, in a regular expression.
-    pub fn expand_in_pattern(&self, pattern: &str) -> String {
-        pattern.replace("{root}", &regex::escape(&self.0.to_string_lossy()))
     }
 
     pub fn read_text(&self, shown: &str, limit: usize) -> Result<String> {

@@ -33,6 +33,9 @@ impl From<Typing> for Driver {
 }
 
 impl Session {
+    /// The name of a session that a test gives in its own code. No file can have it.
+    pub const NAME_WITHOUT_A_FILE: &str = ".given";
+
     pub fn is_keys(&self) -> bool {
         self.extension.eq_ignore_ascii_case(names::KEYS_EXTENSION)
     }
@@ -48,6 +51,9 @@ impl Session {
 
     /// The session's file, relative to the root.
     pub fn source(&self) -> String {
+        if self.name == Self::NAME_WITHOUT_A_FILE {
+            return if self.is_keys() { "<the given keys>" } else { "<the given lines>" }.into();
+        }
         Root::session_file(&self.name, self.extension)
     }
 
@@ -83,7 +89,7 @@ impl Session {
                     "{} needs an executable, but its program runs in memory",
                     self.source()
                 ),
-                "set `command` for it in session.toml, or write it as a .in file of lines",
+                "set `command` or `bin` for it in session.toml, or write it as a .in file of lines",
             ));
         }
         Ok(Typing::Keys(keys_file::parse(text, &self.source())?))

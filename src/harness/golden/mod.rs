@@ -3,10 +3,12 @@
 pub mod cargo_insta;
 mod header;
 pub mod inventory;
+mod moves;
 pub mod ownership;
 pub mod store;
 mod text;
 mod update;
 
+pub use moves::Moves;
 pub use text::GoldenText;
 pub use update::Update;

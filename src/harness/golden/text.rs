@@ -3,10 +3,10 @@
 use std::fmt::Write;
 
 use crate::harness::render::{Form, Rendering};
-use crate::harness::support::escape::push_escaped;
+use crate::harness::support::escape::{escaped_name, push_escaped};
 use crate::harness::support::visible::visible;
 use crate::harness::support::wording::count;
-use crate::harness::transcript::{Ending, SandboxFile};
+use crate::harness::transcript::{Contents, Ending, SandboxFile};
 
 pub struct GoldenText {
     /// Ends in something other than whitespace, then one LF.
@@ -35,23 +35,31 @@ impl GoldenText {
             copied = line.place;
             typed_at.push(text.len());
         }
+        let is_stopped_at_a_prompt = run.ending == Ending::Stopped && run.form != Form::Frames;
         let mut end_of_input = None;
         if let Some(place) = run.actions.end_of_input() {
             push(&mut text, &screen[copied..place]);
             copied = place;
             end_of_input = Some(text.len());
-            text.push_str("⟦end of input⟧");
+            text.push_str(if is_stopped_at_a_prompt {
+                "⟦stopped⟧"
+            } else {
+                "⟦end of input⟧"
+            });
         }
         push(&mut text, &screen[copied..]);
         // The spaces before a mark are not at the end of a screen's line.
         let is_closed = run.form != Form::Exact && text.ends_with("⟧\n");
-        if !is_closed {
+        if is_stopped_at_a_prompt && copied == screen.len() {
+            text.push('\n');
+        } else if !is_closed {
             close(&mut text, screen);
         }
 
         let _ = match run.ending {
             Ending::Exited(0) | Ending::Broken(_) => Ok(()),
             Ending::Exited(status) => writeln!(text, "⟦exit {status}⟧"),
+            Ending::Stopped if is_stopped_at_a_prompt => Ok(()),
             Ending::Stopped => writeln!(text, "⟦stopped⟧"),
             Ending::Interrupted(signal) => writeln!(text, "⟦signal {signal}⟧"),
         };
@@ -61,11 +69,12 @@ impl GoldenText {
         for SandboxFile { name, contents } in &run.files {
             let _ = writeln!(text, "⟦file {}⟧", visible(name));
             match contents {
-                Some(contents) => {
+                Contents::Whole(contents) => {
                     push_escaped(&mut text, contents);
                     close(&mut text, contents);
                 }
-                None => text.push_str("⟦no such file⟧\n"),
+                Contents::Summary(words) => _ = writeln!(text, "⟦binary: {}⟧", escaped_name(words)),
+                Contents::Missing => text.push_str("⟦no such file⟧\n"),
             }
         }
         Self { text, typed_at, end_of_input }
@@ -104,8 +113,10 @@ pub(super) mod tests {
 
     pub fn any_run() -> impl Strategy<Value = Rendering> {
         let files = prop::collection::vec(
-            ("[ab]", prop::option::of(tricky_bytes()))
-                .prop_map(|(name, contents)| SandboxFile { name, contents }),
+            ("[ab]", prop::option::of(tricky_bytes())).prop_map(|(name, bytes)| SandboxFile {
+                name,
+                contents: bytes.map_or(Contents::Missing, Contents::Whole),
+            }),
             0..3,
         );
         (tricky_bytes(), prop::option::of(0..20usize), -1..3, 0..3usize, files).prop_map(
@@ -125,7 +136,10 @@ pub(super) mod tests {
         let files = parts.map(|part| {
             let (name, contents) = part.split_once("⟧\n").unwrap();
             let contents = (contents != "⟦no such file⟧\n").then(|| decode_part(contents).0);
-            SandboxFile { name: name.to_owned(), contents }
+            SandboxFile {
+                name: name.to_owned(),
+                contents: contents.map_or(Contents::Missing, Contents::Whole),
+            }
         });
         (screen, end_of_input, status, not_read, files.collect())
     }

@@ -1,10 +1,14 @@
-//! Sessions as cargo tests: one for each, and one for orphaned goldens.
+//! Sessions under `cargo test`: a test for each, all in one test, or one run that a test asks for.
 
 mod args;
+mod hint;
+pub mod single;
 mod trials;
+pub mod whole;
 
 use std::process::ExitCode;
 
+use clap::ColorChoice;
 use libtest_mimic::{Arguments, Trial};
 
 use crate::harness::corpus::config::Config;
@@ -12,6 +16,8 @@ use crate::harness::corpus::{Root, Session, discover};
 use crate::harness::golden::cargo_insta;
 use crate::harness::golden::inventory::Inventory;
 use crate::harness::program::Program;
+use crate::harness::report::Viewpoint;
+use crate::harness::report::failure::Look;
 use crate::harness::report::paint::Paint;
 use crate::harness::run::Room;
 use crate::harness::support::error::Result;
@@ -33,13 +39,20 @@ pub fn main(root: Result<Root>, programs: Vec<Program>) -> ExitCode {
             return if usage.use_stderr() { FAILED.into() } else { ExitCode::SUCCESS };
         }
     };
-    let paint = Paint::for_stream(args.colour(), &std::io::stdout());
-    match root.and_then(|root| run_tests(args, &root, programs, paint)) {
+    let look = look_of(args.colour(), root.as_ref().ok());
+    match root.and_then(|root| run_tests(args, &root, programs, &look)) {
         Ok(status) => status,
         Err(error) => {
-            eprint!("{}", paint.error(&error));
+            eprint!("{}", look.error(&error));
             SET_UP_ERROR.into()
         }
+    }
+}
+
+pub fn look_of(colour: ColorChoice, root: Option<&Root>) -> Look {
+    Look {
+        paint: Paint::for_stream(colour, &std::io::stdout()),
+        viewpoint: root.map(Viewpoint::of_cargo_test).unwrap_or_default(),
     }
 }
 
@@ -47,7 +60,7 @@ fn run_tests(
     mut args: TestArgs,
     root: &Root,
     programs: Vec<Program>,
-    paint: Paint,
+    look: &Look,
 ) -> Result<ExitCode> {
     let (sessions, inventory) = find(&args, &mut Config::new(root.clone(), programs, None))?;
     cargo_insta::list_references(root, &sessions)?;
@@ -58,12 +71,12 @@ fn run_tests(
     {
         args = TestArgs::default();
     }
-    let mut own_tests = vec![trials::no_orphans(root, &inventory, paint)];
+    let mut own_tests = vec![trials::no_orphans(root, &inventory, look)];
     if !args.options.include_ignored {
-        own_tests.extend(trials::not_all_skipped(&sessions, paint));
+        own_tests.extend(trials::not_all_skipped(&sessions, look));
     }
     let chosen = sessions.iter().filter(|session| args.runs(session));
-    let session_tests = SessionTests::new(root, chosen, inventory.pending, paint)?;
+    let session_tests = SessionTests::new(root, chosen, inventory, look)?;
     let mut trials = session_tests.trials(sessions);
     trials.extend(own_tests);
 

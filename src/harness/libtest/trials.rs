@@ -1,17 +1,19 @@
 //! The tests themselves: what makes each pass or fail, and the hint that follows failures.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex};
 
 use libtest_mimic::{Completion, Failed, Trial};
 
+use super::hint::{self, Hint};
 use crate::harness::check::{Checked, Checker, Options, Written};
-use crate::harness::corpus::{GoldenKind, Root, Session};
+use crate::harness::corpus::{Root, Session};
 use crate::harness::diff::Extent;
 use crate::harness::golden::cargo_insta;
-use crate::harness::golden::inventory::{Inventory, Pending};
-use crate::harness::report::failure;
-use crate::harness::report::paint::Paint;
+use crate::harness::golden::inventory::Inventory;
+use crate::harness::report::failure::{self, Look};
+use crate::harness::report::groups::Likeness;
+use crate::harness::report::{Evidence, Explanation};
 use crate::harness::run::{Engine, Room};
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::lock;
@@ -25,16 +27,10 @@ const ALL_SKIPPED_TEST: &str = ".not-all-sessions-skipped";
 pub struct SessionTests {
     checker: Arc<Checker>,
     engine: Engine,
-    paint: Paint,
+    look: Look,
+    /// The first session that failed in each way.
+    reported: Mutex<HashMap<Likeness, String>>,
     hints: Mutex<BTreeSet<Hint>>,
-}
-
-/// How a change can be accepted.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Hint {
-    WritePending,
-    Review,
-    OutOfSight,
 }
 
 impl SessionTests {
@@ -42,14 +38,15 @@ impl SessionTests {
     pub fn new<'a>(
         root: &Root,
         chosen: impl IntoIterator<Item = &'a Session>,
-        pending: Pending,
-        paint: Paint,
+        inventory: Inventory,
+        look: &Look,
     ) -> Result<Arc<Self>> {
         Ok(Arc::new(Self {
-            checker: Checker::new(root, Options::default(), pending)?,
+            checker: Checker::new(root, Options::default(), inventory)?,
             // Each of libtest's threads runs one session at a time.
             engine: Engine::new(root, Room::for_jobs(Some(1)), chosen).for_cargo_test(),
-            paint,
+            look: look.clone(),
+            reported: Mutex::default(),
             hints: Mutex::default(),
         }))
     }
@@ -77,70 +74,54 @@ impl SessionTests {
     }
 
     fn test(&self, session: Session) -> Result<(), Failed> {
-        let checked = self.check(session).map_err(|error| self.paint.error(&error))?;
+        let checked = self.check(session).map_err(|error| self.look.error(&error))?;
         for warning in &checked.warnings {
-            eprint!("{}", self.paint.warning(&format!("{}: {warning}", checked.name)));
+            eprint!("{}", self.look.warning(&format!("{}: {warning}", checked.name)));
         }
-        let report = || failure::report(&checked, self.paint, Extent::Short);
         if let Written::Failed(error) = &checked.written {
-            return Err((report() + &self.paint.error(error)).into());
+            let report = failure::report(&checked, &self.look, Extent::Short);
+            return Err((report + &self.look.error(error)).into());
         }
-        if !checked.outcome.verdict().is_failure() {
+        if !hint::fails_the_test(self.engine.root(), &checked) {
             return Ok(());
         }
-        let hint = self.hint_for(&checked);
-        // cargo-insta will find the pending golden, and fail in this test's place.
-        if hint == Some(Hint::Review) && cargo_insta::is_pass_forced() {
-            return Ok(());
-        }
-        lock(&self.hints).extend(hint);
-        Err(report().into())
+        lock(&self.hints).extend(Hint::after(self.engine.root(), &checked));
+        Err(self.report(&checked).into())
     }
 
     fn check(&self, session: Session) -> Result<Checked> {
         self.engine.run_one(self.checker.job(session))?.ok_or_else(Error::bug)
     }
 
-    fn hint_for(&self, failure: &Checked) -> Option<Hint> {
-        match failure.written {
-            Written::Pending => {
-                let file =
-                    self.engine.root().join(Root::golden_file(&failure.name, GoldenKind::Pending));
-                Some(if cargo_insta::finds_pending(&file) {
-                    Hint::Review
-                } else {
-                    Hint::OutOfSight
-                })
-            }
-            Written::Nothing if failure.outcome.is_change() => Some(Hint::WritePending),
-            _ => None,
+    /// A failure like one that has been reported gets no diff of its own.
+    fn report(&self, checked: &Checked) -> String {
+        let Some(mut explanation) = Explanation::of(checked) else { return String::new() };
+        let verdict = checked.outcome.verdict();
+        let mut reported = lock(&self.reported);
+        let likeness = Likeness::of(verdict, &explanation);
+        let first = reported.entry(likeness).or_insert_with(|| checked.name.clone());
+        let mut pointer = String::new();
+        if *first != checked.name && matches!(explanation.evidence, Evidence::Diff(..)) {
+            explanation.evidence = Evidence::DiffShownElsewhere;
+            pointer = format!("      the change is like the one shown for {}\n", visible(first));
         }
+        drop(reported);
+        let heading = failure::heading(verdict, &checked.name, self.look.paint);
+        heading + &failure::body(&explanation, &self.look, Extent::Short) + &pointer
     }
 }
 
-impl Hint {
-    fn text(self) -> &'static str {
-        match self {
-            Self::WritePending => {
-                "No pending golden was written. To review the changes, run: cargo insta test --review"
-            }
-            Self::Review => "To review the changes, run: cargo insta review",
-            Self::OutOfSight => {
-                "cargo-insta may not find these changes: it searches only the package's own folder, \
-                 less links and hidden, ignored or `target` folders, and with INSTA_PENDING_DIR only \
-                 there. To accept them as shown, run the same tests with INSTA_UPDATE=always"
-            }
-        }
-    }
+/// cargo-insta rejects or deletes unreferenced goldens only after a run with no failure.
+pub fn are_orphans_left_to_cargo_insta(root: &Root, inventory: &Inventory) -> bool {
+    cargo_insta::are_references_wanted()
+        && inventory.orphaned_goldens().all(|file| cargo_insta::finds(&root.join(file.path())))
 }
 
-pub fn no_orphans(root: &Root, inventory: &Inventory, paint: Paint) -> Trial {
-    // cargo-insta rejects or deletes unreferenced goldens only after a run with no failure.
-    let is_left_to_cargo_insta = cargo_insta::are_references_wanted()
-        && inventory.orphaned_goldens().all(|file| cargo_insta::finds(&root.join(file.path())));
+pub fn no_orphans(root: &Root, inventory: &Inventory, look: &Look) -> Trial {
+    let is_left_to_cargo_insta = are_orphans_left_to_cargo_insta(root, inventory);
     let reports: String = inventory
         .orphaned_goldens()
-        .map(|file| failure::report(&Checked::orphan(&file.name), paint, Extent::Short))
+        .map(|file| failure::report(&Checked::orphan(&file.name), look, Extent::Short))
         .collect();
     Trial::ignorable_test(ORPHANS_TEST, move || {
         if is_left_to_cargo_insta {
@@ -155,7 +136,8 @@ pub fn no_orphans(root: &Root, inventory: &Inventory, paint: Paint) -> Trial {
 }
 
 /// A test that fails, if every session is skipped.
-pub fn not_all_skipped(sessions: &[Session], paint: Paint) -> Option<Trial> {
+pub fn not_all_skipped(sessions: &[Session], look: &Look) -> Option<Trial> {
     let error = Session::check_not_all_skipped(sessions, "every session").err()?;
-    Some(Trial::test(ALL_SKIPPED_TEST, move || Err(paint.error(&error).into())))
+    let report = look.error(&error);
+    Some(Trial::test(ALL_SKIPPED_TEST, move || Err(report.into())))
 }

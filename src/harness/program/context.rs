@@ -1,11 +1,11 @@
-//! A program as a Rust function, the context that it is called with, and its status.
+//! A program as Rust code gives it, the context that a function is called with, and its status.
 
 use std::fmt::{self, Debug};
 use std::io::Write;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use super::{Input, Output};
+use super::{Input, MemoryTerminal, Output};
 
 /// All that an in-memory program is given for one session.
 #[derive(Debug)]
@@ -21,6 +21,18 @@ pub struct Context {
     pub error: Output,
     /// Whether the program should behave as it does when its output is a terminal.
     pub is_terminal: bool,
+}
+
+impl Context {
+    pub(crate) fn new(args: Vec<String>, terminal: Arc<dyn MemoryTerminal>) -> Self {
+        Self {
+            args,
+            input: Input::new(Arc::clone(&terminal)),
+            output: Output::like_stdout(Arc::clone(&terminal)),
+            error: Output::like_stderr(terminal),
+            is_terminal: true,
+        }
+    }
 }
 
 /// What a program can return: `()`, `u8`, `i32`, [`ExitCode`], or a `Result` of one of them.
@@ -66,11 +78,19 @@ impl<T: Status, E: Debug> Status for Result<T, E> {
     }
 }
 
-/// A Rust function to test in memory. It is called once for each session, on many threads at once.
+/// What is tested: a Rust function, or a [command](Program::command).
+///
+/// A function runs in memory. It is called once for each session, on many threads at once.
 #[derive(Clone)]
 pub struct Program {
     name: Option<Arc<str>>,
-    main: Arc<dyn Fn(&mut Context) -> i32 + Send + Sync>,
+    kind: Kind,
+}
+
+#[derive(Clone)]
+enum Kind {
+    Function(Arc<dyn Fn(&mut Context) -> i32 + Send + Sync>),
+    Command(Arc<[String]>),
 }
 
 impl Program {
@@ -88,19 +108,56 @@ impl Program {
     pub fn with_context<S: Status>(
         main: impl Fn(&mut Context) -> S + Send + Sync + 'static,
     ) -> Self {
-        Self { name: None, main: Arc::new(move |context| main(context).report(&mut context.error)) }
+        let main = move |context: &mut Context| main(context).report(&mut context.error);
+        Self { name: None, kind: Kind::Function(Arc::new(main)) }
+    }
+
+    /// A program that keeps its streams, as in a `Box<dyn BufRead>` and a `Box<dyn Write>`.
+    ///
+    /// ```
+    /// # use std::io::{BufRead, Write};
+    /// # use session_runner::Program;
+    /// # fn play(_: Box<dyn BufRead>, _: Box<dyn Write>) {}
+    /// let program = Program::owning(|it| play(Box::new(it.input), Box::new(it.output)));
+    /// ```
+    pub fn owning<S: Status>(main: impl Fn(Context) -> S + Send + Sync + 'static) -> Self {
+        Self::with_context(move |context| {
+            main(Context::new(context.args.clone(), context.input.terminal()))
+        })
+    }
+
+    /// An executable and its arguments, like `command` in `session.toml`.
+    ///
+    /// # Panics
+    ///
+    /// If there are no words.
+    #[track_caller]
+    pub fn command(words: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        let words: Arc<[String]> = words.into_iter().map(Into::into).collect();
+        assert!(!words.is_empty(), "Program::command needs at least the program's name");
+        Self { name: None, kind: Kind::Command(words) }
     }
 
     /// Makes the program run only where `session.toml` says `program = "NAME"`.
     ///
-    /// A program without a name runs wherever neither `program` nor `command` is set.
+    /// A program without a name runs wherever none of `program`, `command` and `bin` is set.
     #[must_use]
     pub fn named(self, name: &str) -> Self {
         Self { name: Some(name.into()), ..self }
     }
 
     pub(crate) fn call(&self, context: &mut Context) -> i32 {
-        (self.main)(context)
+        match &self.kind {
+            Kind::Function(main) => main(context),
+            Kind::Command(_) => unreachable!("a command runs on a terminal"),
+        }
+    }
+
+    pub(crate) fn command_words(&self) -> Option<Arc<[String]>> {
+        match &self.kind {
+            Kind::Function(_) => None,
+            Kind::Command(words) => Some(Arc::clone(words)),
+        }
     }
 
     pub(crate) fn name(&self) -> Option<&str> {

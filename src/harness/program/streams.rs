@@ -26,6 +26,10 @@ impl Input {
     pub(crate) fn new(terminal: Arc<dyn MemoryTerminal>) -> Self {
         Self { terminal, line: Cursor::default() }
     }
+
+    pub(crate) fn terminal(&self) -> Arc<dyn MemoryTerminal> {
+        Arc::clone(&self.terminal)
+    }
 }
 
 impl BufRead for Input {

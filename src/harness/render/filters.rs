@@ -1,44 +1,61 @@
-//! Takes what varies out of a text: the sandbox's random path, then what `filters` match.
+//! Takes what varies out of a text: the sandbox's path, what `filters` match, and thread ids.
 
 use std::cell::RefCell;
 use std::mem;
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
 
 use super::Form;
 use crate::harness::corpus::config::Settings;
+use crate::harness::corpus::placeholders::SANDBOX_SHOWN;
 use crate::harness::support::error::Result;
+use crate::harness::transcript::SandboxPaths;
 use crate::harness::transcript::filter::{Deadline, Filter, Tracked};
 use crate::harness::transcript::pattern::Patterns;
 
 /// The filters of one run, which share one deadline.
 pub struct Filters<'a> {
-    sandbox: Option<Filter>,
+    first: Vec<Filter>,
     settings: &'a Settings,
+    last: Option<Filter>,
     deadline: RefCell<Deadline>,
 }
 
 impl<'a> Filters<'a> {
     pub fn new(settings: &'a Settings) -> Self {
-        Self { sandbox: None, settings, deadline: Deadline::after(settings.timeout).into() }
+        let deadline = Deadline::after(settings.timeout).into();
+        Self { first: Vec::new(), settings, last: None, deadline }
     }
 
-    pub fn hiding(mut self, sandbox_paths: &[String], form: Form) -> Result<Self> {
-        if sandbox_paths.is_empty() {
-            return Ok(self);
-        }
+    pub fn hide_sandbox(&mut self, sandbox: &SandboxPaths, form: Form) -> Result<()> {
         // In a frame, a path may wrap after any character.
         let gap = if form == Form::Frames { "\n?" } else { "" };
         let spelled = |path: &String| {
             let characters = path.chars().map(|character| regex::escape(&character.to_string()));
             characters.collect::<Vec<String>>().join(gap)
         };
-        let written = sandbox_paths.iter().map(spelled).collect::<Vec<String>>().join("|");
-        self.sandbox = Some(Filter {
-            pattern: Patterns::default().compile(&written)?,
-            written: written.into(),
-            replace: "[sandbox]".into(),
-            place: "the sandbox".into(),
+        let any_spelling = sandbox.spellings.iter().map(spelled).collect::<Vec<String>>().join("|");
+        self.first.push(own_filter(&any_spelling, SANDBOX_SHOWN)?);
+        // What is left of a path to the parent is the system's temporary folder.
+        self.first.push(own_filter(&format!("/?{}", spelled(&sandbox.parent_name)), "")?);
+        Ok(())
+    }
+
+    /// Hides the ids that Rust's panics in `output` give their threads, which differ on every run.
+    /// That comes last, so that a filter which is written for them still matches.
+    pub fn hide_thread_ids(&mut self, output: &[u8]) -> Result<()> {
+        const MOST_THREADS: usize = 1000;
+        static THREAD_ID: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"' \(([0-9]{1,20})\) panicked at").expect("the pattern is valid")
         });
-        Ok(self)
+        let found = THREAD_ID.captures_iter(output).take(MOST_THREADS);
+        let ids: Vec<String> = found.map(|it| String::from_utf8_lossy(&it[1]).into()).collect();
+        if !ids.is_empty() {
+            let pattern = format!(r"' \((?:{})\) panicked at", ids.join("|"));
+            self.last = Some(own_filter(&pattern, "' panicked at")?);
+        }
+        Ok(())
     }
 
     /// Filters `text`, and moves each of `places` along with what stands there. After an error the
@@ -48,14 +65,14 @@ impl<'a> Filters<'a> {
         text: &mut Vec<u8>,
         places: impl IntoIterator<Item = &'p mut usize>,
     ) -> Result<()> {
-        if self.sandbox.is_none() && self.settings.filters.is_empty() {
+        if self.first.is_empty() && self.settings.filters.is_empty() && self.last.is_none() {
             return Ok(());
         }
         let mut places: Vec<&mut usize> = places.into_iter().collect();
         places.sort();
         let mut tracked =
             Tracked { text: mem::take(text), places: places.iter().map(|place| **place).collect() };
-        for filter in self.sandbox.iter().chain(self.settings.filters.iter()) {
+        for filter in self.first.iter().chain(self.settings.filters.iter()).chain(&self.last) {
             tracked = filter.apply(tracked, &mut self.deadline.borrow_mut())?;
         }
         *text = tracked.text;
@@ -64,4 +81,13 @@ impl<'a> Filters<'a> {
         }
         Ok(())
     }
+}
+
+fn own_filter(pattern: &str, replace: &str) -> Result<Filter> {
+    Ok(Filter {
+        pattern: Patterns::default().compile(pattern)?,
+        written: pattern.into(),
+        replace: replace.into(),
+        place: "the runner".into(),
+    })
 }

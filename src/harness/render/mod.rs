@@ -1,5 +1,6 @@
 //! Turns a raw transcript into the text that a golden shows, with the session's filters applied.
 
+pub mod crash;
 mod exact;
 mod filters;
 pub mod frames;
@@ -15,14 +16,17 @@ use crate::harness::corpus::config::Settings;
 use crate::harness::screen::{Emulator, Scrollback};
 use crate::harness::support::escape::{MARK_SIZE, escaped, escaped_size};
 use crate::harness::transcript::{
-    Actions, Broken, Ending, MAX_GOLDEN, Medium, SandboxFile, Size, Timing, Transcript, Warning,
+    Actions, Broken, Contents, Ending, MAX_GOLDEN, Medium, SandboxFile, SandboxPaths, Size, Timing,
+    Transcript, Warning,
 };
+use crash::Crash;
 use filters::Filters;
 use replay::Replay;
 pub use view::{rows_that_differ, view_of};
 
 /// From this many escape codes and carriage returns on, an exact golden is hard to read.
 const MANY_CODES: usize = 4;
+const STATUS_OF_A_PANIC: i32 = 101;
 
 /// A run as its reader sees it. All that follows a run works on this, and none of it on raw output.
 #[derive(Clone, Debug)]
@@ -58,7 +62,7 @@ struct Raw {
     output: Vec<u8>,
     medium: Medium,
     screen: Option<Size>,
-    sandbox_paths: Vec<String>,
+    sandbox: Option<SandboxPaths>,
 }
 
 impl Rendering {
@@ -70,7 +74,7 @@ impl Rendering {
             actions,
             ending,
             files,
-            sandbox_paths,
+            sandbox,
             warnings,
             timing,
         } = transcript;
@@ -81,8 +85,7 @@ impl Rendering {
         };
         let mut rendering =
             Self { form, text: Vec::new(), actions, ending, files, warnings, timing };
-        if let Err(broken) = rendering.fill(Raw { output, medium, screen, sandbox_paths }, settings)
-        {
+        if let Err(broken) = rendering.fill(Raw { output, medium, screen, sandbox }, settings) {
             rendering.text.clear();
             rendering.files.clear();
             for place in rendering.actions.places_mut() {
@@ -97,15 +100,24 @@ impl Rendering {
     }
 
     fn fill(&mut self, raw: Raw, settings: &Settings) -> Result<(), Broken> {
-        let filters = Filters::new(settings).hiding(&raw.sandbox_paths, self.form)?;
+        let mut filters = Filters::new(settings);
+        if let Some(sandbox) = &raw.sandbox {
+            filters.hide_sandbox(sandbox, self.form)?;
+        }
+        // Any other program may only be quoting a panic, with a number that is always the same.
+        if settings.bin().is_some() || self.ending == Ending::Exited(STATUS_OF_A_PANIC) {
+            filters.hide_thread_ids(&raw.output)?;
+        }
         if let Some(size) = raw.screen {
             self.text = self.screen_text(&raw, size, settings, &filters)?.into_bytes();
         } else {
             self.text = exact::text_of(raw.output, raw.medium, &mut self.actions);
             filters.apply(&mut self.text, self.actions.places_mut())?;
         }
-        for contents in self.files.iter_mut().filter_map(|file| file.contents.as_mut()) {
-            filters.apply(contents, [])?;
+        for file in &mut self.files {
+            if let Contents::Whole(text) | Contents::Summary(text) = &mut file.contents {
+                filters.apply(text, [])?;
+            }
         }
         Ok(())
     }
@@ -164,10 +176,28 @@ impl Rendering {
         }
     }
 
+    /// The crash with which the program ended, if its runtime reported one.
+    pub fn crash(&self) -> Option<Crash> {
+        if self.ending.status()? == 0 {
+            return None;
+        }
+        let after_last_line = self.response_to(self.actions.lines.len());
+        crash::find(self.actions.end_of_input().map_or(after_last_line, |end| &self.text[end..]))
+    }
+
+    pub fn warning_of_crash(&self) -> Option<Warning> {
+        let crash = self.crash()?;
+        if self.actions.end_of_input().is_some() {
+            return Some(Warning::CrashedAtEndOfInput(crash.message));
+        }
+        crash.is_rust_panic.then_some(Warning::Panicked(crash.message))
+    }
+
     /// The run's own warnings, and those that matter only when it is to become a golden.
     pub fn warnings_as_golden(&self) -> BTreeSet<Warning> {
         let mut warnings = self.warnings.clone();
         warnings.extend(self.status_if_failed_unread().map(Warning::FailedUnread));
+        warnings.extend(self.warning_of_crash());
         if self.form == Form::Exact {
             if memchr::memchr2_iter(b'\x1b', b'\r', &self.text).nth(MANY_CODES - 1).is_some() {
                 warnings.insert(Warning::FullOfEscapeCodes);
@@ -188,7 +218,7 @@ impl Rendering {
         const MARKS_OF_A_FILE: usize = 40;
         let mut size = if self.form == Form::Exact { measure(&self.text) } else { self.text.len() };
         for SandboxFile { name, contents } in &self.files {
-            size += MARKS_OF_A_FILE + name.len() + contents.as_deref().map_or(0, measure);
+            size += MARKS_OF_A_FILE + name.len() + measure(contents.bytes());
         }
         size
     }

@@ -1,39 +1,62 @@
 //! The user's stdout and stderr, and the commands that are suggested there.
 
 use std::io::{self, Write};
-use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use anstream::AutoStream;
 use clap::ColorChoice;
 
+use super::Viewpoint;
+use super::failure::Look;
 use super::paint::{BOLD, Paint};
+use crate::harness::corpus::Root;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::visible::visible;
 use crate::harness::support::wording::command_line;
 use crate::harness::transcript::Warning;
+
+/// Finds the words that start this program. That may ask cargo, so it waits until they are needed.
+pub type Invocation = Box<dyn FnOnce() -> Vec<String> + Send>;
 
 pub struct Console {
     /// For stdout.
     pub paint: Paint,
     error_paint: Paint,
     /// How the user started this program, so that a suggested command works as it stands.
-    invocation: Vec<String>,
+    invocation: LazyLock<Vec<String>, Invocation>,
+    /// Known once a root has been found.
+    viewpoint: OnceLock<Viewpoint>,
     output_error: OnceLock<Error>,
 }
 
 impl Console {
-    pub fn new(colour: ColorChoice, invoked: &str, root: Option<&Path>) -> Self {
-        let mut invocation = vec![invoked.to_owned()];
-        if let Some(root) = root {
-            invocation.extend(["--root".to_owned(), root.display().to_string()]);
-        }
+    pub fn new(colour: ColorChoice, invocation: Invocation) -> Self {
         Self {
             paint: Paint::for_stream(colour, &io::stdout()),
             error_paint: Paint::for_stream(colour, &io::stderr()),
-            invocation,
+            invocation: LazyLock::new(invocation),
+            viewpoint: OnceLock::new(),
             output_error: OnceLock::new(),
         }
+    }
+
+    pub fn set_root(&self, root: &Root) {
+        self.viewpoint.get_or_init(|| Viewpoint::of_working_folder(root));
+    }
+
+    /// For stdout.
+    pub fn look(&self) -> Look {
+        Look { paint: self.paint, viewpoint: self.viewpoint.get().cloned().unwrap_or_default() }
+    }
+
+    /// A path under the root, as the user would type it.
+    pub fn path(&self, shown: &str) -> String {
+        self.look().viewpoint.path(shown)
+    }
+
+    /// Prints one of the runner's own sentences, which may name paths under the root.
+    pub fn tell(&self, sentence: &str) {
+        self.say(&(visible(&self.look().viewpoint.message(sentence)) + "\n"));
     }
 
     /// Prints text that is already safe.
@@ -63,22 +86,23 @@ impl Console {
     }
 
     pub fn complain(&self, error: &Error) {
-        self.say_on_stderr(|paint| paint.error(error));
+        self.say_on_stderr(|look| look.error(error));
     }
 
     pub fn warn(&self, text: &str) {
-        self.say_on_stderr(|paint| paint.warning(text));
+        self.say_on_stderr(|look| look.warning(text));
     }
 
-    pub fn say_on_stderr(&self, text: impl FnOnce(Paint) -> String) {
-        let _ =
-            AutoStream::always(io::stderr().lock()).write_all(text(self.error_paint).as_bytes());
+    pub fn say_on_stderr(&self, text: impl FnOnce(&Look) -> String) {
+        let text = text(&Look { paint: self.error_paint, ..self.look() });
+        let _ = AutoStream::always(io::stderr().lock()).write_all(text.as_bytes());
     }
 
     /// This program's command line with `words` after it.
     pub fn command(&self, words: &[&str]) -> String {
         let mut all = self.invocation.clone();
         all.extend(words.iter().map(|&word| word.to_owned()));
+        all.pop_if(|last| last == "--");
         visible(&command_line(&all))
     }
 

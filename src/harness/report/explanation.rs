@@ -8,9 +8,12 @@ use crate::harness::diff::Diff;
 use crate::harness::render::Form;
 use crate::harness::support::error::Error;
 use crate::harness::support::visible::{excerpt, visible, visible_lines};
+use crate::harness::transcript::Broken;
 
 const REMEDY_FOR_FLAKY: &str =
     "fix the program's seed or clock, or hide what varies with `filters` in session.toml";
+const REMEDY_FOR_CRASH_AT_END: &str = "make the program handle the end of input, or stop it at \
+    the first prompt that has no line left, with `at_end = \"stop\"` in session.toml";
 
 pub struct Explanation<'a> {
     /// The file to look at.
@@ -25,6 +28,8 @@ pub struct Explanation<'a> {
 pub enum Evidence<'a> {
     None,
     Diff(Sides, &'a Diff),
+    /// The report of another session has a diff that is alike.
+    DiffShownElsewhere,
     LastScreen(&'a LastScreen),
 }
 
@@ -53,6 +58,16 @@ impl<'a> Explanation<'a> {
                     evidence: Evidence::Diff(sides, diff),
                     ..Self::of_cause(checked.source(), cause)
                 }
+            }
+            Outcome::Renamed(old_name) => {
+                let orphan = Root::golden_file(old_name, GoldenKind::Accepted);
+                let error = Error::new(
+                    format_args!(
+                        "this session seems renamed: its screen equals {orphan}, which has no session"
+                    ),
+                    format_args!("move that golden to {}, as `accept` does", golden()),
+                );
+                Self::of_error(checked.source(), error)
             }
             Outcome::Flaky(disagreement) => Self::of_disagreement(checked.source(), disagreement),
             Outcome::Broken(breakdown) => Self::of_breakdown(checked.source(), breakdown),
@@ -96,7 +111,12 @@ impl<'a> Explanation<'a> {
     }
 
     pub fn of_breakdown(file: String, breakdown: &'a Breakdown) -> Self {
-        Self::of_last_screen(file, &breakdown.last, breakdown.cause.explain())
+        let mut error = breakdown.cause.explain();
+        let is_crash = matches!(breakdown.cause, Broken::Panicked { .. } | Broken::Signalled(_));
+        if is_crash && breakdown.last.spot.input_had_ended {
+            error.remedy = REMEDY_FOR_CRASH_AT_END.into();
+        }
+        Self::of_last_screen(file, &breakdown.last, error)
     }
 
     pub fn of_last_screen(file: String, last: &'a LastScreen, error: Error) -> Self {
@@ -159,7 +179,7 @@ impl<'a> Explanation<'a> {
         }
         if let Some(spot) = self.spot {
             let subject = match self.evidence {
-                Evidence::Diff(..) => "the first difference comes",
+                Evidence::Diff(..) | Evidence::DiffShownElsewhere => "the first difference comes",
                 Evidence::None | Evidence::LastScreen(_) => "this happened",
             };
             sentences.push(format!("{subject} {}", when(spot)));

@@ -6,10 +6,11 @@ use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::paint::{BOLD, CYAN, DIM, GREEN, Paint, RED};
-use super::{Evidence, Explanation};
+use super::{Evidence, Explanation, Viewpoint};
 use crate::harness::check::{Checked, Verdict};
 use crate::harness::diff::{self, Extent, Row, Sign};
 use crate::harness::render::Form;
+use crate::harness::support::error::Error;
 use crate::harness::support::visible::{visible, visible_lines};
 
 /// How much of the end of a broken run's screen is shown.
@@ -17,11 +18,37 @@ const LAST_LINES: usize = 20;
 /// The same where it has a window, which should be seen whole.
 const LAST_ROWS: usize = 100;
 
+/// How a report is written for its reader.
+#[derive(Clone)]
+pub struct Look {
+    pub paint: Paint,
+    pub viewpoint: Viewpoint,
+}
+
+impl Look {
+    pub fn for_machines() -> Self {
+        Self { paint: Paint::Plain, viewpoint: Viewpoint::default() }
+    }
+
+    pub fn error(&self, error: &Error) -> String {
+        self.paint.error(&self.viewpoint.error(error))
+    }
+
+    pub fn warning(&self, text: &str) -> String {
+        self.paint.warning(&self.viewpoint.message(text))
+    }
+
+    /// A sentence of the runner's own, made safe to print.
+    pub fn message(&self, text: &str) -> String {
+        visible_lines(&self.viewpoint.message(text))
+    }
+}
+
 /// The whole report of an outcome, ending in LF.
-pub fn report(checked: &Checked, paint: Paint, extent: Extent) -> String {
-    let mut text = heading(checked.outcome.verdict(), &checked.name, paint);
+pub fn report(checked: &Checked, look: &Look, extent: Extent) -> String {
+    let mut text = heading(checked.outcome.verdict(), &checked.name, look.paint);
     if let Some(explanation) = Explanation::of(checked) {
-        text += &body(&explanation, paint, extent);
+        text += &body(&explanation, look, extent);
     }
     text
 }
@@ -31,28 +58,31 @@ pub fn heading(verdict: Verdict, name: &str, paint: Paint) -> String {
 }
 
 /// A report without its heading.
-pub fn body(explanation: &Explanation, paint: Paint, extent: Extent) -> String {
-    let mut text = format!("  {} {}\n", paint.text(CYAN, "-->"), explanation.place());
+pub fn body(explanation: &Explanation, look: &Look, extent: Extent) -> String {
+    let paint = look.paint;
+    let mut text =
+        format!("  {} {}\n", paint.text(CYAN, "-->"), look.message(&explanation.place()));
     for sentence in explanation.sentences() {
-        let _ = writeln!(text, "      {}", sentence.replace('\n', "\n      "));
+        let _ = writeln!(text, "      {}", look.message(&sentence).replace('\n', "\n      "));
     }
-    if let Some(evidence) = evidence(&explanation.evidence, paint, extent) {
+    if let Some(evidence) = evidence(&explanation.evidence, look, extent) {
         text.push('\n');
         text += &evidence;
     }
     if let Some(remedy) = &explanation.remedy {
-        let _ = writeln!(text, "  {}: {}", paint.text(CYAN, "help"), visible_lines(remedy));
+        let _ = writeln!(text, "  {}: {}", paint.text(CYAN, "help"), look.message(remedy));
     }
     text
 }
 
 /// The diff or the end of the screen, if there is anything to show.
-pub fn evidence(evidence: &Evidence, paint: Paint, extent: Extent) -> Option<String> {
+pub fn evidence(evidence: &Evidence, look: &Look, extent: Extent) -> Option<String> {
+    let paint = look.paint;
     let (mut text, rows) = match evidence {
-        Evidence::None => return None,
+        Evidence::None | Evidence::DiffShownElsewhere => return None,
         Evidence::Diff(sides, diff) => {
-            let old = paint.text(RED, format_args!("--- {}", visible(&sides.old)));
-            let new = paint.text(GREEN, format_args!("+++ {}", visible(&sides.new)));
+            let old = paint.text(RED, format_args!("--- {}", look.message(&visible(&sides.old))));
+            let new = paint.text(GREEN, format_args!("+++ {}", look.message(&visible(&sides.new))));
             (format!("{old}\n{new}\n"), diff.rows(extent))
         }
         Evidence::LastScreen(last) => {

@@ -1,14 +1,15 @@
-//! Gathers the failures of a run so that they stay readable however many there are.
+//! Gathers the failures and warnings of a run so that they stay readable however many there are.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 
-use super::paint::Paint;
+use super::failure::Look;
 use super::{Evidence, Explanation, failure};
 use crate::harness::check::{Checked, Verdict};
 use crate::harness::diff::Extent;
 use crate::harness::support::visible::visible;
 use crate::harness::support::wording::{count, some_of};
+use crate::harness::transcript::Warning;
 
 /// How many failures, or groups of like failures, are shown in full.
 const MOST_IN_FULL: usize = 5;
@@ -26,22 +27,26 @@ pub struct Names {
 #[derive(Default)]
 pub struct Failures {
     total: usize,
-    /// Shown instead of the groups if there are no more failures than these.
-    first_reports: Vec<String>,
     groups: Vec<Group>,
     group_numbers: HashMap<Likeness, usize>,
     ungrouped: usize,
 }
 
+/// Each warning of a run, with the sessions that it is about.
+#[derive(Default)]
+pub struct Warnings(BTreeMap<Warning, Names>);
+
 struct Group {
     /// Its first failure, in full or in a line.
     report: String,
     others: Names,
+    /// Their reports, while there are few failures. Broken runs with one cause have different screens.
+    unlike_screens: Vec<String>,
 }
 
 /// Equal for failures that are alike.
 #[derive(PartialEq, Eq, Hash)]
-struct Likeness {
+pub struct Likeness {
     verdict: Verdict,
     cause: Option<String>,
     diff_signature: Option<u64>,
@@ -61,38 +66,50 @@ impl Names {
 }
 
 impl Failures {
-    pub fn add(&mut self, checked: &Checked, paint: Paint) {
+    pub fn add(&mut self, checked: &Checked, look: &Look) {
         let Some(explanation) = Explanation::of(checked) else { return };
         let verdict = checked.outcome.verdict();
-        let in_full = || failure::report(checked, paint, Extent::Short);
         self.total += 1;
-        if self.total <= MOST_IN_FULL {
-            self.first_reports.push(in_full());
-        }
-
         let likeness = Likeness::of(verdict, &explanation);
         if let Some(&number) = self.group_numbers.get(&likeness) {
-            self.groups[number].others.add(&checked.name);
+            let group = &mut self.groups[number];
+            group.others.add(&checked.name);
+            if self.total <= MOST_IN_FULL && likeness.diff_signature.is_none() {
+                group.unlike_screens.push(failure::report(checked, look, Extent::Short));
+            }
         } else if self.groups.len() < MOST_GROUPS {
             let report = if self.groups.len() < MOST_IN_FULL {
-                in_full()
+                failure::report(checked, look, Extent::Short)
             } else {
-                in_a_line(verdict, &explanation, paint)
+                in_a_line(verdict, &explanation, look)
             };
             self.group_numbers.insert(likeness, self.groups.len());
-            self.groups.push(Group { report, others: Names::default() });
+            self.groups.push(Group {
+                report,
+                others: Names::default(),
+                unlike_screens: Vec::new(),
+            });
         } else {
             self.ungrouped += 1;
         }
     }
 
+    pub fn total(&self) -> usize {
+        self.total
+    }
+
     /// The paragraphs of the report.
     pub fn blocks(&self) -> Vec<String> {
-        if self.total <= MOST_IN_FULL {
-            return self.first_reports.clone();
-        }
         let (in_full, in_lines) = self.groups.split_at(self.groups.len().min(MOST_IN_FULL));
-        let mut blocks: Vec<String> = in_full.iter().map(Group::text).collect();
+        let mut blocks: Vec<String> = Vec::new();
+        for group in in_full {
+            if self.total <= MOST_IN_FULL && !group.unlike_screens.is_empty() {
+                blocks.push(group.report.clone());
+                blocks.extend(group.unlike_screens.iter().cloned());
+            } else {
+                blocks.push(group.text());
+            }
+        }
         let mut rest: String = in_lines.iter().map(Group::text).collect();
         if self.ungrouped > 0 {
             let others = count(self.ungrouped, "other failure");
@@ -102,6 +119,21 @@ impl Failures {
             blocks.push(rest);
         }
         blocks
+    }
+}
+
+impl Warnings {
+    pub fn add(&mut self, checked: &Checked) {
+        for warning in &checked.warnings {
+            self.0.entry(warning.clone()).or_default().add(&checked.name);
+        }
+    }
+
+    pub fn blocks(&self, look: &Look) -> Vec<String> {
+        let block = |(warning, names): (&Warning, &Names)| {
+            look.paint.warning(&format!("in {}, {warning}", names.list()))
+        };
+        self.0.iter().map(block).collect()
     }
 }
 
@@ -122,20 +154,21 @@ impl Group {
 }
 
 impl Likeness {
-    fn of(verdict: Verdict, explanation: &Explanation) -> Self {
+    pub fn of(verdict: Verdict, explanation: &Explanation) -> Self {
         // An orphan's cause differs only in its name.
         let cause = if verdict == Verdict::Orphaned { None } else { explanation.cause.clone() };
         let diff_signature = match explanation.evidence {
             Evidence::Diff(_, diff) => Some(diff.signature),
-            Evidence::None | Evidence::LastScreen(_) => None,
+            _ => None,
         };
         Self { verdict, cause, diff_signature }
     }
 }
 
-fn in_a_line(verdict: Verdict, explanation: &Explanation, paint: Paint) -> String {
+fn in_a_line(verdict: Verdict, explanation: &Explanation, look: &Look) -> String {
     let sentences = explanation.sentences();
     let first_line = sentences.first().and_then(|sentence| sentence.lines().next());
-    let verdict = paint.verdict(verdict, verdict.word());
-    format!("{verdict}: {}: {}\n", explanation.place(), first_line.unwrap_or_default())
+    let verdict = look.paint.verdict(verdict, verdict.word());
+    let line = format!("{}: {}", explanation.place(), first_line.unwrap_or_default());
+    format!("{verdict}: {}\n", look.message(&line))
 }

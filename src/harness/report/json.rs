@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::destination::Destination;
 use super::events::{Event, Reporter, Totals};
-use super::paint::Paint;
+use super::failure::Look;
 use super::{Explanation, failure};
 use crate::harness::check::{Checked, Verdict};
 use crate::harness::diff::Extent;
@@ -91,7 +91,7 @@ fn entry(checked: &Checked) -> Entry {
             prompt: line.prompt.clone(),
         });
         entry.message = Some(explanation.sentences().join("\n"));
-        entry.diff = failure::evidence(&explanation.evidence, Paint::Plain, Extent::Short);
+        entry.diff = failure::evidence(&explanation.evidence, &Look::for_machines(), Extent::Short);
         entry.file = Some(explanation.file);
     }
     entry

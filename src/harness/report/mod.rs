@@ -10,8 +10,7 @@ mod explanation;
 pub mod failure;
 #[cfg(feature = "cli")]
 mod format;
-#[cfg(feature = "cli")]
-mod groups;
+pub mod groups;
 #[cfg(feature = "cli")]
 mod json;
 #[cfg(feature = "cli")]
@@ -21,8 +20,10 @@ pub mod paint;
 mod progress;
 #[cfg(feature = "cli")]
 mod text;
+mod viewpoint;
 
 pub use explanation::{Evidence, Explanation, Sides};
+pub use viewpoint::Viewpoint;
 #[cfg(feature = "cli")]
 pub use {
     console::Console,

@@ -1,20 +1,20 @@
 //! The report of a whole run for a person: sessions, failures, warnings, totals and what to do next.
 
-use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use super::Console;
 use super::events::{Event, Reporter, Totals};
-use super::groups::{Failures, Names};
+use super::groups::{Failures, Warnings};
 use crate::harness::check::{Checked, Outcome, Verdict, Written};
 use crate::harness::support::error::Result;
 use crate::harness::support::interrupt;
 use crate::harness::support::visible::visible;
 use crate::harness::support::wording::some_of;
-use crate::harness::transcript::Warning;
 
 /// A run of up to this many sessions gets a line for each.
 const MOST_LISTED: usize = 100;
+/// In a larger run with failures, the reports of those stand for the lines.
+const MOST_LISTED_WITH_FAILURES: usize = 5;
 const MOST_PROGRAMS: usize = 3;
 
 /// Whether each session gets a line of its own.
@@ -28,9 +28,9 @@ pub struct TextReporter<'a> {
     console: &'a Console,
     listing: Listing,
     has_started: bool,
-    listed: String,
+    listed: Vec<(Verdict, String)>,
     failures: Failures,
-    warned: BTreeMap<Warning, Names>,
+    warnings: Warnings,
     next_step: Option<NextStep>,
 }
 
@@ -38,6 +38,7 @@ pub struct TextReporter<'a> {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum NextStep {
     Review,
+    Move { source: String },
     WritePending,
     Show { name: String, source: String },
     Prune,
@@ -72,23 +73,21 @@ impl<'a> TextReporter<'a> {
             console,
             listing,
             has_started: false,
-            listed: String::new(),
+            listed: Vec::new(),
             failures: Failures::default(),
-            warned: BTreeMap::new(),
+            warnings: Warnings::default(),
             next_step: None,
         }
     }
 
     fn add(&mut self, checked: &Checked) {
         let verdict = checked.outcome.verdict();
-        for warning in &checked.warnings {
-            self.warned.entry(warning.clone()).or_default().add(&checked.name);
-        }
+        self.warnings.add(checked);
         if self.listing == Listing::Wanted && verdict != Verdict::Orphaned {
             self.list(checked);
         }
         if verdict.is_failure() {
-            self.failures.add(checked, self.console.paint);
+            self.failures.add(checked, &self.console.look());
             self.next_step =
                 self.next_step.take().into_iter().chain(NextStep::after(checked)).min();
         }
@@ -97,22 +96,24 @@ impl<'a> TextReporter<'a> {
     fn list(&mut self, checked: &Checked) {
         let verdict = checked.outcome.verdict();
         let word = self.console.paint.verdict(verdict, format_args!("{:>8}", verdict.word()));
-        let _ = write!(self.listed, "{word} {}", visible(&checked.name));
+        let mut line = format!("{word} {}", visible(&checked.name));
         if let Outcome::Skipped { reason } = &checked.outcome {
-            let _ = write!(self.listed, " ({})", visible(reason));
+            let _ = write!(line, " ({})", visible(reason));
         }
-        self.listed.push('\n');
+        self.listed.push((verdict, line + "\n"));
     }
 
     fn print(&self, totals: &Totals) {
         let mut blocks = Vec::new();
-        if !self.listed.is_empty() {
-            blocks.push(self.listed.clone());
+        let would_bury = totals.failures() > 0 && self.listed.len() > MOST_LISTED_WITH_FAILURES;
+        let is_shown = |verdict: Verdict| !would_bury || verdict == Verdict::Skipped;
+        let lines = self.listed.iter().filter(|(verdict, _)| is_shown(*verdict));
+        let listed: String = lines.map(|(_, line)| line.as_str()).collect();
+        if !listed.is_empty() {
+            blocks.push(listed);
         }
         blocks.extend(self.failures.blocks());
-        for (warning, names) in &self.warned {
-            blocks.push(self.console.paint.warning(&format!("in {}, {warning}", names.list())));
-        }
+        blocks.extend(self.warnings.blocks(&self.console.look()));
         blocks.push(self.totals_line(totals));
         self.console.say(&blocks.join("\n"));
         if let Some(step) = &self.next_step
@@ -147,6 +148,9 @@ impl<'a> TextReporter<'a> {
 impl NextStep {
     fn after(failure: &Checked) -> Option<Self> {
         match (failure.outcome.verdict(), &failure.written) {
+            (_, Written::Pending) if matches!(failure.outcome, Outcome::Renamed(_)) => {
+                Some(Self::Move { source: failure.source() })
+            }
             (_, Written::Pending) => Some(Self::Review),
             (Verdict::Changed | Verdict::New, Written::Nothing) => Some(Self::WritePending),
             (Verdict::Broken | Verdict::Flaky, _) => {
@@ -160,13 +164,21 @@ impl NextStep {
     fn suggest(&self, console: &Console) {
         match self {
             Self::Review => console.suggest("review the changes", &console.command(&["review"])),
+            Self::Move { source } => {
+                console.suggest(
+                    "move the golden",
+                    &console.command(&["accept", &console.path(source)]),
+                );
+            }
             Self::WritePending => {
                 let command = format!("INSTA_UPDATE=new {}", console.command(&[]));
                 console.suggest("write pending goldens for review", &command);
             }
             Self::Show { source, .. } => {
-                console
-                    .suggest("see a session's whole screen", &console.command(&["show", source]));
+                console.suggest(
+                    "see a session's whole screen",
+                    &console.command(&["show", &console.path(source)]),
+                );
             }
             Self::Prune => {
                 console.suggest("remove the orphaned goldens", &console.command(&["prune"]))

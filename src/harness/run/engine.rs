@@ -27,8 +27,10 @@ impl Engine {
         Self { root: root.clone(), room, builds: Builds::new(root, sessions) }
     }
 
-    /// Shares builds with the other processes of a nextest run, if this is one of them.
+    /// Uses the binaries that cargo has built for this test, and shares builds with the other
+    /// processes of a nextest run.
     pub fn for_cargo_test(mut self) -> Self {
+        self.builds.is_in_cargo_test = true;
         self.builds.nextest_run = std::env::var_os("NEXTEST_RUN_ID");
         self
     }
@@ -57,7 +59,9 @@ impl Engine {
         let mut next = 0;
         for tasks in turns.into_values() {
             let _lease = self.builds.lease(&tasks[0].job.session.settings)?;
-            pool::run(&self.root, tasks, self.room, |index, result| {
+            let bin_files =
+                self.builds.bin_files(tasks.iter().map(|task| &*task.job.session.settings))?;
+            pool::run(&self.root, bin_files, tasks, self.room, |index, result| {
                 early.insert(index, result);
                 while let Some(result) = early.remove(&next) {
                     sink(result);
@@ -83,7 +87,8 @@ impl Engine {
 
     /// Runs the build of a session now, which would otherwise come just before its first run.
     pub fn prepare(&self, session: &Session) -> Result<()> {
-        self.builds.lease(&session.settings)?;
+        let _lease = self.builds.lease(&session.settings)?;
+        self.builds.bin_files([&*session.settings])?;
         Ok(())
     }
 

@@ -18,6 +18,13 @@ pub use engine::Engine;
 pub use job::{Job, Step};
 pub use memory::exit_guard;
 
+/// What to start on a terminal.
+struct Executable<'a> {
+    words: &'a [String],
+    /// The file to run, where the first word is only the name that the program is told it has.
+    file: Option<&'a Path>,
+}
+
 /// The file to run for a command's first word. A bare name is left for the search of `PATH`.
 fn locate(program: &str, folder: &Path) -> PathBuf {
     if program.contains(std::path::is_separator) { folder.join(program) } else { program.into() }
@@ -27,6 +34,7 @@ fn locate(program: &str, folder: &Path) -> PathBuf {
 mod terminal {
     //! This system has no pseudo-terminals.
 
+    use super::Executable;
     use super::crowd::Seat;
     use crate::harness::corpus::{Root, Session};
     use crate::harness::support::error::{Error, Result};
@@ -35,7 +43,7 @@ mod terminal {
     pub fn run(
         root: &Root,
         session: &Session,
-        _: &[String],
+        _: Executable,
         _: Driver,
         _: Seat,
     ) -> Result<Transcript> {

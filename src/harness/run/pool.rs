@@ -5,10 +5,11 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use super::build::BinFiles;
 use super::crowd::{Crowd, Room};
 use super::job::{AfterRun, Job, Step};
 use super::memory::{self, Watchdog};
-use super::terminal;
+use super::{Executable, terminal};
 use crate::harness::corpus::config::Target;
 use crate::harness::corpus::{Root, Session};
 use crate::harness::render::Rendering;
@@ -30,6 +31,7 @@ pub struct Task<T> {
 
 struct Pool<T> {
     root: Root,
+    bin_files: BinFiles,
     state: Mutex<State<T>>,
     crowd: Crowd,
 }
@@ -61,6 +63,7 @@ struct Parked<T> {
 /// Does the jobs, and gives each result to `sink` with the job's index. An error ends the run.
 pub fn run<T: Send + 'static>(
     root: &Root,
+    bin_files: BinFiles,
     tasks: Vec<Task<T>>,
     room: Room,
     mut sink: impl FnMut(usize, T),
@@ -77,8 +80,12 @@ pub fn run<T: Send + 'static>(
         done: Vec::new(),
         failure: None,
     };
-    let pool =
-        Arc::new(Pool { root: root.clone(), state: Mutex::new(state), crowd: Crowd::new(room) });
+    let pool = Arc::new(Pool {
+        root: root.clone(),
+        bin_files,
+        state: Mutex::new(state),
+        crowd: Crowd::new(room),
+    });
     loop {
         let mut state = lock(&pool.state);
         pool.hire(&mut state);
@@ -167,7 +174,14 @@ impl<T: Send + 'static> Pool<T> {
                 memory::run(&self.root, session, program, driver, &worker.watchdog)
             }
             Some(Target::Command(words)) => {
-                terminal::run(&self.root, session, words, driver, self.crowd.seat())
+                let executable = Executable { words, file: None };
+                terminal::run(&self.root, session, executable, driver, self.crowd.seat())
+            }
+            Some(Target::Bin(name)) => {
+                let file = self.bin_files.get(name).ok_or_else(Error::bug)?;
+                // Under its bare name, so that a usage message does not show cargo's folders.
+                let executable = Executable { words: &[name.to_string()], file: Some(file) };
+                terminal::run(&self.root, session, executable, driver, self.crowd.seat())
             }
             // The settings of a session are refused without one.
             None => Err(Error::bug()),

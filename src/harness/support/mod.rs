@@ -1,5 +1,6 @@
 //! What any part may need: errors, text files, escaping, wording, interruption and limits.
 
+pub mod cargo;
 pub mod error;
 pub mod escape;
 pub mod folder;

@@ -31,7 +31,7 @@ impl TranscriptBuilder {
             actions,
             ending: Ending::Exited(0),
             files: Vec::new(),
-            sandbox_paths: Vec::new(),
+            sandbox: None,
             warnings: BTreeSet::new(),
             timing: None,
         };

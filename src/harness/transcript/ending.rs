@@ -2,14 +2,24 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use crate::harness::support::error::Error;
 use crate::harness::support::visible::excerpt;
 use crate::harness::support::wording::some_of;
 
+/// What happens when a program asks for a line and none is left.
+#[derive(Clone, Copy, PartialEq, Hash, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum AtEnd {
+    EndOfInput,
+    Stop,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Ending {
     Exited(i32),
-    /// The keys ran out while the program was still waiting.
+    /// The keys, or with `AtEnd::Stop` the lines, ran out while the program was still waiting.
     Stopped,
     /// A typed key raised the signal of this name, and the program died of it.
     Interrupted(&'static str),
@@ -60,6 +70,12 @@ impl Ending {
         if self.broken().is_none() {
             *self = Self::Broken(cause.into());
         }
+    }
+}
+
+impl From<Broken> for Ending {
+    fn from(broken: Broken) -> Self {
+        Self::Broken(broken)
     }
 }
 
@@ -117,7 +133,7 @@ impl Broken {
             ),
             Self::AsksWithoutEnd => Error::new(
                 "the program kept asking after the end of input",
-                "make it stop at the end of input, or add the lines that quit it to the session",
+                "add the lines that quit it to the session, or set `at_end = \"stop\"` in session.toml",
             ),
             Self::TooLarge => Error::new(
                 "the golden would be over the limit of 100 MiB, with its marks and `files`",

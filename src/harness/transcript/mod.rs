@@ -18,7 +18,7 @@ use std::collections::BTreeSet;
 
 pub use actions::{Actions, Echo, Moment};
 pub use builder::TranscriptBuilder;
-pub use ending::{Broken, Ending};
+pub use ending::{AtEnd, Broken, Ending};
 pub use key::{Code, CursorKeys, Key, Modifiers};
 pub use size::Size;
 pub use steps::{KeyStep, KeySteps, Stroke};
@@ -42,8 +42,7 @@ pub struct Transcript {
     pub actions: Actions,
     pub ending: Ending,
     pub files: Vec<SandboxFile>,
-    /// The ways in which the output may spell the sandbox's random path, longest first.
-    pub sandbox_paths: Vec<String>,
+    pub sandbox: Option<SandboxPaths>,
     pub warnings: BTreeSet<Warning>,
     /// If it was typed at on a terminal.
     pub timing: Option<Timing>,
@@ -60,8 +59,32 @@ pub enum Medium {
 #[derive(Clone, Debug, PartialEq)]
 pub struct SandboxFile {
     pub name: String,
-    /// `None` if it was not there at the end.
-    pub contents: Option<Vec<u8>>,
+    pub contents: Contents,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Contents {
+    Missing,
+    Whole(Vec<u8>),
+    /// The size and hash of a binary file, in words.
+    Summary(Vec<u8>),
+}
+
+/// What the output may show of a sandbox's place, and a golden must not.
+pub struct SandboxPaths {
+    /// The ways to spell the sandbox itself, longest first.
+    pub spellings: Vec<String>,
+    /// The random name of the folder above it.
+    pub parent_name: String,
+}
+
+impl Contents {
+    pub fn bytes(&self) -> &[u8] {
+        match self {
+            Self::Missing => &[],
+            Self::Whole(bytes) | Self::Summary(bytes) => bytes,
+        }
+    }
 }
 
 impl Transcript {

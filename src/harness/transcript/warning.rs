@@ -14,6 +14,10 @@ pub enum Warning {
     WroteNothing,
     /// A golden would record a program that gave this status before it read a line.
     FailedUnread(i32),
+    /// A golden would record a Rust panic with this message.
+    Panicked(String),
+    /// A golden would record a crash with this message, which came after the end of input.
+    CrashedAtEndOfInput(String),
     /// This glob or folder in `files` gave no file.
     NoFileMatches(String),
     /// A golden without a screen would be hard to read.
@@ -52,13 +56,23 @@ impl Display for Warning {
             Self::WroteNothing => out.write_str(
                 "the program wrote nothing to `output`, so the golden holds only the typed lines. \
                  `println!` bypasses the screen: use `writeln!(output, ...)`, or run the \
-                 executable with `command` in session.toml",
+                 executable with `bin` or `command` in session.toml",
             ),
             Self::FailedUnread(status) => write!(
                 out,
                 "the program ended with status {status} without reading a line. Unless that \
                  failure is what the session tests, its golden will pass for a program that \
                  never starts"
+            ),
+            Self::Panicked(message) => write!(
+                out,
+                "the program panicked: {message}. Accept the golden only if that panic is what \
+                 the session tests"
+            ),
+            Self::CrashedAtEndOfInput(message) => write!(
+                out,
+                "the program crashed after the end of input: {message}. To stop it at the first \
+                 prompt that has no line left, set `at_end = \"stop\"` in session.toml"
             ),
             Self::FullOfEscapeCodes => out.write_str(
                 "the golden is full of escape codes. To have it show what a person sees, set \

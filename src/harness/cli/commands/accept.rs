@@ -4,19 +4,20 @@ use crate::harness::cli::app::{App, Exit};
 use crate::harness::cli::pending::{self, Rerun};
 use crate::harness::cli::selection::Selection;
 use crate::harness::corpus::Root;
+use crate::harness::golden::Moves;
 use crate::harness::support::error::Result;
 use crate::harness::support::visible::visible;
 use crate::harness::support::wording::count;
 
 pub fn run(app: &App, selection: Selection) -> Result<Exit> {
     let root = app.root()?;
-    let sessions = pending::sessions(app, &root, &selection)?;
+    let (sessions, moves) = pending::sessions(app, &root, &selection)?;
     let jobs = sessions.iter().map(|session| pending::rerun_job(&root, session));
     let mut accepted = 0;
     let mut written = Ok(());
     app.engine(&root, &sessions).run_each(jobs, |rerun| {
         if written.is_ok() {
-            written = accept(app, &root, &rerun, &mut accepted);
+            written = accept(app, &root, &moves, &rerun, &mut accepted);
         }
     })?;
     written?;
@@ -26,13 +27,22 @@ pub fn run(app: &App, selection: Selection) -> Result<Exit> {
 }
 
 /// A pending golden that cannot be confirmed is only complained of; one that cannot be written fails.
-fn accept(app: &App, root: &Root, rerun: &Rerun, accepted: &mut usize) -> Result<()> {
+fn accept(
+    app: &App,
+    root: &Root,
+    moves: &Moves,
+    rerun: &Rerun,
+    accepted: &mut usize,
+) -> Result<()> {
     let name = &rerun.session.name;
     match rerun.confirm(app, root) {
         Ok(confirmed) => {
-            confirmed.promote(root)?;
+            let moved_from = confirmed.promote(root, moves)?;
             *accepted += 1;
             app.console.say(&format!("accepted {}\n", visible(name)));
+            if let Some(old) = moved_from {
+                app.console.tell(&format!("  moved {old} to {}", rerun.session.golden_file()));
+            }
             for warning in confirmed.run.warnings_as_golden() {
                 app.console.warn(&format!("in {name}, {warning}"));
             }

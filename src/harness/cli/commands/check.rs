@@ -70,7 +70,7 @@ fn check(app: &App, args: &Args, broadcast: &mut Broadcast) -> Result<()> {
         Session::check_not_all_skipped(&sessions, "every chosen session")?;
     }
     let options = Options { repeat: args.repeat, fail_fast: args.fail_fast };
-    let checker = Checker::new(&root, options, inventory.pending)?;
+    let checker = Checker::new(&root, options, inventory)?;
     let engine = app.engine(&root, sessions.iter().filter(|session| !session.is_skipped()));
 
     broadcast.start(sessions.len(), Session::programs_of(&sessions));

@@ -8,7 +8,8 @@ use crate::harness::cli::{save, search};
 use crate::harness::corpus::{Root, Script, Session, names};
 use crate::harness::diff::Extent;
 use crate::harness::explore::compare::{Comparison, Discrepancy, Pair};
-use crate::harness::report::paint::{Paint, RED};
+use crate::harness::report::failure::Look;
+use crate::harness::report::paint::RED;
 use crate::harness::report::{Console, Explanation, Sides, failure, progress_bar};
 use crate::harness::run::Engine;
 use crate::harness::support::error::{Error, Result};
@@ -82,14 +83,14 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
             None => search::UNSAVED.to_owned(),
         };
     }
-    console.say(&describe(pair, file, theirs, &runner.engine, console.paint));
+    console.say(&describe(pair, file, theirs, &runner.engine, &console.look()));
     console.say("\n");
     match save_as {
         Some(name) => {
             let lines = Script::of_lines(&pair.lines);
             let saved =
                 save::found_session(console, &mut config, name, &pair.session, lines.text())?;
-            console.suggest("make its golden", &console.command(&[&saved.source()]));
+            console.suggest("make its golden", &console.command(&[&console.path(&saved.source())]));
         }
         None if pair.session.is_keys() => {}
         None => console.say("To keep it as a session, add --save NAME.\n"),
@@ -120,7 +121,7 @@ fn where_found(comparison: &Comparison, seed: u64) -> String {
 }
 
 /// The usual report of a failure, with the two programs as its sides.
-fn describe(pair: &Pair, file: String, theirs: String, engine: &Engine, paint: Paint) -> String {
+fn describe(pair: &Pair, file: String, theirs: String, engine: &Engine, look: &Look) -> String {
     let ours = pair.session.settings.describe_target();
     let Some(discrepancy) = pair.discrepancy() else { return String::new() };
     let explanation = match &discrepancy {
@@ -142,7 +143,7 @@ fn describe(pair: &Pair, file: String, theirs: String, engine: &Engine, paint: P
             explanation
         }
     };
-    failure::body(&explanation, paint, Extent::Short)
+    failure::body(&explanation, look, Extent::Short)
 }
 
 /// Programs run in the root or a sandbox, but the user named files from the working folder.

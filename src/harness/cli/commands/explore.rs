@@ -11,7 +11,8 @@ use crate::harness::explore::coverage::Coverage;
 use crate::harness::explore::proposal::{Fault, NewMessage, Proposal};
 use crate::harness::explore::trials::lines_of;
 use crate::harness::golden::{GoldenText, store};
-use crate::harness::report::paint::{BOLD, GREEN, Paint, RED};
+use crate::harness::report::failure::Look;
+use crate::harness::report::paint::{BOLD, GREEN, RED};
 use crate::harness::report::{Console, Explanation, failure, progress_bar};
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::interrupt;
@@ -52,7 +53,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
 
     let names = free_names(&proposals.sessions, &root, folder);
     for (name, proposal) in names.iter().zip(&proposals.sessions) {
-        console.say(&describe(name, proposal, console.paint));
+        console.say(&describe(name, proposal, &console.look()));
     }
     if folder.is_some() {
         for (name, proposal) in names.iter().zip(&proposals.sessions) {
@@ -119,7 +120,8 @@ fn save_proposal(
     Ok(())
 }
 
-fn describe(name: &str, proposal: &Proposal, paint: Paint) -> String {
+fn describe(name: &str, proposal: &Proposal, look: &Look) -> String {
+    let paint = look.paint;
     let kind = match proposal.fault {
         Some(_) => paint.text(RED.bold(), "fault"),
         None => paint.text(GREEN.bold(), "new message"),
@@ -133,7 +135,7 @@ fn describe(name: &str, proposal: &Proposal, paint: Paint) -> String {
         let last = judge::last_screen(&proposal.run);
         let explanation =
             Explanation::of_last_screen(search::UNSAVED.into(), &last, explain(fault));
-        report += &failure::body(&explanation, paint, Extent::Short);
+        report += &failure::body(&explanation, look, Extent::Short);
     }
     report + "\n"
 }

@@ -4,14 +4,19 @@ use std::path::Path;
 
 use crate::harness::cli::app::{App, Exit};
 use crate::harness::corpus::Root;
+use crate::harness::support::cargo;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::text_file::{self, Draft};
+use crate::harness::support::visible::{visible, visible_lines};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The program to test, and its arguments
-    #[arg(last = true, required = true, value_name = "COMMAND")]
+    #[arg(last = true, required_unless_present = "bin", value_name = "COMMAND")]
     command: Vec<String>,
+    /// Test this binary of the cargo package, always freshly built
+    #[arg(long, value_name = "NAME", conflicts_with = "command")]
+    bin: Option<String>,
 }
 
 const SCREEN: &str =
@@ -30,7 +35,13 @@ const EDITOR_CONFIG: &str =
 pub fn run(app: &App, args: Args) -> Result<Exit> {
     // It is no root yet, and need not even exist.
     let folder = app.options.root.as_deref().unwrap_or(Path::new("."));
-    let command = format!("command = {}", toml::Value::from(args.command));
+    let command = match &args.bin {
+        Some(name) => {
+            check_bin(folder, name)?;
+            format!("bin = {}", toml::Value::from(name.as_str()))
+        }
+        None => format!("command = {}", toml::Value::from(args.command)),
+    };
     let without_screen = format!("{command}\n{OTHER_KEYS}");
     let with_screen = format!("{command}\n{SCREEN}\n{OTHER_KEYS}");
     let config = if cfg!(feature = "screen") { &with_screen } else { &without_screen };
@@ -52,6 +63,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
         (Root::under_snapshots(".gitignore"), "*.snap.new\n"),
     ] {
         let path = folder.join(&shown);
+        let shown = visible(&path.strip_prefix(".").unwrap_or(&path).to_string_lossy());
         if path.symlink_metadata().is_ok() {
             app.console.say(&format!("   kept {shown}\n"));
         } else {
@@ -59,8 +71,42 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
             app.console.say(&format!("created {shown}\n"));
         }
     }
+    if args.bin.is_some() {
+        app.console.say(&lines_for_cargo_test(folder));
+    }
     app.console.suggest("record a first session", &app.console.command(&["record", "first"]));
     Ok(Exit::Success)
+}
+
+fn check_bin(folder: &Path, name: &str) -> Result<()> {
+    let folder =
+        std::path::absolute(folder).map_err(|error| Error::io("open", folder.display(), &error))?;
+    let nearest =
+        folder.ancestors().find_map(|above| above.canonicalize().ok()).unwrap_or_default();
+    cargo::binary(&cargo::workspace_around(&nearest)?, &nearest, name)?;
+    Ok(())
+}
+
+fn lines_for_cargo_test(folder: &Path) -> String {
+    let source = toml::Value::from(env!("CARGO_MANIFEST_DIR"));
+    let root = if folder == Path::new(".") { String::new() } else { format!(".root({folder:?})") };
+    let lines = format!(
+        r#"
+To check the sessions with `cargo test` too, add to Cargo.toml:
+
+    [dev-dependencies]
+    session-runner = {{ path = {source}, default-features = false, features = ["screen"] }}
+
+and write tests/sessions.rs:
+
+    #[test]
+    fn sessions() {{
+        session_runner::Runner::default(){root}.check();
+    }}
+
+"#
+    );
+    visible_lines(&lines)
 }
 
 fn holds_something_else(path: &Path, text: &str) -> bool {

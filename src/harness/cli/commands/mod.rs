@@ -44,7 +44,9 @@ pub enum Command {
     #[command(after_help = "Example:\n  session-runner prune --dry-run")]
     Prune(prune::Args),
     /// Set up a folder for testing an executable, overwriting nothing
-    #[command(after_help = "Example:\n  session-runner init -- python3 game.py")]
+    #[command(
+        after_help = "Example:\n  session-runner init -- python3 game.py\n  session-runner init --bin guess"
+    )]
     Init(init::Args),
     /// Use the program yourself, and save that as a session and its golden
     #[command(

@@ -37,7 +37,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
         if !args.dry_run {
             store::remove_file(&root, path)?;
         }
-        app.console.say(&(visible(&path.to_string_lossy()) + "\n"));
+        app.console.say(&(visible(&app.console.path(&path.to_string_lossy())) + "\n"));
     }
     let verb = if args.dry_run { "Would remove" } else { "Removed" };
     let mut what = count(orphans.len(), "orphaned golden");

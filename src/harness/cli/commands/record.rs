@@ -146,5 +146,5 @@ fn warn_of(console: &Console, session: &Session, run: &Rendering) {
             index + 1
         ));
     }
-    console.warn_of(&run.warnings);
+    console.warn_of(run.warnings.iter().chain(&run.warning_of_crash()));
 }

@@ -2,14 +2,16 @@
 
 use std::io::{self, BufRead, IsTerminal};
 
-use crate::harness::check::{Checked, judge};
+use crate::harness::check::{Checked, Outcome, judge};
 use crate::harness::cli::app::{App, Exit};
 use crate::harness::cli::pending::{self, Confirmed};
 use crate::harness::cli::selection::Selection;
 use crate::harness::corpus::{Root, Session};
 use crate::harness::diff::Extent;
+use crate::harness::golden::Moves;
 use crate::harness::golden::store::{self, Stored};
-use crate::harness::report::paint::{BOLD, Paint};
+use crate::harness::report::failure::Look;
+use crate::harness::report::paint::BOLD;
 use crate::harness::report::{Console, failure};
 use crate::harness::support::error::Result;
 use crate::harness::support::visible::visible;
@@ -32,7 +34,7 @@ const CHOICES: [(&str, Choice); 4] = [
 pub fn run(app: &App, selection: Selection) -> Result<Exit> {
     let root = app.root()?;
     let console = app.console;
-    let sessions = pending::sessions(app, &root, &selection)?;
+    let (sessions, moves) = pending::sessions(app, &root, &selection)?;
     if sessions.is_empty() {
         console.say("Nothing is pending.\n");
         return Ok(Exit::Success);
@@ -44,7 +46,7 @@ pub fn run(app: &App, selection: Selection) -> Result<Exit> {
     for (index, session) in sessions.iter().enumerate() {
         let rerun = engine.run_one(pending::rerun_job(&root, session))?;
         let shown = rerun.confirm(app, &root).and_then(|confirmed| {
-            Ok((describe(&root, session, &confirmed, console.paint)?, confirmed))
+            Ok((describe(&root, &moves, session, &confirmed, &console.look())?, confirmed))
         });
         let (change, confirmed) = match shown {
             Ok(shown) => shown,
@@ -59,7 +61,7 @@ pub fn run(app: &App, selection: Selection) -> Result<Exit> {
         console.check_output()?;
         match ask(console)? {
             Choice::Accept => {
-                confirmed.promote(&root)?;
+                confirmed.promote(&root, &moves)?;
                 accepted += 1;
             }
             Choice::Reject => {
@@ -76,16 +78,28 @@ pub fn run(app: &App, selection: Selection) -> Result<Exit> {
 }
 
 /// The whole change, and any reason to doubt it.
-fn describe(root: &Root, session: &Session, confirmed: &Confirmed, paint: Paint) -> Result<String> {
+fn describe(
+    root: &Root,
+    moves: &Moves,
+    session: &Session,
+    confirmed: &Confirmed,
+    look: &Look,
+) -> Result<String> {
     let Confirmed { run, golden, .. } = confirmed;
     let stored = store::read(root, session, &golden.text);
     if let Stored::Unusable(error) = stored {
         return Err(error);
     }
-    let checked = Checked::new(session, judge::against_golden(run, golden, &stored));
-    let mut text = failure::report(&checked, paint, Extent::Whole) + "\n";
+    let mut outcome = judge::against_golden(run, golden, &stored);
+    if matches!(outcome, Outcome::New(_))
+        && let Some(orphan) = moves.orphan_with(root, &golden.text)
+    {
+        outcome = Outcome::Renamed(orphan.to_owned());
+    }
+    let checked = Checked::new(session, outcome);
+    let mut text = failure::report(&checked, look, Extent::Whole) + "\n";
     for warning in run.warnings_as_golden() {
-        text += &paint.warning(&warning.to_string());
+        text += &look.paint.warning(&warning.to_string());
         text.push('\n');
     }
     Ok(text)

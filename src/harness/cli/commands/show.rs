@@ -30,9 +30,9 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
             app.console.say(&(screen_so_far(&run) + "\n"));
             let mut explanation = Explanation::of_breakdown(session.source(), &breakdown);
             explanation.evidence = Evidence::None;
-            app.console.say_on_stderr(|paint| {
-                failure::heading(Verdict::Broken, &session.name, paint)
-                    + &failure::body(&explanation, paint, Extent::Short)
+            app.console.say_on_stderr(|look| {
+                failure::heading(Verdict::Broken, &session.name, look.paint)
+                    + &failure::body(&explanation, look, Extent::Short)
             });
         }
     }

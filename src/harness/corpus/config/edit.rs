@@ -16,7 +16,7 @@ pub fn keys_of(settings: &Settings) -> Keys {
         pattern: Some(unplaced(filter.written.to_string())),
         replace: Some(unplaced(filter.replace.to_string())),
     };
-    let env = settings.env.iter().map(|(name, value)| (unplaced(name.clone()), value.clone()));
+    let env = settings.env.iter().map(|it| (unplaced(it.name.clone()), it.value.clone()));
     Keys {
         program: match &settings.target {
             Some(Target::Memory(program)) => program.name().map(str::to_owned),
@@ -26,12 +26,14 @@ pub fn keys_of(settings: &Settings) -> Keys {
             Some(Target::Command(command)) => Some(command.to_vec()),
             _ => None,
         },
+        bin: settings.bin().map(ToString::to_string),
         build: Some(settings.build.to_vec()),
         build_timeout: Some(Seconds(settings.build_timeout)),
         args: Some(settings.args.to_vec()),
         env: Some(env.collect()),
         timeout: Some(Seconds(settings.timeout)),
         prompt: settings.prompt.as_ref().map(|prompt| prompt.written.to_string()),
+        at_end: Some(settings.at_end),
         screen: Some(match settings.screen {
             Some(size) => Screen::Size(size.to_string()),
             None => Screen::Flag(false),

@@ -6,17 +6,21 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use crate::harness::transcript::AtEnd;
+
 #[derive(Default, Deserialize, Serialize, Hash)]
 #[serde(deny_unknown_fields)]
 pub struct Keys {
     pub program: Option<String>,
     pub command: Option<Vec<String>>,
+    pub bin: Option<String>,
     pub build: Option<Vec<String>>,
     pub build_timeout: Option<Seconds>,
     pub args: Option<Vec<String>>,
     pub env: Option<BTreeMap<Spanned<String>, String>>,
     pub timeout: Option<Seconds>,
     pub prompt: Option<String>,
+    pub at_end: Option<AtEnd>,
     pub screen: Option<Screen>,
     pub styles: Option<bool>,
     pub sandbox: Option<bool>,
@@ -86,6 +90,7 @@ const WORDS: Expected =
     Expected { kind: "a list of words in quotes", example: r#"["one", "two"]"# };
 const SECONDS: Expected =
     Expected { kind: "a number of seconds above 0 and up to 1000000", example: "5" };
+const AT_END: Expected = Expected { kind: r#""stop" or "end-of-input""#, example: r#""stop""# };
 const FLAG: Expected = Expected { kind: "true or false", example: "true" };
 const FILTERS: Expected =
     Expected { kind: "a list of tables", example: r"[{ pattern = '\d+ ms', replace = '[time]' }]" };
@@ -94,12 +99,14 @@ const FILTERS: Expected =
 pub const HELP: &[(&str, Expected)] = &[
     ("program", TEXT),
     ("command", WORDS),
+    ("bin", TEXT),
     ("build", WORDS),
     ("build_timeout", SECONDS),
     ("args", WORDS),
     ("env", TABLE),
     ("timeout", SECONDS),
     ("prompt", TEXT),
+    ("at_end", AT_END),
     ("screen", SCREEN),
     ("styles", FLAG),
     ("sandbox", FLAG),

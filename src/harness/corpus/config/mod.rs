@@ -77,6 +77,19 @@ impl Config {
         Ok(Arc::clone(folder.sessions.get(own_name).unwrap_or(&folder.settings)))
     }
 
+    /// The settings for typing that belongs to no session, which is called `name` in messages.
+    /// They are those of the top folder, unless that is about another program than the runner's own.
+    pub fn settings_without_a_file(&mut self, name: &str) -> Result<Arc<Settings>> {
+        self.load("")?;
+        let mut settings = Arc::clone(&self.folders[""].settings);
+        let defaults = self.defaults();
+        if defaults.target.is_some() && settings.is_target_from_a_file() {
+            settings = Arc::new(defaults);
+        }
+        self.check_runnable(&settings, name)?;
+        Ok(settings)
+    }
+
     /// Reads the file of a folder under `sessions/`, and of those above it.
     pub fn load(&mut self, folder: &str) -> Result<()> {
         if self.folders.contains_key(folder) {
@@ -97,7 +110,7 @@ impl Config {
     fn defaults(&self) -> Settings {
         let mut settings = Settings::default();
         let unnamed = self.programs.iter().find(|program| program.name().is_none());
-        settings.target = unnamed.cloned().map(Target::Memory);
+        settings.target = unnamed.map(Target::of);
         settings.timeout = self.timeout.unwrap_or(settings.timeout);
         settings
     }
@@ -168,6 +181,12 @@ impl Config {
                 Error::new("`files` needs a sandbox to take them from", "add `sandbox = true`");
             return Err(settings.blame("files", error));
         }
+        if !settings.sandbox
+            && let Some(place) = settings.place_naming_sandbox()
+        {
+            let cause = format!("`{{sandbox}}` is used, but the session `{name}` has no sandbox");
+            return Err(Error::new(cause, "add `sandbox = true`").at(place));
+        }
         if settings.target.is_none() {
             return Err(Error::new(
                 format_args!("no {} names a program for the session `{name}`", Root::CONFIG_NAME),
@@ -196,7 +215,8 @@ fn needs_a_process(key: &str, settings: &Settings, name: &str) -> Error {
 }
 
 fn ways_to_name_a_program(programs: &[Program]) -> String {
-    let mut ways = r#"write `command = ["./your-program"]`"#.to_owned();
+    let mut ways =
+        r#"write `command = ["./your-program"]`, or `bin = "NAME"` for a cargo binary"#.to_owned();
     for name in programs.iter().filter_map(Program::name) {
         ways += &format!(", or `program = \"{name}\"` for the built-in {name}");
     }

@@ -7,8 +7,9 @@ use toml::Spanned;
 
 use super::file::{ConfigFile, Table, incomplete_filter, must_be};
 use super::keys::{self, Expected, FilterKeys, Keys, Screen, Skip};
-use super::settings::{Prompt, Settings, Target};
+use super::settings::{Prompt, Settings, Target, Variable};
 use super::{Config, ways_to_name_a_program};
+use crate::harness::corpus::placeholders;
 use crate::harness::program::Program;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::wording::did_you_mean;
@@ -33,12 +34,14 @@ impl Config {
         let Keys {
             program,
             command,
+            bin,
             build,
             build_timeout,
             args,
             env,
             timeout,
             prompt,
+            at_end,
             screen,
             styles,
             sandbox,
@@ -47,13 +50,15 @@ impl Config {
             skip,
         } = table.keys;
 
-        if program.is_some() && command.is_some() {
-            let error = Error::new("`program` and `command` are both set", "keep one of them");
-            return Err(settings.blame("command", error));
+        let are_set = [program.is_some(), command.is_some(), bin.is_some()];
+        let mut set_keys = Target::KEYS.into_iter().zip(are_set).filter(|(_, is_set)| *is_set);
+        if let (Some((one, _)), Some((other, _))) = (set_keys.next(), set_keys.next()) {
+            let cause = format!("`{one}` and `{other}` are both set");
+            return Err(settings.blame(other, Error::new(cause, "keep one of them")));
         }
         if let Some(name) = program {
             let program = self.program(&name).map_err(|error| settings.blame("program", error))?;
-            settings.target = Some(Target::Memory(program));
+            settings.target = Some(Target::of(&program));
         }
         if let Some(command) = command {
             if command.first().is_none_or(String::is_empty) {
@@ -61,7 +66,14 @@ impl Config {
             }
             settings.target = Some(Target::Command(command.into()));
         }
+        if let Some(name) = bin {
+            settings.target = Some(Target::Bin(name.into()));
+        }
         if let Some(build) = build {
+            if build.iter().any(|word| placeholders::names_sandbox(word)) {
+                let cause = "`{sandbox}` means nothing in `build`, which runs before any is made";
+                return Err(settings.blame("build", Error::new(cause, "use `{root}` there")));
+            }
             settings.build = build.into();
         }
         if let Some(seconds) = build_timeout {
@@ -75,9 +87,13 @@ impl Config {
             settings.timeout = self.timeout.unwrap_or(seconds.0);
         }
         if let Some(written) = prompt {
-            let pattern = self.patterns.compile_at_end(&self.root.expand_in_pattern(&written));
+            let pattern =
+                self.patterns.compile_at_end(&placeholders::expand_in_prompt(&written, &self.root));
             let pattern = pattern.map_err(|error| settings.blame("prompt", error))?;
             settings.prompt = Some(Prompt { written: written.into(), pattern });
+        }
+        if let Some(at_end) = at_end {
+            settings.at_end = at_end;
         }
         if let Some(screen) = screen {
             settings.screen = size_of(&screen).map_err(|error| settings.blame("screen", error))?;
@@ -126,7 +142,8 @@ impl Config {
             return Err(incomplete_filter().at(&file.place(&keys.span())));
         };
         let place = file.place(&written.span());
-        let pattern = self.patterns.compile(&self.root.expand_in_pattern(written.get_ref()));
+        let pattern =
+            self.patterns.compile(&placeholders::expand_in_filter(written.get_ref(), &self.root));
         let filter = Filter {
             written: written.get_ref().as_str().into(),
             pattern: pattern.map_err(|error| error.at(&place))?,
@@ -146,10 +163,7 @@ fn size_of(screen: &Screen) -> Result<Option<Size>> {
     }
 }
 
-fn variables(
-    env: BTreeMap<Spanned<String>, String>,
-    file: &ConfigFile,
-) -> Result<Vec<(String, String)>> {
+fn variables(env: BTreeMap<Spanned<String>, String>, file: &ConfigFile) -> Result<Vec<Variable>> {
     let mut variables = Vec::new();
     for (name, value) in env {
         if name.get_ref().is_empty() || name.get_ref().contains(['=', '\0']) {
@@ -157,7 +171,8 @@ fn variables(
                 Error::new("this cannot name a variable", r#"write env = { NAME = "value" }"#);
             return Err(error.at(&file.place(&name.span())));
         }
-        variables.push((name.into_inner(), value));
+        let place = file.place(&name.span());
+        variables.push(Variable { name: name.into_inner(), value, place });
     }
     Ok(variables)
 }

@@ -4,12 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::inherited::Inherited;
+use crate::harness::corpus::placeholders::names_sandbox;
 use crate::harness::program::Program;
 use crate::harness::support::error::Error;
 use crate::harness::support::wording::command_line;
-use crate::harness::transcript::Size;
 use crate::harness::transcript::filter::Filter;
 use crate::harness::transcript::pattern::Pattern;
+use crate::harness::transcript::{AtEnd, Size};
 
 /// A list from `session.toml`, shared by all that inherit it.
 pub type Words = Arc<[String]>;
@@ -19,6 +20,20 @@ pub type Words = Arc<[String]>;
 pub enum Target {
     Memory(Program),
     Command(Words),
+    /// A binary of the cargo package.
+    Bin(Arc<str>),
+}
+
+impl Target {
+    /// The keys that set one.
+    pub const KEYS: [&str; 3] = ["program", "command", "bin"];
+
+    pub fn of(program: &Program) -> Self {
+        match program.command_words() {
+            Some(words) => Self::Command(words),
+            None => Self::Memory(program.clone()),
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -26,6 +41,13 @@ pub struct Prompt {
     pub written: Arc<str>,
     /// It matches only at the end of the output.
     pub pattern: Pattern,
+}
+
+pub struct Variable {
+    pub name: String,
+    pub value: String,
+    /// The `file:line` that it comes from.
+    pub place: String,
 }
 
 /// A copy shares every list and pattern, so a table costs the same however much it inherits.
@@ -36,9 +58,10 @@ pub struct Settings {
     pub build_timeout: Duration,
     pub args: Words,
     /// A later value of a name wins.
-    pub env: Inherited<(String, String)>,
+    pub env: Inherited<Variable>,
     pub timeout: Duration,
     pub prompt: Option<Prompt>,
+    pub at_end: AtEnd,
     pub screen: Option<Size>,
     /// Unless it is set, only sessions of keys have styles.
     pub styles: Option<bool>,
@@ -60,6 +83,7 @@ impl Default for Settings {
             env: Inherited::default(),
             timeout: Duration::from_secs(10),
             prompt: None,
+            at_end: AtEnd::EndOfInput,
             screen: None,
             styles: None,
             sandbox: false,
@@ -73,13 +97,39 @@ impl Default for Settings {
 
 impl Settings {
     pub fn is_executable(&self) -> bool {
-        matches!(self.target, Some(Target::Command(_)))
+        matches!(self.target, Some(Target::Command(_) | Target::Bin(_)))
+    }
+
+    /// The variable that `env` sets under this name.
+    pub fn variable(&self, name: &str) -> Option<&Variable> {
+        self.env.iter().filter(|variable| variable.name == name).last()
+    }
+
+    /// The `file:line` of a value in force that needs a sandbox to fill in.
+    pub(super) fn place_naming_sandbox(&self) -> Option<&str> {
+        let is_in = |words: &Words| words.iter().any(|word| names_sandbox(word));
+        if matches!(&self.target, Some(Target::Command(words)) if is_in(words)) {
+            return self.place_of("command").or(Some("Program::command"));
+        }
+        if is_in(&self.args) {
+            return self.place_of("args");
+        }
+        if self.prompt.as_ref().is_some_and(|prompt| names_sandbox(&prompt.written)) {
+            return self.place_of("prompt");
+        }
+        if let Some(filter) = self.filters.iter().find(|filter| names_sandbox(&filter.written)) {
+            return Some(&filter.place);
+        }
+        let naming = self.env.iter().filter(|variable| names_sandbox(&variable.value));
+        let mut in_force = naming.filter_map(|variable| self.variable(&variable.name));
+        Some(&in_force.find(|variable| names_sandbox(&variable.value))?.place)
     }
 
     /// The program, in the words of a report.
     pub fn describe_target(&self) -> String {
         match &self.target {
             Some(Target::Command(command)) => format!("`{}` on a terminal", command_line(command)),
+            Some(Target::Bin(name)) => format!("the binary `{name}` on a terminal"),
             Some(Target::Memory(program)) => {
                 format!("{} in memory", program.name().unwrap_or("the program"))
             }
@@ -90,7 +140,19 @@ impl Settings {
     /// Sets a program that comes from no file.
     pub fn replace_target(&mut self, target: Target) {
         self.target = Some(target);
-        self.places.retain(|(key, _)| *key != "command");
+        self.places.retain(|(key, _)| !Target::KEYS.contains(key));
+    }
+
+    pub fn is_target_from_a_file(&self) -> bool {
+        self.places.iter().any(|(key, _)| Target::KEYS.contains(key))
+    }
+
+    /// The name of its binary, if cargo is to build one.
+    pub fn bin(&self) -> Option<&Arc<str>> {
+        match &self.target {
+            Some(Target::Bin(name)) => Some(name),
+            _ => None,
+        }
     }
 
     /// The `file:line` that set `key`, if any did.

@@ -1,12 +1,12 @@
-//! Runs one `build` command within its limits, and shows the end of its log if it fails.
+//! Runs a `build` command or cargo within its limits, and shows the end of its log if it fails.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use crate::harness::corpus::Root;
 use crate::harness::corpus::config::Settings;
+use crate::harness::corpus::{Root, placeholders};
 use crate::harness::run::locate;
 #[cfg(unix)]
 use crate::harness::run::supervisor::Supervisor;
@@ -22,29 +22,66 @@ const POLL: Duration = Duration::from_millis(5);
 
 pub fn run(root: &Root, settings: &Settings) -> Result<()> {
     let what = format!("the build `{}`", command_line(&settings.build));
-    let cannot_run = |error: io::Error| {
-        let remedy = if is_shortage(&error) { SHORTAGE } else { "install it, or correct `build`" };
-        settings.blame("build", Error::new(format_args!("{what} cannot be run: {error}"), remedy))
-    };
-    let cannot_log = |error: io::Error| {
-        Error::io("keep a build's log in", std::env::temp_dir().display(), &error)
-    };
-
-    // A file, not a pipe: a build server that lives on would die when a pipe was closed.
-    let mut log = tempfile::tempfile().map_err(cannot_log)?;
-    let words: Vec<String> = settings.build.iter().map(|word| root.expand(word)).collect();
+    let words: Vec<String> =
+        settings.build.iter().map(|word| placeholders::expand(word, root, None)).collect();
     let mut command = Command::new(locate(&words[0], root.path()));
-    command.args(&words[1..]).current_dir(root.path()).stdin(Stdio::null());
-    command.stdout(log.try_clone().map_err(cannot_log)?);
-    command.stderr(log.try_clone().map_err(cannot_log)?);
+    command.args(&words[1..]).current_dir(root.path());
+    let log = new_log()?;
+    let build = Build { what: &what, if_missing: "install it, or correct `build`", log: &log };
+    build.run(command, &log, settings.build_timeout).map_err(|error| settings.blame("build", error))
+}
 
-    let build = Supervisor::spawn_build(command).map_err(cannot_run)?;
-    let failure = failure_of(build, &log, settings.build_timeout);
-    interrupt::check()?;
-    let Some(failure) = failure else { return Ok(()) };
-    let printed = last_lines(&mut log).map_err(cannot_log)?;
-    let cause = format!("{what} {}\n{printed}", failure.cause);
-    Err(settings.blame("build", Error::new(cause.trim_end(), failure.remedy)))
+/// Runs cargo, which is called `what` in messages, and gives its stdout to read.
+pub fn output_of_cargo(
+    root: &Root,
+    settings: &Settings,
+    what: &str,
+    mut cargo: Command,
+) -> Result<File> {
+    cargo.current_dir(root.path());
+    let mut output = new_log()?;
+    let if_missing = "install Rust, or name a finished executable with `command`";
+    let build = Build { what, if_missing, log: &new_log()? };
+    build
+        .run(cargo, &output, settings.build_timeout)
+        .map_err(|error| settings.blame("bin", error))?;
+    output.rewind().map_err(cannot_log)?;
+    Ok(output)
+}
+
+struct Build<'a> {
+    what: &'a str,
+    /// The remedy if it cannot be started.
+    if_missing: &'a str,
+    /// Its stderr.
+    log: &'a File,
+}
+
+impl Build<'_> {
+    fn run(&self, mut command: Command, stdout: &File, timeout: Duration) -> Result<()> {
+        let Self { what, if_missing, log } = *self;
+        command.stdin(Stdio::null()).stdout(stdout.try_clone().map_err(cannot_log)?);
+        command.stderr(log.try_clone().map_err(cannot_log)?);
+        let build = Supervisor::spawn_build(command).map_err(|error| {
+            let remedy = if is_shortage(&error) { SHORTAGE } else { if_missing };
+            Error::new(format_args!("{what} cannot be run: {error}"), remedy)
+        })?;
+        let failure = failure_of(build, log, timeout);
+        interrupt::check()?;
+        let Some(failure) = failure else { return Ok(()) };
+        let printed = last_lines(log).map_err(cannot_log)?;
+        let cause = format!("{what} {}\n{printed}", failure.cause);
+        Err(Error::new(cause.trim_end(), failure.remedy))
+    }
+}
+
+/// A file, not a pipe: a build server that lives on would die when a pipe was closed.
+fn new_log() -> Result<File> {
+    tempfile::tempfile().map_err(cannot_log)
+}
+
+fn cannot_log(error: io::Error) -> Error {
+    Error::io("keep a build's log in", std::env::temp_dir().display(), &error)
 }
 
 /// Waits for the build. One that has not ended by itself is stopped when this returns.
@@ -76,7 +113,7 @@ fn failure_of(mut build: Supervisor, log: &File, timeout: Duration) -> Option<Er
     }
 }
 
-fn last_lines(log: &mut File) -> io::Result<String> {
+fn last_lines(mut log: &File) -> io::Result<String> {
     let skipped_bytes = log.metadata()?.len().saturating_sub(SHOWN_BYTES);
     log.seek(SeekFrom::Start(skipped_bytes))?;
     let mut tail = Vec::new();

@@ -3,18 +3,21 @@
 //! Two builds may write the same file. So a session runs only while its build is the last to have
 //! run, and another build waits until no such session is left.
 
+mod bin;
 mod command;
 mod nextest;
 
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fs::File;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard};
 
 use crate::harness::corpus::config::{Settings, Words};
 use crate::harness::corpus::{Root, Session};
 use crate::harness::support::error::Result;
 use crate::harness::support::lock;
+pub use bin::BinFiles;
 
 pub struct Builds {
     root: Root,
@@ -24,7 +27,10 @@ pub struct Builds {
     places: HashMap<Words, usize>,
     /// Set where other processes run the other sessions of the same run.
     pub nextest_run: Option<OsString>,
+    pub is_in_cargo_test: bool,
     history: Mutex<History>,
+    /// Those that cargo has built since the last `build`, which may have written over them.
+    bins: Mutex<HashMap<Arc<str>, Result<PathBuf>>>,
     /// Sessions share this lock, and a build takes it alone.
     products: RwLock<()>,
 }
@@ -57,7 +63,9 @@ impl Builds {
             planned,
             places,
             nextest_run: None,
+            is_in_cargo_test: false,
             history: Mutex::default(),
+            bins: Mutex::default(),
             products: RwLock::default(),
         }
     }
@@ -91,6 +99,33 @@ impl Builds {
         })
     }
 
+    /// The fresh binaries of those of `all` that have a `bin`. The caller holds their lease.
+    pub fn bin_files<'a>(&self, all: impl IntoIterator<Item = &'a Settings>) -> Result<BinFiles> {
+        let mut files = BinFiles::new();
+        for settings in all {
+            if let Some(name) = settings.bin()
+                && !files.contains_key(name)
+            {
+                let mut bins = lock(&self.bins);
+                let built =
+                    bins.entry(name.clone()).or_insert_with(|| self.make_bin(settings, name));
+                files.insert(name.clone(), built.clone()?);
+            }
+        }
+        Ok(files)
+    }
+
+    fn make_bin(&self, settings: &Settings, name: &str) -> Result<PathBuf> {
+        if self.is_in_cargo_test
+            && self.planned.is_empty()
+            && let Some(file) = bin::of_this_test(&self.root, name)
+        {
+            return Ok(file);
+        }
+        let is_release = self.is_in_cargo_test && !cfg!(debug_assertions);
+        bin::build(&self.root, settings, name, if is_release { &["--release"] } else { &[] })
+    }
+
     fn make_last(&self, settings: &Settings, history: &mut History) -> Result<()> {
         if let Some(Err(error)) = history.results.get(&settings.build) {
             return Err(error.clone());
@@ -100,6 +135,7 @@ impl Builds {
         }
         let _alone = self.products.write().unwrap_or_else(PoisonError::into_inner);
         let result = command::run(&self.root, settings);
+        lock(&self.bins).clear();
         history.last = Some(settings.build.clone());
         history.results.insert(settings.build.clone(), result.clone());
         result

@@ -8,12 +8,20 @@ use crate::harness::support::process::{call_at_exit, say_while_exiting};
 use crate::harness::support::visible::visible;
 
 const CUT_SHORT: &str = "error: the run ended early: an in-memory program called process::exit\n  \
-    help: return the status instead, or run the executable with `command` in session.toml\n";
+    help: return the status instead, or run the executable with `bin` in session.toml\n";
 
 /// Runs the whole of a test binary or a command line. If the process ends inside, it fails.
 #[cfg(unix)]
 pub fn whole_run(run: impl FnOnce() -> ExitCode) -> ExitCode {
+    part_of_a_test(run)
+}
+
+/// Runs sessions inside someone else's test. If the process ends inside, it fails.
+#[cfg(unix)]
+pub fn part_of_a_test<T>(run: impl FnOnce() -> T) -> T {
+    use std::sync::Once;
     use std::sync::atomic::{AtomicUsize, Ordering};
+    static HANDLER: Once = Once::new();
     static RUNS: AtomicUsize = AtomicUsize::new(0);
     extern "C" fn at_exit() {
         if RUNS.load(Ordering::SeqCst) > 0 {
@@ -21,7 +29,7 @@ pub fn whole_run(run: impl FnOnce() -> ExitCode) -> ExitCode {
             signal_hook::low_level::exit(1);
         }
     }
-    call_at_exit(at_exit);
+    HANDLER.call_once(|| call_at_exit(at_exit));
     RUNS.fetch_add(1, Ordering::SeqCst);
     // A panic of the runner fails the process by itself, and must not be blamed on the program.
     let status = std::panic::catch_unwind(std::panic::AssertUnwindSafe(run));
@@ -51,6 +59,12 @@ pub fn whole_run(run: impl FnOnce() -> ExitCode) -> ExitCode {
         Err(error) => eprintln!("error: cannot start the run: {error}"),
     }
     ExitCode::FAILURE
+}
+
+/// A test cannot be started again from its middle, so here it is not guarded.
+#[cfg(not(unix))]
+pub fn part_of_a_test<T>(run: impl FnOnce() -> T) -> T {
+    run()
 }
 
 #[cfg(not(unix))]

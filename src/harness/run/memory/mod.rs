@@ -9,8 +9,8 @@ use std::io::Write;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 
-use crate::harness::corpus::{Root, Session};
-use crate::harness::program::{Context, Input, Output, Program};
+use crate::harness::corpus::{Root, Session, placeholders};
+use crate::harness::program::{Context, Program};
 use crate::harness::support::error::{Error, Result};
 use crate::harness::transcript::{Driver, Medium, Transcript, TranscriptBuilder};
 pub use watchdog::Watchdog;
@@ -27,14 +27,9 @@ pub fn run(
     let Driver::Lines(typist) = driver else { return Err(Error::bug()) };
     let mut builder = TranscriptBuilder::new(Medium::Memory, session.screen());
     builder.take_lines_from(typist);
-    watchdog.start(builder, session.settings.timeout);
-    let mut context = Context {
-        args: session.settings.args.iter().map(|arg| root.expand(arg)).collect(),
-        input: Input::new(watchdog.clone()),
-        output: Output::like_stdout(watchdog.clone()),
-        error: Output::like_stderr(watchdog.clone()),
-        is_terminal: true,
-    };
+    let terminal = watchdog.start(builder, &session.settings);
+    let args = session.settings.args.iter().map(|arg| placeholders::expand(arg, root, None));
+    let mut context = Context::new(args.collect(), terminal);
     let ending = exit_guard::around(&session.name, || {
         panics::ending_of(|| {
             let status = program.call(&mut context);

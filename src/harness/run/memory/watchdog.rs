@@ -1,48 +1,71 @@
 //! Holds the run in progress on one worker, so that it can be taken from a program that hangs.
 
 use std::io;
-use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::priority::Priority;
+use crate::harness::corpus::config::Settings;
 use crate::harness::program::MemoryTerminal;
 use crate::harness::support::stopwatch::Stopwatch;
 use crate::harness::support::{interrupt, lock};
 use crate::harness::transcript::{
-    Actions, Broken, Echo, Ending, Moment, Transcript, TranscriptBuilder, Warning,
+    Actions, AtEnd, Broken, Echo, Ending, Moment, Transcript, TranscriptBuilder, Warning,
 };
 
 const STOPPED: &str = "the session was stopped";
 
 #[derive(Default)]
-pub struct Watchdog(Mutex<Option<Running>>);
+pub struct Watchdog {
+    running: Mutex<Option<Running>>,
+    runs: AtomicU64,
+    has_taken_a_run: AtomicBool,
+}
+
+/// The way from a program's streams to its own run. A stream that outlives the run, on another
+/// thread or in a `static`, must not reach the worker's next one.
+struct Connection {
+    watchdog: Arc<Watchdog>,
+    run: u64,
+}
 
 struct Running {
+    number: u64,
+    at_end: AtEnd,
     builder: TranscriptBuilder,
     timeout: Duration,
     since_asked: Stopwatch,
     thread: Priority,
     has_written: bool,
-    /// The limit that the program has run into.
-    stopped_by: Option<Broken>,
+    /// Set once the program has run into a limit, or out of lines.
+    cut_short: Option<Ending>,
 }
 
 impl Watchdog {
     /// Begins a run on this thread.
-    pub fn start(&self, builder: TranscriptBuilder, timeout: Duration) {
-        *lock(&self.0) = Some(Running {
+    pub fn start(
+        self: &Arc<Self>,
+        builder: TranscriptBuilder,
+        settings: &Settings,
+    ) -> Arc<dyn MemoryTerminal> {
+        let number = self.runs.fetch_add(1, Ordering::Relaxed);
+        *lock(&self.running) = Some(Running {
+            number,
+            at_end: settings.at_end,
             builder,
-            timeout,
+            timeout: settings.timeout,
             since_asked: Stopwatch::start(),
             thread: Priority::of_this_thread(),
             has_written: false,
-            stopped_by: None,
+            cut_short: None,
         });
+        Arc::new(Connection { watchdog: Arc::clone(self), run: number })
     }
 
     /// `None` if the run was taken away before it ended.
     pub fn finish(&self, ending: Ending) -> Option<Transcript> {
-        let run = lock(&self.0).take()?;
+        let run = lock(&self.running).take()?;
         Some(run.finish(ending))
     }
 
@@ -50,21 +73,27 @@ impl Watchdog {
     pub fn take_if_hung(&self) -> Option<Transcript> {
         let is_over =
             |run: &mut Running| interrupt::is_raised() || run.since_asked.now() > run.timeout;
-        let run = lock(&self.0).take_if(is_over)?;
+        let run = lock(&self.running).take_if(is_over)?;
+        self.has_taken_a_run.store(true, Ordering::Relaxed);
         run.thread.lower();
         let ending = Ending::Broken(Broken::TimedOut(run.timeout));
         Some(run.finish(ending))
     }
+}
 
+impl Connection {
     /// Does one step of the run, or stops a program whose run is over.
-    fn step(&self, step: impl FnOnce(&mut Running) -> Result<(), Broken>) -> io::Result<()> {
-        if let Some(run) = lock(&self.0).as_mut()
-            && run.stopped_by.is_none()
-        {
-            match step(run) {
+    fn step(&self, step: impl FnOnce(&mut Running) -> Result<(), Ending>) -> io::Result<()> {
+        match lock(&self.watchdog.running).as_mut().filter(|run| run.number == self.run) {
+            Some(run) if run.cut_short.is_none() => match step(run) {
                 Ok(()) => return Ok(()),
-                Err(limit) => run.stopped_by = Some(limit),
+                Err(ending) => run.cut_short = Some(ending),
+            },
+            // The program has returned. A stream that it left behind may be dropped anywhere.
+            None if !self.watchdog.has_taken_a_run.load(Ordering::Relaxed) => {
+                return Err(io::Error::other(STOPPED));
             }
+            _ => {}
         }
         // A runaway loop may ignore errors, but it cannot ignore being unwound.
         if cfg!(panic = "unwind") && !std::thread::panicking() {
@@ -74,11 +103,14 @@ impl Watchdog {
     }
 }
 
-impl MemoryTerminal for Watchdog {
+impl MemoryTerminal for Connection {
     fn read_line(&self, line: &mut Vec<u8>) -> io::Result<()> {
         self.step(|run| {
             let typed = run.builder.next_line(Echo::Terminal)?.unwrap_or_default();
             line.extend_from_slice(typed.as_bytes());
+            if line.is_empty() && run.at_end == AtEnd::Stop {
+                return Err(Ending::Stopped);
+            }
             run.since_asked = Stopwatch::start();
             match line.strip_suffix(b"\n") {
                 Some(text) if run.builder.so_far().screen.is_some() => {
@@ -86,9 +118,9 @@ impl MemoryTerminal for Watchdog {
                         line.clear();
                         return Ok(());
                     }
-                    run.echo_on_screen(text)
+                    Ok(run.echo_on_screen(text)?)
                 }
-                _ => run.builder.add_output(line),
+                _ => Ok(run.builder.add_output(line)?),
             }
         })
     }
@@ -96,7 +128,7 @@ impl MemoryTerminal for Watchdog {
     fn show(&self, bytes: &[u8]) -> io::Result<()> {
         self.step(|run| {
             run.has_written |= !bytes.is_empty();
-            run.builder.add_output(bytes)
+            Ok(run.builder.add_output(bytes)?)
         })
     }
 }
@@ -117,9 +149,9 @@ impl Running {
         self.builder.add_output(b"\n")
     }
 
-    /// A limit that the program ran into wins over `ending`, which only followed from it.
+    /// What cut the run short wins over `ending`, which only followed from it.
     fn finish(mut self, ending: Ending) -> Transcript {
-        let ending = self.stopped_by.map_or(ending, Ending::Broken);
+        let ending = self.cut_short.unwrap_or(ending);
         if !self.has_written && ending.broken().is_none() {
             self.builder.warn(Warning::WroteNothing);
         }

@@ -123,7 +123,7 @@ fn execute(launch: &Launch, terminal: &OwnedFd) -> io::Result<std::convert::Infa
     unsafe {
         // Set first, so that the program is looked for on its own PATH.
         *environment() = launch.variables.as_ptr();
-        libc::execvp(launch.words[0], launch.words.as_ptr());
+        libc::execvp(launch.file.as_ptr(), launch.words.as_ptr());
     }
     Err(io::Error::last_os_error())
 }

@@ -1,10 +1,10 @@
 //! Which program to start on which terminal, as the runner sends it to a supervisor.
 //!
-//! It is a list of C strings: the terminal, the folder, the number of words, the words, and then
-//! the variables.
+//! It is a list of C strings: the terminal, the folder, the file, the number of words, the words,
+//! and then the variables.
 
 use std::collections::BTreeMap;
-use std::ffi::{CStr, OsString, c_char};
+use std::ffi::{CStr, OsStr, OsString, c_char};
 use std::os::unix::ffi::OsStrExt;
 use std::process::Command;
 use std::{io, ptr};
@@ -12,13 +12,14 @@ use std::{io, ptr};
 pub struct Launch<'a> {
     pub terminal: &'a CStr,
     pub folder: &'a CStr,
+    pub file: &'a CStr,
     /// Each of these two lists ends in a null pointer, as `exec` wants.
     pub words: &'a [*const c_char],
     pub variables: &'a [*const c_char],
 }
 
 /// Only the command's words, folder and variables count.
-pub fn encode(command: &Command, terminal: &CStr) -> io::Result<Vec<u8>> {
+pub fn encode(command: &Command, file: &OsStr, terminal: &CStr) -> io::Result<Vec<u8>> {
     let mut variables: BTreeMap<OsString, OsString> = std::env::vars_os().collect();
     for (name, value) in command.get_envs() {
         match value {
@@ -29,6 +30,7 @@ pub fn encode(command: &Command, terminal: &CStr) -> io::Result<Vec<u8>> {
     let mut bytes = terminal.to_bytes_with_nul().to_vec();
     let folder = command.get_current_dir().unwrap_or(".".as_ref());
     push(&mut bytes, &[folder.as_os_str().as_bytes()])?;
+    push(&mut bytes, &[file.as_bytes()])?;
     push(&mut bytes, &[(1 + command.get_args().len()).to_string().as_bytes()])?;
     for word in [command.get_program()].into_iter().chain(command.get_args()) {
         push(&mut bytes, &[word.as_bytes()])?;
@@ -56,6 +58,7 @@ pub fn decode<'a>(bytes: &'a [u8], pointers: &'a mut Vec<*const c_char>) -> Opti
     let mut strings = strings.filter_map(|string| CStr::from_bytes_with_nul(string).ok());
     let terminal = strings.next()?;
     let folder = strings.next()?;
+    let file = strings.next()?;
     let words: usize = strings.next()?.to_str().ok()?.parse().ok()?;
     pointers.clear();
     pointers.extend(strings.by_ref().take(words).map(CStr::as_ptr));
@@ -63,5 +66,5 @@ pub fn decode<'a>(bytes: &'a [u8], pointers: &'a mut Vec<*const c_char>) -> Opti
     pointers.extend(strings.map(CStr::as_ptr));
     pointers.push(ptr::null());
     let (words, variables) = pointers.split_at_checked(words + 1)?;
-    Some(Launch { terminal, folder, words, variables })
+    Some(Launch { terminal, folder, file, words, variables })
 }

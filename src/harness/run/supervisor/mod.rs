@@ -15,6 +15,7 @@ use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
 use std::sync::Mutex;
 
@@ -37,8 +38,14 @@ pub struct Supervisor {
 }
 
 impl Supervisor {
-    pub fn spawn_on_terminal(command: &Command, terminal: &CStr) -> io::Result<Self> {
-        let launch = launch::encode(command, terminal)?;
+    /// A `file` is run under the command's first word as its name.
+    pub fn spawn_on_terminal(
+        command: &Command,
+        file: Option<&Path>,
+        terminal: &CStr,
+    ) -> io::Result<Self> {
+        let file = file.map_or(command.get_program(), Path::as_os_str);
+        let launch = launch::encode(command, file, terminal)?;
         let mut idle = lock(&IDLE).pop();
         idle.take_if(|idle| idle.room < launch.len() || !idle.is_alive());
         let mut supervisor = match idle {

@@ -11,7 +11,7 @@ use super::link::{Halt, Step};
 use super::waiting::{Before, Want};
 use crate::harness::screen::Window;
 use crate::harness::transcript::presses::{self, Press};
-use crate::harness::transcript::{Actions, Code, Ending, Key, Person};
+use crate::harness::transcript::{Actions, AtEnd, Code, Ending, Key, Moment, Person};
 
 /// No key is held back for longer, so that a program which never rests can still be used.
 const LONGEST_DELAY: Duration = Duration::from_secs(2);
@@ -55,11 +55,20 @@ impl Attended {
     }
 
     /// Shows the last of the output, and gives what was typed.
-    pub fn finish(mut self, output: &[u8], ending: &Ending) -> Actions {
+    pub fn finish(mut self, output: &[u8], ending: &Ending, at_end: AtEnd) -> Actions {
         self.person.show(&output[self.shown..]);
-        let may_be_lines = self.person.allows_lines() && *ending != Ending::Stopped;
-        match presses::as_lines(&self.presses) {
-            Some(lines) if may_be_lines => lines,
+        let was_stopped = *ending == Ending::Stopped;
+        let lines = presses::as_lines(&self.presses).filter(|_| self.person.allows_lines());
+        // Lines will do only if their replay ends as the person did.
+        match (lines, at_end) {
+            (Some(lines), AtEnd::EndOfInput) if !was_stopped => lines,
+            (Some(mut lines), AtEnd::Stop) if lines.ends_of_input.is_empty() => {
+                if was_stopped {
+                    lines.ends_of_input.push(output.len());
+                    lines.moments.push((output.len(), Moment::EndOfInput));
+                }
+                lines
+            }
             _ => presses::as_steps(&self.presses),
         }
     }

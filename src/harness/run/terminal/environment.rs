@@ -3,23 +3,34 @@
 use std::path::Path;
 use std::process::Command;
 
-use crate::harness::corpus::{Root, Session};
+use crate::harness::corpus::{Root, Session, placeholders};
 use crate::harness::run::locate;
 
 const LOCALE: &str = if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UTF-8" };
 /// `TERM=dumb` keeps readline, bash and Node from drawing with escape sequences.
-const PINNED: [(&str, &str); 5] = [
+const PINNED: [(&str, &str); 7] = [
     ("TERM", "dumb"),
     ("LANG", LOCALE),
     ("TZ", "UTC"),
     ("NO_COLOR", "1"),
     ("INPUTRC", "/dev/null"),
+    ("RUST_BACKTRACE", "0"),
+    ("PYTHONHASHSEED", "0"),
 ];
 /// Variables are removed whose names begin like this.
 const REMOVED: [&str; 5] =
     ["LC_", "CLICOLOR", "TERM_PROGRAM", "PYTHON_COLORS", "NODE_DISABLE_COLORS"];
-const REMOVED_BY_NAME: [&str; 7] =
-    ["LANGUAGE", "COLUMNS", "LINES", "COLORTERM", "FORCE_COLOR", "PYTHONIOENCODING", "OLDPWD"];
+const REMOVED_BY_NAME: [&str; 9] = [
+    "MANPAGER",
+    "RUST_LIB_BACKTRACE",
+    "LANGUAGE",
+    "COLUMNS",
+    "LINES",
+    "COLORTERM",
+    "FORCE_COLOR",
+    "PYTHONIOENCODING",
+    "OLDPWD",
+];
 
 /// With a screen, these are removed too: programs draw in other ways when they know their terminal,
 /// when they are told that they run in CI, or as a user's own options say.
@@ -57,21 +68,33 @@ const REMOVED_WITH_SCREEN: [&str; 31] = [
     "PROMPT_TOOLKIT_COLOR_DEPTH",
 ];
 
-/// The command for `words`, to run in `folder`.
-pub fn command(root: &Root, folder: &Path, words: &[String], session: &Session) -> Command {
+/// The command for `words`, to run in the sandbox or else in the root.
+pub fn command(
+    root: &Root,
+    sandbox: Option<&Path>,
+    words: &[String],
+    session: &Session,
+) -> Command {
     let settings = &session.settings;
-    let program = root.expand(&words[0]);
+    let folder = sandbox.unwrap_or(root.path());
+    let expand = |text: &String| placeholders::expand(text, root, sandbox);
+    let program = expand(&words[0]);
     // Left relative where that works, so that a usage message does not show the root's path.
     let is_in_folder = folder.join(&program).exists();
     let mut command =
         Command::new(if is_in_folder { program.into() } else { locate(&program, root.path()) });
-    command.args(words[1..].iter().chain(settings.args.iter()).map(|word| root.expand(word)));
+    command.args(words[1..].iter().chain(settings.args.iter()).map(expand));
+    let has_own_home = settings.variable("HOME").is_some();
     for (name, _) in std::env::vars_os() {
-        if is_removed(&name.to_string_lossy()) {
+        let text = name.to_string_lossy();
+        if is_removed(&text) || (has_own_home && is_xdg_folder(&text)) {
             command.env_remove(name);
         }
     }
     command.current_dir(folder).env("PWD", folder).envs(PINNED);
+    // GIT_PAGER is set too, since git's own settings would win over PAGER.
+    let pager = settings.variable("PAGER").map_or("cat".into(), |pager| expand(&pager.value));
+    command.env("PAGER", &pager).env("GIT_PAGER", &pager);
     if session.screen().is_some() {
         command.env("TERM", "xterm-256color");
         for name in REMOVED_WITH_SCREEN {
@@ -81,10 +104,18 @@ pub fn command(root: &Root, folder: &Path, words: &[String], session: &Session) 
     if session.has_styles() {
         command.env_remove("NO_COLOR");
     }
-    command.envs(settings.env.iter().map(|(name, value)| (name, root.expand(value))));
+    command.envs(settings.env.iter().map(|variable| (&variable.name, expand(&variable.value))));
     command
 }
 
 fn is_removed(variable: &str) -> bool {
-    REMOVED_BY_NAME.contains(&variable) || REMOVED.iter().any(|start| variable.starts_with(start))
+    REMOVED_BY_NAME.contains(&variable)
+        || variable.ends_with("_PAGER")
+        || REMOVED.iter().any(|start| variable.starts_with(start))
+}
+
+/// Such a folder would lead a program from its new home back to the user's own files.
+fn is_xdg_folder(variable: &str) -> bool {
+    variable.starts_with("XDG_")
+        && ["_HOME", "_DIR", "_DIRS"].iter().any(|end| variable.ends_with(end))
 }

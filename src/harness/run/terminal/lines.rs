@@ -3,11 +3,11 @@
 use std::convert::Infallible;
 
 use super::dialogue::{Asked, Dialogue};
-use super::link::Step;
+use super::link::{Halt, Step};
 use super::pty::{END, InputMode, is_signal_key};
 use super::waiting::Want;
 use crate::harness::support::error::Error;
-use crate::harness::transcript::{Actions, Moment, Warning};
+use crate::harness::transcript::{Actions, AtEnd, Moment, Warning};
 
 /// A terminal silently cuts a line at 4,095 bytes (1,023 on BSD), so a longer one goes in parts.
 const PART: usize = if cfg!(target_os = "linux") { 4000 } else { 1000 };
@@ -22,6 +22,7 @@ pub fn type_all(dialogue: &mut Dialogue) -> Step<Infallible> {
         dialogue.wait_for(Want { next_is_signal, ..Want::FRAME }, Asked::NewLine)?;
         let mode = dialogue.link.pty.input_mode()?;
         match dialogue.link.builder.next_line(mode.echo)?.map(str::to_owned) {
+            None if dialogue.session.settings.at_end == AtEnd::Stop => return Err(Halt::Stopped),
             None => dialogue.link.send_end()?,
             Some(line) if has_screen => type_as_a_person(dialogue, &line[..line.len() - 1], mode)?,
             Some(line) if line.contains(char::from(END)) => {

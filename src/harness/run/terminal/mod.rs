@@ -34,6 +34,7 @@ mod watch;
 
 use std::io;
 
+use super::Executable;
 use super::crowd::Seat;
 use super::supervisor::Supervisor;
 use crate::harness::corpus::{Root, Session};
@@ -47,11 +48,11 @@ use link::Link;
 use pty::Pty;
 use sandbox::Sandbox;
 
-/// Runs the command `words` once. An error means that no session of it could run.
+/// Runs an executable once. An error means that no session of it could run.
 pub fn run(
     root: &Root,
     session: &Session,
-    words: &[String],
+    executable: Executable,
     driver: Driver,
     seat: Seat,
 ) -> Result<Transcript> {
@@ -66,11 +67,14 @@ pub fn run(
             Err(error) => return Ok(builder.finish(Ending::Broken(error.into()))),
         }
     }
-    let folder = sandbox.as_ref().map_or(root.path(), Sandbox::path);
-    let command = environment::command(root, folder, words, session);
+    let Executable { words, file } = executable;
+    let command = environment::command(root, sandbox.as_ref().map(Sandbox::path), words, session);
     let pty = Pty::open(screen).map_err(|error| no_terminal(&error))?;
-    let supervisor = Supervisor::spawn_on_terminal(&command, &pty.name)
-        .map_err(|error| settings.blame("command", cannot_start(&words[0], &error)))?;
+    let supervisor =
+        Supervisor::spawn_on_terminal(&command, file, &pty.name).map_err(|error| match file {
+            Some(file) => settings.blame("bin", Error::io("run", file.display(), &error)),
+            None => settings.blame("command", cannot_start(&words[0], &error)),
+        })?;
     let link = Link {
         pty,
         supervisor,
@@ -96,7 +100,7 @@ pub fn run(
     };
     let ending = dialogue.end(halt)?;
     if let Some(attended) = attended {
-        builder.set_actions(attended.finish(&builder.so_far().output, &ending));
+        builder.set_actions(attended.finish(&builder.so_far().output, &ending, settings.at_end));
     }
     let mut transcript = builder.finish(ending);
     if let Some(sandbox) = sandbox {

@@ -5,20 +5,24 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
+use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
 use crate::harness::corpus::Root;
+use crate::harness::corpus::placeholders::SANDBOX_NAME;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::escape::escaped_name;
 use crate::harness::support::interrupt::{self, OnSignal};
 use crate::harness::support::temp_folder::TempFolder;
+use crate::harness::support::wording::count;
 use crate::harness::support::{folder, text_file};
 use crate::harness::transcript::{
-    Broken, MAX_GOLDEN, MAX_OUTPUT, SandboxFile, Transcript, Warning,
+    Broken, Contents, MAX_GOLDEN, MAX_OUTPUT, SandboxFile, SandboxPaths, Transcript, Warning,
 };
 
 pub struct Sandbox {
-    folder: TempFolder,
+    /// It holds only the sandbox, whose own name is then the same on every run.
+    parent: TempFolder,
     /// With links resolved, which is how the program will see it.
     path: PathBuf,
 }
@@ -31,9 +35,10 @@ impl Sandbox {
         };
         interrupt::catch_signals(OnSignal::End);
         let folder = TempFolder::new("sandbox-").map_err(failed)?;
-        let path = folder.path().canonicalize().map_err(failed)?;
+        let path = folder.path().canonicalize().map_err(failed)?.join(SANDBOX_NAME);
+        std::fs::create_dir(&path).map_err(failed)?;
         folder::copy(&root.join(files), &path).map_err(|error| Error::io("copy", files, &error))?;
-        Ok(Self { folder, path })
+        Ok(Self { parent: folder, path })
     }
 
     pub fn path(&self) -> &Path {
@@ -45,10 +50,16 @@ impl Sandbox {
         if let Err(broken) = self.add_files(files, transcript) {
             transcript.ending.break_with(broken);
         }
-        let own_name = Path::new(self.path.file_name().unwrap_or_default());
-        for path in [&self.path, self.folder.path(), own_name] {
-            transcript.sandbox_paths.push(path.to_string_lossy().into_owned());
-        }
+        let text_of = |path: &Path| path.to_string_lossy().into_owned();
+        let parent = self.parent.path();
+        transcript.sandbox = Some(SandboxPaths {
+            spellings: vec![
+                text_of(&self.path),
+                text_of(&parent.join(SANDBOX_NAME)),
+                SANDBOX_NAME.into(),
+            ],
+            parent_name: text_of(parent.file_name().unwrap_or_default().as_ref()),
+        });
     }
 
     fn add_files(&self, entries: &[String], transcript: &mut Transcript) -> Result<(), Broken> {
@@ -57,13 +68,20 @@ impl Sandbox {
             let mut files = self.files_for(entry)?;
             if files.is_empty() {
                 transcript.warnings.insert(Warning::NoFileMatches(entry.clone()));
-                transcript.files.push(SandboxFile { name: entry.clone(), contents: None });
+                transcript
+                    .files
+                    .push(SandboxFile { name: entry.clone(), contents: Contents::Missing });
             }
             files.sort_unstable();
             for (name, path) in files {
                 interrupt::check()?;
-                let contents = read(&path, &name)?;
-                size += name.len() + contents.as_ref().map_or(0, Vec::len);
+                let contents = match read(&path, &name)? {
+                    None => Contents::Missing,
+                    // A file that is asked for by its own name is wanted byte for byte.
+                    Some(bytes) if name != *entry && is_binary(&bytes) => summary_of(&bytes),
+                    Some(bytes) => Contents::Whole(bytes),
+                };
+                size += name.len() + contents.bytes().len();
                 if size > MAX_GOLDEN {
                     return Err(Broken::TooLarge);
                 }
@@ -112,6 +130,15 @@ fn glob_of(entry: &str) -> Option<GlobMatcher> {
     let pattern = entry.trim_start_matches("./").trim_end_matches('/');
     let glob = GlobBuilder::new(pattern).literal_separator(true).build().ok()?;
     Some(glob.compile_matcher())
+}
+
+fn is_binary(bytes: &[u8]) -> bool {
+    bytes.contains(&0) || str::from_utf8(bytes).is_err()
+}
+
+fn summary_of(bytes: &[u8]) -> Contents {
+    let hash: String = Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect();
+    Contents::Summary(format!("{}, sha256 {hash}", count(bytes.len(), "byte")).into())
 }
 
 fn read(path: &Path, name: &str) -> Result<Option<Vec<u8>>> {

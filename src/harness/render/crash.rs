@@ -1,0 +1,95 @@
+//! Recognises the report with which a program's runtime says that it has crashed.
+
+use std::sync::LazyLock;
+
+use regex::bytes::RegexSet;
+
+use crate::harness::support::visible::excerpt;
+
+/// A report begins within this many bytes of the end of the screen.
+const LONGEST_REPORT: usize = 64 << 10;
+const LONGEST_MESSAGE: usize = 200;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Crash {
+    pub is_rust_panic: bool,
+    /// The line that says what went wrong. Safe to print.
+    pub message: String,
+}
+
+/// Where the message stands, seen from the line by which a report is known.
+#[derive(Clone, Copy, PartialEq)]
+enum Message {
+    /// From the start of the match.
+    Here,
+    Next,
+    NextUnindented,
+    AboveStack,
+}
+
+/// A report may begin in the middle of a line, after a prompt.
+const SIGNS: [(&str, Message); 11] = [
+    (r"thread '.*' (\(\d+\) )?panicked at .*:\d+:\d+:$", Message::Next),
+    (r"Traceback \(most recent call last\):$", Message::NextUnindented),
+    (r#"Exception in thread ".*" "#, Message::Here),
+    (r"Unhandled exception\. ", Message::Here),
+    (r"(PHP )?Fatal error: +Uncaught ", Message::Here),
+    (r"panic: ", Message::Here),
+    (r"\S+:\d+:in [`'].*\([A-Z][\w:]*\)$", Message::Here),
+    (r".* at \S+ line \d+(, <\w*> line \d+)?\.$", Message::Here),
+    (r"\S+: line \d+: ", Message::Here),
+    (r"^stack traceback:$", Message::AboveStack),
+    (r"^ +at .*:\d+:\d+\)?$", Message::AboveStack),
+];
+
+static ANY_SIGN: LazyLock<RegexSet> =
+    LazyLock::new(|| RegexSet::new(SIGNS.map(|(sign, _)| sign)).expect("the patterns are valid"));
+
+/// The last crash that `shown` tells of.
+pub fn find(shown: &[u8]) -> Option<Crash> {
+    let end = String::from_utf8_lossy(&shown[shown.len().saturating_sub(LONGEST_REPORT)..]);
+    let lines: Vec<&str> = end.lines().collect();
+    let is_unindented = |line: &&&str| line.starts_with(|first: char| !first.is_whitespace());
+    for (index, line) in lines.iter().enumerate().rev() {
+        let Some(sign) = ANY_SIGN.matches(line.as_bytes()).into_iter().next() else { continue };
+        let place = SIGNS[sign].1;
+        let message = match place {
+            Message::Here => Some(line),
+            Message::Next => lines.get(index + 1),
+            Message::NextUnindented => lines[index + 1..].iter().find(is_unindented),
+            Message::AboveStack => lines[..index].iter().rfind(is_unindented),
+        };
+        let message = excerpt(message.unwrap_or(line).trim(), LONGEST_MESSAGE);
+        return Some(Crash { is_rust_panic: place == Message::Next, message });
+    }
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_message_is_found_in_the_report_of_each_runtime() {
+        for (before, message, after) in [
+            ("n? \nthread 'main' (77) panicked at src/main.rs:3:5:\n", "too big", "\nnote: run\n"),
+            ("n? Traceback (most recent call last):\n  File \"a\"\n    x\n", "EOFError: EOF", "\n"),
+            ("", "Exception in thread \"main\" java.lang.Error: x", "\n\tat A.main(A.java:3)\n"),
+            ("a.js:1\nthrow e\n^\n\n", "TypeError: x", "\n    at f (/a.js:1:7)\n\nNode.js v22\n"),
+            ("", "panic: runtime error: index out of range", "\n\ngoroutine 1 [running]:\n"),
+            (
+                "",
+                "a.rb:1:in `/': divided by 0 (ZeroDivisionError)",
+                "\n\tfrom a.rb:1:in `<main>'\n",
+            ),
+            ("", "Illegal division by zero at a.pl line 2, <STDIN> line 1.", "\n"),
+            ("", "lua: a.lua:1: attempt to index a nil value", "\nstack traceback:\n\t[C]: in ?\n"),
+            ("", "./a.sh: line 4: 1/0: division by 0", "\n"),
+        ] {
+            let crash = find(format!("Hello\n{before}{message}{after}").as_bytes()).unwrap();
+            assert_eq!(crash.message, message);
+            assert_eq!(crash.is_rust_panic, message == "too big");
+        }
+        assert_eq!(find(b"Bye.\nError: no such item\nDon't panic at line 3\n"), None);
+    }
+}
