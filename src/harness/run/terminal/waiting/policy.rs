@@ -85,7 +85,9 @@ struct Habits {
     blocks_on_terminal: bool,
     /// It sleeps, and then looks for a key without blocking.
     polls: bool,
-    prints_on_a_timer: bool,
+    /// Waiting for its timers to end is in vain.
+    has_endless_timers: bool,
+    last_wait_gave_up: bool,
     /// Being patient with a connection has once brought nothing.
     has_idle_connection: bool,
 }
@@ -162,6 +164,7 @@ impl WaitPolicy {
         };
         if decision != Decision::Wait {
             self.known.has_been_typed_at = true;
+            self.known.last_wait_gave_up = decision == Decision::Guess(Doubt::Timer);
             self.known.shows_prompts |= look.shown == Shown::Prompt;
         }
         decision
@@ -218,13 +221,16 @@ impl WaitPolicy {
         let has_waited_enough = match (self.has_screen, self.standing(look)) {
             (true, Standing::Repeating) => self.is_calm_for(LONG_QUIET, look),
             (true, _) => self.is_calm_for(HORIZON, look),
-            (false, _) if self.known.prints_on_a_timer => seen_for >= GRACE,
+            (false, _) if self.known.has_endless_timers => seen_for >= GRACE,
             (false, _) => seen_for >= self.longest,
         };
         if !has_waited_enough {
             return Decision::Wait;
         }
-        self.known.prints_on_a_timer |= self.standing(look) != Standing::Repeating;
+        // One silent wait proves nothing: a runtime may only have been tidying up.
+        let kept_printing = look.now - self.wait.calm_since < seen_for.saturating_sub(QUIET);
+        self.known.has_endless_timers |= self.standing(look) != Standing::Repeating
+            && (kept_printing || self.known.last_wait_gave_up);
         self.timers.trust_repeating();
         Decision::Guess(Doubt::Timer)
     }
