@@ -206,7 +206,8 @@ fn one_long_silent_timer_does_not_make_later_lines_early() {
     check("the long timer", waits[0], Guess(Doubt::Timer), 5000..=5000);
     check("the next line", waits[1], Type, 350..=350);
 
-    let never_the_same: Vec<u64> = (0..12).map(|step| 4000 * 4u64.pow(step % 6) / 5u64.pow(step % 6)).collect();
+    let never_the_same: Vec<u64> =
+        (0..12).map(|step| 4000 * 4u64.pow(step % 6) / 5u64.pow(step % 6)).collect();
     let waits = sleeping(&never_the_same).waits(&[Want::FRAME; 3]);
     check("timers that never end", waits[2], Guess(Doubt::Timer), 50..=50);
 }
