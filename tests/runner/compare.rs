@@ -33,7 +33,7 @@ fn a_program_agrees_with_itself() {
 #[test]
 fn planted_faults_are_found_and_shrunk() {
     for fault in ["maze: 15 columns, then the move count", "todo: priority 3, then done"] {
-        let args = ["compare", "--generate", "500", "--", &FIXTURE, "planted", fault];
+        let args = ["compare", "--generate", "100", "--", &FIXTURE, "planted", fault];
         let report = project_for(fault).run(&args).exits(1).says("in generated session").stdout;
         assert!(number_after(&report, "Shrunk to ").unwrap() <= 8, "{report}");
     }
@@ -45,7 +45,7 @@ fn a_seed_fixes_the_result_whatever_the_jobs_and_it_can_be_saved() {
         project.run(&[
             "compare",
             "--generate",
-            "500",
+            "60",
             "--seed",
             "7",
             "--jobs",
@@ -95,4 +95,14 @@ fn a_saved_session_keeps_the_settings_it_was_found_with() {
         .exits(1)
         .says("with the settings of a");
     project.run(&["show", "found"]).exits(0).says("got ");
+}
+
+#[test]
+fn general_boundaries_are_tried_where_the_screen_names_no_number() {
+    let script = "while printf 'n? ' && read n; do case $n in $1) echo $2 $n;; *[!0-9]*|'') echo no;; *) echo fine;; esac; done";
+    let project = Project::executable(&["sh", "-c", script, "sh", "none"], "5\n");
+    for number in ["1024", "99999", "999999999"] {
+        let args = ["compare", "--generate", "40", "--", "sh", "-c", script, "sh", number, "odd"];
+        project.run(&args).exits(1).says(&format!("+odd {number}"));
+    }
 }

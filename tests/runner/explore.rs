@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use rustix::process::Signal;
 
-use crate::project::{Project, Run, send, wait_until};
+use crate::project::{Project, Run, is_installed, send, wait_until};
 
 fn saved_goldens(project: &Project, folder: &str) -> Vec<String> {
     let files = project.path(&format!("snapshots/{folder}")).read_dir().unwrap();
@@ -78,7 +78,7 @@ fn a_panic_is_found_shrunk_and_saved_without_a_golden() {
 
 #[test]
 fn an_unknown_status_is_found_inside_the_sandbox() {
-    let script = "touch litter; printf 'n? '; read n; [ \"$n\" ] || { echo Traceback here; echo ValueError; exit 1; }";
+    let script = "touch litter; printf 'n? '; read n; [ \"$n\" ] || { echo Something is; echo Amiss; exit 1; }";
     let project = Project::executable(&["sh", "-c", script], "5\n");
     project
         .configure("sandbox = true")
@@ -86,7 +86,7 @@ fn an_unknown_status_is_found_inside_the_sandbox() {
         .exits(1)
         .says("status 1")
         .says("1 fault, 0 sessions");
-    assert!(project.has("snapshots/found/exit-1-valueerror.snap.new") && !project.has("litter"));
+    assert!(project.has("snapshots/found/exit-1-amiss.snap.new") && !project.has("litter"));
 }
 
 #[test]
@@ -100,4 +100,44 @@ fn an_interrupted_search_keeps_what_it_found() {
     send(Signal::INT, &explorer);
     Run::from(explorer.wait_with_output().unwrap()).exits(130).says("interrupted");
     project.run(&["accept", "not-five"]).exits(0).says("Accepted 1");
+}
+
+#[test]
+fn crashes_are_faults_and_come_first_although_the_corpus_has_their_status() {
+    if !is_installed("python3") {
+        return;
+    }
+    let script = "while True: print(100 // int(input('n? ')))";
+    let project = Project::executable(&["python3", "-Sc", script], "5\n");
+    let report = project.run(&["explore", "--runs", "40"]).exits(1).says(" faults, 0 sessions");
+    let report = report.says("crashed: ZeroDivisionError").says("crashed: ValueError");
+    assert!(report.stdout.starts_with("fault: crash-"));
+}
+
+#[test]
+fn a_reworked_name_is_no_flood_of_messages() {
+    if !is_installed("python3") {
+        return;
+    }
+    let script = "n = input('Name? ')
+if not n: exit(print('Shy, are you?'))
+print(n[::-1]); print('In order:', ''.join(sorted(n))); print('In code:', __import__('codecs').encode(n, 'rot13'))";
+    let project =
+        Project::executable(&["python3", "-c", script], "Ann Lee\n").with_config("at_end = 'stop'");
+    let report = project.run(&["explore", "--runs", "150"]).exits(0).says("Shy, are you?").stdout;
+    assert_eq!(report.matches("new message:").count(), 1, "{report}");
+}
+
+#[test]
+fn a_proposal_stops_at_its_prompt_only_if_the_end_of_input_would_crash() {
+    let script = "while printf 'n? '; do read n || { echo $1; exit $2; }; [ \"$n\" = 5 ] && exit; echo Not five; done";
+    for (args, last_line) in
+        [("['EOFError', '1']", "n? ⟦stopped⟧\n"), ("['', '0']", "n? ⟦end of input⟧\n⟦end⟧\n")]
+    {
+        let project = Project::executable(&["sh", "-c", script, "sh"], "5\n")
+            .with_config(&format!("args = {args}"));
+        project.run(&["explore", "--runs", "30", "--save", "found"]);
+        project.run(&["accept", "not-five"]).exits(0);
+        assert!(project.read("snapshots/found/not-five.snap").ends_with(last_line));
+    }
 }

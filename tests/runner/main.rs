@@ -21,6 +21,8 @@ mod crowds;
 #[cfg(target_os = "linux")]
 mod daily_loop;
 #[cfg(target_os = "linux")]
+mod differences;
+#[cfg(target_os = "linux")]
 mod environment;
 #[cfg(unix)]
 mod explore;
@@ -40,6 +42,8 @@ mod layout;
 mod limits;
 #[cfg(unix)]
 mod memory;
+#[cfg(target_os = "linux")]
+mod other_program;
 #[cfg(unix)]
 mod ownership;
 #[cfg(unix)]

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use super::leniency::Leniency;
 use super::write::{self, Written};
 use super::{Outcome, judge};
 use crate::harness::corpus::{Root, Session, Typing, names};
@@ -20,11 +21,21 @@ pub struct Options {
     pub repeat: u32,
     /// Whether no session starts after the first failure.
     pub fail_fast: bool,
+    pub subject: Subject,
+}
+
+/// Which program is held to the goldens.
+#[derive(Clone, Copy)]
+pub enum Subject {
+    /// The one that they were made from.
+    Own,
+    /// Nothing under `snapshots/` is ever written or removed for it.
+    Other(Leniency),
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { repeat: 1, fail_fast: false }
+        Self { repeat: 1, fail_fast: false, subject: Subject::Own }
     }
 }
 
@@ -88,7 +99,10 @@ impl Checker {
     pub fn new(root: &Root, options: Options, inventory: Inventory) -> Result<Arc<Self>> {
         Ok(Arc::new(Self {
             root: root.clone(),
-            update: Update::from_env()?,
+            update: match options.subject {
+                Subject::Own => Update::from_env()?,
+                Subject::Other(_) => Update::Nothing,
+            },
             options,
             moves: Moves::among(&inventory),
             pending: inventory.pending,
@@ -123,7 +137,11 @@ impl Checker {
         }
         let fresh = GoldenText::of(run);
         let stored = store::read(&self.root, session, &fresh.text);
-        let mut checked = Checked::new(session, judge::against_golden(run, &fresh, &stored));
+        if let Subject::Other(leniency) = self.options.subject {
+            return Checked::new(session, judge::against_golden(run, &fresh, &stored, leniency));
+        }
+        let outcome = judge::against_golden(run, &fresh, &stored, Leniency::default());
+        let mut checked = Checked::new(session, outcome);
         checked.written =
             write::store_run(&self.root, session, self.update, &checked.outcome, &stored, &fresh);
         if checked.outcome.is_change() {
@@ -142,7 +160,8 @@ impl Checker {
 
     /// Removes a pending golden that this outcome has made stale, and stops a fail-fast run.
     fn conclude(&self, mut checked: Checked) -> Step<Option<Checked>> {
-        if !checked.outcome.is_change()
+        if matches!(self.options.subject, Subject::Own)
+            && !checked.outcome.is_change()
             && self.pending.may_have(&checked.name)
             && let Err(error) = store::remove_pending(&self.root, &checked.name)
         {

@@ -1,5 +1,6 @@
 //! Compares a run with its golden or with another run. These functions touch no file and no clock.
 
+use super::leniency::{Leniency, Reconciled};
 use super::outcome::{
     Breakdown, Disagreement, LastLine, LastScreen, Mismatch, Oddity, Outcome, Spot,
 };
@@ -18,12 +19,17 @@ const LAST_BYTES: usize = 16 << 10;
 const LONGEST_QUOTE: usize = 100;
 
 /// The outcome of a run that is not broken, whose golden text is `fresh`.
-pub fn against_golden(run: &Rendering, fresh: &GoldenText, stored: &Stored) -> Outcome {
+pub fn against_golden(
+    run: &Rendering,
+    fresh: &GoldenText,
+    stored: &Stored,
+    leniency: Leniency,
+) -> Outcome {
     match stored {
         Stored::AsSaved => Outcome::Passed,
-        Stored::Text(golden) if golden.text == fresh.text => Outcome::Passed,
+        Stored::Text(golden) if leniency.are_equal(&golden.text, &fresh.text) => Outcome::Passed,
         Stored::Text(golden) => {
-            let mut mismatch = mismatch(&golden.text, golden.first_line, run, fresh);
+            let mut mismatch = mismatch(&golden.text, golden.first_line, run, fresh, leniency);
             mismatch.oddity = conflict_markers(golden, fresh).or(mismatch.oddity);
             Outcome::Changed(Box::new(mismatch))
         }
@@ -33,10 +39,10 @@ pub fn against_golden(run: &Rendering, fresh: &GoldenText, stored: &Stored) -> O
 }
 
 /// How `other` differs from `one`, if it does. Neither is broken.
-pub fn against_run(one: &Rendering, other: &Rendering) -> Option<Mismatch> {
+pub fn against_run(one: &Rendering, other: &Rendering, leniency: Leniency) -> Option<Mismatch> {
     let old = GoldenText::of(one).text;
     let fresh = GoldenText::of(other);
-    (old != fresh.text).then(|| mismatch(&old, 1, other, &fresh))
+    (!leniency.are_equal(&old, &fresh.text)).then(|| mismatch(&old, 1, other, &fresh, leniency))
 }
 
 /// How run number `run` of a session differs from its `first`, which is not broken.
@@ -44,7 +50,7 @@ pub fn disagreement(first: &Rendering, again: &Rendering, run: u32) -> Option<Di
     match breakdown(again) {
         Some(breakdown) => Some(Disagreement::Broke { run, breakdown }),
         None => {
-            let mismatch = against_run(first, again)?;
+            let mismatch = against_run(first, again, Leniency::default())?;
             Some(Disagreement::Differs { run, mismatch, timing: again.timing.clone() })
         }
     }
@@ -71,9 +77,14 @@ pub fn last_screen(run: &Rendering) -> LastScreen {
     LastScreen { spot, text: run.escaped(last), lines_before: line_after(earlier) - 1 }
 }
 
-fn mismatch(old: &str, first_line: usize, run: &Rendering, fresh: &GoldenText) -> Mismatch {
-    let first_difference =
-        old.bytes().zip(fresh.text.bytes()).take_while(|(old, new)| old == new).count();
+fn mismatch(
+    old: &str,
+    first_line: usize,
+    run: &Rendering,
+    fresh: &GoldenText,
+    leniency: Leniency,
+) -> Mismatch {
+    let Reconciled { text: new, first_difference } = leniency.reconcile(old, &fresh.text);
     let mut lines_typed = fresh.typed_at.partition_point(|&at| at <= first_difference);
     // Where the old text has no heading yet, its frame of the step before is longer.
     if run.form == Form::Frames
@@ -87,15 +98,13 @@ fn mismatch(old: &str, first_line: usize, run: &Rendering, fresh: &GoldenText) -
         after: typed_line(run, lines_typed),
         input_had_ended: fresh.end_of_input.is_some_and(|at| at <= first_difference),
     };
-    let only_spaces = old.lines().map(str::trim_end).eq(fresh.text.lines().map(str::trim_end));
+    let only_spaces = old.lines().map(str::trim_end).eq(new.lines().map(str::trim_end));
     let oddity = match run.form {
         _ if only_spaces => Some(Oddity::OnlyTrailingSpaces),
         Form::Exact => None,
-        Form::Scrollback | Form::Frames => {
-            first_restyling(old, &fresh.text).map(Oddity::OnlyStyles)
-        }
+        Form::Scrollback | Form::Frames => first_restyling(old, &new).map(Oddity::OnlyStyles),
     };
-    Mismatch { spot, diff: Diff::between(old, &fresh.text, first_line, unit_of(run)), oddity }
+    Mismatch { spot, diff: Diff::between(old, &new, first_line, unit_of(run)), oddity }
 }
 
 /// Whether the rest of a golden begins with a row or a note.
@@ -108,7 +117,7 @@ fn unit_of(run: &Rendering) -> Unit {
 }
 
 /// The typed line of this number, counting from 1.
-fn typed_line(run: &Rendering, number: usize) -> Option<LastLine> {
+pub fn typed_line(run: &Rendering, number: usize) -> Option<LastLine> {
     let index = number.checked_sub(1)?;
     let prompt = String::from_utf8_lossy(last_line(run.response_to(index)));
     let text = if run.is_secret(index) {

@@ -2,11 +2,12 @@
 
 mod checker;
 pub mod judge;
+pub mod leniency;
 mod outcome;
 mod restyle;
 mod write;
 
-pub use checker::{Checked, Checker, Options};
+pub use checker::{Checked, Checker, Options, Subject};
 pub use outcome::{Breakdown, Disagreement, LastScreen, Mismatch, Oddity, Outcome, Spot, Verdict};
 pub use restyle::Restyle;
 pub use write::Written;

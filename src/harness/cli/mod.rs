@@ -3,6 +3,7 @@
 mod app;
 mod commands;
 mod invocation;
+mod other_program;
 mod pending;
 mod person;
 mod recording;

@@ -3,7 +3,6 @@
 use crate::harness::corpus::config::{Config, edit};
 use crate::harness::corpus::{GoldenKind, Root, Session, names};
 use crate::harness::golden::ownership::claim_input;
-use crate::harness::report::Console;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::folder;
 
@@ -36,13 +35,13 @@ pub fn taken_for_found(root: &Root, name: &str) -> Option<String> {
 }
 
 /// Saves lines that were found by running like `base`, as a session that runs the same way.
+/// The sentences say what was written.
 pub fn found_session(
-    console: &Console,
     config: &mut Config,
     name: &str,
     base: &Session,
     lines: &str,
-) -> Result<Session> {
+) -> Result<(Session, Vec<String>)> {
     let root = config.root().clone();
     let session = Session {
         name: name.to_owned(),
@@ -60,7 +59,7 @@ pub fn found_session(
         new_config = Some(root.draft(&config_file, &[&text])?);
     }
     root.draft(&session.source(), &[lines])?.create()?;
-    console.tell(&format!("saved {}", session.source()));
+    let mut notes = vec![format!("saved {}", session.source())];
 
     if base.settings.sandbox {
         let files = Root::files_folder(name);
@@ -69,7 +68,10 @@ pub fn found_session(
     }
     if let Some(new_config) = new_config {
         new_config.replace()?;
-        console.tell(&format!("  with the settings of {}, in {config_file}", base.name));
+        notes.push(match keys.keys().map(String::as_str).collect::<Vec<&str>>()[..] {
+            ["at_end"] => format!("  with its `at_end`, in {config_file}"),
+            _ => format!("  with the settings of {}, in {config_file}", base.name),
+        });
     }
-    Ok(session)
+    Ok((session, notes))
 }

@@ -28,6 +28,10 @@ impl Selection {
         self.filters.is_empty()
     }
 
+    pub fn add(&mut self, filters: Vec<String>) {
+        self.filters.extend(filters);
+    }
+
     /// The sessions that match any filter. A filter that matches none is an error.
     pub fn apply(&self, app: &App, root: &Root, sessions: Vec<Session>) -> Result<Vec<Session>> {
         self.apply_by(app, root, sessions, |session| &session.name)
@@ -53,6 +57,17 @@ impl Selection {
             items.retain(|item| choices.iter().any(|choice| choice.matches(name_of(item))));
         }
         Ok(items)
+    }
+}
+
+/// Whether `text` is the whole name or the path of a session, or of a folder of sessions.
+pub fn names_exactly(root: &Root, text: &str) -> bool {
+    match Choice::parse(root, text) {
+        Choice::Session(name) => root.extension_of(&name).is_some(),
+        Choice::Folder(_) => true,
+        Choice::Part(name) => {
+            root.extension_of(name).is_some() || root.join(Root::under_sessions(name)).is_dir()
+        }
     }
 }
 

@@ -11,7 +11,8 @@ use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::harness::support::hash_of;
-use lines::{Change, Changes};
+pub use lines::Change;
+use lines::Changes;
 pub use rows::{Extent, Row, Sign, last_rows};
 pub use words::middles;
 
@@ -50,6 +51,11 @@ impl Unit {
             Self::Frames => frames::changes(&lines.old, &lines.new, most),
         }
     }
+}
+
+/// Every run of lines in which two lists differ.
+pub fn changed_lines(old: &[&str], new: &[&str]) -> Vec<Change> {
+    lines::changes(old, new, usize::MAX).found
 }
 
 /// The lines that are compared.

@@ -1,225 +1,225 @@
-//! Where invented answers come from: the screen, awkward values, and changes to known answers.
+//! Invents answers: from the screen, from awkward values, and by changing answers that are known.
 
-use std::collections::HashSet;
+use std::sync::LazyLock;
 
 use fastrand::Rng;
+use regex::Regex;
 
-use super::message::{is_real_word, words_of};
-use super::steps::prompt_in;
+use super::hints::Hints;
+use super::numbers;
 
 /// Answers that mean nothing. What they lead to at a prompt is taken for its refusal.
 pub const NONSENSE: [&str; 8] = ["", " ", "?", "zq", "é", "迷路", "\t", "%s '\"\\"];
-/// Numbers at which programs tend to go wrong, or that people tend to pick.
-pub const NUMBERS: [&str; 20] = [
-    "0",
-    "1",
-    "2",
-    "7",
-    "10",
-    "13",
-    "42",
-    "99",
-    "100",
-    "255",
-    "256",
-    "1000",
-    "65535",
-    "65536",
-    "999999999",
-    "2147483647",
-    "2147483648",
-    "99999999999999999999",
-    "-1",
-    "1.5",
-];
-/// A range in a prompt that is no wider than this is tried in full.
-const WIDEST_RANGE: i64 = 40;
-const MOST_HINTS: usize = 100;
-const MOST_LINES: usize = 300;
+/// Signs that many programs give a meaning without showing them.
+const USUAL_SIGNS: [&str; 10] = ["+", "-", "*", "/", "%", "^", "=", ",", "(", ")"];
 
-/// The answers that the text before a question suggests, in groups of falling promise.
-#[derive(Clone, Default)]
-pub struct Hints {
-    /// The numbers of the prompt, their neighbours, what lies between them, and its words.
-    pub of_prompt: Vec<String>,
-    /// Numbers and their neighbours from the lines above.
-    pub numbers: Vec<String>,
-    words: Vec<String>,
-    /// The lines that have been learned from.
-    seen: HashSet<String>,
+/// A number, a word, white space, or any other character.
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?:\B-)?[0-9]+(?:\.[0-9]+)?|\p{Alphabetic}+|\s+|.").expect("the pattern is valid")
+});
+
+#[derive(Clone, Copy, PartialEq)]
+enum Class {
+    Number,
+    Word,
+    Space,
+    Sign,
 }
 
-impl Hints {
-    pub fn learn(&mut self, asked: &str) {
-        let prompt = prompt_in(asked);
-        let is_telling = |line: &&str| *line == prompt || words_of(line).any(is_real_word);
-        for line in asked.lines().rev().filter(is_telling).take(20) {
-            if self.seen.len() < MOST_LINES && !self.seen.contains(line) {
-                self.seen.insert(line.to_owned());
-                add_new(&mut self.numbers, with_neighbours(numbers_in(line)));
-                add_new(&mut self.words, words_of(line).map(str::to_owned));
-                if line == prompt {
-                    self.learn_prompt(prompt);
-                }
-            }
-        }
-    }
-
-    /// Adds the numbers of a text from anywhere on the screen, without their neighbours.
-    pub fn learn_numbers(&mut self, text: &str) {
-        add_new(&mut self.numbers, numbers_in(text).map(|number| number.to_string()));
-    }
-
-    fn learn_prompt(&mut self, prompt: &str) {
-        let bounds: Vec<i64> = numbers_in(prompt).take(10).collect();
-        let ranges = bounds
-            .windows(2)
-            .filter(|pair| pair[1] - pair[0] <= WIDEST_RANGE)
-            .flat_map(|pair| pair[0]..pair[1]);
-        let middles = bounds.windows(2).map(|pair| pair[0].midpoint(pair[1]));
-        let all_nines = bounds
-            .iter()
-            .filter(|digits| (2..=20).contains(*digits) && prompt.contains("digit"))
-            .map(|&digits| "9".repeat(digits as usize));
-        let numbers = with_neighbours(bounds.iter().copied())
-            .chain(ranges.chain(middles).map(|number| number.to_string()));
-        add_new(
-            &mut self.of_prompt,
-            numbers.chain(all_nines).chain(words_of(prompt).map(str::to_owned)),
-        );
-    }
-
-    pub fn contains(&self, answer: &str) -> bool {
-        [&self.of_prompt, &self.numbers, &self.words]
-            .iter()
-            .any(|hints| hints.iter().any(|hint| hint == answer))
-    }
-
-    fn any(&self, rng: &mut Rng) -> String {
-        let hints = [&self.of_prompt, &self.of_prompt, &self.numbers, &self.words][rng.usize(..4)];
-        rng.choice(hints).cloned().unwrap_or_else(|| self.number(rng))
-    }
-
-    fn number(&self, rng: &mut Rng) -> String {
-        let digits = rng.u32(1..=9);
-        if let Some(shown) = rng.choice(&self.numbers)
-            && rng.bool()
-        {
-            shown.clone()
-        } else if one_in(4, rng) {
-            rng.u32(..10u32.pow(digits)).to_string()
-        } else {
-            NUMBERS[rng.usize(..NUMBERS.len())].to_owned()
-        }
-    }
+/// What there is to make an answer of at one moment.
+pub struct Material<'a> {
+    /// Of this prompt, from all runs.
+    pub hints: &'a Hints,
+    /// Of the whole program.
+    pub everywhere: &'a Hints,
+    /// What this run has lately shown or been given, the latest last.
+    pub recent_numbers: &'a [String],
+    pub recent_words: &'a [String],
 }
 
 pub fn one_in(times: u8, rng: &mut Rng) -> bool {
     rng.u8(..times) == 0
 }
 
-fn add_new(hints: &mut Vec<String>, more: impl Iterator<Item = String>) {
-    for hint in more.take(MOST_HINTS).filter(|hint| hint.len() <= 30) {
-        if hints.len() < MOST_HINTS && !hints.contains(&hint) {
-            hints.push(hint);
-        }
+fn tokens_of(answer: &str) -> Vec<String> {
+    TOKEN.find_iter(answer).map(|token| token.as_str().to_owned()).collect()
+}
+
+fn class_of(token: &str) -> Class {
+    match token.chars().next_back() {
+        Some('0'..='9') => Class::Number,
+        Some(last) if last.is_alphabetic() => Class::Word,
+        Some(last) if !last.is_whitespace() => Class::Sign,
+        _ => Class::Space,
     }
 }
 
-fn numbers_in(text: &str) -> impl Iterator<Item = i64> {
-    text.split(|c: char| !c.is_ascii_digit())
-        .filter(|digits| digits.len() < 18)
-        .filter_map(|digits| digits.parse().ok())
+/// Equal for answers that differ only in their numbers.
+pub fn form_of(answer: &str) -> String {
+    let tokens = TOKEN.find_iter(answer).map(|token| token.as_str());
+    tokens.map(|token| if class_of(token) == Class::Number { "0" } else { token }).collect()
 }
 
-fn with_neighbours(numbers: impl Iterator<Item = i64>) -> impl Iterator<Item = String> {
-    numbers.flat_map(|number| [number, number - 1, number + 1]).map(|number| number.to_string())
+/// Mostly one of the last few.
+fn late<'a>(items: &'a [String], rng: &mut Rng) -> Option<&'a String> {
+    let reach = [1, 3, 8, usize::MAX][rng.usize(..4)];
+    rng.choice(&items[items.len().saturating_sub(reach)..])
 }
 
-/// A new answer, given the hints of a prompt and two answers that were given there.
-pub fn invent(rng: &mut Rng, hints: &Hints, known: &str, other: &str) -> String {
-    match rng.u8(..20) {
-        0..7 => hints.any(rng),
-        7..9 => NONSENSE[rng.usize(..NONSENSE.len())].to_owned(),
-        9..11 if known.is_empty() || known.parse::<i64>().is_ok() => hints.number(rng),
-        9..16 => vary_meaning(rng, hints, known, other),
-        16..19 => vary_form(rng, known),
-        _ if one_in(4, rng) => {
-            let pattern = if known.is_empty() { "x" } else { known };
-            pattern.chars().cycle().take([300, 5000][rng.usize(..2)]).collect()
-        }
-        _ => format!("{} {}", hints.any(rng), hints.any(rng)),
-    }
-}
-
-/// Another answer of the same sort: a neighbouring number, another word, other letters.
-fn vary_meaning(rng: &mut Rng, hints: &Hints, known: &str, other: &str) -> String {
-    let mut parts: Vec<String> = known.split(' ').map(str::to_owned).collect();
-    let at = rng.usize(..parts.len());
-    let is_phrase = parts.len() > 1;
-    let part = &parts[at];
-    parts[at] = match part.parse::<i64>() {
-        Ok(number) if rng.bool() => {
-            number.saturating_add([-1, 1, 2, -2][rng.usize(..4)]).to_string()
-        }
-        Ok(_) => hints.number(rng),
-        Err(_) => match rng.u8(..if is_phrase { 8 } else { 12 }) {
-            0..3 if is_phrase => rng.choice(&hints.words).cloned().unwrap_or_default(),
-            0 => format!("{part} {}", hints.number(rng)),
-            1 => format!("{} {}", rng.choice(&hints.words).unwrap_or(part), hints.number(rng)),
-            2 | 3 => format!("{part} {}", other.rsplit(' ').next().unwrap_or(other)),
-            4 => NONSENSE[rng.usize(..NONSENSE.len())].to_owned(),
-            5 if is_phrase => other.split(' ').next().unwrap_or(other).to_owned(),
-            _ => vary_letters(rng, hints, part, other),
-        },
-    };
-    parts.join(" ")
-}
-
-/// For answers in which each letter counts, such as a list of moves.
-fn vary_letters(rng: &mut Rng, hints: &Hints, known: &str, other: &str) -> String {
-    let single_letters =
-        hints.of_prompt.iter().filter(|hint| hint.len() == 1).flat_map(|hint| hint.chars());
-    let alphabet: Vec<char> =
-        known.chars().chain(other.chars()).take(100).chain(single_letters).chain(['x']).collect();
-    let mut letters: Vec<char> = known.chars().collect();
-    let at = rng.usize(..=letters.len());
-    match rng.u8(..5) {
-        0 => letters.truncate(at),
-        1 => letters.extend(other.chars()),
-        2 => letters.insert(at, alphabet[rng.usize(..alphabet.len())]),
-        3 => letters = letters.split_off(at),
-        _ => {
-            letters = (0..rng.usize(1..8)).map(|_| alphabet[rng.usize(..alphabet.len())]).collect()
+impl Material<'_> {
+    /// A new answer, given two that were given at this prompt.
+    pub fn invent(&self, rng: &mut Rng, known: &str, other: &str) -> String {
+        match rng.u8(..40) {
+            0..3 => rng.choice(&self.hints.of_prompt).cloned().unwrap_or_else(|| self.word(rng)),
+            3..7 => self.word(rng),
+            7..9 => self.number(rng),
+            9..11 => NONSENSE[rng.usize(..NONSENSE.len())].to_owned(),
+            11..25 => self.vary(rng, known, other),
+            25..28 => {
+                let once = self.vary(rng, known, other);
+                self.vary(rng, &once, other)
+            }
+            28..32 => self.lengthen(rng, known, other),
+            32..35 => self.vary_letters(rng, known, other),
+            35..39 => vary_form(rng, known),
+            _ if one_in(3, rng) => {
+                let pattern = if known.is_empty() { "x" } else { known };
+                pattern.chars().cycle().take([40, 300, 5000][rng.usize(..3)]).collect()
+            }
+            _ => format!("{} {}", self.word(rng), self.word(rng)),
         }
     }
-    letters.into_iter().take(5000).collect()
+
+    /// The same answer with other numbers. These depend on the moment, so they may have been tried.
+    pub fn renumber(&self, rng: &mut Rng, known: &str) -> String {
+        let mut tokens = tokens_of(known);
+        let places: Vec<usize> =
+            (0..tokens.len()).filter(|&at| class_of(&tokens[at]) == Class::Number).collect();
+        let Some(&chosen) = rng.choice(&places) else { return known.to_owned() };
+        tokens[chosen] = self.number(rng);
+        for &at in places.iter().filter(|&&at| at != chosen) {
+            match rng.u8(..8) {
+                0 => tokens[at] = tokens[chosen].clone(),
+                1..4 => tokens[at] = self.number(rng),
+                _ => {}
+            }
+        }
+        tokens.concat()
+    }
+
+    fn number(&self, rng: &mut Rng) -> String {
+        let shown = match rng.u8(..10) {
+            0..3 => late(self.recent_numbers, rng),
+            3 => rng.choice(&self.hints.numbers),
+            4 => rng.choice(&self.everywhere.numbers),
+            _ => None,
+        };
+        let steps = [0, 0, 0, 1, -1][rng.usize(..5)];
+        shown.and_then(|shown| numbers::moved(shown, steps)).unwrap_or_else(|| numbers::any(rng))
+    }
+
+    fn word(&self, rng: &mut Rng) -> String {
+        let word = match rng.u8(..4) {
+            0 | 1 => late(self.recent_words, rng),
+            2 => rng.choice(&self.hints.words),
+            _ => rng.choice(&self.everywhere.words),
+        };
+        let word = word.cloned().unwrap_or_else(|| "x".into());
+        if one_in(4, rng) { word } else { word.to_lowercase() }
+    }
+
+    fn sign(&self, rng: &mut Rng) -> String {
+        let shown = rng.choice(&self.everywhere.signs).filter(|_| !one_in(3, rng));
+        shown.cloned().unwrap_or_else(|| USUAL_SIGNS[rng.usize(..USUAL_SIGNS.len())].to_owned())
+    }
+
+    /// Puts another in the place of one number, word or sign.
+    fn vary(&self, rng: &mut Rng, known: &str, other: &str) -> String {
+        let mut tokens = tokens_of(known);
+        let places: Vec<usize> =
+            (0..tokens.len()).filter(|&at| class_of(&tokens[at]) != Class::Space).collect();
+        let Some(&at) = rng.choice(&places) else { return self.word(rng) };
+        // In two commands, the words at the same end often play the same part.
+        let others = tokens_of(other);
+        let counterpart = if at == 0 { others.first() } else { others.get(at).or(others.last()) };
+        tokens[at] = match (class_of(&tokens[at]), rng.u8(..10)) {
+            (_, 0..3) if places.len() > 1 && counterpart.is_some() => {
+                counterpart.cloned().unwrap_or_default()
+            }
+            (Class::Number, 3 | 4) => {
+                numbers::moved(&tokens[at], [-1, 1][rng.usize(..2)]).unwrap_or_default()
+            }
+            (Class::Number, 5) if places.len() > 1 => self.word(rng),
+            (Class::Word, 3) => self.number(rng),
+            (Class::Number, _) => self.number(rng),
+            (Class::Word, _) => self.word(rng),
+            (Class::Sign | Class::Space, _) => self.sign(rng),
+        };
+        tokens.concat()
+    }
+
+    /// Adds an argument, or the end of another answer, or takes the last word away.
+    fn lengthen(&self, rng: &mut Rng, known: &str, other: &str) -> String {
+        let others = tokens_of(other);
+        match rng.u8(..8) {
+            0 => format!("{known} {}", self.number(rng)),
+            1 => format!("{known} {}", self.word(rng)),
+            2 => format!("{} {known}", self.word(rng)),
+            3 => known.rsplit_once(' ').map_or(known, |(start, _)| start).to_owned(),
+            _ if others.len() > 1 => known.to_owned() + &others[1..].concat(),
+            _ => format!("{known} {other}"),
+        }
+    }
+
+    /// For answers in which each letter counts, such as a list of moves.
+    fn vary_letters(&self, rng: &mut Rng, known: &str, other: &str) -> String {
+        let single_letters = self
+            .hints
+            .of_prompt
+            .iter()
+            .filter(|hint| hint.len() == 1)
+            .flat_map(|hint| hint.chars());
+        let alphabet: Vec<char> = known
+            .chars()
+            .chain(other.chars())
+            .take(100)
+            .chain(single_letters)
+            .chain(['x'])
+            .collect();
+        let mut letters: Vec<char> = known.chars().collect();
+        let at = rng.usize(..=letters.len());
+        match rng.u8(..5) {
+            0 => letters.truncate(at),
+            1 => letters.extend(other.chars()),
+            2 => letters.insert(at, alphabet[rng.usize(..alphabet.len())]),
+            3 => letters = letters.split_off(at),
+            _ => {
+                letters =
+                    (0..rng.usize(1..8)).map(|_| alphabet[rng.usize(..alphabet.len())]).collect()
+            }
+        }
+        letters.into_iter().take(5000).collect()
+    }
 }
 
 /// The same answer as people also type it.
 fn vary_form(rng: &mut Rng, known: &str) -> String {
-    match rng.u8(..8) {
+    let first_digit = known.find(|character: char| character.is_ascii_digit()).unwrap_or(0);
+    let (before, number) = known.split_at(first_digit);
+    match rng.u8(..10) {
         0 => format!(" {known}"),
         1 => format!("{known} "),
-        2 => format!("0{known}"),
-        3 => format!("{}{known}", ["+", "-", "\t"][rng.usize(..3)]),
-        4 => format!("{known}{}", ["é", "!", "\t"][rng.usize(..3)]),
-        5 if known != known.to_lowercase() => known.to_lowercase(),
+        2 => format!("{before}0{number}"),
+        3 => format!("{before}{}{number}", ["+", "-", "\t"][rng.usize(..3)]),
+        4 => format!("{known}{}", ["é", "!", "\t", ".0"][rng.usize(..4)]),
+        5 if known.contains(' ') => known.replace(' ', ["", "  "][rng.usize(..2)]),
+        6 => known
+            .chars()
+            .take(1)
+            .flat_map(char::to_uppercase)
+            .chain(known.chars().skip(1))
+            .collect(),
+        7 if known != known.to_lowercase() => known.to_lowercase(),
         _ => known.to_uppercase(),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_prompt_suggests_its_bounds_their_neighbours_and_all_between() {
-        let mut hints = Hints::default();
-        hints.learn("Say yes or no.\nrows (3 to 10)> ");
-        for answer in ["2", "3", "7", "10", "11", "yes"] {
-            assert!(hints.contains(answer), "{answer}");
-        }
-        assert!(!hints.contains("12"));
     }
 }

@@ -1,24 +1,36 @@
-//! Looks for a session on which two programs differ, and shrinks it.
+//! Runs two programs on the same sessions, and keeps a short session for each way in which they differ.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use indicatif::ProgressBar;
 
-use super::shrink::{budget_for, shrink};
-use super::trials::{Trial, TrialRunner};
+use super::difference::{Classifier, Difference, Kind};
+use super::shrink::{Effort, MOST_SLOW, is_slow, shrink};
+use super::trials::{Trial, TrialRunner, stopping};
+use super::turns::Turns;
+use crate::harness::check::leniency::Leniency;
 use crate::harness::check::{Breakdown, Mismatch, judge};
-use crate::harness::corpus::config::{Target, Words};
+use crate::harness::corpus::config::Target;
 use crate::harness::corpus::{Script, Session, Typing};
-use crate::harness::golden::GoldenText;
 use crate::harness::render::Rendering;
 use crate::harness::run::{Engine, Job};
-use crate::harness::support::error::Result;
+use crate::harness::support::error::{Error, Result};
+
+/// How many differences are reported.
+pub const MOST_FINDINGS: usize = 10;
+/// How many are shrunk, since some turn out to be the same.
+const MOST_SHRUNK: usize = 3 * MOST_FINDINGS;
+/// How many are kept during the search.
+const MOST_KEPT: usize = 300;
 
 pub struct Comparison {
-    command: Words,
-    /// The first one found.
-    pub difference: Option<Pair>,
-    /// The sessions of the corpus that differ. With none, the difference is the last generated one.
+    other: Target,
+    leniency: Leniency,
+    classifier: Classifier,
+    /// By kind and operation.
+    kept: HashMap<(Kind, String), Finding>,
+    slow_pairs: usize,
     pub differing_in_corpus: Vec<String>,
     pub corpus_compared: usize,
     pub generated_compared: usize,
@@ -26,35 +38,59 @@ pub struct Comparison {
     pub broken_alike: usize,
 }
 
-/// The runs of both programs on the same lines.
-pub struct Pair {
+/// One difference, and the best session so far that shows it.
+pub struct Finding {
+    pub kind: Kind,
+    operation: String,
+    /// The session that `lines` run like.
     pub session: Session,
     pub lines: Vec<String>,
-    /// Of the configured program.
-    ours: Rendering,
-    theirs: Rendering,
+    pub origin: Origin,
+    pub discrepancy: Discrepancy,
+    /// The other differences that its session shows earlier.
+    pub earlier: Vec<Kind>,
+    pub is_shrunk: bool,
+    turn: usize,
+    is_slow: bool,
 }
 
-/// What is wrong with a pair.
+/// Where a difference was first seen.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Origin {
+    Corpus(String),
+    /// Counting from 1.
+    Generated(usize),
+}
+
 pub enum Discrepancy {
     TheirsBroke(Breakdown),
     OursBroke(Breakdown),
     Screens(Mismatch),
 }
 
-/// What must stay the same while a pair is shrunk.
-#[derive(PartialEq)]
-struct Character {
-    ours_broke: bool,
-    theirs_broke: bool,
-    agrees: bool,
+#[derive(Default)]
+pub struct Findings {
+    /// The weightiest first.
+    pub reported: Vec<Finding>,
+    pub has_more: bool,
+}
+
+/// The runs of both programs on the same lines.
+struct Pair {
+    session: Session,
+    lines: Vec<String>,
+    ours: Rendering,
+    theirs: Rendering,
 }
 
 impl Comparison {
-    pub fn new(command: Vec<String>) -> Self {
+    pub fn new(other: Target, leniency: Leniency) -> Self {
         Self {
-            command: command.into(),
-            difference: None,
+            other,
+            leniency,
+            classifier: Classifier::new(leniency),
+            kept: HashMap::new(),
+            slow_pairs: 0,
             differing_in_corpus: Vec::new(),
             corpus_compared: 0,
             generated_compared: 0,
@@ -62,7 +98,7 @@ impl Comparison {
         }
     }
 
-    /// Compares on the whole corpus and then, until they differ, on generated sessions.
+    /// Compares on the whole corpus, and then on generated sessions.
     pub fn search(
         &mut self,
         runner: &mut TrialRunner,
@@ -72,56 +108,144 @@ impl Comparison {
         while let Some(trials) = runner.corpus_round()? {
             for pair in self.pair_up(runner, trials, progress)? {
                 self.corpus_compared += 1;
+                let mut differences = self.classifier.differences([&pair.ours, &pair.theirs]);
                 // A session of the corpus is meant to work, so one that breaks never agrees.
-                if pair.ours.broken().is_some() || !pair.agrees() {
-                    self.differing_in_corpus.push(pair.session.name.clone());
-                    self.difference.get_or_insert(pair);
+                if differences.is_empty() && pair.ours.broken().is_some() {
+                    differences.push(Difference::of_break([&pair.ours, &pair.theirs]));
                 }
+                if !differences.is_empty() {
+                    self.differing_in_corpus.push(pair.session.name.clone());
+                }
+                self.keep(&pair, &differences, &Origin::Corpus(pair.session.name.clone()));
             }
         }
-        while self.difference.is_none()
+        while !self.gave_up()
             && let Some(trials) = runner.generated_round(generate)?
         {
             for pair in self.pair_up(runner, trials, progress)? {
                 self.generated_compared += 1;
-                if !pair.agrees() {
-                    self.difference = Some(pair);
-                    break;
-                }
-                if pair.ours.broken().is_some() {
-                    self.broken_alike += 1;
-                }
+                let differences = self.classifier.differences([&pair.ours, &pair.theirs]);
+                self.broken_alike +=
+                    usize::from(differences.is_empty() && pair.ours.broken().is_some());
+                self.keep(&pair, &differences, &Origin::Generated(self.generated_compared));
             }
+            progress.set_message(format!("{} found", self.kept.len()));
         }
         Ok(())
     }
 
-    pub fn shrink(&mut self, engine: &Engine, progress: &ProgressBar) {
-        // With a step left out, later keys could do anything, and a `<wait>` would only time out.
-        let Some(mut best) = self.difference.take_if(|pair| !pair.session.is_keys()) else {
-            return;
-        };
-        let character = best.character();
-        shrink(best.lines.clone(), budget_for(&[&best.ours, &best.theirs]), |lines| {
-            progress.set_message(format!("shrinking a difference: {} lines", best.lines.len()));
-            match self.run_both(engine, &best.session, lines) {
-                Ok(pair) if pair.character() == character => {
-                    best = pair;
-                    true
-                }
-                _ => false,
+    /// Only differences count towards this, so a search that gives up has found some.
+    pub fn gave_up(&self) -> bool {
+        self.slow_pairs >= MOST_SLOW
+    }
+
+    /// The differences to report. They are shrunk if there is an `engine` to do it with.
+    pub fn conclude(&mut self, engine: Option<&Engine>, progress: &ProgressBar) -> Findings {
+        let mut kept: Vec<Finding> = std::mem::take(&mut self.kept).into_values().collect();
+        kept.sort_by_cached_key(Finding::precedence);
+        let mut findings = Findings::default();
+        for (index, mut finding) in kept.into_iter().enumerate() {
+            if findings.reported.len() == MOST_FINDINGS || index == MOST_SHRUNK {
+                findings.has_more = true;
+                break;
             }
-        });
-        self.difference = Some(best);
+            if let Some(engine) = engine {
+                progress
+                    .set_message(format!("shrinking difference {}", findings.reported.len() + 1));
+                self.shrink(engine, &mut finding);
+            }
+            if !findings.reported.iter().any(|known| known.covers(&finding)) {
+                findings.reported.push(finding);
+            }
+        }
+        findings.reported.sort_by_cached_key(Finding::precedence);
+        findings
+    }
+
+    fn keep(&mut self, pair: &Pair, differences: &[Difference], origin: &Origin) {
+        self.slow_pairs += usize::from(!differences.is_empty() && pair.is_slow());
+        for difference in differences {
+            let key = (difference.kind.clone(), difference.operation.clone());
+            let earlier = kinds_before(difference, differences);
+            let origin = match self.kept.get(&key) {
+                // What a person wrote makes the better example.
+                Some(best) if best.is_from_corpus() && matches!(origin, Origin::Generated(_)) => {
+                    continue;
+                }
+                Some(best)
+                    if (best.earlier.len(), best.turn) <= (earlier.len(), difference.turn) =>
+                {
+                    continue;
+                }
+                Some(best) if !best.is_from_corpus() => best.origin.clone(),
+                _ => origin.clone(),
+            };
+            self.kept.insert(key, self.finding(pair, difference, earlier, origin));
+            if self.kept.len() > MOST_KEPT {
+                let least = self.kept.iter().max_by_key(|(_, finding)| finding.precedence());
+                let least = least.map(|(key, _)| key.clone());
+                self.kept.retain(|key, _| Some(key) != least.as_ref());
+            }
+        }
+    }
+
+    fn finding(
+        &self,
+        pair: &Pair,
+        difference: &Difference,
+        earlier: Vec<Kind>,
+        origin: Origin,
+    ) -> Finding {
+        Finding {
+            kind: difference.kind.clone(),
+            operation: difference.operation.clone(),
+            session: pair.session.clone(),
+            lines: pair.lines.clone(),
+            origin,
+            discrepancy: pair.discrepancy(difference, self.leniency),
+            earlier,
+            is_shrunk: false,
+            turn: difference.turn,
+            is_slow: pair.is_slow(),
+        }
+    }
+
+    fn shrink(&mut self, engine: &Engine, best: &mut Finding) {
+        // With a step left out, later keys could do anything, and a `<wait>` would only time out.
+        if best.session.is_keys() {
+            return;
+        }
+        let mut session = best.session.clone();
+        if best.kind != Kind::EndOfInput {
+            session = stopping(&session);
+        }
+        let effort = Effort { is_slow: best.is_slow, simplifies_lines: !best.is_from_corpus() };
+        let up_to_it = best.lines[..best.turn.min(best.lines.len())].to_vec();
+        let mut holds = |lines: &[String]| {
+            let Ok(pair) = self.run_both(engine, &session, lines) else { return false };
+            let differences = self.classifier.differences([&pair.ours, &pair.theirs]);
+            let same = differences
+                .iter()
+                .find(|found| found.kind == best.kind && best.allows(&found.operation));
+            let Some(same) = same else { return false };
+            let earlier = kinds_before(same, &differences);
+            if earlier.iter().any(|kind| !best.earlier.contains(kind)) {
+                return false;
+            }
+            *best = self.finding(&pair, same, earlier, best.origin.clone());
+            true
+        };
+        if holds(&up_to_it) {
+            shrink(up_to_it, effort, holds);
+            best.is_shrunk = true;
+        }
     }
 
     fn run_both(&self, engine: &Engine, session: &Session, lines: &[String]) -> Result<Pair> {
-        Ok(Pair {
-            session: session.clone(),
-            lines: lines.to_vec(),
-            ours: engine.play(session, Script::of_lines(lines))?,
-            theirs: engine.play(&self.with_other_program(session), Script::of_lines(lines))?,
-        })
+        let sessions = [session.clone(), self.with_other_program(session)];
+        let runs = engine.run_all(sessions.map(|it| Job::typing(it, Script::of_lines(lines))))?;
+        let [ours, theirs] = runs.try_into().map_err(|_| Error::bug())?;
+        Ok(Pair { session: session.clone(), lines: lines.to_vec(), ours, theirs })
     }
 
     /// Runs the other program on the lines of each trial.
@@ -156,7 +280,7 @@ impl Comparison {
 
     fn with_other_program(&self, session: &Session) -> Session {
         let mut other = session.clone();
-        Arc::make_mut(&mut other.settings).replace_target(Target::Command(self.command.clone()));
+        Arc::make_mut(&mut other.settings).replace_target(self.other.clone());
         other
     }
 }
@@ -165,41 +289,88 @@ fn typing_of(session: &Session, lines: &[String]) -> Result<Typing> {
     session.typing_of(Script::of_lines(lines).text())
 }
 
-impl Pair {
-    /// `None` if both ran to their end and showed the same.
-    pub fn discrepancy(&self) -> Option<Discrepancy> {
-        if let Some(breakdown) = judge::breakdown(&self.theirs) {
-            return Some(Discrepancy::TheirsBroke(breakdown));
-        }
-        if let Some(breakdown) = judge::breakdown(&self.ours) {
-            return Some(Discrepancy::OursBroke(breakdown));
-        }
-        judge::against_run(&self.ours, &self.theirs).map(Discrepancy::Screens)
-    }
+fn kinds_before(difference: &Difference, all: &[Difference]) -> Vec<Kind> {
+    let earlier =
+        all.iter().filter(|other| other.turn < difference.turn && other.kind != difference.kind);
+    earlier.map(|other| other.kind.clone()).collect()
+}
 
-    /// Whether the configured program, run again, differs from itself.
+impl Finding {
+    /// Whether the configured program, run twice, differs from itself.
     pub fn is_ours_flaky(&self, engine: &Engine) -> bool {
-        let again =
-            typing_of(&self.session, &self.lines).and_then(|it| engine.play(&self.session, it));
-        again.is_ok_and(|again| judge::disagreement(&self.ours, &again, 2).is_some())
+        let run = || engine.play(&self.session, typing_of(&self.session, &self.lines)?);
+        let (Ok(first), Ok(again)) = (run(), run()) else { return false };
+        first.broken().is_none() && judge::disagreement(&first, &again, 2).is_some()
     }
 
-    fn character(&self) -> Character {
-        Character {
-            ours_broke: self.ours.broken().is_some(),
-            theirs_broke: self.theirs.broken().is_some(),
-            agrees: self.agrees(),
-        }
+    /// The session to save it like: the corpus's own, unless the end of input would spoil its golden.
+    pub fn base(&self, runner: &TrialRunner) -> Session {
+        let usual = runner.original_of(&self.session);
+        let run =
+            typing_of(&usual, &self.lines).and_then(|typing| runner.engine.play(&usual, typing));
+        let is_spoiled = run.is_ok_and(|run| {
+            run.actions.end_of_input().is_some()
+                && (run.broken().is_some() || run.crash().is_some())
+        });
+        if is_spoiled && self.kind != Kind::EndOfInput { stopping(&usual) } else { usual }
     }
 
-    fn agrees(&self) -> bool {
+    fn is_from_corpus(&self) -> bool {
+        matches!(self.origin, Origin::Corpus(_))
+    }
+
+    /// The least is the first to report. Every field counts, so that the order is always the same.
+    fn precedence(&self) -> (u8, usize, Origin, usize, Kind, String) {
+        (
+            self.kind.rank(),
+            self.earlier.len(),
+            self.origin.clone(),
+            self.turn,
+            self.kind.clone(),
+            self.operation.clone(),
+        )
+    }
+
+    /// While it is shrunk, an operation may lose signs, and must gain none.
+    fn allows(&self, operation: &str) -> bool {
+        operation.chars().all(|sign| self.operation.contains(sign))
+    }
+
+    /// Whether `other` shows nothing that this does not.
+    fn covers(&self, other: &Self) -> bool {
+        self.kind == other.kind && other.allows(&self.operation)
+    }
+}
+
+impl Pair {
+    fn is_slow(&self) -> bool {
+        is_slow(&self.ours) || is_slow(&self.theirs)
+    }
+
+    fn discrepancy(&self, difference: &Difference, leniency: Leniency) -> Discrepancy {
         let Self { ours, theirs, .. } = self;
-        if ours.broken().is_none() && theirs.broken().is_none() {
-            return GoldenText::of(ours).text == GoldenText::of(theirs).text;
+        let Difference { kind, turn, .. } = difference;
+        let is_at_the_end = matches!(kind, Kind::EndOfInput | Kind::Status(_) | Kind::Files);
+        let has_broken = |side: usize| match kind {
+            Kind::Broke(sides) => sides[side].is_some(),
+            _ => is_at_the_end,
+        };
+        if let Some(breakdown) = judge::breakdown(theirs).filter(|_| has_broken(1)) {
+            return Discrepancy::TheirsBroke(breakdown);
         }
-        // Where a runaway is stopped is a matter of timing.
-        let one_is_the_start_of_the_other =
-            ours.text.starts_with(&theirs.text) || theirs.text.starts_with(&ours.text);
-        ours.broken() == theirs.broken() && one_is_the_start_of_the_other
+        if let Some(breakdown) = judge::breakdown(ours).filter(|_| has_broken(0)) {
+            return Discrepancy::OursBroke(breakdown);
+        }
+        if matches!(kind, Kind::Whole(_))
+            && let Some(mismatch) = judge::against_run(ours, theirs, leniency)
+        {
+            return Discrepancy::Screens(mismatch);
+        }
+        Discrepancy::Screens(Turns::of(ours).mismatch_in(
+            &Turns::of(theirs),
+            *turn,
+            is_at_the_end,
+            leniency,
+        ))
     }
 }

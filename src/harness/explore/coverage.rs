@@ -5,22 +5,21 @@ use std::collections::{BTreeMap, HashSet};
 use indicatif::ProgressBar;
 
 use super::proposal::{self, Fault, NewMessage, Proposal};
-use super::shrink::{budget_for, is_slow, shrink};
+use super::shrink::{Effort, MOST_SLOW, is_slow, shrink};
 use super::steps::{Message, Step};
-use super::trials::{Trial, TrialRunner, lines_of};
+use super::trials::{Trial, TrialRunner, lines_of, stopping};
 use crate::harness::corpus::{Script, Session};
 use crate::harness::render::Rendering;
 use crate::harness::support::error::Result;
 use crate::harness::transcript::{Broken, Ending};
 
 const MOST_PROPOSALS: usize = 30;
-/// Each session that runs into a limit takes seconds, so the search ends after this many.
-const MOST_SLOW: usize = 5;
 
-/// Something that a run can show. Faults sort first.
+/// Something that a run can show. Faults sort first, and of those the crashes.
 #[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 enum Finding {
-    /// Less a panic's message, which may quote the input.
+    /// By its message.
+    Crash(usize),
     Broken(Broken),
     /// An exit status that the corpus never shows.
     Status {
@@ -62,18 +61,20 @@ impl Finding {
         Self::Message { message: message.number, after_prompt }
     }
 
-    fn of_broken(broken: &Broken) -> Self {
-        let mut broken = broken.clone();
-        if let Broken::Panicked { message, .. } = &mut broken {
-            message.clear();
+    fn settled(self, runner: &TrialRunner) -> Self {
+        match self {
+            Self::Crash(message) => Self::Crash(runner.settled_number(message)),
+            Self::Message { message, after_prompt } => {
+                Self::Message { message: runner.settled_number(message), after_prompt }
+            }
+            other => other,
         }
-        Self::Broken(broken)
     }
 
     fn message(&self) -> Option<usize> {
         match self {
             Self::Message { message, .. } => Some(*message),
-            Self::Broken(_) | Self::Status { .. } => None,
+            Self::Crash(_) | Self::Broken(_) | Self::Status { .. } => None,
         }
     }
 }
@@ -89,8 +90,9 @@ impl Coverage {
             for trial in &trials {
                 self.statuses.extend(trial.run.ending.status());
                 let findings = self.findings(&trial.run, &trial.steps);
-                self.known
-                    .extend(findings.into_iter().filter(|finding| finding.message().is_some()));
+                self.known.extend(
+                    findings.into_iter().filter(|finding| !matches!(finding, Finding::Broken(_))),
+                );
                 self.note(trial);
             }
             progress.inc(trials.len() as u64);
@@ -113,7 +115,19 @@ impl Coverage {
 
     /// Shrinks a session for each finding that no earlier proposal shows.
     pub fn propose(&mut self, runner: &mut TrialRunner, progress: &ProgressBar) -> Proposals {
-        let mut found = Vec::from_iter(std::mem::take(&mut self.found));
+        self.known = self.known.drain().map(|finding| finding.settled(runner)).collect();
+        let found = std::mem::take(&mut self.found).into_iter();
+        let mut found: Vec<(Finding, Witness)> =
+            found.map(|(finding, witness)| (finding.settled(runner), witness)).collect();
+        // Where no prompt was shown, the place of a message adds nothing to the message itself.
+        let is_at_a_prompt =
+            |finding: &&Finding| matches!(finding, Finding::Message { after_prompt: Some(_), .. });
+        let all = found.iter().map(|(finding, _)| finding).chain(&self.known);
+        let at_prompts: HashSet<usize> =
+            all.filter(is_at_a_prompt).filter_map(Finding::message).collect();
+        found.retain(|(finding, _)| {
+            is_at_a_prompt(&finding) || finding.message().is_none_or(|it| !at_prompts.contains(&it))
+        });
         // A message that is new everywhere matters more than a known one at another prompt.
         let known_messages = self.known_messages();
         found.sort_by_key(|(finding, _)| {
@@ -130,6 +144,7 @@ impl Coverage {
             }
             progress.set_message(format!("shrinking finding {}", proposals.sessions.len() + 1));
             self.shrink(runner, &finding, &mut witness);
+            self.end_as_usual(runner, &finding, &mut witness);
             proposals.sessions.push(self.proposal(runner, &finding, witness));
         }
         proposals
@@ -156,23 +171,25 @@ impl Coverage {
     }
 
     fn is_faulty(&self, run: &Rendering) -> bool {
-        run.ending.status().is_none_or(|status| !self.statuses.contains(&status))
+        let has_odd_status =
+            run.ending.status().is_some_and(|status| !self.statuses.contains(&status));
+        has_odd_status || run.broken().is_some() || run.crash().is_some()
     }
 
     fn findings(&self, run: &Rendering, mut steps: &[Step]) -> Vec<Finding> {
-        let status = match &run.ending {
-            Ending::Exited(status) => *status,
-            // Only a key that the corpus types can end a run so, and the generator types none.
-            Ending::Stopped | Ending::Interrupted(_) => return Vec::new(),
-            Ending::Broken(broken) => return vec![Finding::of_broken(broken)],
-        };
+        if let Some(broken) = run.broken() {
+            return vec![Finding::Broken(broken.kind())];
+        }
         let mut findings = Vec::new();
-        // The lines of a traceback are one fault, not so many messages.
-        if self.is_faulty(run)
+        if let Some(status) = run.ending.status()
+            && self.is_faulty(run)
             && let Some((last, earlier)) = steps.split_last()
         {
             let last_message = last.messages.last().map(|message| message.number);
-            findings.push(Finding::Status { status, last_message });
+            findings.push(match &last.crash {
+                Some(crash) => Finding::Crash(crash.number),
+                None => Finding::Status { status, last_message },
+            });
             steps = earlier;
         }
         for step in steps {
@@ -182,19 +199,50 @@ impl Coverage {
     }
 
     fn shrink(&self, runner: &mut TrialRunner, finding: &Finding, witness: &mut Witness) {
-        shrink(lines_of(&witness.run.actions.input), budget_for(&[&witness.run]), |lines| {
-            let Ok(run) = runner.engine.play(&witness.base, Script::of_lines(lines)) else {
-                return false;
-            };
-            let steps = runner.steps_of(&run);
-            let still_holds = run.actions.lines.len() == lines.len()
-                && (witness.is_faulty || !self.is_faulty(&run))
-                && self.findings(&run, &steps).contains(finding);
-            if still_holds {
-                witness.run = run;
-            }
-            still_holds
+        let lines = lines_of(&witness.run.actions.input);
+        let effort = Effort { is_slow: is_slow(&witness.run), simplifies_lines: true };
+        // Only a finding that needs the end of input gets it.
+        self.try_instead(runner, finding, witness, stopping(&witness.base), &lines);
+        shrink(lines, effort, |lines| {
+            self.try_instead(runner, finding, witness, witness.base.clone(), lines)
         });
+    }
+
+    /// A session that does as well with the corpus's own `at_end` needs no setting of its own.
+    fn end_as_usual(&self, runner: &mut TrialRunner, finding: &Finding, witness: &mut Witness) {
+        let usual = runner.original_of(&witness.base);
+        if witness.run.actions.end_of_input().is_none() {
+            witness.base = usual;
+        } else if witness.run.ending == Ending::Stopped {
+            self.try_instead(
+                runner,
+                finding,
+                witness,
+                usual,
+                &lines_of(&witness.run.actions.input),
+            );
+        }
+    }
+
+    /// Makes `lines` the witness, if they show the finding and bring no fault that was not there.
+    fn try_instead(
+        &self,
+        runner: &mut TrialRunner,
+        finding: &Finding,
+        witness: &mut Witness,
+        base: Session,
+        lines: &[String],
+    ) -> bool {
+        let Ok(run) = runner.engine.play(&base, Script::of_lines(lines)) else { return false };
+        let steps = runner.steps_of(&run);
+        let is_faulty = self.is_faulty(&run);
+        let still_holds = run.actions.lines.len() == lines.len()
+            && (witness.is_faulty || !is_faulty)
+            && self.findings(&run, &steps).contains(finding);
+        if still_holds {
+            *witness = Witness { base, run, is_faulty };
+        }
+        still_holds
     }
 
     fn proposal(
@@ -208,10 +256,15 @@ impl Coverage {
         let findings = self.findings(&run, &steps);
         let messages = self.new_messages(finding, &findings, &steps);
         self.known.extend(findings);
+        self.known.insert(finding.clone());
 
         let slug_of = |message: usize| proposal::slug(runner.words_of_message(message));
         let (name, fault) = match *finding {
             Finding::Message { message, .. } => (slug_of(message), None),
+            Finding::Crash(message) => (
+                format!("crash-{}", slug_of(message)),
+                run.crash().map(|crash| Fault::Crash(crash.message)),
+            ),
             Finding::Status { status, last_message } => {
                 let words = last_message.map(slug_of).unwrap_or_default();
                 (format!("exit-{status}-{words}"), Some(Fault::UnknownStatus(status)))

@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
-use super::answers::{invent, one_in};
-use super::message::{History, Line};
+use super::answers::{Material, one_in};
+use super::hints::Hints;
+use super::message::{History, Line, is_real_word, words_of};
 use super::model::{Effect, Model, Prompt};
+use super::numbers;
 use super::steps::{prompt_in, text_of};
 use crate::harness::transcript::{Echo, Transcript, Typist};
 
@@ -18,46 +20,74 @@ const MOST_DETOURS: usize = 4;
 /// The weight of an answer that ends the program, before and after a session has its length.
 const RARELY_QUIT: u32 = 1;
 const SURELY_QUIT: u32 = 1_000_000;
+/// How many of the latest numbers and words are kept in mind.
+const MOST_RECENT: usize = 40;
+/// How many answers are invented in search of one that has not been tried.
+const MOST_INVENTIONS: usize = 6;
 
 pub struct Generator {
     model: Arc<Model>,
     rng: Rng,
     length: usize,
-    /// Whether it ends by the end of input, wherever it is, and not by quitting.
-    ends_abruptly: bool,
+    finish: Finish,
     /// The chance that an answer is invented. Some sessions stay calm, to get deep.
     daring: f64,
     /// Fixes this session's likes and dislikes among the effects, so that it dwells on a few.
     taste: u64,
     /// Answers of a known session that are still to be replayed.
     plan: VecDeque<(usize, String)>,
+    /// This many first lines follow the plan exactly, to get where it got.
+    faithful_lines: usize,
     detours: usize,
     history: History,
+    /// This session's own prompts and answers.
+    path: Vec<(usize, String)>,
+    recent_numbers: Vec<String>,
+    recent_words: Vec<String>,
     line: String,
+}
+
+/// How a session ends once it has its length.
+#[derive(Clone, Copy, PartialEq)]
+enum Finish {
+    Stop,
+    Quit,
+    EndOfInput,
 }
 
 impl Generator {
     pub fn new(model: Arc<Model>, mut rng: Rng) -> Self {
         let mut plan = Vec::new();
-        if let Some(path) = rng.choice(&model.paths)
-            && one_in(3, &mut rng)
+        let paths = if rng.bool() { &model.paths[..model.paths_of_corpus] } else { &model.paths };
+        if let Some(path) = rng.choice(paths)
+            && rng.bool()
         {
             plan.clone_from(path);
         }
+        let faithful_lines = if rng.bool() { plan.len() } else { rng.usize(..=plan.len()) };
         let lines_past_plan =
             if one_in(6, &mut rng) { rng.usize(..10) } else { rng.usize(40..240) };
         Self {
-            length: plan.len().min(100) + lines_past_plan,
-            ends_abruptly: one_in(4, &mut rng),
+            length: plan.len().min(200) + lines_past_plan,
+            finish: [Finish::Stop, Finish::Quit, Finish::Quit, Finish::EndOfInput][rng.usize(..4)],
             daring: [0.05, 0.15, 0.3, 0.5][rng.usize(..4)],
             plan: plan.into(),
             taste: rng.u64(..),
+            faithful_lines,
             detours: 0,
+            path: Vec::new(),
+            recent_numbers: Vec::new(),
+            recent_words: Vec::new(),
             history: History::default(),
             line: String::new(),
             model,
             rng,
         }
+    }
+
+    /// If not, the program is to be stopped when the lines run out.
+    pub fn tries_the_end_of_input(&self) -> bool {
+        self.finish == Finish::EndOfInput
     }
 
     fn answer(&mut self, asked: &str, lines_typed: usize) -> Option<String> {
@@ -67,27 +97,53 @@ impl Generator {
             Some((number, model.prompts.get(number).filter(|prompt| !prompt.effects.is_empty())?))
         });
         if lines_typed >= self.length {
-            if self.ends_abruptly || lines_typed >= self.length + LINES_TO_QUIT {
+            if self.finish != Finish::Quit || lines_typed >= self.length + LINES_TO_QUIT {
                 return None;
             }
             let (_, prompt) = known?;
             return Some(self.known_answer(prompt, SURELY_QUIT));
         }
         let Some((number, prompt)) = known else { return Some(self.answer_unknown(asked)) };
+        let answer = match self.planned_answer(number, prompt) {
+            Some(planned) if lines_typed < self.faithful_lines => planned,
+            planned => self.free_answer(prompt, planned),
+        };
+        self.path.push((number, answer.clone()));
+        if self.plan.is_empty() && one_in(25, &mut self.rng) {
+            self.plan_to_repeat(lines_typed);
+        }
+        Some(answer)
+    }
+
+    fn free_answer(&mut self, prompt: &Prompt, planned: Option<String>) -> String {
+        let model = Arc::clone(&self.model);
         if one_in(6, &mut self.rng)
-            && let Some(hint) = self.rng.choice(prompt.untried_hints())
+            && let Some(hint) = self.rng.choice(prompt.untried_hints(&model.everywhere))
         {
-            // The plan moves on, as if its answer had been given.
-            self.planned_answer(number, prompt);
-            return Some(hint.to_owned());
+            return hint.to_owned();
         }
         let is_daring = self.rng.f64() < self.daring;
-        Some(match self.planned_answer(number, prompt) {
+        match planned {
             Some(planned) if !is_daring => planned,
             Some(planned) if self.rng.bool() => self.answer_like(prompt, planned),
             _ if is_daring => self.untried_answer(prompt),
-            _ => self.known_answer(prompt, RARELY_QUIT),
-        })
+            _ => {
+                let known = self.known_answer(prompt, RARELY_QUIT);
+                if one_in(3, &mut self.rng) {
+                    self.with_material(&prompt.hints, |it, rng| it.renumber(rng, &known))
+                } else {
+                    known
+                }
+            }
+        }
+    }
+
+    /// Does the last few things again and again, which is how counters fill and supplies run out.
+    fn plan_to_repeat(&mut self, lines_typed: usize) {
+        let last = &self.path[self.path.len().saturating_sub(self.rng.usize(1..=5))..];
+        let times = [1, 2, 4, 12][self.rng.usize(..4)];
+        self.plan = last.iter().cycle().take(times * last.len()).cloned().collect();
+        self.faithful_lines = lines_typed + 1 + self.plan.len();
     }
 
     /// The next answer of the plan, if it fits. Now and then a piece of another session is spliced in.
@@ -111,7 +167,7 @@ impl Generator {
         }
         self.detours = 0;
         let (_, answer) = self.plan.pop_front()?;
-        let quits = effect_of(prompt, &answer).is_some_and(|effect| effect.next.is_none());
+        let quits = prompt.effect_of(&answer).is_some_and(|effect| effect.next.is_none());
         if quits { None } else { Some(answer) }
     }
 
@@ -137,16 +193,19 @@ impl Generator {
     }
 
     fn answer_with(&mut self, effect: &Effect) -> String {
-        let wants_notable = effect.others.is_empty() || self.rng.u8(..10) < 7;
-        match self.rng.choice(&effect.notable) {
+        // The first forms are the corpus's, or else the first that were found.
+        let reach = if self.rng.bool() { effect.forms.len() } else { effect.forms.len().min(3) };
+        let Some(form) = self.rng.choice(&effect.forms[..reach]) else { return String::new() };
+        let wants_notable = form.others.is_empty() || self.rng.u8(..10) < 7;
+        match self.rng.choice(&form.notable) {
             Some(notable) if wants_notable => notable.clone(),
-            _ => self.rng.choice(&effect.others).cloned().unwrap_or_default(),
+            _ => self.rng.choice(&form.others).cloned().unwrap_or_default(),
         }
     }
 
     /// Another answer with the same effect, so that a replay goes on with one value changed.
     fn answer_like(&mut self, prompt: &Prompt, planned: String) -> String {
-        match effect_of(prompt, &planned) {
+        match prompt.effect_of(&planned) {
             Some(effect) => self.answer_with(effect),
             None => planned,
         }
@@ -154,10 +213,10 @@ impl Generator {
 
     fn untried_answer(&mut self, prompt: &Prompt) -> String {
         let mut answer = String::new();
-        for _ in 0..2 {
+        for _ in 0..MOST_INVENTIONS {
             let known = self.known_answer(prompt, RARELY_QUIT);
             let other = self.known_answer(prompt, RARELY_QUIT);
-            answer = invent(&mut self.rng, &prompt.hints, &known, &other);
+            answer = self.with_material(&prompt.hints, |it, rng| it.invent(rng, &known, &other));
             if !prompt.tried.contains(&answer) {
                 break;
             }
@@ -167,29 +226,50 @@ impl Generator {
 
     /// At a prompt never answered before, only the screen and answers from elsewhere can help.
     fn answer_unknown(&mut self, asked: &str) -> String {
-        let mut prompt = Prompt::default();
-        prompt.hints.learn(asked);
+        let mut hints = Hints::default();
+        hints.learn(asked, |_| true);
         let elsewhere = self.rng.choice(&self.model.paths).and_then(|path| self.rng.choice(path));
         let elsewhere = elsewhere.map(|(_, answer)| answer.clone()).unwrap_or_default();
         if one_in(4, &mut self.rng) {
             elsewhere
         } else {
-            invent(&mut self.rng, &prompt.hints, &elsewhere, "")
+            self.with_material(&hints, |it, rng| it.invent(rng, &elsewhere, ""))
+        }
+    }
+
+    fn with_material(
+        &mut self,
+        hints: &Hints,
+        make: impl FnOnce(&Material, &mut Rng) -> String,
+    ) -> String {
+        let Self { model, recent_numbers, recent_words, rng, .. } = self;
+        make(&Material { hints, everywhere: &model.everywhere, recent_numbers, recent_words }, rng)
+    }
+
+    fn keep_in_mind(&mut self, text: &str) {
+        remember(&mut self.recent_numbers, numbers::shown_in(text));
+        remember(&mut self.recent_words, words_of(text).filter(|word| is_real_word(word)));
+    }
+}
+
+fn remember<'a>(recent: &mut Vec<String>, more: impl Iterator<Item = &'a str>) {
+    for item in more.filter(|item| item.len() <= 30) {
+        recent.retain(|known| known != item);
+        recent.push(item.to_owned());
+        if recent.len() > MOST_RECENT {
+            recent.remove(0);
         }
     }
 }
 
-fn effect_of<'a>(prompt: &'a Prompt, answer: &String) -> Option<&'a Effect> {
-    prompt
-        .effects
-        .iter()
-        .find(|effect| effect.notable.contains(answer) || effect.others.contains(answer))
-}
-
 impl Typist for Generator {
     fn next_line(&mut self, so_far: &Transcript, _: Echo) -> Option<&str> {
-        let answer =
-            self.answer(&text_of(&so_far.latest_response()), so_far.actions.lines.len())?;
+        let response = so_far.latest_response();
+        let asked = text_of(&response);
+        // A prompt that always stands there would crowd out what has just happened.
+        self.keep_in_mind(asked.rsplit_once('\n').map_or("", |(above_prompt, _)| above_prompt));
+        let answer = self.answer(&asked, so_far.actions.lines.len())?;
+        self.keep_in_mind(&answer);
         // Only what a `.in` file gives back as it was, and any terminal takes.
         self.line = answer.replace(|c: char| (c.is_control() && c != '\t') || c == '\u{feff}', "");
         self.history.add(&self.line);

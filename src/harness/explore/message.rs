@@ -1,29 +1,52 @@
-//! Tells when two screen lines are one message: when they differ only in numbers or quoted input.
+//! A screen line as words, each marked if it may only quote or rearrange what was typed.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-/// A program that invents its words must not fill the memory.
-const MOST_ENTRIES: usize = 1000;
+use crate::harness::render::crash::Crash;
+
+/// Of a longer typed line, only the start is remembered in its reworked forms.
+const LONGEST_REWORKED: usize = 100;
 const MOST_WORDS: usize = 60;
 
 /// What has been typed so far in a session, in lower case.
 #[derive(Default)]
 pub struct History {
     words: HashSet<String>,
+    /// The letters of each typed word and line, sorted.
+    anagrams: HashSet<Vec<char>>,
     last_line: String,
+    /// The last line backwards, and sorted.
+    last_reworked: String,
 }
 
 impl History {
     pub fn add(&mut self, line: &str) {
         self.last_line = line.to_lowercase();
         self.words.extend(words_of(&self.last_line).map(str::to_owned));
+        let start: String = line.chars().take(LONGEST_REWORKED).collect();
+        let mut sorted: Vec<char> = start.chars().collect();
+        sorted.sort_unstable();
+        let mut reworked: String = start.chars().rev().chain([' ']).chain(sorted).collect();
+        reworked.push(' ');
+        reworked.extend(sorted_letters(&start.to_lowercase()));
+        self.last_reworked = reworked.to_lowercase();
+        self.anagrams.extend(words_of(&self.last_reworked).map(sorted_letters));
     }
 
-    /// A program may quote a word from any earlier line, or any part of the last.
+    /// A program may quote or rearrange a word from any earlier line, or any part of the last.
     fn may_quote(&self, word: &str) -> bool {
         let word = word.to_lowercase();
-        self.words.contains(&word) || self.last_line.contains(&word)
+        self.words.contains(&word)
+            || self.last_line.contains(&word)
+            || self.last_reworked.contains(&word)
+            || self.anagrams.contains(&sorted_letters(&word))
     }
+}
+
+fn sorted_letters(text: &str) -> Vec<char> {
+    let mut letters: Vec<char> = text.chars().filter(|letter| letter.is_alphabetic()).collect();
+    letters.sort_unstable();
+    letters
 }
 
 /// Runs of letters. A run with a digit in it counts as a number, and is left out.
@@ -44,7 +67,9 @@ struct Word {
 pub struct Line {
     words: Vec<Word>,
     /// The words together; without any, the line less its digits.
-    key: String,
+    pub key: String,
+    /// How many words in a row may have been made from the last typed line.
+    pub longest_blank: usize,
 }
 
 impl Line {
@@ -63,7 +88,25 @@ impl Line {
         } else {
             words.iter().flat_map(|word| [&word.text, " "]).collect()
         };
-        Self { words, key }
+        Self {
+            words,
+            key,
+            longest_blank: words_of(&history.last_line).take(MOST_WORDS).count().max(1),
+        }
+    }
+
+    /// A runtime quotes the input in its own spelling, so all that it quotes after a colon is left out.
+    pub fn of_crash(crash: &Crash, history: &History) -> Self {
+        let message = &crash.message;
+        let quotation = message.find(": '").or(message.find(": \""));
+        Self::new(&message[..quotation.unwrap_or(message.len())], history)
+    }
+
+    /// A word that ever shows without having been typed is the program's own.
+    pub fn learn_from(&mut self, same: &Self) {
+        for (known, seen) in self.words.iter_mut().zip(&same.words) {
+            known.is_quoted &= seen.is_quoted;
+        }
     }
 
     /// The words that are the program's own.
@@ -72,7 +115,7 @@ impl Line {
     }
 
     /// Whether the two have the same words once some quoted ones are left out of each.
-    fn is_like(&self, other: &Self) -> bool {
+    pub fn is_like(&self, other: &Self) -> bool {
         // `fits[j]`: the words of `self` so far can stand for the first j words of `other`.
         let mut fits = [false; MOST_WORDS + 1];
         fits[0] = true;
@@ -99,94 +142,4 @@ impl Line {
 /// A lone ASCII letter is as likely to be part of a picture as a word.
 pub fn is_real_word(word: &str) -> bool {
     word.len() > 1
-}
-
-/// The different messages, or prompts, seen so far. Each has a number.
-#[derive(Clone, Default)]
-pub struct Catalog {
-    entries: Vec<Line>,
-    by_key: HashMap<String, usize>,
-}
-
-impl Catalog {
-    pub fn get(&self, number: usize) -> &Line {
-        &self.entries[number]
-    }
-
-    pub fn find_exact(&self, line: &Line) -> Option<usize> {
-        self.by_key.get(&line.key).copied()
-    }
-
-    pub fn find(&self, line: &Line) -> Option<usize> {
-        self.find_exact(line).or_else(|| self.entries.iter().position(|entry| entry.is_like(line)))
-    }
-
-    /// The line's number, new if need be. In a full catalog, new lines share the last.
-    pub fn learn(&mut self, line: Line) -> usize {
-        if let Some(number) = self.find_exact(&line) {
-            // A word that ever shows without having been typed is the program's own.
-            for (known, seen) in self.entries[number].words.iter_mut().zip(&line.words) {
-                known.is_quoted &= seen.is_quoted;
-            }
-            return number;
-        }
-        if let Some(number) = self.find(&line) {
-            return number;
-        }
-        if self.entries.len() < MOST_ENTRIES {
-            self.by_key.insert(line.key.clone(), self.entries.len());
-            self.entries.push(line);
-        }
-        self.entries.len() - 1
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn numbers(lines: &[(&str, &str)]) -> Vec<usize> {
-        let mut catalog = Catalog::default();
-        let mut learn = |&(typed, shown): &(&str, &str)| {
-            let mut history = History::default();
-            history.add(typed);
-            catalog.learn(Line::new(shown, &history))
-        };
-        lines.iter().map(&mut learn).collect()
-    }
-
-    #[test]
-    fn numbers_and_quoted_input_make_no_new_message() {
-        let lines = [
-            ("fly", "No `fly` in room 3."),
-            ("go far away", "No `GO FAR AWAY` in room -12.5."),
-            ("", "No `` in room 3f."),
-            ("xyz", "No `y` in room 3."),
-            ("\tx", r"No `\tx` in room 3."),
-            ("room", "No `room` in room 3."),
-        ];
-        assert_eq!(numbers(&lines), [0; 6]);
-    }
-
-    #[test]
-    fn the_programs_own_words_make_a_new_message() {
-        assert_eq!(
-            numbers(&[
-                ("u", "A wall up."),
-                ("l", "A wall left."),
-                ("u", "A wall."),
-                ("1", "> "),
-                ("1", "? ")
-            ]),
-            [0, 1, 2, 3, 4]
-        );
-    }
-
-    #[test]
-    fn a_word_typed_by_chance_is_later_known_as_the_programs() {
-        assert_eq!(
-            numbers(&[("up", "Wall up."), ("u", "Wall up."), ("left", "Wall left.")]),
-            [0, 0, 1]
-        );
-    }
 }

@@ -2,15 +2,20 @@
 
 use std::collections::HashSet;
 
-use super::answers::{Hints, NONSENSE, NUMBERS};
+use super::answers::{NONSENSE, form_of};
+use super::hints::{Hints, add_new};
+use super::message::words_of;
+use super::numbers::BOUNDARIES;
 use super::steps::{LONGEST_RESPONSE, Reader, Step, text_of};
 use crate::harness::render::Rendering;
 
 /// Bounds on what is kept, so that a long search needs no more memory than a short one.
 const MOST_EFFECTS: usize = 100;
-const MOST_ANSWERS: usize = 100;
+const MOST_FORMS: usize = 24;
+const MOST_NOTABLE: usize = 400;
+const MOST_OTHERS: usize = 30;
 const MOST_TRIED: usize = 5000;
-const MOST_PATHS: usize = 2000;
+const MOST_PATHS: usize = 500;
 const LONGEST_ANSWER: usize = 200;
 
 /// Who wrote a session. What a person wrote is trusted more.
@@ -25,8 +30,12 @@ pub struct Model {
     pub reader: Reader,
     /// By prompt number.
     pub prompts: Vec<Prompt>,
-    /// Sessions worth replaying, as prompts and answers: the corpus, and any that showed something new.
+    /// Sessions worth replaying, as prompts and answers: the corpus, and then any that showed
+    /// something new.
     pub paths: Vec<Vec<(usize, String)>>,
+    pub paths_of_corpus: usize,
+    /// What is shown or typed anywhere may be the answer to any prompt.
+    pub everywhere: Hints,
 }
 
 #[derive(Clone, Default)]
@@ -34,8 +43,9 @@ pub struct Prompt {
     pub hints: Hints,
     pub tried: HashSet<String>,
     pub effects: Vec<Effect>,
-    /// Whether a number has ever been taken here.
+    /// Whether a number, or a word, has ever been taken here.
     takes_numbers: bool,
+    takes_words: bool,
 }
 
 /// The answers at a prompt that had one outcome.
@@ -47,7 +57,16 @@ pub struct Effect {
     /// The prompt that follows; `None` if the program ends.
     pub next: Option<usize>,
     pub is_refusal: bool,
-    /// Answers from the corpus or the screen, where a program is likelier to have a special case.
+    /// Never empty.
+    pub forms: Vec<Form>,
+}
+
+/// Answers that differ only in their numbers.
+#[derive(Clone)]
+pub struct Form {
+    form: String,
+    is_from_corpus: bool,
+    /// Those from the corpus or the screen, and boundaries, where a special case is likelier.
     pub notable: Vec<String>,
     pub others: Vec<String>,
 }
@@ -57,25 +76,28 @@ impl Model {
     pub fn learn(&mut self, run: &Rendering, source: Source) -> Vec<Step> {
         let steps = self.reader.read(run);
         let mut worth_replaying = if source == Source::Corpus { steps.len() } else { 0 };
+        // A program that repeats a made-up answer does not make it a word of its own.
+        let mut made_up: HashSet<String> = HashSet::new();
         for (index, step) in steps.iter().enumerate() {
             if self.prompts.len() <= step.prompt {
                 self.prompts.resize_with(step.prompt + 1, Prompt::default);
             }
-            let next = steps.get(index + 1).map(|next| next.prompt);
-            let has_new_effect = self.prompts[step.prompt].learn(step, next, source);
-            if has_new_effect {
+            let is_own = |word: &str| !made_up.contains(&word.to_lowercase());
+            self.everywhere.learn(&step.asked, is_own);
+            self.prompts[step.prompt].hints.learn(&step.asked, is_own);
+            if self.prompts[step.prompt].learn(step, source) {
                 worth_replaying = worth_replaying.max(index + 1);
+            }
+            let typed = words_of(step.answer.as_deref().unwrap_or_default());
+            match source {
+                Source::Corpus => add_new(&mut self.everywhere.words, typed.map(str::to_owned)),
+                Source::Generator => made_up.extend(typed.map(str::to_lowercase)),
             }
         }
         if source == Source::Corpus {
             // A number shown anywhere, such as a default, is worth trying at any prompt.
-            let mut asked_here: Vec<usize> = steps.iter().map(|step| step.prompt).collect();
-            asked_here.sort_unstable();
-            asked_here.dedup();
-            let screen = text_of(&run.text[..run.text.len().min(LONGEST_RESPONSE)]);
-            for prompt in asked_here {
-                self.prompts[prompt].hints.learn_numbers(&screen);
-            }
+            self.everywhere
+                .learn_numbers(&text_of(&run.text[..run.text.len().min(LONGEST_RESPONSE)]));
         }
         let path = steps[..worth_replaying]
             .iter()
@@ -83,6 +105,7 @@ impl Model {
         let path: Vec<(usize, String)> = path.collect();
         if !path.is_empty() && self.paths.len() < MOST_PATHS && run.broken().is_none() {
             self.paths.push(path);
+            self.paths_of_corpus += usize::from(source == Source::Corpus);
         }
         steps
     }
@@ -90,21 +113,22 @@ impl Model {
 
 impl Prompt {
     /// The answers that most deserve a try, and have had none.
-    pub fn untried_hints(&self) -> Vec<&str> {
-        let mut hints: Vec<&str> = self.hints.of_prompt.iter().map(String::as_str).collect();
+    pub fn untried_hints<'a>(&'a self, everywhere: &'a Hints) -> Vec<&'a str> {
+        let mut lists = vec![&self.hints.of_prompt];
         if self.takes_numbers {
-            hints.extend(self.hints.numbers.iter().map(String::as_str));
-            hints.extend(NUMBERS);
+            lists.extend([&self.hints.numbers, &everywhere.numbers, &BOUNDARIES]);
         }
-        hints.extend(NONSENSE);
-        hints.retain(|hint| !self.tried.contains(*hint));
-        hints
+        if self.takes_words {
+            lists.extend([&self.hints.words, &everywhere.words]);
+        }
+        let hints = lists.into_iter().flatten().map(String::as_str).chain(NONSENSE);
+        hints.filter(|hint| !self.tried.contains(*hint)).collect()
     }
 
     /// True if the step's effect is new.
-    fn learn(&mut self, step: &Step, next: Option<usize>, source: Source) -> bool {
+    fn learn(&mut self, step: &Step, source: Source) -> bool {
         let is_corpus = source == Source::Corpus;
-        self.hints.learn(&step.asked);
+        let next = step.next;
         let Some(answer) = &step.answer else { return false };
         let mut messages: Vec<usize> = step.messages.iter().map(|message| message.number).collect();
         messages.sort_unstable();
@@ -118,7 +142,8 @@ impl Prompt {
         {
             return false;
         }
-        if self.tried.len() < MOST_TRIED {
+        let is_notable = is_corpus || BOUNDARIES.contains(answer) || self.hints.contains(answer);
+        if self.tried.len() < MOST_TRIED || (is_notable && self.tried.len() < 2 * MOST_TRIED) {
             self.tried.insert(answer.clone());
         }
         let index = known.unwrap_or(self.effects.len());
@@ -128,14 +153,51 @@ impl Prompt {
         }
         let effect = &mut self.effects[index];
         effect.is_refusal |= NONSENSE.contains(&answer.as_str());
-        self.takes_numbers |= !effect.is_refusal && answer.parse::<i64>().is_ok();
-        let is_notable =
-            is_corpus || NUMBERS.contains(&answer.as_str()) || self.hints.contains(answer);
-        let is_new = !effect.notable.contains(answer) && !effect.others.contains(answer);
-        let answers = if is_notable { &mut effect.notable } else { &mut effect.others };
-        if is_new && answers.len() < MOST_ANSWERS {
-            answers.push(answer.clone());
+        if is_corpus || !effect.is_refusal {
+            self.takes_numbers |= answer.parse::<f64>().is_ok();
+            self.takes_words |= answer.contains(char::is_alphabetic);
+        }
+        if let Some(form) = effect.form_for(answer, source) {
+            let (answers, most) = if is_notable {
+                (&mut form.notable, MOST_NOTABLE)
+            } else {
+                (&mut form.others, MOST_OTHERS)
+            };
+            if answers.len() < most && !answers.contains(answer) {
+                answers.push(answer.clone());
+            }
         }
         known.is_none()
+    }
+
+    pub fn effect_of(&self, answer: &str) -> Option<&Effect> {
+        self.effects.iter().find(|effect| effect.forms.iter().any(|form| form.has(answer)))
+    }
+}
+
+impl Effect {
+    /// Where there is no more room, a short form takes the place of a long one.
+    fn form_for(&mut self, answer: &str, source: Source) -> Option<&mut Form> {
+        let form = form_of(answer);
+        if let Some(index) = self.forms.iter().position(|known| known.form == form) {
+            return self.forms.get_mut(index);
+        }
+        if self.forms.len() == MOST_FORMS {
+            let invented = self.forms.iter().enumerate().filter(|(_, known)| !known.is_from_corpus);
+            let (longest, known) = invented.max_by_key(|(_, known)| known.form.len())?;
+            if known.form.len() <= form.len() {
+                return None;
+            }
+            self.forms.remove(longest);
+        }
+        let is_from_corpus = source == Source::Corpus;
+        self.forms.push(Form { form, is_from_corpus, notable: Vec::new(), others: Vec::new() });
+        self.forms.last_mut()
+    }
+}
+
+impl Form {
+    fn has(&self, answer: &str) -> bool {
+        self.notable.iter().chain(&self.others).any(|known| known == answer)
     }
 }

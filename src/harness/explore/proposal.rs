@@ -17,6 +17,8 @@ pub struct Proposal {
 }
 
 pub enum Fault {
+    /// With its message.
+    Crash(String),
     Broken(Broken),
     /// An exit status that the corpus never shows.
     UnknownStatus(i32),

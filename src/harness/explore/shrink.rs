@@ -1,6 +1,9 @@
 //! Makes a session shorter and simpler for as long as a finding stays.
 
 use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use crate::harness::render::Rendering;
 use crate::harness::support::interrupt;
@@ -9,28 +12,40 @@ use crate::harness::transcript::Broken;
 /// Pairs of lines are tried only in a session this short, since there are so many.
 const SHORT: usize = 16;
 
-/// How many attempts a finding is worth. One that runs into a limit is slow every time it holds.
-pub fn budget_for(runs: &[&Rendering]) -> usize {
-    if runs.iter().any(|run| is_slow(run)) { 60 } else { 3000 }
+static DIGITS: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("[0-9]+").expect("the pattern is valid"));
+
+/// Each session that runs into a limit takes seconds, so a search ends after this many.
+pub const MOST_SLOW: usize = 5;
+
+#[derive(Clone, Copy)]
+pub struct Effort {
+    /// A finding that runs into a limit is slow every time it holds, so it gets fewer attempts.
+    pub is_slow: bool,
+    /// If not, lines are only dropped.
+    pub simplifies_lines: bool,
 }
 
 pub fn is_slow(run: &Rendering) -> bool {
     matches!(run.broken(), Some(Broken::TimedOut(_) | Broken::PrintsWithoutEnd))
 }
 
-/// The least lines found for which `holds` is true, in at most `budget` attempts.
+/// The least lines found for which `holds` is true.
 /// Its last true answer is for exactly those lines. An interruption keeps the best so far.
 pub fn shrink(
     lines: Vec<String>,
-    budget: usize,
+    effort: Effort,
     holds: impl FnMut(&[String]) -> bool,
 ) -> Vec<String> {
+    let budget = if effort.is_slow { 60 } else { 3000 };
     let mut shrinker = Shrinker { lines, budget, failed: HashSet::new(), holds };
     loop {
         let before = shrinker.lines.clone();
         shrinker.drop_runs();
         shrinker.drop_pairs();
-        shrinker.simplify_lines();
+        if effort.simplifies_lines {
+            shrinker.simplify_lines();
+        }
         if shrinker.lines == before {
             return before;
         }
@@ -114,15 +129,28 @@ impl<F: FnMut(&[String]) -> bool> Shrinker<F> {
 /// Lines that are shorter than `line`, or as long and earlier in a fixed order.
 fn simpler(line: &str) -> Vec<String> {
     let mut candidates = vec![line.trim().to_owned(), line.to_ascii_lowercase()];
-    if let Ok(number) = line.trim().parse::<u64>() {
-        let smaller = [0, 1, number / 2, number.saturating_sub(1), number].into_iter();
-        let smaller =
-            smaller.filter(|&smaller| smaller <= number && (smaller + 1 != number || number <= 20));
-        candidates.extend(smaller.map(|smaller| smaller.to_string()));
+    for digits in DIGITS.find_iter(line).take(10) {
+        let Ok(number) = digits.as_str().parse::<u64>() else { continue };
+        let one_less = if number <= 20 { number.saturating_sub(1) } else { number };
+        for smaller in [0, 1, number / 2, one_less].into_iter().filter(|it| *it <= number) {
+            candidates.push(format!(
+                "{}{smaller}{}",
+                &line[..digits.start()],
+                &line[digits.end()..]
+            ));
+        }
+    }
+    let words: Vec<&str> = line.split(' ').collect();
+    // Two at once, since an operator can only go with its operand.
+    for size in [2, 1].into_iter().filter(|size| (size + 1..20).contains(&words.len())) {
+        let without = |at: usize| [&words[..at], &words[at + size..]].concat().join(" ");
+        candidates.extend((0..=words.len() - size).map(without));
     }
     let letters: Vec<char> = line.chars().collect();
+    // Nobody reads a very long line, so its exact length is not worth many runs.
+    let halvings = if letters.len() > 200 { 2 } else { 5 };
     let sizes = std::iter::successors(Some(letters.len().div_ceil(2)), |size| Some(size / 2));
-    for size in sizes.take_while(|&size| size > 0 && letters.len() > 1).take(5) {
+    for size in sizes.take_while(|&size| size > 0 && letters.len() > 1).take(halvings) {
         let without = |at: usize| {
             letters[..at].iter().chain(letters.iter().skip(at + size)).collect::<String>()
         };
@@ -148,7 +176,7 @@ mod tests {
                 let mut after_x = lines.iter().skip_while(|line| !line.contains('X'));
                 after_x.any(|line| line.trim().parse().is_ok_and(|number: u32| number >= 9000))
             };
-            prop_assert_eq!(shrink(lines, 3000, holds), ["X", "9000"]);
+            prop_assert_eq!(shrink(lines, Effort { is_slow: false, simplifies_lines: true }, holds), ["X", "9000"]);
         }
     }
 }

@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 
-use super::message::{Catalog, History, Line, is_real_word, words_of};
+use super::catalog::Catalog;
+use super::message::{History, Line, is_real_word, words_of};
 use crate::harness::render::Rendering;
 use crate::harness::render::scrollback::REDRAWN;
+use crate::harness::transcript::Ending;
 
 /// Of a longer response only the end is read.
 pub const LONGEST_RESPONSE: usize = 16 << 10;
@@ -20,6 +22,10 @@ pub struct Step {
     pub answer: Option<String>,
     /// What followed the answer.
     pub messages: Vec<Message>,
+    /// The crash that followed it, as a message.
+    pub crash: Option<Message>,
+    /// The prompt that came next; `None` if the program ended.
+    pub next: Option<usize>,
 }
 
 pub struct Message {
@@ -37,11 +43,14 @@ pub struct Reader {
 impl Reader {
     pub fn read(&mut self, run: &Rendering) -> Vec<Step> {
         let mut history = History::default();
-        let mut steps = Vec::new();
+        let mut steps: Vec<Step> = Vec::new();
         for (index, around) in parts_of(run).windows(2).enumerate() {
             let asked = text_of(around[0]).into_owned();
             let prompt_line = prompt_in(&asked);
             let prompt = self.prompts.learn(Line::new(prompt_line, &history));
+            if let Some(before) = steps.last_mut() {
+                before.next = Some(prompt);
+            }
             let prompt_text = ends_in_a_prompt(&asked).then(|| prompt_line.to_owned());
             let mut answer = None;
             if index < run.actions.lines.len() {
@@ -52,7 +61,26 @@ impl Reader {
             for line in text_of(around[1]).lines() {
                 messages.extend(self.learn_message(line, &history));
             }
-            steps.push(Step { prompt, prompt_text, asked, answer, messages });
+            steps.push(Step {
+                prompt,
+                prompt_text,
+                asked,
+                answer,
+                messages,
+                crash: None,
+                next: None,
+            });
+        }
+        let Some(last) = steps.last_mut() else { return steps };
+        if run.ending == Ending::Stopped {
+            let shown = text_of(run.response_to(run.actions.lines.len()));
+            last.next = Some(self.prompts.learn(Line::new(prompt_in(&shown), &history)));
+        }
+        if let Some(crash) = run.crash() {
+            // The lines of a traceback are one fault, not so many messages.
+            last.messages.clear();
+            let number = self.messages.learn(Line::of_crash(&crash, &history));
+            last.crash = Some(Message { number, text: crash.message });
         }
         steps
     }
@@ -78,7 +106,10 @@ fn parts_of(run: &Rendering) -> Vec<&[u8]> {
     match run.actions.end_of_input() {
         Some(place) => {
             let (before, after) = last.split_at(last.len().saturating_sub(run.text.len() - place));
-            parts.extend([before, after]);
+            parts.push(before);
+            if run.ending != Ending::Stopped {
+                parts.push(after);
+            }
         }
         None => parts.push(last),
     }

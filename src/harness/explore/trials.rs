@@ -14,7 +14,7 @@ use crate::harness::render::Rendering;
 use crate::harness::run::{Engine, Job};
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::hash_of;
-use crate::harness::transcript::{KeyStep, Warning};
+use crate::harness::transcript::{AtEnd, KeyStep, Warning};
 
 /// The sessions of a round all see the model as it was before the round, so that the seed alone
 /// fixes the result. Rounds begin small, while there is most to learn.
@@ -48,6 +48,13 @@ pub fn lines_of(text: &str) -> Vec<String> {
     text.split_terminator('\n').map(str::to_owned).collect()
 }
 
+/// The same session, stopped at a prompt when its lines run out.
+pub fn stopping(session: &Session) -> Session {
+    let mut session = session.clone();
+    Arc::make_mut(&mut session.settings).at_end = AtEnd::Stop;
+    session
+}
+
 /// Each step on the line that it has in its file.
 fn written_lines(steps: &[KeyStep]) -> Vec<String> {
     let mut lines = Vec::new();
@@ -71,6 +78,16 @@ impl TrialRunner {
             model: Arc::default(),
             rng: Rng::with_seed(seed),
         }
+    }
+
+    /// The session of the corpus that a trial runs like, with its own way to end.
+    pub fn original_of(&self, session: &Session) -> Session {
+        self.corpus.iter().find(|known| known.name == session.name).unwrap_or(session).clone()
+    }
+
+    /// The number of a message, now that more has been learned of which lines are one.
+    pub fn settled_number(&self, message: usize) -> usize {
+        self.model.reader.messages.settled_number(message)
     }
 
     /// Reads a run as a dialogue, and learns no answers from it.
@@ -133,7 +150,11 @@ impl TrialRunner {
         let mut jobs = Vec::new();
         for number in self.generated..self.generated + size {
             let generator = Generator::new(Arc::clone(&self.model), self.rng.fork());
-            jobs.push(Job::typing(self.bases[number % self.bases.len()].clone(), generator));
+            let mut session = self.bases[number % self.bases.len()].clone();
+            if !generator.tries_the_end_of_input() {
+                session = stopping(&session);
+            }
+            jobs.push(Job::typing(session, generator));
         }
         let trials = self.run(jobs, Source::Generator)?;
         self.generated += size;

@@ -14,6 +14,8 @@ pub struct GoldenText {
     /// Where in the text each line was typed.
     pub typed_at: Vec<usize>,
     pub end_of_input: Option<usize>,
+    /// Where the screen ends, and the status and the files begin.
+    pub end_of_screen: usize,
 }
 
 impl GoldenText {
@@ -56,6 +58,7 @@ impl GoldenText {
             close(&mut text, screen);
         }
 
+        let end_of_screen = text.len();
         let _ = match run.ending {
             Ending::Exited(0) | Ending::Broken(_) => Ok(()),
             Ending::Exited(status) => writeln!(text, "⟦exit {status}⟧"),
@@ -77,7 +80,7 @@ impl GoldenText {
                 Contents::Missing => text.push_str("⟦no such file⟧\n"),
             }
         }
-        Self { text, typed_at, end_of_input }
+        Self { text, typed_at, end_of_input, end_of_screen }
     }
 }
 

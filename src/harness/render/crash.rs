@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::bytes::RegexSet;
+use regex::bytes::{Regex, RegexSet};
 
 use crate::harness::support::visible::excerpt;
 
@@ -20,7 +20,6 @@ pub struct Crash {
 /// Where the message stands, seen from the line by which a report is known.
 #[derive(Clone, Copy, PartialEq)]
 enum Message {
-    /// From the start of the match.
     Here,
     Next,
     NextUnindented,
@@ -45,6 +44,12 @@ const SIGNS: [(&str, Message); 11] = [
 static ANY_SIGN: LazyLock<RegexSet> =
     LazyLock::new(|| RegexSet::new(SIGNS.map(|(sign, _)| sign)).expect("the patterns are valid"));
 
+/// Other runtimes, and a Rust `main` that returns an error, are known by a word in their last line.
+static LAST_WORDS: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"\w(Error|Exception)\b|Error: [A-Z]\w*( \{|\()|(?i:\b(fatal|aborted|assertion|segmentation fault|runtime error)\b)";
+    Regex::new(pattern).expect("the pattern is valid")
+});
+
 /// The last crash that `shown` tells of.
 pub fn find(shown: &[u8]) -> Option<Crash> {
     let end = String::from_utf8_lossy(&shown[shown.len().saturating_sub(LONGEST_REPORT)..]);
@@ -62,7 +67,9 @@ pub fn find(shown: &[u8]) -> Option<Crash> {
         let message = excerpt(message.unwrap_or(line).trim(), LONGEST_MESSAGE);
         return Some(Crash { is_rust_panic: place == Message::Next, message });
     }
-    None
+    let last = lines.iter().rfind(|line| !line.trim().is_empty())?;
+    let message = excerpt(last.trim(), LONGEST_MESSAGE);
+    LAST_WORDS.is_match(last.as_bytes()).then_some(Crash { is_rust_panic: false, message })
 }
 
 #[cfg(test)]
@@ -84,6 +91,8 @@ mod tests {
             ),
             ("", "Illegal division by zero at a.pl line 2, <STDIN> line 1.", "\n"),
             ("", "lua: a.lua:1: attempt to index a nil value", "\nstack traceback:\n\t[C]: in ?\n"),
+            ("", "Error: Custom { kind: Other }", "\n"),
+            ("", "FATAL: out of range", "\n\n"),
             ("", "./a.sh: line 4: 1/0: division by 0", "\n"),
         ] {
             let crash = find(format!("Hello\n{before}{message}{after}").as_bytes()).unwrap();

@@ -2,12 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use crate::harness::check::{Checked, Verdict, Written};
+use crate::harness::check::{Checked, Subject, Verdict, Written};
 use crate::harness::support::error::{Error, Result};
 
 pub enum Event<'a> {
     /// The sessions are chosen. A set-up error can end a run before this.
-    Started { sessions: usize },
+    Started { sessions: usize, subject: Subject },
     /// In name order, and then the orphans.
     Checked(&'a Checked),
     /// Always the last event.
@@ -27,6 +27,8 @@ pub struct Totals {
     pub not_run: usize,
     /// The different programs, in the words of a report.
     pub programs: Vec<String>,
+    /// What `--ignore` overlooks.
+    pub ignored: Vec<&'static str>,
     pub time: Duration,
     /// Whether no error or interruption cut the run short.
     pub is_complete: bool,
@@ -63,10 +65,13 @@ impl<'a> Broadcast<'a> {
         Self { reporters, totals: Totals::default(), began: Instant::now(), report_error: None }
     }
 
-    pub fn start(&mut self, sessions: usize, programs: Vec<String>) {
+    pub fn start(&mut self, sessions: usize, programs: Vec<String>, subject: Subject) {
         self.totals.not_run = sessions;
         self.totals.programs = programs;
-        self.send(&Event::Started { sessions });
+        if let Subject::Other(leniency) = subject {
+            self.totals.ignored = leniency.words();
+        }
+        self.send(&Event::Started { sessions, subject });
     }
 
     pub fn add(&mut self, checked: &Checked) {

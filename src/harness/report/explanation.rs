@@ -12,6 +12,8 @@ use crate::harness::transcript::Broken;
 
 const REMEDY_FOR_FLAKY: &str =
     "fix the program's seed or clock, or hide what varies with `filters` in session.toml";
+const REMEDY_FOR_SAVED_STATE: &str = "; if it remembers earlier runs, set `sandbox = true` and \
+    env = { HOME = \"{sandbox}\" }";
 const REMEDY_FOR_CRASH_AT_END: &str = "make the program handle the end of input, or stop it at \
     the first prompt that has no line left, with `at_end = \"stop\"` in session.toml";
 
@@ -20,6 +22,8 @@ pub struct Explanation<'a> {
     pub file: String,
     /// Where in the dialogue it went wrong.
     pub spot: Option<&'a Spot>,
+    /// Whether the diff is of one difference among others, which may come earlier.
+    pub is_partial: bool,
     pub cause: Option<String>,
     pub remedy: Option<String>,
     pub evidence: Evidence<'a>,
@@ -107,7 +111,7 @@ impl<'a> Explanation<'a> {
             None => {}
         }
         let evidence = Evidence::Diff(sides, &mismatch.diff);
-        Self { file, spot: Some(&mismatch.spot), cause, remedy, evidence }
+        Self { file, spot: Some(&mismatch.spot), is_partial: false, cause, remedy, evidence }
     }
 
     pub fn of_breakdown(file: String, breakdown: &'a Breakdown) -> Self {
@@ -140,6 +144,7 @@ impl<'a> Explanation<'a> {
                     } else if let Some(prompt) = timing.suggested_prompt() {
                         remedy += &format!("; if a line is typed too early, set {prompt}");
                     }
+                    remedy += REMEDY_FOR_SAVED_STATE;
                 }
                 Self {
                     cause: Some(cause),
@@ -160,7 +165,7 @@ impl<'a> Explanation<'a> {
     }
 
     fn of_cause(file: String, cause: String) -> Self {
-        Self { file, spot: None, cause: Some(cause), remedy: None, evidence: Evidence::None }
+        Self { file, spot: None, is_partial: false, cause: Some(cause), remedy: None, evidence: Evidence::None }
     }
 
     /// The file, with the line where there is one. Safe to print.
@@ -179,6 +184,7 @@ impl<'a> Explanation<'a> {
         }
         if let Some(spot) = self.spot {
             let subject = match self.evidence {
+                Evidence::Diff(..) if self.is_partial => "it comes",
                 Evidence::Diff(..) | Evidence::DiffShownElsewhere => "the first difference comes",
                 Evidence::None | Evidence::LastScreen(_) => "this happened",
             };

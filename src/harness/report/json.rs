@@ -28,6 +28,7 @@ struct Report<'a> {
     passed: bool,
     error: Option<String>,
     programs: &'a [String],
+    ignored: &'a [&'a str],
     seconds: f64,
     counts: BTreeMap<&'static str, usize>,
     sessions: &'a [Entry],
@@ -47,10 +48,17 @@ struct Entry {
 }
 
 #[derive(Serialize)]
-struct Line {
+pub(super) struct Line {
     number: usize,
     text: Option<String>,
     prompt: String,
+}
+
+impl Line {
+    pub(super) fn of(explanation: &Explanation) -> Option<Self> {
+        let line = explanation.spot?.after.as_ref()?;
+        Some(Self { number: line.number, text: line.text.clone(), prompt: line.prompt.clone() })
+    }
 }
 
 impl JsonReporter {
@@ -85,11 +93,7 @@ fn entry(checked: &Checked) -> Entry {
         diff: None,
     };
     if let Some(explanation) = Explanation::of(checked) {
-        entry.line = explanation.spot.and_then(|spot| spot.after.as_ref()).map(|line| Line {
-            number: line.number,
-            text: line.text.clone(),
-            prompt: line.prompt.clone(),
-        });
+        entry.line = Line::of(&explanation);
         entry.message = Some(explanation.sentences().join("\n"));
         entry.diff = failure::evidence(&explanation.evidence, &Look::for_machines(), Extent::Short);
         entry.file = Some(explanation.file);
@@ -109,6 +113,7 @@ fn write(
         passed: totals.is_pass() && error.is_none(),
         error: error.map(Error::to_string),
         programs: &totals.programs,
+        ignored: &totals.ignored,
         seconds: seconds(totals.time),
         counts: counts.into_iter().chain([("not_run", totals.not_run)]).collect(),
         sessions,

@@ -130,10 +130,24 @@ fn write(cases: &[Case], totals: &Totals, out: &mut dyn Write) -> io::Result<()>
             .with_attribute(("name", Root::SESSIONS))
             .with_attributes(figures())
             .with_attribute(("skipped", count(Element::Skipped).as_str()))
-            .write_inner_content(|xml| write_cases(cases, xml))?;
+            .write_inner_content(|xml| {
+                write_ignored(&totals.ignored, xml)?;
+                write_cases(cases, xml)
+            })?;
         Ok(())
     })?;
     writeln!(xml.into_inner())
+}
+
+fn write_ignored(ignored: &[&str], xml: &mut Writer<impl Write>) -> io::Result<()> {
+    if !ignored.is_empty() {
+        xml.create_element("properties").write_inner_content(|xml| {
+            let attributes = [("name", "ignored"), ("value", &ignored.join(","))];
+            xml.create_element("property").with_attributes(attributes).write_empty()?;
+            Ok(())
+        })?;
+    }
+    Ok(())
 }
 
 fn write_cases(cases: &[Case], xml: &mut Writer<impl Write>) -> io::Result<()> {

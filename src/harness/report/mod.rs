@@ -1,6 +1,8 @@
 //! Outcomes as text for people and for machines. Each reporter only listens to `events`.
 
 #[cfg(feature = "cli")]
+pub mod comparison;
+#[cfg(feature = "cli")]
 mod console;
 #[cfg(feature = "cli")]
 mod destination;
@@ -10,6 +12,8 @@ mod explanation;
 pub mod failure;
 #[cfg(feature = "cli")]
 mod format;
+#[cfg(feature = "cli")]
+pub mod found;
 pub mod groups;
 #[cfg(feature = "cli")]
 mod json;

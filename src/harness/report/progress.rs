@@ -13,7 +13,7 @@ pub struct ProgressReporter(Option<ProgressBar>);
 impl Reporter for ProgressReporter {
     fn on(&mut self, event: &Event) -> Result<()> {
         match (event, &self.0) {
-            (Event::Started { sessions }, _) => {
+            (Event::Started { sessions, .. }, _) => {
                 let bar = progress_bar(*sessions, "checking");
                 self.0 = if bar.is_hidden() { None } else { Some(bar) };
             }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::Console;
 use super::events::{Event, Reporter, Totals};
 use super::groups::{Failures, Warnings};
-use crate::harness::check::{Checked, Outcome, Verdict, Written};
+use crate::harness::check::{Checked, Outcome, Subject, Verdict, Written};
 use crate::harness::support::error::Result;
 use crate::harness::support::interrupt;
 use crate::harness::support::visible::visible;
@@ -28,6 +28,7 @@ pub struct TextReporter<'a> {
     console: &'a Console,
     listing: Listing,
     has_started: bool,
+    subject: Subject,
     listed: Vec<(Verdict, String)>,
     failures: Failures,
     warnings: Warnings,
@@ -47,7 +48,8 @@ enum NextStep {
 impl Reporter for TextReporter<'_> {
     fn on(&mut self, event: &Event) -> Result<()> {
         match *event {
-            Event::Started { sessions } => {
+            Event::Started { sessions, subject } => {
+                self.subject = subject;
                 self.has_started = true;
                 if sessions > MOST_LISTED {
                     self.listing = Listing::Unwanted;
@@ -73,6 +75,7 @@ impl<'a> TextReporter<'a> {
             console,
             listing,
             has_started: false,
+            subject: Subject::Own,
             listed: Vec::new(),
             failures: Failures::default(),
             warnings: Warnings::default(),
@@ -118,6 +121,7 @@ impl<'a> TextReporter<'a> {
         self.console.say(&blocks.join("\n"));
         if let Some(step) = &self.next_step
             && totals.write_error.is_none()
+            && matches!(self.subject, Subject::Own)
         {
             step.suggest(self.console);
         }
@@ -141,7 +145,17 @@ impl<'a> TextReporter<'a> {
         let programs: Vec<String> =
             totals.programs.iter().take(MOST_PROGRAMS).map(|program| visible(program)).collect();
         let programs = some_of(&programs, totals.programs.len());
-        format!("{} ({programs}; {:.2} s)\n", parts.join(", "), totals.time.as_secs_f64())
+        let ignoring = ignoring(&totals.ignored);
+        format!("{}{ignoring} ({programs}; {:.2} s)\n", parts.join(", "), totals.time.as_secs_f64())
+    }
+}
+
+/// The end of a summary that says what was overlooked, if anything was.
+pub fn ignoring(ignored: &[&str]) -> String {
+    match ignored {
+        [] => String::new(),
+        [only] => format!(", ignoring {only}"),
+        [first @ .., last] => format!(", ignoring {} and {last}", first.join(", ")),
     }
 }
 

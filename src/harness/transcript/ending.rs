@@ -86,6 +86,16 @@ impl From<Error> for Broken {
 }
 
 impl Broken {
+    /// The same, less a panic's message, which may quote the input.
+    pub fn kind(&self) -> Self {
+        match self {
+            Self::Panicked { place, .. } => {
+                Self::Panicked { place: place.clone(), message: String::new() }
+            }
+            other => other.clone(),
+        }
+    }
+
     pub fn explain(&self) -> Error {
         const FIX: &str = "fix the program; a run that ends this way never becomes a golden";
         match self {

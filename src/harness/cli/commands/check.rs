@@ -2,15 +2,17 @@
 
 use std::path::PathBuf;
 
-use crate::harness::check::{Checked, Checker, Options};
+use crate::harness::check::{Checked, Checker, Options, Subject};
 use crate::harness::cli::app::{App, Exit};
-use crate::harness::cli::selection::Selection;
-use crate::harness::corpus::Session;
+use crate::harness::cli::other_program::{self, Ignore};
+use crate::harness::cli::selection::{self, Selection};
+use crate::harness::corpus::{Root, Session};
 use crate::harness::golden::inventory::Inventory;
 use crate::harness::report::events::{Broadcast, Reporter};
 use crate::harness::report::{Format, Listing, ProgressReporter, TextReporter};
-use crate::harness::support::error::Result;
+use crate::harness::support::error::{Error, Result};
 use crate::harness::support::interrupt;
+use crate::harness::support::wording::command_line;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,11 +33,16 @@ pub struct Args {
     /// Write the --format report to this file, and print the usual one
     #[arg(long, value_name = "FILE", requires = "format")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    ignore: Ignore,
+    /// Check this program against the same goldens, in the place of the configured one, and write none
+    #[arg(last = true, value_name = "COMMAND")]
+    command: Vec<String>,
 }
 
-pub fn run(app: &App, args: Args) -> Result<Exit> {
+pub fn run(app: &App, mut args: Args) -> Result<Exit> {
     let mut broadcast = Broadcast::to(reporters(app, &args)?);
-    let result = check(app, &args, &mut broadcast);
+    let result = check(app, &mut args, &mut broadcast);
     let totals = broadcast.end(result)?;
     Ok(Exit::success_if(totals.is_pass()))
 }
@@ -57,23 +64,36 @@ fn reporters<'a>(app: &App<'a>, args: &Args) -> Result<Vec<Box<dyn Reporter + 'a
     Ok(reporters)
 }
 
-fn check(app: &App, args: &Args, broadcast: &mut Broadcast) -> Result<()> {
+fn check(app: &App, args: &mut Args, broadcast: &mut Broadcast) -> Result<()> {
     let root = app.root()?;
-    let (listing, inventory) = Inventory::with_listing(&root)?;
-    let sessions = listing.into_sessions(&mut app.config(&root))?;
-    let sessions = args.selection.apply(app, &root, sessions)?;
-    let mut orphans = Vec::new();
-    if args.selection.is_everything() {
-        Session::check_not_all_skipped(&sessions, "every session")?;
-        orphans.extend(inventory.orphaned_goldens().map(|file| Checked::orphan(&file.name)));
-    } else {
-        Session::check_not_all_skipped(&sessions, "every chosen session")?;
+    if args.ignore.leniency().is_exact() && are_filters(&root, &args.command)? {
+        args.selection.add(std::mem::take(&mut args.command));
     }
-    let options = Options { repeat: args.repeat, fail_fast: args.fail_fast };
+    let mut config = app.config(&root);
+    let mut subject = Subject::Own;
+    if !args.command.is_empty() {
+        config.replace_programs(other_program::target_of(&args.command));
+        subject = Subject::Other(args.ignore.leniency());
+    }
+    let (listing, inventory) = Inventory::with_listing(&root)?;
+    let sessions = args.selection.apply(app, &root, listing.into_sessions(&mut config)?)?;
+    let is_everything = args.selection.is_everything();
+    let which = if is_everything { "every session" } else { "every chosen session" };
+    Session::check_not_all_skipped(&sessions, which)?;
+    let mut orphans = Vec::new();
+    // An orphan says nothing about another program.
+    if is_everything && args.command.is_empty() {
+        orphans.extend(inventory.orphaned_goldens().map(|file| Checked::orphan(&file.name)));
+    }
+    let options = Options { repeat: args.repeat, fail_fast: args.fail_fast, subject };
     let checker = Checker::new(&root, options, inventory)?;
     let engine = app.engine(&root, sessions.iter().filter(|session| !session.is_skipped()));
 
-    broadcast.start(sessions.len(), Session::programs_of(&sessions));
+    let programs = match subject {
+        Subject::Own => Session::programs_of(&sessions),
+        Subject::Other(_) => vec![format!("`{}` on a terminal", command_line(&args.command))],
+    };
+    broadcast.start(sessions.len(), programs, subject);
     let jobs = sessions.into_iter().map(|session| checker.job(session));
     let result = engine.run_each(jobs, |checked| {
         if let Some(checked) = checked {
@@ -84,4 +104,21 @@ fn check(app: &App, args: &Args, broadcast: &mut Broadcast) -> Result<()> {
         broadcast.add(orphan);
     }
     result.and(interrupt::check())
+}
+
+/// `--` is also the way to give a filter that begins with a dash, and scripts put it before names.
+/// Only a whole name will do, or a missing program could pass for a part of one.
+fn are_filters(root: &Root, words: &[String]) -> Result<bool> {
+    let Some(first) = words.first() else { return Ok(false) };
+    if first.starts_with('-') {
+        return Ok(true);
+    }
+    let are_names = words.iter().all(|word| selection::names_exactly(root, word));
+    if are_names && other_program::is_on_path(first) {
+        return Err(Error::new(
+            format_args!("`{first}` is the name of a session and of a program"),
+            "for the session, leave out the `--`; for the program, give its whole path",
+        ));
+    }
+    Ok(are_names)
 }

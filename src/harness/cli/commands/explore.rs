@@ -13,7 +13,7 @@ use crate::harness::explore::trials::lines_of;
 use crate::harness::golden::{GoldenText, store};
 use crate::harness::report::failure::Look;
 use crate::harness::report::paint::{BOLD, GREEN, RED};
-use crate::harness::report::{Console, Explanation, failure, progress_bar};
+use crate::harness::report::{Console, Explanation, failure, found, progress_bar};
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::interrupt;
 use crate::harness::support::visible::{excerpt, visible};
@@ -113,7 +113,10 @@ fn save_proposal(
     proposal: &Proposal,
 ) -> Result<()> {
     let Proposal { base, run, .. } = proposal;
-    let session = save::found_session(console, config, name, base, &run.actions.input)?;
+    let (session, notes) = save::found_session(config, name, base, &run.actions.input)?;
+    for note in notes {
+        console.tell(&note);
+    }
     if run.broken().is_none() {
         store::save(config.root(), &session, GoldenKind::Pending, &GoldenText::of(run).text)?;
     }
@@ -127,14 +130,13 @@ fn describe(name: &str, proposal: &Proposal, look: &Look) -> String {
         None => paint.text(GREEN.bold(), "new message"),
     };
     let mut report = format!("{kind}: {}\n", paint.text(BOLD, visible(name)));
-    report += &search::numbered(&lines_of(&proposal.run.actions.input));
+    report += &found::numbered(&lines_of(&proposal.run.actions.input));
     for NewMessage { prompt, text } in &proposal.messages {
         report += &format!("  at `{}`: {}\n", excerpt(prompt, 60), excerpt(text, 100));
     }
     if let Some(fault) = &proposal.fault {
         let last = judge::last_screen(&proposal.run);
-        let explanation =
-            Explanation::of_last_screen(search::UNSAVED.into(), &last, explain(fault));
+        let explanation = Explanation::of_last_screen(found::UNSAVED.into(), &last, explain(fault));
         report += &failure::body(&explanation, look, Extent::Short);
     }
     report + "\n"
@@ -142,6 +144,10 @@ fn describe(name: &str, proposal: &Proposal, look: &Look) -> String {
 
 fn explain(fault: &Fault) -> Error {
     match fault {
+        Fault::Crash(message) => Error::new(
+            format_args!("the program crashed: {message}"),
+            "fix the program, and keep the session to see that it stays fixed",
+        ),
         Fault::Broken(broken) => broken.explain(),
         Fault::UnknownStatus(status) => Error::new(
             format_args!("the program ended with status {status}, which the corpus never shows"),

@@ -25,7 +25,7 @@ const HARM: &str = "Warning: this types invented input into a real program. Do n
 pub enum Command {
     /// Run sessions and compare each screen with its golden (the default)
     #[command(
-        after_help = "Example:\n  session-runner check basic sessions/errors/ --format junit --out report.xml"
+        after_help = "Example:\n  session-runner check basic sessions/errors/ --format junit --out report.xml\n  session-runner check --ignore space,case -- python3 port.py"
     )]
     Check(check::Args),
     /// Run one session and print its fresh golden text
@@ -53,7 +53,7 @@ pub enum Command {
         after_help = "With a `screen`, every key goes to the program, and Ctrl-] stops it and saves.\nWithout one, Ctrl-D ends the input, and Ctrl-C gives up and saves nothing.\n\nExample:\n  session-runner record first-game"
     )]
     Record(record::Args),
-    /// Find a session on which another program behaves differently
+    /// Find the ways in which another program behaves differently
     #[command(after_help = format!("{HARM}\n\nExample:\n  session-runner compare --generate 500 --save differs -- ./rewrite"))]
     Compare(compare::Args),
     /// Find sessions that break the program or show what the corpus never does

@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, IsTerminal};
 
+use crate::harness::check::leniency::Leniency;
 use crate::harness::check::{Checked, Outcome, judge};
 use crate::harness::cli::app::{App, Exit};
 use crate::harness::cli::pending::{self, Confirmed};
@@ -90,7 +91,7 @@ fn describe(
     if let Stored::Unusable(error) = stored {
         return Err(error);
     }
-    let mut outcome = judge::against_golden(run, golden, &stored);
+    let mut outcome = judge::against_golden(run, golden, &stored, Leniency::default());
     if matches!(outcome, Outcome::New(_))
         && let Some(orphan) = moves.orphan_with(root, &golden.text)
     {

@@ -30,6 +30,8 @@ pub struct Config {
     programs: Vec<Program>,
     /// The `--timeout` flag, which wins over every file.
     timeout: Option<Duration>,
+    /// A program from the command line, which wins over every file too.
+    replacement: Option<Target>,
     /// A session about to be made, which may have a table before it has a file.
     planned: Option<String>,
     folders: HashMap<String, Folder>,
@@ -48,6 +50,7 @@ impl Config {
             root,
             programs,
             timeout,
+            replacement: None,
             planned: None,
             folders: HashMap::new(),
             patterns: Patterns::default(),
@@ -56,6 +59,11 @@ impl Config {
 
     pub fn root(&self) -> &Root {
         &self.root
+    }
+
+    /// Gives every session this program. It must come before any file is read.
+    pub fn replace_programs(&mut self, target: Target) {
+        self.replacement = Some(target);
     }
 
     /// Allows a table for a session that has no file yet.
@@ -110,7 +118,7 @@ impl Config {
     fn defaults(&self) -> Settings {
         let mut settings = Settings::default();
         let unnamed = self.programs.iter().find(|program| program.name().is_none());
-        settings.target = unnamed.map(Target::of);
+        settings.target = self.replacement.clone().or(unnamed.map(Target::of));
         settings.timeout = self.timeout.unwrap_or(settings.timeout);
         settings
     }

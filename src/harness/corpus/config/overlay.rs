@@ -56,7 +56,9 @@ impl Config {
             let cause = format!("`{one}` and `{other}` are both set");
             return Err(settings.blame(other, Error::new(cause, "keep one of them")));
         }
-        if let Some(name) = program {
+        if let Some(name) = program
+            && self.replacement.is_none()
+        {
             let program = self.program(&name).map_err(|error| settings.blame("program", error))?;
             settings.target = Some(Target::of(&program));
         }
@@ -68,6 +70,9 @@ impl Config {
         }
         if let Some(name) = bin {
             settings.target = Some(Target::Bin(name.into()));
+        }
+        if let Some(target) = &self.replacement {
+            settings.replace_target(target.clone());
         }
         if let Some(build) = build {
             if build.iter().any(|word| placeholders::names_sandbox(word)) {

@@ -1,0 +1,163 @@
+//! Compares two golden texts while overlooking what `--ignore` names.
+
+use std::borrow::Cow;
+
+use crate::harness::diff;
+
+/// The marks that stand for white space, or that only keep it from being lost.
+const MARKS_OF_SPACE: [&str; 5] = ["⟦start⟧", "⟦end⟧", "⟦0b⟧", "⟦0c⟧", "⟦0d⟧"];
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+pub enum Ignored {
+    /// White space within lines, and blank lines
+    Space,
+    /// Upper and lower case
+    Case,
+    /// The exit status
+    Status,
+}
+
+/// The default overlooks nothing.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Leniency {
+    pub space: bool,
+    pub case: bool,
+    pub status: bool,
+}
+
+/// A new text, with the old text's lines wherever the two differ only in what is overlooked.
+/// Its diff against the old text then has only the lines that count, as they really are.
+pub struct Reconciled<'a> {
+    pub text: Cow<'a, str>,
+    /// Where the first of those is in the real new text.
+    pub first_difference: usize,
+}
+
+/// A line that counts.
+struct Counted {
+    key: String,
+    /// Its place in the text, with its line end.
+    start: usize,
+    end: usize,
+}
+
+impl Leniency {
+    pub fn of(ignored: &[Ignored]) -> Self {
+        Self {
+            space: ignored.contains(&Ignored::Space),
+            case: ignored.contains(&Ignored::Case),
+            status: ignored.contains(&Ignored::Status),
+        }
+    }
+
+    pub fn is_exact(self) -> bool {
+        self == Self::default()
+    }
+
+    /// What is overlooked, as `--ignore` spells it.
+    pub fn words(self) -> Vec<&'static str> {
+        let all = [("space", self.space), ("case", self.case), ("status", self.status)];
+        all.into_iter().filter(|(_, is_ignored)| *is_ignored).map(|(word, _)| word).collect()
+    }
+
+    /// What is compared of a line; `None` if the whole line is overlooked.
+    pub fn key(self, line: &str) -> Option<String> {
+        if self.status && is_status(line) {
+            return None;
+        }
+        // Not `str::to_lowercase`, whose Greek sigma depends on the spaces around it.
+        let folded =
+            |line: &str| line.to_uppercase().chars().flat_map(char::to_lowercase).collect();
+        let mut key: String = if self.case { folded(line) } else { line.to_owned() };
+        if self.space {
+            for mark in MARKS_OF_SPACE {
+                key = key.replace(mark, "");
+            }
+            key.retain(|character| !character.is_whitespace());
+        }
+        if self.space && key.is_empty() { None } else { Some(key) }
+    }
+
+    pub fn are_equal(self, old: &str, new: &str) -> bool {
+        let key = |line: &str| self.key(line);
+        old == new
+            || (!self.is_exact() && lines(old).filter_map(key).eq(lines(new).filter_map(key)))
+    }
+
+    /// Both texts end in LF.
+    pub fn reconcile<'a>(self, old: &str, new: &'a str) -> Reconciled<'a> {
+        if self.is_exact() {
+            let same = old.bytes().zip(new.bytes()).take_while(|(old, new)| old == new).count();
+            return Reconciled { text: new.into(), first_difference: same };
+        }
+        let old_lines = self.counted_lines(old);
+        let new_lines = self.counted_lines(new);
+        let changes = diff::changed_lines(&keys_of(&old_lines), &keys_of(&new_lines));
+        let mut text = String::new();
+        let mut copied = 0;
+        for change in &changes {
+            for line in &old_lines[change.old.clone()] {
+                text += &old[copied..line.start];
+                copied = line.end;
+            }
+            let end_of_last = old_lines[..change.old.end].last().map_or(0, |line| line.end);
+            text += &old[copied..end_of_last];
+            copied = end_of_last;
+            text.extend(
+                new_lines[change.new.clone()].iter().map(|line| &new[line.start..line.end]),
+            );
+        }
+        text += &old[copied..];
+        let first = changes.first().and_then(|change| new_lines.get(change.new.start));
+        Reconciled {
+            text: text.into(),
+            first_difference: first.map_or(new.len(), |line| line.start),
+        }
+    }
+
+    fn counted_lines(self, text: &str) -> Vec<Counted> {
+        let mut counted = Vec::new();
+        let mut start = 0;
+        for line in lines(text) {
+            let end = start + line.len() + 1;
+            counted.extend(self.key(line).map(|key| Counted { key, start, end }));
+            start = end;
+        }
+        counted
+    }
+}
+
+/// A program cannot print such a line, since its own `⟦` is escaped.
+fn is_status(line: &str) -> bool {
+    line.starts_with("⟦exit ")
+}
+
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.split_terminator('\n')
+}
+
+fn keys_of(lines: &[Counted]) -> Vec<&str> {
+    lines.iter().map(|line| line.key.as_str()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    const TEXT: &str = "(([aAb ]{0,3}|⟦exit [12]⟧)\n){0,8}";
+
+    proptest! {
+        #![proptest_config(crate::harness::support::seeded_cases(2000))]
+
+        #[test]
+        fn reconciling_hides_exactly_what_is_ignored(old in TEXT, new in TEXT, [space, case, status] in any::<[bool; 3]>()) {
+            let leniency = Leniency { space, case, status };
+            let reconciled = leniency.reconcile(&old, &new).text;
+            prop_assert!(leniency.are_equal(&reconciled, &new));
+            prop_assert_eq!(reconciled == old, leniency.are_equal(&old, &new));
+            prop_assert!(lines(&reconciled).all(|line| lines(&old).chain(lines(&new)).any(|real| real == line)));
+        }
+    }
+}

@@ -1,0 +1,373 @@
+//! Takes two runs of the same lines apart into their differences, and tells which are one and the same.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::catalog::Catalog;
+use super::message::{History, Line, is_real_word, words_of};
+use super::steps::prompt_in;
+use super::turns::Turns;
+use crate::harness::check::leniency::Leniency;
+use crate::harness::diff;
+use crate::harness::render::{Form, Rendering};
+use crate::harness::transcript::Broken;
+
+const LOOSE: Leniency = Leniency { space: true, case: true, status: false };
+/// No more lines of one turn are looked at one by one.
+const MOST_LINES: usize = 2000;
+
+static NUMBER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"-?[0-9]+(\.[0-9]+)?").expect("the pattern is valid"));
+
+/// Equal for differences that are taken to be the same.
+/// The numbers are those of messages in a catalog.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Kind {
+    /// Of the two, at least one broke.
+    Broke([Option<Broken>; 2]),
+    /// Only one crashed, or the two with different messages.
+    Crashed([Option<usize>; 2]),
+    /// One went on to another question than the other, or ended.
+    Path {
+        next: [Option<usize>; 2],
+        first_change: [Option<usize>; 2],
+    },
+    Numbers(Place),
+    Status([Option<i32>; 2]),
+    Files,
+    /// Whatever else keeps two runs from being equal, by the signature of its diff.
+    Whole(u64),
+    Wording(Place),
+    /// Both crashed alike, and their runtimes said so in different ways.
+    CrashReport,
+    Case,
+    Space,
+    EndOfInput,
+}
+
+/// Which lines differ. One without words is known only by the prompt that it answers.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Place {
+    messages: [Option<usize>; 2],
+    prompt: Option<usize>,
+}
+
+pub struct Difference {
+    pub kind: Kind,
+    /// Tells apart the wrong numbers of one message: `/` for the typed line `7 / 2`.
+    pub operation: String,
+    /// How many lines had been typed.
+    pub turn: usize,
+}
+
+/// What has been learned of both programs' messages.
+pub struct Classifier {
+    leniency: Leniency,
+    catalog: Catalog,
+    /// For each side, the prompt of the other side that goes with each of its own.
+    partners: [HashMap<usize, usize>; 2],
+}
+
+/// One turn of both runs.
+struct Turn<'a> {
+    history: &'a History,
+    /// The prompt that our program showed before it.
+    asked: Option<usize>,
+    found: Vec<Kind>,
+}
+
+impl Kind {
+    /// A wrong result comes before a rewording, and that before what an option can overlook.
+    pub fn rank(&self) -> u8 {
+        match self {
+            Self::Wording(_) | Self::CrashReport => 1,
+            Self::Case | Self::Space => 2,
+            Self::EndOfInput => 3,
+            _ => 0,
+        }
+    }
+}
+
+impl Difference {
+    pub fn of_break(runs: [&Rendering; 2]) -> Self {
+        Self::of_whole(Kind::Broke(runs.map(|run| run.broken().map(Broken::kind))), runs)
+    }
+
+    fn of_whole(kind: Kind, [ours, theirs]: [&Rendering; 2]) -> Self {
+        let turn = ours.actions.lines.len().max(theirs.actions.lines.len());
+        Self { kind, operation: String::new(), turn }
+    }
+}
+
+impl Classifier {
+    pub fn new(leniency: Leniency) -> Self {
+        Self { leniency, catalog: Catalog::default(), partners: Default::default() }
+    }
+
+    /// In the order of their turns, each once. It is empty only if the runs agree.
+    pub fn differences(&mut self, runs: [&Rendering; 2]) -> Vec<Difference> {
+        let turns = runs.map(Turns::of);
+        let [ours, theirs] = runs;
+        let is_broken = ours.broken().or(theirs.broken()).is_some();
+        let mut differences = Vec::new();
+        // Even runs that agree teach which prompts go together.
+        if ours.form != Form::Frames {
+            differences = self.turn_by_turn(runs, &turns);
+        }
+        if is_broken {
+            // Where a runaway is stopped is a matter of timing.
+            let are_alike = ours.broken() == theirs.broken()
+                && (ours.text.starts_with(&theirs.text) || theirs.text.starts_with(&ours.text));
+            return match (are_alike, differences.is_empty()) {
+                (true, _) => Vec::new(),
+                (false, true) => vec![Difference::of_break(runs)],
+                (false, false) => differences,
+            };
+        }
+        if self.leniency.are_equal(turns[0].whole(), turns[1].whole()) {
+            return Vec::new();
+        }
+        if differences.is_empty() {
+            let kind = Kind::Whole(turns[0].diff_to(&turns[1]).signature);
+            return vec![Difference::of_whole(kind, runs)];
+        }
+        differences
+    }
+
+    /// It stops where the two part ways, since all that follows would differ for that one reason.
+    fn turn_by_turn(&mut self, runs: [&Rendering; 2], turns: &[Turns; 2]) -> Vec<Difference> {
+        let mut differences = Vec::new();
+        let mut seen = HashSet::new();
+        let mut history = History::default();
+        let mut asked = None;
+        for number in 0..turns[0].count().min(turns[1].count()) {
+            let typed = number.checked_sub(1).map_or("", |index| runs[0].actions.line(index));
+            history.add(typed);
+            let mut turn = Turn { history: &history, asked, found: Vec::new() };
+            let goes_on = self.compare_turn(&mut turn, number, runs, turns, &mut asked);
+            for kind in turn.found {
+                let operation = if matches!(kind, Kind::Numbers(_)) {
+                    operation_in(typed)
+                } else {
+                    String::new()
+                };
+                if seen.insert((kind.clone(), operation.clone())) {
+                    differences.push(Difference { kind, operation, turn: number });
+                }
+            }
+            if !goes_on {
+                break;
+            }
+        }
+        differences
+    }
+
+    /// Whether both then ask the same question, which is left in `asked`.
+    fn compare_turn(
+        &mut self,
+        turn: &mut Turn,
+        number: usize,
+        runs: [&Rendering; 2],
+        turns: &[Turns; 2],
+        asked: &mut Option<usize>,
+    ) -> bool {
+        let texts = turns.each_ref().map(|turns| turns.response(number));
+        let ends_here = turns.each_ref().map(|turns| turns.ends_in(number));
+        if let Some(kind) = self.mishap(runs, ends_here, turn.history) {
+            turn.found.push(kind);
+            return false;
+        }
+        let next = [0, 1].map(|side| {
+            let prompt = Line::new(&prompt_in(texts[side]).to_lowercase(), turn.history);
+            (!ends_here[side]).then(|| self.catalog.learn(prompt))
+        });
+        if !self.are_partners(next, texts) {
+            let first_change =
+                first_changed_lines(texts).map(|line| self.message(line, turn.history));
+            turn.found.push(Kind::Path { next, first_change });
+            return false;
+        }
+        *asked = next[0];
+        self.compare_texts(turn, texts);
+        if turns.iter().all(|turns| number + 1 == turns.count()) {
+            self.compare_endings(turn, runs, turns);
+        }
+        true
+    }
+
+    /// A break or a crash in this turn.
+    fn mishap(
+        &mut self,
+        runs: [&Rendering; 2],
+        ends_here: [bool; 2],
+        history: &History,
+    ) -> Option<Kind> {
+        let ending = [0, 1].map(|side| ends_here[side].then_some(runs[side]));
+        if ending.iter().flatten().any(|run| run.broken().is_some()) {
+            return Some(Kind::Broke(ending.map(|run| run?.broken().map(Broken::kind))));
+        }
+        let crashes =
+            ending.map(|run| Some(self.catalog.learn(Line::of_crash(&run?.crash()?, history))));
+        match crashes {
+            [None, None] => None,
+            [ours, theirs] if ours == theirs => {
+                Some(Kind::CrashReport).filter(|_| !self.ends_alike(runs))
+            }
+            _ => Some(Kind::Crashed(crashes)),
+        }
+    }
+
+    fn ends_alike(&self, runs: [&Rendering; 2]) -> bool {
+        let [ours, theirs] = runs.map(|run| run.escaped(run.response_to(run.actions.lines.len())));
+        self.leniency.are_equal(&ours, &theirs)
+    }
+
+    /// A prompt may be reworded, as long as it is reworded in the same way every time.
+    fn are_partners(&mut self, next: [Option<usize>; 2], texts: [&str; 2]) -> bool {
+        let [Some(ours), Some(theirs)] = next else { return next[0] == next[1] };
+        // Without a prompt, the last line is an answer, and tells nothing of what is asked next.
+        if texts.iter().all(|text| text.ends_with('\n')) {
+            return true;
+        }
+        let known = [self.partners[0].get(&ours), self.partners[1].get(&theirs)];
+        if ours == theirs || known == [None, None] {
+            self.partners[0].insert(ours, theirs);
+            self.partners[1].insert(theirs, ours);
+            return true;
+        }
+        known[0] == Some(&theirs) || known[1] == Some(&ours)
+    }
+
+    fn compare_endings(&mut self, turn: &mut Turn, runs: [&Rendering; 2], turns: &[Turns; 2]) {
+        let [ours, theirs] = turns.each_ref().map(Turns::ending);
+        let is_broken = runs.iter().any(|run| run.broken().is_some());
+        if !is_broken && self.leniency.are_equal(ours, theirs) {
+            return;
+        }
+        if turns[0].has_met_end_of_input() {
+            return turn.found.push(Kind::EndOfInput);
+        }
+        let statuses = runs.map(|run| run.ending.status());
+        if !self.leniency.status && statuses[0] != statuses[1] {
+            turn.found.push(Kind::Status(statuses));
+        }
+        if !(Leniency { status: true, ..self.leniency }).are_equal(ours, theirs) {
+            turn.found.push(Kind::Files);
+        }
+    }
+
+    fn compare_texts(&mut self, turn: &mut Turn, texts: [&str; 2]) {
+        if self.leniency.are_equal(texts[0], texts[1]) {
+            return;
+        }
+        let [ours, theirs] = texts.map(|text| {
+            let lines = text.lines().take(MOST_LINES);
+            lines
+                .filter_map(|line| Some((LOOSE.key(line)?, line)))
+                .unzip::<String, &str, Vec<_>, Vec<_>>()
+        });
+        let keys =
+            [&ours.0, &theirs.0].map(|keys| keys.iter().map(String::as_str).collect::<Vec<&str>>());
+        let changes = diff::changed_lines(&keys[0], &keys[1]);
+        if changes.is_empty() {
+            return turn.found.extend(self.looks(texts));
+        }
+        for change in changes {
+            self.compare_lines(turn, &ours.1[change.old], &theirs.1[change.new]);
+        }
+    }
+
+    /// For texts that differ only in their case and spaces.
+    fn looks(&self, [ours, theirs]: [&str; 2]) -> Vec<Kind> {
+        let Leniency { space, case, .. } = self.leniency;
+        let with_each =
+            [(Kind::Case, Leniency { case, ..LOOSE }), (Kind::Space, Leniency { space, ..LOOSE })];
+        let differing =
+            with_each.into_iter().filter(|(_, leniency)| !leniency.are_equal(ours, theirs));
+        differing.map(|(kind, _)| kind).collect()
+    }
+
+    /// A run of changed lines. A wrong number in it is a difference of its own.
+    fn compare_lines(&mut self, turn: &mut Turn, ours: &[&str], theirs: &[&str]) {
+        let mut our_rest = ours.to_vec();
+        let mut their_rest = theirs.to_vec();
+        for (index, our_line) in ours.iter().enumerate() {
+            let message = self.message(Some(our_line), turn.history);
+            let mut counterpart = theirs.get(index).filter(|_| ours.len() == theirs.len());
+            if counterpart.is_none() && message.is_some() {
+                counterpart = theirs
+                    .iter()
+                    .take(50)
+                    .find(|line| self.message(Some(line), turn.history) == message);
+            }
+            if let Some(their_line) = counterpart
+                && numbers_in(&[our_line]) != numbers_in(&[their_line])
+            {
+                let place = self.place(turn, [Some(our_line), Some(their_line)]);
+                turn.found.push(Kind::Numbers(place));
+                our_rest.retain(|line| line != our_line);
+                their_rest.retain(|line| line != their_line);
+            }
+        }
+        if our_rest.is_empty() && their_rest.is_empty() {
+            return;
+        }
+        let place = self.place(turn, [our_rest.first().copied(), their_rest.first().copied()]);
+        let [our_numbers, their_numbers] = [numbers_in(&our_rest), numbers_in(&their_rest)];
+        let is_miscounted =
+            our_numbers.len() == their_numbers.len() && our_numbers != their_numbers;
+        turn.found.push(if is_miscounted { Kind::Numbers(place) } else { Kind::Wording(place) });
+    }
+
+    fn place(&mut self, turn: &Turn, lines: [Option<&str>; 2]) -> Place {
+        let messages = lines.map(|line| self.message(line, turn.history));
+        Place { messages, prompt: if messages == [None, None] { turn.asked } else { None } }
+    }
+
+    /// `None` for a line without words, such as a number or part of a picture.
+    fn message(&mut self, line: Option<&str>, history: &History) -> Option<usize> {
+        let line = line.filter(|line| words_of(line).any(is_real_word))?;
+        Some(self.catalog.learn(Line::new(&line.to_lowercase(), history)))
+    }
+}
+
+fn first_changed_lines(texts: [&str; 2]) -> [Option<&str>; 2] {
+    let [mut ours, mut theirs] =
+        texts.map(|text| text.lines().filter(|line| !line.trim().is_empty()));
+    loop {
+        match [ours.next(), theirs.next()] {
+            [Some(one), Some(other)] if LOOSE.are_equal(one, other) => {}
+            differing => return differing,
+        }
+    }
+}
+
+/// By their values, so that `02.50` is `2.5`.
+fn numbers_in(lines: &[&str]) -> Vec<String> {
+    let value = |number: &str| {
+        let (whole, decimals) = number.split_once('.').unwrap_or((number, ""));
+        format!("{}.{}", whole.trim_start_matches('0'), decimals.trim_end_matches('0'))
+    };
+    lines
+        .iter()
+        .flat_map(|line| NUMBER.find_iter(line))
+        .map(|found| value(found.as_str()))
+        .collect()
+}
+
+/// The signs of a typed line that has a number, or else its first word.
+fn operation_in(typed: &str) -> String {
+    if !NUMBER.is_match(typed) {
+        return String::new();
+    }
+    let mut signs: Vec<char> =
+        NUMBER.replace_all(typed, "").chars().filter(char::is_ascii_punctuation).collect();
+    signs.sort_unstable();
+    signs.dedup();
+    match words_of(typed).next() {
+        Some(verb) if signs.is_empty() => verb.to_lowercase(),
+        _ => signs.into_iter().collect(),
+    }
+}

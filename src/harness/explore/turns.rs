@@ -1,0 +1,96 @@
+//! A run's golden text in turns: what it shows before the first line, and after each.
+
+use crate::harness::check::leniency::Leniency;
+use crate::harness::check::{Mismatch, Spot, judge};
+use crate::harness::diff::{Diff, Unit};
+use crate::harness::golden::GoldenText;
+use crate::harness::render::{Form, Rendering};
+use crate::harness::support::text_file::line_after;
+use crate::harness::transcript::Ending;
+
+/// How many lines before a turn are shown with it.
+const LINES_BEFORE: usize = 2;
+
+pub struct Turns<'a> {
+    run: &'a Rendering,
+    golden: GoldenText,
+}
+
+impl<'a> Turns<'a> {
+    pub fn of(run: &'a Rendering) -> Self {
+        Self { run, golden: GoldenText::of(run) }
+    }
+
+    pub fn whole(&self) -> &str {
+        &self.golden.text
+    }
+
+    pub fn count(&self) -> usize {
+        self.golden.typed_at.len() + 1
+    }
+
+    /// Whether the program ends in this turn, without asking again.
+    pub fn ends_in(&self, turn: usize) -> bool {
+        turn + 1 == self.count() && self.golden.end_of_input.is_none()
+    }
+
+    pub fn has_met_end_of_input(&self) -> bool {
+        self.golden.end_of_input.is_some() && self.run.ending != Ending::Stopped
+    }
+
+    /// What the program shows in a turn, less the echo, up to where it next asks.
+    pub fn response(&self, turn: usize) -> &str {
+        let end = self.golden.typed_at.get(turn).copied().unwrap_or(self.start_of_ending());
+        let text = &self.whole()[self.start_of(turn)..end];
+        let Some(index) = turn.checked_sub(1) else { return text };
+        let echo = self.run.escaped(self.run.actions.line(index).as_bytes());
+        text.strip_prefix(&echo).and_then(|rest| rest.strip_prefix('\n')).unwrap_or(text)
+    }
+
+    /// All that follows the last turn: any answer to the end of input, the status and the files.
+    pub fn ending(&self) -> &str {
+        &self.whole()[self.start_of_ending()..]
+    }
+
+    pub fn diff_to(&self, other: &Self) -> Diff {
+        let unit = if self.run.form == Form::Frames { Unit::Frames } else { Unit::Lines };
+        Diff::between(self.whole(), other.whole(), 1, unit)
+    }
+
+    /// How `other` differs in one turn alone, so that no earlier difference is shown again.
+    pub fn mismatch_in(
+        &self,
+        other: &Self,
+        turn: usize,
+        with_ending: bool,
+        leniency: Leniency,
+    ) -> Mismatch {
+        let before = &self.whole()[..self.start_of(turn)];
+        let start = before.rmatch_indices('\n').nth(LINES_BEFORE).map_or(0, |(end, _)| end + 1);
+        let [old, new] = [self, other].map(|side| {
+            let mut end = side.golden.typed_at.get(turn).copied();
+            if !with_ending && side.golden.end_of_input.is_some() {
+                end = end.or(side.golden.end_of_input);
+            }
+            let text = &side.whole()[side.start_of(turn)..end.unwrap_or(side.whole().len())];
+            let line_end = if text.ends_with('\n') { "" } else { "\n" };
+            [&before[start..], text, line_end].concat()
+        });
+        let new = leniency.reconcile(&old, &new).text;
+        let first_line = line_after(&before.as_bytes()[..start]);
+        let spot = Spot {
+            form: self.run.form,
+            after: judge::typed_line(self.run, turn),
+            input_had_ended: with_ending && self.has_met_end_of_input(),
+        };
+        Mismatch { spot, diff: Diff::between(&old, &new, first_line, Unit::Lines), oddity: None }
+    }
+
+    fn start_of(&self, turn: usize) -> usize {
+        turn.checked_sub(1).map_or(0, |index| self.golden.typed_at[index])
+    }
+
+    fn start_of_ending(&self) -> usize {
+        self.golden.end_of_input.unwrap_or(self.golden.end_of_screen)
+    }
+}
