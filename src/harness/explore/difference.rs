@@ -228,7 +228,7 @@ impl Classifier {
     fn are_partners(&mut self, next: [Option<usize>; 2], texts: [&str; 2]) -> bool {
         let [Some(ours), Some(theirs)] = next else { return next[0] == next[1] };
         // Without a prompt, the last line is an answer, and tells nothing of what is asked next.
-        if texts.iter().all(|text| text.ends_with('\n')) {
+        if texts.iter().any(|text| text.ends_with('\n')) {
             return true;
         }
         let known = [self.partners[0].get(&ours), self.partners[1].get(&theirs)];

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::harness::render::crash::Crash;
 
 /// Of a longer typed line, only the start is remembered in its reworked forms.
-const LONGEST_REWORKED: usize = 100;
+const LONGEST_REWORKED: usize = 10_000;
 const MOST_WORDS: usize = 60;
 
 /// What has been typed so far in a session, in lower case.

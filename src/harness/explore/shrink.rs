@@ -11,6 +11,8 @@ use crate::harness::transcript::Broken;
 
 /// Pairs of lines are tried only in a session this short, since there are so many.
 const SHORT: usize = 16;
+/// A line of twice this many bytes is only ever halved.
+const LONG: usize = 100;
 
 static DIGITS: LazyLock<Regex> =
     LazyLock::new(|| Regex::new("[0-9]+").expect("the pattern is valid"));
@@ -128,6 +130,12 @@ impl<F: FnMut(&[String]) -> bool> Shrinker<F> {
 
 /// Lines that are shorter than `line`, or as long and earlier in a fixed order.
 fn simpler(line: &str) -> Vec<String> {
+    // Nobody reads a very long line, so its exact length is not worth many runs.
+    if let Some((middle, _)) = line.char_indices().nth(line.chars().count() / 2)
+        && middle > LONG
+    {
+        return vec![line[..middle].to_owned(), line[middle..].to_owned()];
+    }
     let mut candidates = vec![line.trim().to_owned(), line.to_ascii_lowercase()];
     for digits in DIGITS.find_iter(line).take(10) {
         let Ok(number) = digits.as_str().parse::<u64>() else { continue };
@@ -147,10 +155,8 @@ fn simpler(line: &str) -> Vec<String> {
         candidates.extend((0..=words.len() - size).map(without));
     }
     let letters: Vec<char> = line.chars().collect();
-    // Nobody reads a very long line, so its exact length is not worth many runs.
-    let halvings = if letters.len() > 200 { 2 } else { 5 };
     let sizes = std::iter::successors(Some(letters.len().div_ceil(2)), |size| Some(size / 2));
-    for size in sizes.take_while(|&size| size > 0 && letters.len() > 1).take(halvings) {
+    for size in sizes.take_while(|&size| size > 0 && letters.len() > 1).take(5) {
         let without = |at: usize| {
             letters[..at].iter().chain(letters.iter().skip(at + size)).collect::<String>()
         };

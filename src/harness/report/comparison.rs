@@ -194,7 +194,8 @@ impl Compared {
                 let remedy =
                     if entry.is_ours_flaky { Some(REMEDY_FOR_FLAKY) } else { remedy_for(kind) };
                 return Explanation {
-                    remedy: remedy.map(str::to_owned), is_partial: true,
+                    remedy: remedy.map(str::to_owned),
+                    is_partial: true,
                     ..Explanation::of_mismatch(file, sides, mismatch)
                 };
             }

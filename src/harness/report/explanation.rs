@@ -165,7 +165,14 @@ impl<'a> Explanation<'a> {
     }
 
     fn of_cause(file: String, cause: String) -> Self {
-        Self { file, spot: None, is_partial: false, cause: Some(cause), remedy: None, evidence: Evidence::None }
+        Self {
+            file,
+            spot: None,
+            is_partial: false,
+            cause: Some(cause),
+            remedy: None,
+            evidence: Evidence::None,
+        }
     }
 
     /// The file, with the line where there is one. Safe to print.

@@ -19,6 +19,9 @@ use crate::harness::support::interrupt;
 use crate::harness::support::visible::{excerpt, visible};
 use crate::harness::support::wording::count;
 
+/// How many of a proposal's new lines are quoted.
+const MOST_MESSAGES: usize = 4;
+
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -131,8 +134,14 @@ fn describe(name: &str, proposal: &Proposal, look: &Look) -> String {
     };
     let mut report = format!("{kind}: {}\n", paint.text(BOLD, visible(name)));
     report += &found::numbered(&lines_of(&proposal.run.actions.input));
-    for NewMessage { prompt, text } in &proposal.messages {
-        report += &format!("  at `{}`: {}\n", excerpt(prompt, 60), excerpt(text, 100));
+    for NewMessage { prompt, text } in proposal.messages.iter().take(MOST_MESSAGES) {
+        let place =
+            if prompt.is_empty() { "then".into() } else { format!("at `{}`", excerpt(prompt, 60)) };
+        report += &format!("  {place}: {}\n", excerpt(text, 100));
+    }
+    if proposal.messages.len() > MOST_MESSAGES {
+        report +=
+            &format!("  and {}\n", count(proposal.messages.len() - MOST_MESSAGES, "more new line"));
     }
     if let Some(fault) = &proposal.fault {
         let last = judge::last_screen(&proposal.run);
