@@ -141,5 +141,5 @@ fn three_files_may_be_unsafe() {
 
 #[test]
 fn every_file_says_its_job() {
-    assert_eq!(mentioning("", r"\A//! ").len(), sources("").len());
+    assert_eq!(mentioning("", r"\A(//|/\*|#|\{#)! ").len(), sources("").len());
 }

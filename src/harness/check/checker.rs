@@ -10,11 +10,15 @@ use super::write::{self, Written};
 use super::{Outcome, judge};
 use crate::harness::corpus::{Root, Session, Typing, names};
 use crate::harness::golden::inventory::{Inventory, Pending};
+use crate::harness::golden::store::Stored;
 use crate::harness::golden::{GoldenText, Moves, Update, store};
 use crate::harness::render::Rendering;
 use crate::harness::run::{Job, Step};
 use crate::harness::support::error::Result;
 use crate::harness::transcript::{Broken, Warning};
+
+/// Of a larger screen, a report gets only the diff.
+const LARGEST_KEPT_SCREEN: usize = 4 << 20;
 
 pub struct Options {
     /// How often each session runs.
@@ -22,6 +26,8 @@ pub struct Options {
     /// Whether no session starts after the first failure.
     pub fail_fast: bool,
     pub subject: Subject,
+    /// Whether the reporters get `Screens`.
+    pub keeps_screens: bool,
 }
 
 /// Which program is held to the goldens.
@@ -33,9 +39,18 @@ pub enum Subject {
     Other(Leniency),
 }
 
+impl Subject {
+    pub fn leniency(self) -> Leniency {
+        match self {
+            Self::Own => Leniency::default(),
+            Self::Other(leniency) => leniency,
+        }
+    }
+}
+
 impl Default for Options {
     fn default() -> Self {
-        Self { repeat: 1, fail_fast: false, subject: Subject::Own }
+        Self { repeat: 1, fail_fast: false, subject: Subject::Own, keeps_screens: false }
     }
 }
 
@@ -58,6 +73,14 @@ pub struct Checked {
     pub written: Written,
     pub warnings: BTreeSet<Warning>,
     pub time: Duration,
+    pub screens: Option<Box<Screens>>,
+}
+
+/// A whole run, for a report that shows more than what differs.
+pub struct Screens {
+    pub run: Rendering,
+    /// The golden text that it differs from, if it does.
+    pub old: Option<String>,
 }
 
 /// The check of one session, between its runs.
@@ -86,6 +109,7 @@ impl Checked {
             written: Written::Nothing,
             warnings: BTreeSet::new(),
             time: Duration::ZERO,
+            screens: None,
         }
     }
 
@@ -131,17 +155,36 @@ impl Checker {
         }
     }
 
+    fn screens_of(
+        &self,
+        run: &Rendering,
+        old: impl FnOnce() -> Option<String>,
+    ) -> Option<Box<Screens>> {
+        let size = run.text.len()
+            + run.files.iter().map(|file| file.contents.bytes().len()).sum::<usize>();
+        let is_kept = self.options.keeps_screens && size <= LARGEST_KEPT_SCREEN;
+        is_kept.then(|| Box::new(Screens { run: run.clone(), old: old() }))
+    }
+
     fn judge_and_store(&self, session: &Session, run: &Rendering) -> Checked {
         if let Some(breakdown) = judge::breakdown(run) {
-            return Checked::new(session, Outcome::Broken(Box::new(breakdown)));
+            let screens = self.screens_of(run, || None);
+            return Checked {
+                screens,
+                ..Checked::new(session, Outcome::Broken(Box::new(breakdown)))
+            };
         }
         let fresh = GoldenText::of(run);
         let stored = store::read(&self.root, session, &fresh.text);
-        if let Subject::Other(leniency) = self.options.subject {
-            return Checked::new(session, judge::against_golden(run, &fresh, &stored, leniency));
-        }
-        let outcome = judge::against_golden(run, &fresh, &stored, Leniency::default());
+        let outcome = judge::against_golden(run, &fresh, &stored, self.options.subject.leniency());
         let mut checked = Checked::new(session, outcome);
+        checked.screens = self.screens_of(run, || match (&stored, &checked.outcome) {
+            (Stored::Text(golden), Outcome::Changed(_)) => Some(golden.text.clone()),
+            _ => None,
+        });
+        if matches!(self.options.subject, Subject::Other(_)) {
+            return checked;
+        }
         checked.written =
             write::store_run(&self.root, session, self.update, &checked.outcome, &stored, &fresh);
         if checked.outcome.is_change() {
@@ -182,16 +225,23 @@ impl Check {
     fn after_run(mut self, session: &Session, mut run: Rendering) -> Step<Option<Checked>> {
         self.runs += 1;
         let mut disagreement = None;
+        let mut screens = None;
         let mut first = match self.first_run.take() {
             None => run,
             Some(mut first) => {
                 disagreement = judge::disagreement(&first, &run, self.runs);
+                if disagreement.is_some() {
+                    let old = || run.broken().is_none().then(|| GoldenText::of(&first).text);
+                    screens = self.checker.screens_of(&run, old);
+                }
                 first.warnings.append(&mut run.warnings);
                 first
             }
         };
         let mut checked = match disagreement {
-            Some(disagreement) => Checked::new(session, Outcome::Flaky(Box::new(disagreement))),
+            Some(disagreement) => {
+                Checked { screens, ..Checked::new(session, Outcome::Flaky(Box::new(disagreement))) }
+            }
             None if first.broken().is_none() && self.runs < self.checker.options.repeat => {
                 self.first_run = Some(first);
                 return self.run();

@@ -7,7 +7,7 @@ mod outcome;
 mod restyle;
 mod write;
 
-pub use checker::{Checked, Checker, Options, Subject};
+pub use checker::{Checked, Checker, Options, Screens, Subject};
 pub use outcome::{Breakdown, Disagreement, LastScreen, Mismatch, Oddity, Outcome, Spot, Verdict};
 pub use restyle::Restyle;
 pub use write::Written;

@@ -14,7 +14,7 @@ use crate::harness::support::hash_of;
 pub use lines::Change;
 use lines::Changes;
 pub use rows::{Extent, Row, Sign, last_rows};
-pub use words::middles;
+pub use words::{marks as changed_words, middles};
 
 /// Equal lines kept on each side of a change.
 const CONTEXT: usize = 3;

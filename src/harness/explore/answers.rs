@@ -9,7 +9,9 @@ use super::hints::Hints;
 use super::numbers;
 
 /// Answers that mean nothing. What they lead to at a prompt is taken for its refusal.
-pub const NONSENSE: [&str; 8] = ["", " ", "?", "zq", "é", "迷路", "\t", "%s '\"\\"];
+pub const NONSENSE: [&str; 8] = ["", " ", "?", NONSENSE_WORD, "é", "迷路", "\t", "%s '\"\\"];
+/// What it leads to as an argument is taken for a failure.
+pub const NONSENSE_WORD: &str = "zq";
 /// Signs that many programs give a meaning without showing them.
 const USUAL_SIGNS: [&str; 10] = ["+", "-", "*", "/", "%", "^", "=", ",", "(", ")"];
 
@@ -118,7 +120,7 @@ impl Material<'_> {
         shown.and_then(|shown| numbers::moved(shown, steps)).unwrap_or_else(|| numbers::any(rng))
     }
 
-    fn word(&self, rng: &mut Rng) -> String {
+    pub fn word(&self, rng: &mut Rng) -> String {
         let word = match rng.u8(..4) {
             0 | 1 => late(self.recent_words, rng),
             2 => rng.choice(&self.hints.words),

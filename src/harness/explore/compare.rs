@@ -16,6 +16,7 @@ use crate::harness::corpus::{Script, Session, Typing};
 use crate::harness::render::Rendering;
 use crate::harness::run::{Engine, Job};
 use crate::harness::support::error::{Error, Result};
+use crate::harness::support::interrupt;
 
 /// How many differences are reported.
 pub const MOST_FINDINGS: usize = 10;
@@ -154,7 +155,13 @@ impl Comparison {
                     .set_message(format!("shrinking difference {}", findings.reported.len() + 1));
                 self.shrink(engine, &mut finding);
             }
-            if !findings.reported.iter().any(|known| known.covers(&finding)) {
+            // It was kept before its cause was known for one, and is passed over now.
+            let is_gone = engine.is_some()
+                && !finding.is_shrunk
+                && !finding.earlier.is_empty()
+                && !findings.reported.is_empty()
+                && !interrupt::is_raised();
+            if !is_gone && !findings.reported.iter().any(|known| known.covers(&finding)) {
                 findings.reported.push(finding);
             }
         }

@@ -12,11 +12,13 @@ use super::turns::Turns;
 use crate::harness::check::leniency::Leniency;
 use crate::harness::diff;
 use crate::harness::render::{Form, Rendering};
+use crate::harness::support::hash_of;
 use crate::harness::transcript::Broken;
 
 const LOOSE: Leniency = Leniency { space: true, case: true, status: false };
 /// No more lines of one turn are looked at one by one.
 const MOST_LINES: usize = 2000;
+const MOST_SHOWN: usize = 10_000;
 
 static NUMBER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"-?[0-9]+(\.[0-9]+)?").expect("the pattern is valid"));
@@ -68,6 +70,8 @@ pub struct Classifier {
     catalog: Catalog,
     /// For each side, the prompt of the other side that goes with each of its own.
     partners: [HashMap<usize, usize>; 2],
+    /// The lines that each side has shown, less their numbers.
+    shown: [HashSet<u64>; 2],
 }
 
 /// One turn of both runs.
@@ -76,6 +80,8 @@ struct Turn<'a> {
     /// The prompt that our program showed before it.
     asked: Option<usize>,
     found: Vec<Kind>,
+    /// Whether one said what the other says only at other times, so that their states may differ.
+    is_off_course: bool,
 }
 
 impl Kind {
@@ -103,7 +109,12 @@ impl Difference {
 
 impl Classifier {
     pub fn new(leniency: Leniency) -> Self {
-        Self { leniency, catalog: Catalog::default(), partners: Default::default() }
+        Self {
+            leniency,
+            catalog: Catalog::default(),
+            partners: Default::default(),
+            shown: Default::default(),
+        }
     }
 
     /// In the order of their turns, each once. It is empty only if the runs agree.
@@ -142,11 +153,17 @@ impl Classifier {
         let mut seen = HashSet::new();
         let mut history = History::default();
         let mut asked = None;
+        let mut is_off_course = false;
         for number in 0..turns[0].count().min(turns[1].count()) {
             let typed = number.checked_sub(1).map_or("", |index| runs[0].actions.line(index));
             history.add(typed);
-            let mut turn = Turn { history: &history, asked, found: Vec::new() };
+            let mut turn =
+                Turn { history: &history, asked, found: Vec::new(), is_off_course: false };
             let goes_on = self.compare_turn(&mut turn, number, runs, turns, &mut asked);
+            if is_off_course {
+                turn.found.retain(|kind| !matches!(kind, Kind::Wording(_) | Kind::Path { .. }));
+            }
+            is_off_course |= turn.is_off_course;
             for kind in turn.found {
                 let operation = if matches!(kind, Kind::Numbers(_)) {
                     operation_in(typed)
@@ -190,6 +207,9 @@ impl Classifier {
             return false;
         }
         *asked = next[0];
+        for (shown, text) in self.shown.iter_mut().zip(texts) {
+            shown.extend(text.lines().take(MOST_SHOWN.saturating_sub(shown.len())).map(gist));
+        }
         self.compare_texts(turn, texts);
         if turns.iter().all(|turns| number + 1 == turns.count()) {
             self.compare_endings(turn, runs, turns);
@@ -314,6 +334,12 @@ impl Classifier {
         if our_rest.is_empty() && their_rest.is_empty() {
             return;
         }
+        let is_known_to = |side: usize, lines: &[&str]| {
+            lines.iter().any(|line| {
+                words_of(line).any(is_real_word) && self.shown[side].contains(&gist(line))
+            })
+        };
+        turn.is_off_course |= is_known_to(1, &our_rest) || is_known_to(0, &their_rest);
         let place = self.place(turn, [our_rest.first().copied(), their_rest.first().copied()]);
         let [our_numbers, their_numbers] = [numbers_in(&our_rest), numbers_in(&their_rest)];
         let is_miscounted =
@@ -330,6 +356,15 @@ impl Classifier {
     fn message(&mut self, line: Option<&str>, history: &History) -> Option<usize> {
         let line = line.filter(|line| words_of(line).any(is_real_word))?;
         Some(self.catalog.learn(Line::new(&line.to_lowercase(), history)))
+    }
+}
+
+/// Equal for lines that differ only in their digits. All lines without words have one.
+fn gist(line: &str) -> u64 {
+    if words_of(line).any(is_real_word) {
+        hash_of(line.replace(|it: char| it.is_ascii_digit(), ""))
+    } else {
+        0
     }
 }
 

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
-use super::answers::{Material, one_in};
+use super::answers::{Material, NONSENSE_WORD, one_in};
 use super::hints::Hints;
 use super::message::{History, Line, is_real_word, words_of};
-use super::model::{Effect, Model, Prompt};
+use super::model::{Effect, Form, Model, Prompt};
 use super::numbers;
 use super::steps::{prompt_in, text_of};
 use crate::harness::transcript::{Echo, Transcript, Typist};
@@ -106,7 +106,7 @@ impl Generator {
         let Some((number, prompt)) = known else { return Some(self.answer_unknown(asked)) };
         let answer = match self.planned_answer(number, prompt) {
             Some(planned) if lines_typed < self.faithful_lines => planned,
-            planned => self.free_answer(prompt, planned),
+            planned => self.free_answer(number, prompt, planned),
         };
         self.path.push((number, answer.clone()));
         if self.plan.is_empty() && one_in(25, &mut self.rng) {
@@ -115,7 +115,7 @@ impl Generator {
         Some(answer)
     }
 
-    fn free_answer(&mut self, prompt: &Prompt, planned: Option<String>) -> String {
+    fn free_answer(&mut self, number: usize, prompt: &Prompt, planned: Option<String>) -> String {
         let model = Arc::clone(&self.model);
         if one_in(6, &mut self.rng)
             && let Some(hint) = self.rng.choice(prompt.untried_hints(&model.everywhere))
@@ -127,15 +127,86 @@ impl Generator {
             Some(planned) if !is_daring => planned,
             Some(planned) if self.rng.bool() => self.answer_like(prompt, planned),
             _ if is_daring => self.untried_answer(prompt),
-            _ => {
-                let known = self.known_answer(prompt, RARELY_QUIT);
-                if one_in(3, &mut self.rng) {
-                    self.with_material(&prompt.hints, |it, rng| it.renumber(rng, &known))
-                } else {
-                    known
-                }
-            }
+            _ => self.likely_answer(number, prompt),
         }
+    }
+
+    /// An answer that stands a good chance of being taken at this moment.
+    fn likely_answer(&mut self, number: usize, prompt: &Prompt) -> String {
+        let fitting = match self.rng.u8(..8) {
+            0 => self.earlier_answer(number, prompt),
+            1..4 => self.answer_about_recent(prompt),
+            4 | 5 => self.command(prompt),
+            _ => None,
+        };
+        let answer = fitting.unwrap_or_else(|| self.known_answer(prompt, RARELY_QUIT));
+        // Where the screen gives the choices, other numbers are mostly refused.
+        let is_choice = prompt.hints.of_prompt.contains(&answer);
+        if one_in(if is_choice { 12 } else { 3 }, &mut self.rng) {
+            return self.with_material(&prompt.hints, |it, rng| it.renumber(rng, &answer));
+        }
+        answer
+    }
+
+    /// What was bought is what can be sold.
+    fn earlier_answer(&mut self, number: usize, prompt: &Prompt) -> Option<String> {
+        let earlier = self.path.iter().rev().filter(|(asked, _)| *asked == number).take(8);
+        let taken = earlier.filter(|(_, answer)| {
+            prompt.effect_of(answer).is_some_and(|effect| !effect.is_fruitless())
+        });
+        Some(self.rng.choice(taken.collect::<Vec<&(usize, String)>>())?.1.clone())
+    }
+
+    /// A command that has worked before, about something that has just been mentioned.
+    fn answer_about_recent(&mut self, prompt: &Prompt) -> Option<String> {
+        let recent = &self.recent_words
+            [self.recent_words.len().saturating_sub(self.rng.usize(4..=MOST_RECENT))..];
+        let is_about_recent = |form: &&Form| {
+            let Some((verb, noun)) = form.text().split_once(' ') else { return false };
+            self.likes(verb) && recent.iter().any(|word| word.eq_ignore_ascii_case(noun))
+        };
+        let fruitful =
+            prompt.effects.iter().filter(|effect| !effect.is_fruitless() && effect.next.is_some());
+        let mut texts: Vec<&str> = fruitful
+            .flat_map(|effect| &effect.forms)
+            .filter(is_about_recent)
+            .map(Form::text)
+            .collect();
+        texts.sort_unstable();
+        texts.dedup();
+        self.rng.choice(texts).map(str::to_owned)
+    }
+
+    /// Any verb with any noun, where the program takes such commands.
+    fn command(&mut self, prompt: &Prompt) -> Option<String> {
+        let nouns = prompt.nouns();
+        let is_recent =
+            |noun: &&str| self.recent_words.iter().any(|word| word.eq_ignore_ascii_case(noun));
+        let recent_nouns: Vec<&str> = nouns.iter().copied().filter(is_recent).collect();
+        let mut verbs = prompt.verbs();
+        verbs.retain(|verb| {
+            self.likes(verb) && prompt.effect_of(verb).is_none_or(|effect| effect.next.is_some())
+        });
+        let verb = self.rng.choice(verbs)?;
+        let any_noun = self.rng.choice(nouns)?;
+        let noun = match self.rng.u8(..20) {
+            0 => NONSENSE_WORD.to_owned(),
+            1..3 => any_noun.to_owned(),
+            3..10 => self.rng.choice(recent_nouns).unwrap_or(any_noun).to_owned(),
+            _ => self.with_material(&prompt.hints, |it, rng| it.word(rng)),
+        };
+        Some(format!("{verb} {noun}"))
+    }
+
+    /// Each session does without some commands, so that the others get to pile up.
+    fn likes(&self, verb: &str) -> bool {
+        !one_in(
+            4,
+            &mut Rng::with_seed(
+                self.taste
+                    ^ verb.bytes().fold(0u64, |hash, byte| hash.rotate_left(8) ^ u64::from(byte)),
+            ),
+        )
     }
 
     /// Does the last few things again and again, which is how counters fill and supplies run out.
@@ -176,7 +247,7 @@ impl Generator {
         let taste = self.taste;
         let weight = |effect: &Effect| {
             let liking = [1, 4, 4, 16][Rng::with_seed(taste ^ effect.id).usize(..4)];
-            match (effect.next, effect.is_refusal) {
+            match (effect.next, effect.is_fruitless()) {
                 (None, _) => weight_of_quitting,
                 (_, true) => 50 * liking,
                 (_, false) => 200 * liking,

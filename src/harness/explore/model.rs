@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::answers::{NONSENSE, form_of};
+use super::answers::{NONSENSE, NONSENSE_WORD, form_of};
 use super::hints::{Hints, add_new};
 use super::message::words_of;
 use super::numbers::BOUNDARIES;
@@ -14,6 +14,7 @@ const MOST_EFFECTS: usize = 100;
 const MOST_FORMS: usize = 24;
 const MOST_NOTABLE: usize = 400;
 const MOST_OTHERS: usize = 30;
+const MOST_WORDS: usize = 300;
 const MOST_TRIED: usize = 5000;
 const MOST_PATHS: usize = 500;
 const LONGEST_ANSWER: usize = 200;
@@ -46,6 +47,9 @@ pub struct Prompt {
     /// Whether a number, or a word, has ever been taken here.
     takes_numbers: bool,
     takes_words: bool,
+    /// The first words of answers, and the last words of longer ones, each with an effect that it had.
+    first_words: Vec<(String, usize)>,
+    last_words: Vec<(String, usize)>,
 }
 
 /// The answers at a prompt that had one outcome.
@@ -56,7 +60,10 @@ pub struct Effect {
     messages: Vec<usize>,
     /// The prompt that follows; `None` if the program ends.
     pub next: Option<usize>,
+    /// Whether nonsense leads to it.
     pub is_refusal: bool,
+    /// Whether a command with nonsense for an argument leads to it, and no answer of the corpus.
+    pub is_failure: bool,
     /// Never empty.
     pub forms: Vec<Form>,
 }
@@ -157,6 +164,8 @@ impl Prompt {
             self.takes_numbers |= answer.parse::<f64>().is_ok();
             self.takes_words |= answer.contains(char::is_alphabetic);
         }
+        effect.is_failure |=
+            answer.ends_with(NONSENSE_WORD) && !effect.forms.iter().any(|form| form.is_from_corpus);
         if let Some(form) = effect.form_for(answer, source) {
             let (answers, most) = if is_notable {
                 (&mut form.notable, MOST_NOTABLE)
@@ -167,7 +176,39 @@ impl Prompt {
                 answers.push(answer.clone());
             }
         }
+        self.learn_words(answer, index);
         known.is_none()
+    }
+
+    fn learn_words(&mut self, answer: &str, effect: usize) {
+        let is_word = |word: &&str| !word.is_empty() && word.chars().all(char::is_alphabetic);
+        let first = answer.split(' ').next().filter(is_word);
+        let last = answer.rsplit_once(' ').map(|(_, last)| last).filter(is_word);
+        for (word, known) in [(first, &mut self.first_words), (last, &mut self.last_words)] {
+            // Other spellings of a command would only crowd out other commands.
+            let Some(word) = word.filter(|_| !self.effects[effect].is_refusal) else { continue };
+            match known.iter().position(|(known, _)| known.eq_ignore_ascii_case(word)) {
+                Some(at) if self.effects[known[at].1].is_fruitless() => {
+                    known[at] = (word.to_owned(), effect)
+                }
+                None if known.len() < MOST_WORDS => known.push((word.to_owned(), effect)),
+                _ => {}
+            }
+        }
+    }
+
+    /// The first words that the program understands.
+    pub fn verbs(&self) -> Vec<&str> {
+        let understood =
+            self.first_words.iter().filter(|(_, effect)| !self.effects[*effect].is_refusal);
+        understood.map(|(word, _)| word.as_str()).collect()
+    }
+
+    /// The arguments with which some command has worked.
+    pub fn nouns(&self) -> Vec<&str> {
+        let fruitful =
+            self.last_words.iter().filter(|(_, effect)| !self.effects[*effect].is_fruitless());
+        fruitful.map(|(word, _)| word.as_str()).collect()
     }
 
     pub fn effect_of(&self, answer: &str) -> Option<&Effect> {
@@ -176,6 +217,10 @@ impl Prompt {
 }
 
 impl Effect {
+    pub fn is_fruitless(&self) -> bool {
+        self.is_refusal || self.is_failure
+    }
+
     /// Where there is no more room, a short form takes the place of a long one.
     fn form_for(&mut self, answer: &str, source: Source) -> Option<&mut Form> {
         let form = form_of(answer);
@@ -197,6 +242,10 @@ impl Effect {
 }
 
 impl Form {
+    pub fn text(&self) -> &str {
+        &self.form
+    }
+
     fn has(&self, answer: &str) -> bool {
         self.notable.iter().chain(&self.others).any(|known| known == answer)
     }

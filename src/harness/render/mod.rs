@@ -5,6 +5,7 @@ mod exact;
 mod filters;
 pub mod frames;
 pub mod notes;
+pub mod notes_reader;
 mod page;
 mod replay;
 pub mod scrollback;

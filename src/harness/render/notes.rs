@@ -192,7 +192,7 @@ fn quoted(text: &[u8]) -> String {
     format!("\"{}\"", String::from_utf8_lossy(text).replace('\\', r"\\").replace('"', r#"\""#))
 }
 
-fn words_for(style: Style) -> String {
+pub fn words_for(style: Style) -> String {
     let effects = EFFECTS.iter().filter(|(effect, _)| style.get_effects().contains(*effect));
     let mut words: Vec<String> = effects.map(|(_, word)| (*word).to_owned()).collect();
     words.extend(style.get_fg_color().map(name_of));

@@ -68,9 +68,7 @@ impl<'a> Broadcast<'a> {
     pub fn start(&mut self, sessions: usize, programs: Vec<String>, subject: Subject) {
         self.totals.not_run = sessions;
         self.totals.programs = programs;
-        if let Subject::Other(leniency) = subject {
-            self.totals.ignored = leniency.words();
-        }
+        self.totals.ignored = subject.leniency().words();
         self.send(&Event::Started { sessions, subject });
     }
 

@@ -16,6 +16,8 @@ mod format;
 pub mod found;
 pub mod groups;
 #[cfg(feature = "cli")]
+mod html;
+#[cfg(feature = "cli")]
 mod json;
 #[cfg(feature = "cli")]
 mod junit;

@@ -27,7 +27,7 @@ pub struct Args {
     /// Print only failures and the summary, and no progress
     #[arg(long, short)]
     quiet: bool,
-    /// Write a report for machines to stdout, in the place of the usual one
+    /// Write a report in this format to stdout, in the place of the usual one
     #[arg(long, value_enum)]
     format: Option<Format>,
     /// Write the --format report to this file, and print the usual one
@@ -59,7 +59,7 @@ fn reporters<'a>(app: &App<'a>, args: &Args) -> Result<Vec<Box<dyn Reporter + 'a
         reporters.push(Box::new(TextReporter::new(app.console, listing)));
     }
     if let Some(format) = args.format {
-        reporters.push(format.open(args.out.as_deref())?);
+        reporters.push(format.open(args.out.as_deref(), app.console)?);
     }
     Ok(reporters)
 }
@@ -85,7 +85,12 @@ fn check(app: &App, args: &mut Args, broadcast: &mut Broadcast) -> Result<()> {
     if is_everything && args.command.is_empty() {
         orphans.extend(inventory.orphaned_goldens().map(|file| Checked::orphan(&file.name)));
     }
-    let options = Options { repeat: args.repeat, fail_fast: args.fail_fast, subject };
+    let options = Options {
+        repeat: args.repeat,
+        fail_fast: args.fail_fast,
+        subject,
+        keeps_screens: args.format == Some(Format::Html),
+    };
     let checker = Checker::new(&root, options, inventory)?;
     let engine = app.engine(&root, sessions.iter().filter(|session| !session.is_skipped()));
 

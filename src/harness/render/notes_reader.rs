@@ -1,0 +1,197 @@
+//! Reads the notes of a golden back into styles and a cursor, so that its rows can be drawn.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use unicode_width::UnicodeWidthChar;
+
+use super::notes::ELSEWHERE;
+
+/// A note that points further than this was not written by the runner.
+const FURTHEST: usize = 10_000;
+const QUOTED: &str = r#""((?:[^"\\]|\\.)*)""#;
+
+static ROWS: LazyLock<Regex> = LazyLock::new(|| pattern(r"^⟦rows? (\d+)(?:-(\d+))?: (.*)⟧$"));
+static CURSOR: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&format!(r"^⟦cursor in row (\d+), (?:column (\d+)|after {QUOTED})⟧$"))
+});
+static ITEM: LazyLock<Regex> = LazyLock::new(|| {
+    let details = r"(?:(?:and )?(\d+) spaces? ?)?(?:from column (\d+) ?)?(to the edge)?";
+    pattern(&format!(r"^([a-z0-9# -]+?)(?: {QUOTED})?(?: \({details}\))?(?:, |$)"))
+});
+static ESCAPE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\\(.)"));
+
+/// A row as it is drawn. A style is given in the words of a note, such as `bold white on blue`.
+#[derive(Clone, Default, PartialEq, Debug)]
+pub struct PaintedRow {
+    /// It may end in spaces, if those have a style or the cursor is among them.
+    pub text: String,
+    pub spans: Vec<(Range<usize>, String)>,
+    /// The style of all that is to the right of the text.
+    pub to_the_edge: Option<String>,
+    pub cursor: Option<usize>,
+}
+
+/// Rows count from 0 here.
+pub enum Note<'a> {
+    Styles { rows: Range<usize>, items: &'a str },
+    Elsewhere(&'a str),
+    Cursor { row: usize, column: Option<usize>, after: String },
+}
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("the pattern is valid")
+}
+
+fn number(found: Option<regex::Match>) -> Option<usize> {
+    found?.as_str().parse().ok().filter(|number| (1..=FURTHEST).contains(number))
+}
+
+fn unquoted(found: Option<regex::Match>) -> String {
+    ESCAPE.replace_all(found.map_or("", |it| it.as_str()), "$1").into_owned()
+}
+
+impl<'a> Note<'a> {
+    pub fn parse(line: &'a str) -> Option<Self> {
+        if let Some(style) = line.strip_prefix(ELSEWHERE) {
+            return Some(Self::Elsewhere(style.strip_suffix('⟧')?));
+        }
+        if let Some(found) = ROWS.captures(line) {
+            let first = number(found.get(1))?;
+            let rows = first - 1..number(found.get(2)).unwrap_or(first);
+            return Some(Self::Styles { rows, items: found.get(3)?.as_str() });
+        }
+        let found = CURSOR.captures(line)?;
+        Some(Self::Cursor {
+            row: number(found.get(1))? - 1,
+            column: number(found.get(2)),
+            after: unquoted(found.get(3)),
+        })
+    }
+}
+
+impl PaintedRow {
+    pub fn plain(text: &str) -> Self {
+        Self { text: text.to_owned(), ..Self::default() }
+    }
+
+    pub fn style_at(&self, offset: usize) -> &str {
+        let later = self.spans.partition_point(|(span, _)| span.end <= offset);
+        self.spans
+            .get(later)
+            .filter(|(span, _)| span.contains(&offset))
+            .map_or("", |(_, style)| style)
+    }
+
+    /// An item that a filter has made senseless is passed over.
+    pub fn add_styles(&mut self, mut items: &str) {
+        let mut read_to = self.spans.last().map_or(0, |(span, _)| span.end);
+        while let Some(item) = ITEM.captures(items) {
+            items = &items[item[0].len()..];
+            let spaces = number(item.get(3)).unwrap_or(0);
+            let text = unquoted(item.get(2)) + &" ".repeat(spaces);
+            let start = match number(item.get(4)) {
+                Some(column) => Some(self.offset_of_column(column)),
+                None if text.is_empty() => Some(self.text.len()),
+                None => format!("{}{:1$}", &self.text[read_to..], text.len())
+                    .find(&text)
+                    .map(|at| read_to + at),
+            };
+            let Some(start) = start.filter(|start| *start >= read_to) else { continue };
+            self.pad_to(start + text.len());
+            if self.text[start..].starts_with(&text) {
+                read_to = start + text.len();
+                self.spans.push((start..read_to, item[1].to_owned()));
+                self.to_the_edge = item.get(5).map(|_| item[1].to_owned());
+            }
+        }
+    }
+
+    pub fn put_cursor(&mut self, column: Option<usize>, after: &str) {
+        let indent = self.text.len() - self.text.trim_start_matches(' ').len();
+        let offset = column.map_or(indent + after.len(), |column| column - 1);
+        let end = self.text.len();
+        self.pad_to(offset + 1);
+        if let Some(style) = &self.to_the_edge {
+            self.spans.push((end..self.text.len(), style.clone()));
+        }
+        self.cursor = Some(offset).filter(|offset| self.text.is_char_boundary(*offset));
+    }
+
+    fn offset_of_column(&self, column: usize) -> usize {
+        let mut width = 0;
+        for (offset, character) in self.text.char_indices() {
+            let own_width = character.width().unwrap_or(0);
+            if width + 1 >= column && own_width > 0 {
+                return offset;
+            }
+            width += own_width;
+        }
+        self.text.len() + column.saturating_sub(width + 1)
+    }
+
+    fn pad_to(&mut self, length: usize) {
+        self.text += &" ".repeat(length.saturating_sub(self.text.len()));
+    }
+}
+
+#[cfg(all(test, feature = "screen"))]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::harness::corpus::config::Settings;
+    use crate::harness::render::filters::Filters;
+    use crate::harness::render::{Styles, frames};
+    use crate::harness::screen::{Emulator, Scrollback};
+    use crate::harness::transcript::Size;
+
+    const LOOKS: [(&str, &str); 5] = [
+        ("0", ""),
+        ("1", "bold"),
+        ("7", "reverse"),
+        ("37;44", "white on blue"),
+        ("38;5;99", "colour-99"),
+    ];
+
+    proptest! {
+        #![proptest_config(crate::harness::support::seeded_cases(1000))]
+
+        #[test]
+        fn every_letter_gets_back_the_style_that_it_was_printed_in(
+            cells in prop::collection::vec((r#"[aa漢",(\\  ]"#, 0..LOOKS.len()), 1..12),
+        ) {
+            let mut emulator = Emulator::new(Size { columns: 30, rows: 2 }, Scrollback::Kept).unwrap();
+            for (text, look) in &cells {
+                emulator.feed(format!("\x1b[0;{}m{text}", LOOKS[*look].0).as_bytes()).unwrap();
+            }
+            let settings = Settings::default();
+            let frame = frames::text_of(Vec::new(), emulator.window(), Styles::Noted, &Filters::new(&settings)).unwrap();
+            let mut row = PaintedRow::plain(frame.lines().find(|line| !line.starts_with('⟦')).unwrap_or_default());
+            for note in frame.lines().filter_map(Note::parse) {
+                match note {
+                    Note::Styles { items, .. } => row.add_styles(items),
+                    Note::Cursor { column, after, .. } => row.put_cursor(column, &after),
+                    Note::Elsewhere(_) => unreachable!(),
+                }
+            }
+            let mut offset = 0;
+            for (text, look) in &cells {
+                if text != " " {
+                    prop_assert_eq!(row.style_at(offset), LOOKS[*look].1, "{}", frame);
+                }
+                offset += text.len();
+            }
+            prop_assert_eq!(row.cursor, Some(offset));
+        }
+
+        #[test]
+        fn no_note_is_too_odd_to_read(text in "[a漢 ]{0,6}", items in r#"(red( "[a漢 ]{0,2}")?( \((2 spaces )?(from column [0-9] )?(to the edge)?\))?, ){0,4}"#, column in 1..9usize) {
+            let mut row = PaintedRow::plain(&text);
+            row.add_styles(&items);
+            row.put_cursor(Some(column), "");
+            prop_assert!(row.spans.iter().all(|(span, _)| row.text.get(span.clone()).is_some()));
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! Sets the rows of a golden beside those of a run, as the pieces of text that the page draws.
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+use crate::harness::check::leniency::Leniency;
+use crate::harness::diff::{self, Change};
+use crate::harness::render::notes_reader::PaintedRow;
+use crate::harness::support::visible;
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Row {
+    /// The same on both sides, or of a session that has only one.
+    Single(Cell),
+    /// A side that lacks the row has `None`.
+    Pair { old: Option<Cell>, new: Option<Cell>, changed: bool },
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Cell {
+    Plain(String),
+    /// Each text with its style and its roles, in words.
+    Pieces(Vec<(String, String)>),
+}
+
+/// The indexes of an old and a new item that belong together.
+pub type Pairing = (Option<usize>, Option<usize>);
+
+/// Every item of both lists, in order.
+pub fn pair_up(old: &[&str], new: &[&str]) -> Vec<Pairing> {
+    let mut pairs: Vec<Pairing> = Vec::new();
+    let mut next = (0, 0);
+    let end = Change { old: old.len()..old.len(), new: new.len()..new.len() };
+    for Change { old, new } in diff::changed_lines(old, new).into_iter().chain([end]) {
+        pairs.extend((next.0..old.start).map(Some).zip((next.1..new.start).map(Some)));
+        let nth = |range: &Range<usize>, index: usize| range.clone().nth(index);
+        pairs.extend(
+            (0..old.len().max(new.len())).map(|index| (nth(&old, index), nth(&new, index))),
+        );
+        next = (old.end, new.end);
+    }
+    pairs
+}
+
+pub fn pair_rows(old: &[PaintedRow], new: &[PaintedRow], leniency: Leniency) -> Vec<Pairing> {
+    let keys = [old, new].map(|rows| -> Vec<String> {
+        rows.iter().map(|row| leniency.key(row.text.trim_end()).unwrap_or_default()).collect()
+    });
+    let [old, new] =
+        keys.each_ref().map(|keys| keys.iter().map(String::as_str).collect::<Vec<&str>>());
+    pair_up(&old, &new)
+}
+
+impl Row {
+    /// `typed` is the part of the new row that was typed.
+    pub fn single(row: &PaintedRow, typed: Range<usize>) -> Self {
+        Self::Single(cell(row, &[], typed))
+    }
+
+    pub fn of(
+        old: Option<&PaintedRow>,
+        new: Option<&PaintedRow>,
+        typed: Range<usize>,
+        leniency: Leniency,
+    ) -> Self {
+        let key = |row: Option<&PaintedRow>| leniency.key(&row?.text);
+        let (old_marks, new_marks) = match (old, new) {
+            (Some(old), Some(new)) if old == new => return Self::single(new, typed),
+            (Some(old), Some(new))
+                if old.text.trim_end() == new.text.trim_end()
+                    && !(old.spans.is_empty()
+                        && new.spans.is_empty()
+                        && old.cursor == new.cursor) =>
+            {
+                (restyled(old, new), restyled(new, old))
+            }
+            (Some(one), Some(other)) if key(old) != key(new) => {
+                diff::changed_words(&one.text, &other.text)
+            }
+            _ => (Vec::new(), Vec::new()),
+        };
+        let is_restyled =
+            old.zip(new).is_some_and(|(old, new)| old.text.trim_end() == new.text.trim_end())
+                && leniency.is_exact();
+        let was_typed = |old: &PaintedRow| {
+            new.is_some_and(|new| old.text.get(..typed.end) == new.text.get(..typed.end))
+        };
+        Self::Pair {
+            changed: key(old) != key(new) || is_restyled || !new_marks.is_empty(),
+            old: old.map(|old| {
+                cell(old, &old_marks, if was_typed(old) { typed.clone() } else { 0..0 })
+            }),
+            new: new.map(|new| cell(new, &new_marks, typed.clone())),
+        }
+    }
+
+    pub fn is_changed(&self) -> bool {
+        matches!(self, Self::Pair { changed: true, .. })
+    }
+}
+
+/// The characters of `row` that look different in `other`, which has the same text.
+fn restyled(row: &PaintedRow, other: &PaintedRow) -> Vec<Range<usize>> {
+    let look = |row: &PaintedRow, at: usize| (row.style_at(at).to_owned(), row.cursor == Some(at));
+    let changed = row.text.char_indices().filter(|(at, _)| look(row, *at) != look(other, *at));
+    changed.map(|(at, character)| at..at + character.len_utf8()).collect()
+}
+
+fn cell(row: &PaintedRow, marks: &[Range<usize>], typed: Range<usize>) -> Cell {
+    let mut pieces: Vec<(String, String)> = Vec::new();
+    let mut marks = marks.iter().peekable();
+    for (at, character) in row.text.char_indices() {
+        while marks.next_if(|mark| mark.end <= at).is_some() {}
+        let is_changed = marks.peek().is_some_and(|mark| mark.contains(&at));
+        let roles = [
+            (" typed", typed.contains(&at)),
+            (" changed", is_changed),
+            (" cursor", row.cursor == Some(at)),
+        ];
+        let mut words = row.style_at(at).to_owned();
+        words.extend(roles.into_iter().filter(|(_, has_it)| *has_it).map(|(role, _)| role));
+        if pieces.last().is_none_or(|(_, last)| *last != words) {
+            pieces.push((String::new(), words));
+        }
+        if let Some((text, _)) = pieces.last_mut() {
+            match character {
+                '\t' | ' ' => text.push(character),
+                _ if is_changed => visible::push_revealed(text, character),
+                _ => visible::push(text, character),
+            }
+        }
+    }
+    pieces.extend(row.to_the_edge.as_ref().map(|style| (String::new(), format!("{style} edge"))));
+    match pieces.as_mut_slice() {
+        [] => Cell::Plain(String::new()),
+        [(text, words)] if words.is_empty() => Cell::Plain(std::mem::take(text)),
+        _ => Cell::Pieces(pieces),
+    }
+}

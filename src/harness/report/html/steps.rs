@@ -1,0 +1,224 @@
+//! Divides a session into the steps that the page walks through: its typed lines, or its frames.
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+use super::cells::{Pairing, Row, pair_rows, pair_up};
+use super::painting::{Screen, screens_of};
+use crate::harness::check::leniency::Leniency;
+use crate::harness::check::{Screens, judge};
+use crate::harness::golden::GoldenText;
+use crate::harness::render::frames::HEADING;
+use crate::harness::render::{Form, Rendering};
+use crate::harness::support::visible::excerpt;
+
+/// Of a longer golden, this much around the first difference is shown.
+const MOST_BYTES: usize = 128 << 10;
+/// The rows of a session once its repeated frames are filled in.
+const MOST_ROWS: usize = 20_000;
+const LONGEST_LABEL: usize = 100;
+
+#[derive(Serialize)]
+pub struct Steps {
+    /// The size of the first window, if the steps are frames.
+    columns: Option<u16>,
+    has_two_sides: bool,
+    is_cut_short: bool,
+    steps: Vec<Step>,
+    lines_left_out: usize,
+}
+
+#[derive(Serialize, Default)]
+struct Step {
+    /// How many lines or steps have been typed.
+    number: usize,
+    /// The last of those; `None` at the start, and for a hidden line.
+    typed: Option<String>,
+    rows: Vec<Row>,
+    /// The styles of all else in the old frame and the new.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bases: Option<[Option<String>; 2]>,
+}
+
+impl Steps {
+    pub fn of(screens: &Screens, leniency: Leniency) -> Self {
+        let Screens { run, old } = screens;
+        let is_broken = run.broken().is_some();
+        let mut fresh = GoldenText::of(run);
+        // A broken run has not ended, and is not going to be a golden.
+        if is_broken && let Some(open) = fresh.text.strip_suffix("⟦end⟧\n") {
+            fresh.text.truncate(open.len());
+        }
+        let focus = match old {
+            Some(old) => {
+                old.bytes().zip(fresh.text.bytes()).take_while(|(old, new)| old == new).count()
+            }
+            None if is_broken => fresh.text.len(),
+            None => 0,
+        };
+        let start = start_of_part(&fresh.text, focus, run.form);
+        let new_text = part_from(&fresh.text, start);
+        let old_text = old.as_ref().map(|old| part_from(old, start));
+        let new_screens = screens_of(new_text, run.form);
+        let old_screens = old_text.map(|old| screens_of(old, run.form));
+        let typed_before = fresh.typed_at.partition_point(|&at| at < start);
+        let mut steps = if run.form == Form::Frames {
+            frames(old_screens.as_deref(), &new_screens, typed_before, leniency)
+        } else {
+            let typed_at = fresh.typed_at[typed_before..].iter().map(|at| at - start);
+            let old = old_screens.as_ref().map(|screens| &screens[0]);
+            lines(old, &new_screens[0], run, (typed_before + 1..).zip(typed_at), leniency)
+        };
+        let after = &fresh.text[start + new_text.len()..];
+        let mut lines_left_out = fresh.text[..start].lines().count() + after.lines().count();
+        // What differs at the very end of a part may only be an effect of the cut.
+        if !after.is_empty()
+            && old.is_some()
+            && steps.len() > 1
+            && steps[..steps.len() - 1].iter().any(Step::is_changed)
+        {
+            lines_left_out += steps.pop().map_or(0, |step| step.rows.len());
+        }
+        let mut rows = 0;
+        steps.retain(|step| {
+            rows += step.rows.len();
+            lines_left_out +=
+                if rows > MOST_ROWS && !step.is_changed() { step.rows.len() } else { 0 };
+            rows <= MOST_ROWS || step.is_changed()
+        });
+        Self {
+            columns: columns_of(&fresh.text, run.form),
+            has_two_sides: old.is_some(),
+            is_cut_short: is_broken,
+            steps,
+            lines_left_out,
+        }
+    }
+}
+
+impl Step {
+    fn is_changed(&self) -> bool {
+        self.rows.iter().any(Row::is_changed)
+    }
+}
+
+fn columns_of(text: &str, form: Form) -> Option<u16> {
+    let (columns, _) = text.strip_prefix("⟦screen ")?.split_once('x')?;
+    columns.parse().ok().filter(|_| form == Form::Frames)
+}
+
+/// The start of a line or a frame, some way before `focus`.
+fn start_of_part(text: &str, focus: usize, form: Form) -> usize {
+    if text.len() <= MOST_BYTES {
+        return 0;
+    }
+    let boundary = if form == Form::Frames { format!("\n{HEADING}") } else { "\n".into() };
+    let before = &text.as_bytes()[..focus.saturating_sub(MOST_BYTES / 2)];
+    memchr::memmem::rfind(before, boundary.as_bytes()).map_or(0, |line_end| line_end + 1)
+}
+
+fn part_from(text: &str, start: usize) -> &str {
+    let rest = &text[start..];
+    let end =
+        (0..=rest.len().min(MOST_BYTES)).rfind(|&end| rest.is_char_boundary(end)).unwrap_or(0);
+    &rest[..end]
+}
+
+/// `typed` gives the number of each typed line and its place in the text.
+fn lines(
+    old: Option<&Screen>,
+    new: &Screen,
+    run: &Rendering,
+    typed: impl Iterator<Item = (usize, usize)>,
+    leniency: Leniency,
+) -> Vec<Step> {
+    let pairs: Vec<Pairing> = match old {
+        Some(old) => pair_rows(&old.rows, &new.rows, leniency),
+        None => (0..new.rows.len()).map(|index| (None, Some(index))).collect(),
+    };
+    let mut typed = typed.peekable();
+    let first_number = typed.peek().map_or(run.actions.lines.len(), |(number, _)| number - 1);
+    let mut steps: Vec<Step> = Vec::new();
+    let mut step = Step { number: first_number, ..Step::default() };
+    for (in_old, in_new) in pairs {
+        let mut typed_part: Range<usize> = 0..0;
+        if let Some(index) = in_new {
+            let end = new.offsets.get(index + 1).copied().unwrap_or(new.end);
+            while let Some((number, at)) = typed.next_if(|(_, at)| *at < end) {
+                let text = judge::typed_line(run, number).and_then(|line| line.text);
+                steps.push(std::mem::replace(
+                    &mut step,
+                    Step { number, typed: text, ..Step::default() },
+                ));
+                let echo = run.escaped(run.actions.line(number - 1).as_bytes());
+                typed_part =
+                    echo_in(&new.rows[index].text, at.saturating_sub(new.offsets[index]), &echo);
+            }
+        }
+        let new_row = in_new.map(|index| &new.rows[index]);
+        step.rows.push(match (old, new_row) {
+            (None, Some(row)) => Row::single(row, typed_part),
+            _ => Row::of(
+                old.zip(in_old).map(|(old, index)| &old.rows[index]),
+                new_row,
+                typed_part,
+                leniency,
+            ),
+        });
+    }
+    steps.push(step);
+    if steps[0].rows.is_empty() && steps.len() > 1 {
+        steps.remove(0);
+    }
+    steps
+}
+
+/// Colour codes or a redrawn prompt may have moved it from where it was typed.
+fn echo_in(row: &str, at: usize, echo: &str) -> Range<usize> {
+    let is_in_place = row.get(at..).is_some_and(|rest| rest.starts_with(echo));
+    let start =
+        if is_in_place { Some(at) } else { row.trim_end().strip_suffix(echo).map(str::len) };
+    start.map_or(0..0, |start| start..start + echo.len())
+}
+
+fn frames(
+    old: Option<&[Screen]>,
+    new: &[Screen],
+    typed_before: usize,
+    leniency: Leniency,
+) -> Vec<Step> {
+    let headings = [old.unwrap_or(new), new]
+        .map(|screens| screens.iter().map(|it| it.heading).collect::<Vec<&str>>());
+    let no_screen = Screen::default();
+    let mut number = typed_before;
+    let mut steps = Vec::new();
+    for (in_old, in_new) in pair_up(&headings[0], &headings[1]) {
+        let new_screen = in_new.map_or(&no_screen, |index| &new[index]);
+        let old_screen = old.zip(in_old).map_or(&no_screen, |(old, index)| &old[index]);
+        let heading = if in_new.is_some() { new_screen.heading } else { old_screen.heading };
+        let typed = heading.strip_prefix(HEADING).and_then(|keys| keys.strip_suffix('⟧'));
+        number += usize::from(typed.is_some());
+        let mut rows: Vec<Row> = Vec::new();
+        if old.is_none() {
+            rows.extend(new_screen.rows.iter().map(|row| Row::single(row, 0..0)));
+        } else {
+            for (in_old, in_new) in pair_rows(&old_screen.rows, &new_screen.rows, leniency) {
+                rows.push(Row::of(
+                    in_old.map(|at| &old_screen.rows[at]),
+                    in_new.map(|at| &new_screen.rows[at]),
+                    0..0,
+                    leniency,
+                ));
+            }
+        }
+        let bases = [old_screen.base, new_screen.base].map(|base| base.map(str::to_owned));
+        steps.push(Step {
+            number,
+            typed: typed.map(|keys| excerpt(keys, LONGEST_LABEL)),
+            rows,
+            bases: Some(bases).filter(|bases| *bases != [None, None]),
+        });
+    }
+    steps
+}

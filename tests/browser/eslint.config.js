@@ -1,0 +1,21 @@
+// The recommended rules, and a ban on every way to turn a program's text into markup.
+import js from "@eslint/js";
+import globals from "globals";
+
+const MARKUP = ["innerHTML", "outerHTML", "insertAdjacentHTML", "write", "cssText"];
+
+export default [
+  js.configs.recommended,
+  {
+    files: ["tests/browser/*.js"],
+    languageOptions: { globals: { ...globals.node, ...globals.browser } },
+  },
+  {
+    files: ["src/**/*.js"],
+    languageOptions: { globals: globals.browser },
+    rules: {
+      "no-eval": "error",
+      "no-restricted-properties": ["error", ...MARKUP.map((property) => ({ property }))],
+    },
+  },
+];
