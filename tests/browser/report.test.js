@@ -100,9 +100,9 @@ test("a changed line opens in sight, with its characters marked and a command th
 });
 
 test("a changed highlight is drawn in both colours, frame by frame", async (context) => {
-  const page = await open(context, menu().edit("menu.sh", "[7m", "[31;44m").report());
+  const page = await open(context, menu().edit("menu.sh", "[7m", "[97;44m").report());
   assert.deepEqual(await texts(page, ".changed"), ["> red", "> red"]);
-  assert.equal(await styleOf(page, ".new .changed", "backgroundColor"), "rgb(79, 143, 240)");
+  assert.equal(await styleOf(page, ".new .changed", "backgroundColor"), "rgb(28, 67, 168)");
   assert.equal(await styleOf(page, ".old .changed", "backgroundColor"), "rgb(221, 226, 233)");
   assert.equal(await styleOf(page, ".bold", "fontWeight"), "700");
   await page.keyboard.press("n");

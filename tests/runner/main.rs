@@ -40,6 +40,8 @@ mod keys;
 mod layout;
 #[cfg(target_os = "linux")]
 mod limits;
+#[cfg(target_os = "linux")]
+mod manual;
 #[cfg(unix)]
 mod memory;
 #[cfg(target_os = "linux")]

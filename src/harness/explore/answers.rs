@@ -56,10 +56,15 @@ fn class_of(token: &str) -> Class {
     }
 }
 
-/// Equal for answers that differ only in their numbers.
+/// Equal for answers that differ only in their numbers and their spacing.
 pub fn form_of(answer: &str) -> String {
-    let tokens = TOKEN.find_iter(answer).map(|token| token.as_str());
-    tokens.map(|token| if class_of(token) == Class::Number { "0" } else { token }).collect()
+    let tokens = TOKEN.find_iter(answer.trim().trim_start_matches('+')).map(|token| token.as_str());
+    let plain = tokens.map(|token| match class_of(token) {
+        Class::Number => "0",
+        Class::Space => " ",
+        Class::Word | Class::Sign => token,
+    });
+    plain.collect()
 }
 
 /// Mostly one of the last few.

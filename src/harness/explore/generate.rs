@@ -66,7 +66,7 @@ impl Generator {
         }
         let faithful_lines = if rng.bool() { plan.len() } else { rng.usize(..=plan.len()) };
         let lines_past_plan =
-            if one_in(6, &mut rng) { rng.usize(..10) } else { rng.usize(40..240) };
+            if one_in(6, &mut rng) { rng.usize(..10) } else { rng.usize(60..260) };
         Self {
             length: plan.len().min(200) + lines_past_plan,
             finish: [Finish::Stop, Finish::Quit, Finish::Quit, Finish::EndOfInput][rng.usize(..4)],
@@ -106,10 +106,24 @@ impl Generator {
         let Some((number, prompt)) = known else { return Some(self.answer_unknown(asked)) };
         let answer = match self.planned_answer(number, prompt) {
             Some(planned) if lines_typed < self.faithful_lines => planned,
-            planned => self.free_answer(number, prompt, planned),
+            planned => {
+                let answer = self.free_answer(number, prompt, planned);
+                let quits =
+                    prompt.effect_of(answer.trim()).is_some_and(|effect| effect.next.is_none());
+                let can_go_on = prompt
+                    .effects
+                    .iter()
+                    .any(|effect| effect.next.is_some() && !effect.is_fruitless());
+                if quits && can_go_on && !one_in(8, &mut self.rng) {
+                    self.known_answer(prompt, RARELY_QUIT)
+                } else {
+                    answer
+                }
+            }
         };
         self.path.push((number, answer.clone()));
-        if self.plan.is_empty() && one_in(25, &mut self.rng) {
+        let is_fruitful = prompt.effect_of(&answer).is_some_and(|effect| !effect.is_fruitless());
+        if self.plan.is_empty() && one_in(if is_fruitful { 30 } else { 200 }, &mut self.rng) {
             self.plan_to_repeat(lines_typed);
         }
         Some(answer)
@@ -122,10 +136,10 @@ impl Generator {
         {
             return hint.to_owned();
         }
-        let is_daring = self.rng.f64() < self.daring;
+        let is_daring = self.rng.f64() < self.daring * prompt.promise();
         match planned {
-            Some(planned) if !is_daring => planned,
-            Some(planned) if self.rng.bool() => self.answer_like(prompt, planned),
+            Some(planned) if !is_daring && self.rng.bool() => planned,
+            Some(planned) if !is_daring => self.answer_like(prompt, planned),
             _ if is_daring => self.untried_answer(prompt),
             _ => self.likely_answer(number, prompt),
         }
@@ -212,14 +226,14 @@ impl Generator {
     /// Does the last few things again and again, which is how counters fill and supplies run out.
     fn plan_to_repeat(&mut self, lines_typed: usize) {
         let last = &self.path[self.path.len().saturating_sub(self.rng.usize(1..=5))..];
-        let times = [1, 2, 4, 12][self.rng.usize(..4)];
+        let times = [1, 2, 4, 8][self.rng.usize(..4)];
         self.plan = last.iter().cycle().take(times * last.len()).cloned().collect();
         self.faithful_lines = lines_typed + 1 + self.plan.len();
     }
 
     /// The next answer of the plan, if it fits. Now and then a piece of another session is spliced in.
     fn planned_answer(&mut self, number: usize, prompt: &Prompt) -> Option<String> {
-        if self.plan.is_empty() && one_in(10, &mut self.rng) {
+        if self.plan.is_empty() && one_in(15, &mut self.rng) {
             let path = self.rng.choice(&self.model.paths)?;
             let starts: Vec<usize> = (0..path.len()).filter(|&at| path[at].0 == number).collect();
             self.plan = path[self.rng.choice(starts)?..]
@@ -249,7 +263,7 @@ impl Generator {
             let liking = [1, 4, 4, 16][Rng::with_seed(taste ^ effect.id).usize(..4)];
             match (effect.next, effect.is_fruitless()) {
                 (None, _) => weight_of_quitting,
-                (_, true) => 50 * liking,
+                (_, true) => 25 * liking,
                 (_, false) => 200 * liking,
             }
         };

@@ -44,6 +44,8 @@ pub struct Prompt {
     pub hints: Hints,
     pub tried: HashSet<String>,
     pub effects: Vec<Effect>,
+    /// How many different answers it has taken.
+    taken: usize,
     /// Whether a number, or a word, has ever been taken here.
     takes_numbers: bool,
     takes_words: bool,
@@ -106,10 +108,16 @@ impl Model {
             self.everywhere
                 .learn_numbers(&text_of(&run.text[..run.text.len().min(LONGEST_RESPONSE)]));
         }
-        let path = steps[..worth_replaying]
-            .iter()
-            .filter_map(|step| Some((step.prompt, step.answer.clone()?)));
-        let path: Vec<(usize, String)> = path.collect();
+        let mut path: Vec<(usize, String)> = Vec::new();
+        for (index, step) in steps[..worth_replaying].iter().enumerate() {
+            // A refused answer changes nothing, so a replay gets as far without it.
+            let is_needed = source == Source::Corpus
+                || index + 1 == worth_replaying
+                || !self.prompts[step.prompt].has_refused(step);
+            if is_needed && let Some(answer) = &step.answer {
+                path.push((step.prompt, answer.clone()));
+            }
+        }
         if !path.is_empty() && self.paths.len() < MOST_PATHS && run.broken().is_none() {
             self.paths.push(path);
             self.paths_of_corpus += usize::from(source == Source::Corpus);
@@ -135,15 +143,8 @@ impl Prompt {
     /// True if the step's effect is new.
     fn learn(&mut self, step: &Step, source: Source) -> bool {
         let is_corpus = source == Source::Corpus;
-        let next = step.next;
         let Some(answer) = &step.answer else { return false };
-        let mut messages: Vec<usize> = step.messages.iter().map(|message| message.number).collect();
-        messages.sort_unstable();
-        messages.dedup();
-        let known = self
-            .effects
-            .iter()
-            .position(|effect| effect.next == next && effect.messages == messages);
+        let known = self.effect_in(step);
         if (known.is_none() && self.effects.len() == MOST_EFFECTS)
             || (answer.len() > LONGEST_ANSWER && !is_corpus)
         {
@@ -151,15 +152,23 @@ impl Prompt {
         }
         let is_notable = is_corpus || BOUNDARIES.contains(answer) || self.hints.contains(answer);
         if self.tried.len() < MOST_TRIED || (is_notable && self.tried.len() < 2 * MOST_TRIED) {
-            self.tried.insert(answer.clone());
+            let is_taken = known.is_none_or(|known| !self.effects[known].is_fruitless());
+            self.taken += usize::from(self.tried.insert(answer.clone()) && is_taken);
         }
         let index = known.unwrap_or(self.effects.len());
         if known.is_none() {
             let id = (step.prompt * MOST_EFFECTS + index) as u64;
-            self.effects.push(Effect { id, messages, next, ..Effect::default() });
+            self.effects.push(Effect {
+                id,
+                messages: messages_of(step),
+                next: step.next,
+                ..Effect::default()
+            });
         }
         let effect = &mut self.effects[index];
-        effect.is_refusal |= NONSENSE.contains(&answer.as_str());
+        // An empty answer may take a default, and then has the effect of a good one.
+        let may_be_default = answer.trim().is_empty() && (known.is_some() || is_corpus);
+        effect.is_refusal |= NONSENSE.contains(&answer.as_str()) && !may_be_default;
         if is_corpus || !effect.is_refusal {
             self.takes_numbers |= answer.parse::<f64>().is_ok();
             self.takes_words |= answer.contains(char::is_alphabetic);
@@ -180,6 +189,18 @@ impl Prompt {
         known.is_none()
     }
 
+    fn effect_in(&self, step: &Step) -> Option<usize> {
+        let messages = messages_of(step);
+        self.effects
+            .iter()
+            .position(|effect| effect.next == step.next && effect.messages == messages)
+    }
+
+    fn has_refused(&self, step: &Step) -> bool {
+        step.next == Some(step.prompt)
+            && self.effect_in(step).is_some_and(|it| self.effects[it].is_fruitless())
+    }
+
     fn learn_words(&mut self, answer: &str, effect: usize) {
         let is_word = |word: &&str| !word.is_empty() && word.chars().all(char::is_alphabetic);
         let first = answer.split(' ').next().filter(is_word);
@@ -195,6 +216,14 @@ impl Prompt {
                 _ => {}
             }
         }
+    }
+
+    /// From 0.2 to 1: how far new answers are still worth trying. A menu soon has none left.
+    pub fn promise(&self) -> f64 {
+        const TRIED_ON_TRUST: f64 = 60.0;
+        let rate =
+            (self.taken as f64 + TRIED_ON_TRUST) / (self.tried.len() as f64 + TRIED_ON_TRUST);
+        (3.0 * rate).clamp(0.2, 1.0)
     }
 
     /// The first words that the program understands.
@@ -214,6 +243,13 @@ impl Prompt {
     pub fn effect_of(&self, answer: &str) -> Option<&Effect> {
         self.effects.iter().find(|effect| effect.forms.iter().any(|form| form.has(answer)))
     }
+}
+
+fn messages_of(step: &Step) -> Vec<usize> {
+    let mut messages: Vec<usize> = step.messages.iter().map(|message| message.number).collect();
+    messages.sort_unstable();
+    messages.dedup();
+    messages
 }
 
 impl Effect {

@@ -175,8 +175,9 @@ impl<'a> HtmlReporter<'a> {
     }
 
     fn write(&self, totals: &Totals, error: Option<&Error>, out: &mut dyn Write) -> io::Result<()> {
-        let mut counts: Vec<(&str, usize)> =
-            Verdict::ALL.iter().map(|it| (it.word(), totals.of(*it))).collect();
+        let mut verdicts = Verdict::ALL;
+        verdicts.sort_by_key(|verdict| !verdict.is_failure());
+        let mut counts: Vec<(&str, usize)> = verdicts.map(|it| (it.word(), totals.of(it))).into();
         counts.push(("not run", totals.not_run));
         counts.retain(|(_, number)| *number > 0);
         let programs =

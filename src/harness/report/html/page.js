@@ -28,6 +28,11 @@ const PALETTE = [
   ...["#1b1f27", "#f0626b", "#56c271", "#e0b04a", "#4f8ff0", "#c678dd", "#45b8c4", "#c8ced8"],
   ...["#8590a0", "#ff8e94", "#80e59a", "#f5d377", "#85b6ff", "#e0a3f2", "#7adbe5", "#ffffff"],
 ];
+/** Programs put light text on the first eight colours, so those are darker as backgrounds. */
+const BACKGROUNDS = [
+  ...["#000000", "#b3262f", "#2e8b47", "#b8860b", "#1c43a8", "#8e44ad", "#1a8a96", "#c8ced8"],
+  ...PALETTE.slice(8),
+];
 const CLASSES = ["bold", "dim", "italic", "strike", "typed", "changed", "cursor", "edge"];
 
 /** @type {{sessions: Session[], undetailed: number, unlisted: number}} */
@@ -86,14 +91,14 @@ function button(label, act) {
   return made;
 }
 
-/** The CSS colour for a word of a note, if it is a colour. @param {string} word */
-function colourOf(word) {
+/** The CSS colour for a word of a note, if it is a colour. @param {string} word @param {string[]} palette */
+function colourOf(word, palette) {
   if (/^#[0-9a-f]{6}$/.test(word)) return word;
   const named = COLOUR_NAMES.indexOf(word.replace("bright-", ""));
-  if (named >= 0) return PALETTE[named + (word.startsWith("bright-") ? 8 : 0)];
+  if (named >= 0) return palette[named + (word.startsWith("bright-") ? 8 : 0)];
   const number = Number(/^colour-(\d+)$/.exec(word)?.[1] ?? NaN);
   if (Number.isNaN(number)) return undefined;
-  if (number < 16) return PALETTE[number];
+  if (number < 16) return palette[number];
   if (number >= 232)
     return `rgb(${Array(3)
       .fill(10 * number - 2312)
@@ -108,7 +113,7 @@ function paint(target, style) {
   let ink = "";
   let paper = "";
   words.forEach((word, index) => {
-    const colour = colourOf(word);
+    const colour = colourOf(word, words[index - 1] === "on" ? BACKGROUNDS : PALETTE);
     if (colour && words[index - 1] === "on") paper = colour;
     else if (colour && words[index - 1] === "with") target.style.textDecorationColor = colour;
     else if (colour) ink = colour;
@@ -220,14 +225,17 @@ function drawStepLinks(session, screen) {
   });
 }
 
+/** The runner's messages put code between backticks. @param {string} text */
+function withCode(text) {
+  const parts = text.split(/`([^`]+)`/);
+  return parts.map((part, index) => (index % 2 ? element("code", "", [part]) : part));
+}
+
 /** @param {string} text @param {string} kind */
 function drawSentence(text, kind) {
-  const parts = (text.charAt(0).toUpperCase() + text.slice(1)).split(/`([^`]+)`/);
-  return element(
-    "p",
-    `sentence ${kind}`,
-    parts.map((part, index) => (index % 2 ? element("code", "", [part]) : part)),
-  );
+  const isPath = /^\S*\//.test(text);
+  const sentence = isPath ? text : text.charAt(0).toUpperCase() + text.slice(1);
+  return element("p", `sentence ${kind}`, withCode(sentence));
 }
 
 /** @param {string} command */
@@ -468,6 +476,7 @@ byId("left-out").textContent = [
 ]
   .join(" ")
   .trim();
+byId("about").replaceChildren(...withCode(byId("about").textContent ?? ""));
 byId("without-script").remove();
 byId("app").hidden = sessions.length === 0;
 followAddress();

@@ -1,0 +1,119 @@
+//! Follows each page of the manual from an empty folder, and checks its links and its options.
+//!
+//! A block whose fence says `file=NAME` is saved, and one that says `shows=NAME` is compared with that
+//! file. In a `console` block each `$` line is run, and `…` stands for any lines. `typed=` is the
+//! input of its commands, and `status=` the status of the last.
+
+use std::path::{Path, PathBuf};
+
+use regex::Regex;
+
+use crate::project::{Project, RUNNER, checkout, is_installed, run};
+
+fn pages() -> Vec<(PathBuf, String)> {
+    let docs = checkout().join("docs").read_dir().unwrap().map(|file| file.unwrap().path());
+    let paths =
+        docs.chain([checkout().join("README.md")]).filter(|path| path.extension().unwrap() == "md");
+    paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
+}
+
+fn pattern_for(shown: &str) -> Regex {
+    let time = Regex::new(r"\d\\\.\d\d s").unwrap();
+    let line = |line: &str| match line {
+        "…" => "(?s:.*\n)?".to_owned(),
+        _ => time.replace(&regex::escape(line.trim_end()), r"[\d.]+ s").into_owned() + " *\n",
+    };
+    Regex::new(&format!(r"\A{}\z", shown.lines().map(line).collect::<String>())).unwrap()
+}
+
+/// Returns how many commands it ran.
+fn follow(page: &str) -> usize {
+    let project = Project::empty();
+    let path = format!(
+        "{}:{}",
+        Path::new(RUNNER).parent().unwrap().display(),
+        std::env::var("PATH").unwrap()
+    );
+    let mut commands_run = 0;
+    for block in page.split("```").skip(1).step_by(2) {
+        let (fence, text) = block.split_once('\n').unwrap();
+        let option = |name: &str| fence.split(' ').find_map(|word| word.strip_prefix(name));
+        if let Some(file) = option("file=") {
+            project.write(file, text);
+        } else if let Some(file) = option("shows=") {
+            assert!(pattern_for(text).is_match(&project.read(file)), "{}", project.read(file));
+        } else if fence.starts_with("console") {
+            let commands: Vec<String> = format!("\n{text}")
+                .split("\n$ ")
+                .skip(1)
+                .map(|it| format!("{}\n", it.trim_end()))
+                .collect();
+            for (index, step) in commands.iter().enumerate() {
+                let (command, shown) = step.split_once('\n').unwrap();
+                let script = format!(
+                    "echo {} | {{ {command}\n}} 2>&1",
+                    option("typed=").unwrap_or_default()
+                );
+                let ran = run(project
+                    .command_of("sh".as_ref(), "sh", &["-c", &script])
+                    .env("PATH", &path));
+                assert!(pattern_for(shown).is_match(&ran.stdout), "$ {command}\n{}", ran.stdout);
+                let status = option("status=").filter(|_| index + 1 == commands.len());
+                ran.exits(status.map_or(0, |status| status.parse().unwrap()));
+            }
+            commands_run += commands.len();
+        }
+    }
+    commands_run
+}
+
+#[test]
+fn every_command_prints_what_its_page_shows() {
+    if is_installed("python3") {
+        assert!(pages().iter().map(|(_, page)| follow(page)).sum::<usize>() > 20);
+    }
+}
+
+#[test]
+fn every_link_leads_somewhere() {
+    let link = Regex::new(r"\]\(([^)#:]*)(?:#([^)]*))?\)").unwrap();
+    let anchor_of = |heading: &str| -> String {
+        let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+        words.chars().filter(|it| it.is_alphanumeric() || *it == '-').collect()
+    };
+    for (path, page) in pages() {
+        for found in link.captures_iter(&page) {
+            let target = if found[1].is_empty() {
+                path.clone()
+            } else {
+                path.parent().unwrap().join(&found[1])
+            };
+            assert!(target.exists(), "{}: {}", path.display(), &found[0]);
+            if let Some(anchor) = found.get(2) {
+                let text = std::fs::read_to_string(target).unwrap();
+                let mut headings = text.lines().filter(|line| line.starts_with('#'));
+                assert!(
+                    headings.any(|it| anchor_of(it) == anchor.as_str()),
+                    "{}: {}",
+                    path.display(),
+                    &found[0]
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn every_option_and_key_is_in_the_manual() {
+    let manual: String = pages().into_iter().map(|(_, page)| page).collect();
+    let project = Project::shell("true", "").with_config("unknown = 1");
+    let options = Regex::new(r"(?m)^ +(?:-., )?(--[a-z-]+)").unwrap();
+    for command in ["check", "record", "init", "prune", "compare", "explore"] {
+        for option in options.captures_iter(&project.run(&[command, "--help"]).stdout) {
+            assert!(manual.contains(&option[1]), "{}", &option[1]);
+        }
+    }
+    for key in project.run(&[]).stderr.split_once("the keys are ").unwrap().1.trim().split(", ") {
+        assert!(manual.contains(&format!("\n| `{key}` |")), "{key}");
+    }
+}
