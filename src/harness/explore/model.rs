@@ -167,8 +167,7 @@ impl Prompt {
         }
         let effect = &mut self.effects[index];
         // An empty answer may take a default, and then has the effect of a good one.
-        let may_be_default = answer.trim().is_empty() && (known.is_some() || is_corpus);
-        effect.is_refusal |= NONSENSE.contains(&answer.as_str()) && !may_be_default;
+        effect.is_refusal |= NONSENSE.contains(&answer.as_str()) && !answer.trim().is_empty();
         if is_corpus || !effect.is_refusal {
             self.takes_numbers |= answer.parse::<f64>().is_ok();
             self.takes_words |= answer.contains(char::is_alphabetic);
@@ -254,7 +253,7 @@ fn messages_of(step: &Step) -> Vec<usize> {
 
 impl Effect {
     pub fn is_fruitless(&self) -> bool {
-        self.is_refusal || self.is_failure
+        self.is_refusal || self.is_failure || self.forms.iter().all(|form| form.form.is_empty())
     }
 
     /// Where there is no more room, a short form takes the place of a long one.
