@@ -5,15 +5,14 @@ use std::sync::Arc;
 
 use indicatif::ProgressBar;
 
-use super::difference::{Classifier, Difference, Kind};
-use super::shrink::{Effort, MOST_SLOW, is_slow, shrink};
+use super::classifier::Classifier;
+use super::difference::{Difference, Kind};
+use super::finding::{Finding, Origin, Pair, typing_of};
+use super::shrink::{Effort, MOST_SLOW, shrink};
 use super::trials::{Trial, TrialRunner, stopping};
-use super::turns::Turns;
 use crate::harness::check::leniency::Leniency;
-use crate::harness::check::{Breakdown, Mismatch, judge};
 use crate::harness::corpus::config::Target;
-use crate::harness::corpus::{Script, Session, Typing};
-use crate::harness::render::Rendering;
+use crate::harness::corpus::{Script, Session};
 use crate::harness::run::{Engine, Job};
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::interrupt;
@@ -39,49 +38,11 @@ pub struct Comparison {
     pub broken_alike: usize,
 }
 
-/// One difference, and the best session so far that shows it.
-pub struct Finding {
-    pub kind: Kind,
-    operation: String,
-    /// The session that `lines` run like.
-    pub session: Session,
-    pub lines: Vec<String>,
-    pub origin: Origin,
-    pub discrepancy: Discrepancy,
-    /// The other differences that its session shows earlier.
-    pub earlier: Vec<Kind>,
-    pub is_shrunk: bool,
-    turn: usize,
-    is_slow: bool,
-}
-
-/// Where a difference was first seen.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Origin {
-    Corpus(String),
-    /// Counting from 1.
-    Generated(usize),
-}
-
-pub enum Discrepancy {
-    TheirsBroke(Breakdown),
-    OursBroke(Breakdown),
-    Screens(Mismatch),
-}
-
 #[derive(Default)]
 pub struct Findings {
     /// The weightiest first.
     pub reported: Vec<Finding>,
     pub has_more: bool,
-}
-
-/// The runs of both programs on the same lines.
-struct Pair {
-    session: Session,
-    lines: Vec<String>,
-    ours: Rendering,
-    theirs: Rendering,
 }
 
 impl Comparison {
@@ -187,33 +148,12 @@ impl Comparison {
                 Some(best) if !best.is_from_corpus() => best.origin.clone(),
                 _ => origin.clone(),
             };
-            self.kept.insert(key, self.finding(pair, difference, earlier, origin));
+            self.kept.insert(key, pair.finding(difference, earlier, origin, self.leniency));
             if self.kept.len() > MOST_KEPT {
                 let least = self.kept.iter().max_by_key(|(_, finding)| finding.precedence());
                 let least = least.map(|(key, _)| key.clone());
                 self.kept.retain(|key, _| Some(key) != least.as_ref());
             }
-        }
-    }
-
-    fn finding(
-        &self,
-        pair: &Pair,
-        difference: &Difference,
-        earlier: Vec<Kind>,
-        origin: Origin,
-    ) -> Finding {
-        Finding {
-            kind: difference.kind.clone(),
-            operation: difference.operation.clone(),
-            session: pair.session.clone(),
-            lines: pair.lines.clone(),
-            origin,
-            discrepancy: pair.discrepancy(difference, self.leniency),
-            earlier,
-            is_shrunk: false,
-            turn: difference.turn,
-            is_slow: pair.is_slow(),
         }
     }
 
@@ -239,7 +179,7 @@ impl Comparison {
             if earlier.iter().any(|kind| !best.earlier.contains(kind)) {
                 return false;
             }
-            *best = self.finding(&pair, same, earlier, best.origin.clone());
+            *best = pair.finding(same, earlier, best.origin.clone(), self.leniency);
             true
         };
         if holds(&up_to_it) {
@@ -292,92 +232,8 @@ impl Comparison {
     }
 }
 
-fn typing_of(session: &Session, lines: &[String]) -> Result<Typing> {
-    session.typing_of(Script::of_lines(lines).text())
-}
-
 fn kinds_before(difference: &Difference, all: &[Difference]) -> Vec<Kind> {
     let earlier =
         all.iter().filter(|other| other.turn < difference.turn && other.kind != difference.kind);
     earlier.map(|other| other.kind.clone()).collect()
-}
-
-impl Finding {
-    /// Whether the configured program, run twice, differs from itself.
-    pub fn is_ours_flaky(&self, engine: &Engine) -> bool {
-        let run = || engine.play(&self.session, typing_of(&self.session, &self.lines)?);
-        let (Ok(first), Ok(again)) = (run(), run()) else { return false };
-        first.broken().is_none() && judge::disagreement(&first, &again, 2).is_some()
-    }
-
-    /// The session to save it like: the corpus's own, unless the end of input would spoil its golden.
-    pub fn base(&self, runner: &TrialRunner) -> Session {
-        let usual = runner.original_of(&self.session);
-        let run =
-            typing_of(&usual, &self.lines).and_then(|typing| runner.engine.play(&usual, typing));
-        let is_spoiled = run.is_ok_and(|run| {
-            run.actions.end_of_input().is_some()
-                && (run.broken().is_some() || run.crash().is_some())
-        });
-        if is_spoiled && self.kind != Kind::EndOfInput { stopping(&usual) } else { usual }
-    }
-
-    fn is_from_corpus(&self) -> bool {
-        matches!(self.origin, Origin::Corpus(_))
-    }
-
-    /// The least is the first to report. Every field counts, so that the order is always the same.
-    fn precedence(&self) -> (u8, usize, Origin, usize, Kind, String) {
-        (
-            self.kind.rank(),
-            self.earlier.len(),
-            self.origin.clone(),
-            self.turn,
-            self.kind.clone(),
-            self.operation.clone(),
-        )
-    }
-
-    /// While it is shrunk, an operation may lose signs, and must gain none.
-    fn allows(&self, operation: &str) -> bool {
-        operation.chars().all(|sign| self.operation.contains(sign))
-    }
-
-    /// Whether `other` shows nothing that this does not.
-    fn covers(&self, other: &Self) -> bool {
-        self.kind == other.kind && other.allows(&self.operation)
-    }
-}
-
-impl Pair {
-    fn is_slow(&self) -> bool {
-        is_slow(&self.ours) || is_slow(&self.theirs)
-    }
-
-    fn discrepancy(&self, difference: &Difference, leniency: Leniency) -> Discrepancy {
-        let Self { ours, theirs, .. } = self;
-        let Difference { kind, turn, .. } = difference;
-        let is_at_the_end = matches!(kind, Kind::EndOfInput | Kind::Status(_) | Kind::Files);
-        let has_broken = |side: usize| match kind {
-            Kind::Broke(sides) => sides[side].is_some(),
-            _ => is_at_the_end,
-        };
-        if let Some(breakdown) = judge::breakdown(theirs).filter(|_| has_broken(1)) {
-            return Discrepancy::TheirsBroke(breakdown);
-        }
-        if let Some(breakdown) = judge::breakdown(ours).filter(|_| has_broken(0)) {
-            return Discrepancy::OursBroke(breakdown);
-        }
-        if matches!(kind, Kind::Whole(_))
-            && let Some(mismatch) = judge::against_run(ours, theirs, leniency)
-        {
-            return Discrepancy::Screens(mismatch);
-        }
-        Discrepancy::Screens(Turns::of(ours).mismatch_in(
-            &Turns::of(theirs),
-            *turn,
-            is_at_the_end,
-            leniency,
-        ))
-    }
 }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use fastrand::Rng;
 
 use super::generate::Generator;
-use super::model::{Model, Source};
+use super::model::Model;
+use super::prompt::Source;
 use super::steps::Step;
 use crate::harness::corpus::config::edit::keys_of;
 use crate::harness::corpus::{Root, Session, Typing};

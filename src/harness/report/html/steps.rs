@@ -122,7 +122,8 @@ fn part_from(text: &str, start: usize) -> &str {
     let rest = &text[start..];
     let end =
         (0..=rest.len().min(MOST_BYTES)).rfind(|&end| rest.is_char_boundary(end)).unwrap_or(0);
-    &rest[..end]
+    let last_line_end = rest[..end].rfind('\n').filter(|_| end < rest.len());
+    &rest[..last_line_end.map_or(end, |line_end| line_end + 1)]
 }
 
 /// `typed` gives the number of each typed line and its place in the text.
@@ -221,4 +222,36 @@ fn frames(
         });
     }
     steps
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::harness::support::seeded_cases(1000))]
+
+        #[test]
+        fn every_line_is_drawn_and_a_changed_text_is_marked(old in Rendering::any_dialogue(), run in Rendering::any_dialogue()) {
+            let [old, new] = [&old, &run].map(|run| GoldenText::of(run).text);
+            let page = Steps::of(&Screens { run, old: Some(old.clone()) }, Leniency::default());
+            let rows = page.steps.iter().flat_map(|step| &step.rows);
+            prop_assert_eq!(rows.filter(|row| !matches!(row, Row::Pair { new: None, .. })).count(), new.lines().count());
+            if old == new || !(old.clone() + &new).contains("⟦1b⟧") {
+                prop_assert_eq!(page.steps.iter().any(Step::is_changed), old != new);
+            }
+        }
+    }
+
+    #[test]
+    fn a_long_session_is_cut_around_its_difference_and_the_rest_is_counted() {
+        let text = |middle: &str| format!("{0}{middle}\n{0}", "some line é\n".repeat(100_000));
+        let screens = Screens { run: Rendering::showing(text("new")), old: Some(text("old")) };
+        let page = Steps::of(&screens, Leniency::default());
+        let rows = &page.steps[0].rows;
+        assert_eq!(rows.iter().filter(|row| row.is_changed()).count(), 1);
+        assert_eq!(rows.len() + page.lines_left_out, 200_001);
+    }
 }

@@ -1,0 +1,155 @@
+//! One difference between two programs, with the session that shows it and what there is to see.
+
+use super::difference::{Difference, Kind};
+use super::shrink::is_slow;
+use super::trials::{TrialRunner, stopping};
+use super::turns::Turns;
+use crate::harness::check::leniency::Leniency;
+use crate::harness::check::{Breakdown, Mismatch, judge};
+use crate::harness::corpus::{Script, Session, Typing};
+use crate::harness::render::Rendering;
+use crate::harness::run::Engine;
+use crate::harness::support::error::Result;
+
+/// One difference, and the best session so far that shows it.
+pub struct Finding {
+    pub kind: Kind,
+    operation: String,
+    /// The session that `lines` run like.
+    pub session: Session,
+    pub lines: Vec<String>,
+    pub origin: Origin,
+    pub discrepancy: Discrepancy,
+    /// The other differences that its session shows earlier.
+    pub earlier: Vec<Kind>,
+    pub is_shrunk: bool,
+    pub(super) turn: usize,
+    pub(super) is_slow: bool,
+}
+
+/// Where a difference was first seen.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Origin {
+    Corpus(String),
+    /// Counting from 1.
+    Generated(usize),
+}
+
+pub enum Discrepancy {
+    TheirsBroke(Breakdown),
+    OursBroke(Breakdown),
+    Screens(Mismatch),
+}
+
+/// The runs of both programs on the same lines.
+pub(super) struct Pair {
+    pub session: Session,
+    pub lines: Vec<String>,
+    pub ours: Rendering,
+    pub theirs: Rendering,
+}
+
+impl Finding {
+    /// Whether the configured program, run twice, differs from itself.
+    pub fn is_ours_flaky(&self, engine: &Engine) -> bool {
+        let run = || engine.play(&self.session, typing_of(&self.session, &self.lines)?);
+        let (Ok(first), Ok(again)) = (run(), run()) else { return false };
+        first.broken().is_none() && judge::disagreement(&first, &again, 2).is_some()
+    }
+
+    /// The session to save it like: the corpus's own, unless the end of input would spoil its golden.
+    pub fn base(&self, runner: &TrialRunner) -> Session {
+        let usual = runner.original_of(&self.session);
+        let run =
+            typing_of(&usual, &self.lines).and_then(|typing| runner.engine.play(&usual, typing));
+        let is_spoiled = run.is_ok_and(|run| {
+            run.actions.end_of_input().is_some()
+                && (run.broken().is_some() || run.crash().is_some())
+        });
+        if is_spoiled && self.kind != Kind::EndOfInput { stopping(&usual) } else { usual }
+    }
+
+    pub(super) fn is_from_corpus(&self) -> bool {
+        matches!(self.origin, Origin::Corpus(_))
+    }
+
+    /// The least is the first to report. Every field counts, so that the order is always the same.
+    pub(super) fn precedence(&self) -> (u8, usize, Origin, usize, Kind, String) {
+        (
+            self.kind.rank(),
+            self.earlier.len(),
+            self.origin.clone(),
+            self.turn,
+            self.kind.clone(),
+            self.operation.clone(),
+        )
+    }
+
+    /// While it is shrunk, an operation may lose signs, and must gain none.
+    pub(super) fn allows(&self, operation: &str) -> bool {
+        operation.chars().all(|sign| self.operation.contains(sign))
+    }
+
+    /// Whether `other` shows nothing that this does not.
+    pub(super) fn covers(&self, other: &Self) -> bool {
+        self.kind == other.kind && other.allows(&self.operation)
+    }
+}
+
+impl Pair {
+    pub fn finding(
+        &self,
+        difference: &Difference,
+        earlier: Vec<Kind>,
+        origin: Origin,
+        leniency: Leniency,
+    ) -> Finding {
+        Finding {
+            kind: difference.kind.clone(),
+            operation: difference.operation.clone(),
+            session: self.session.clone(),
+            lines: self.lines.clone(),
+            origin,
+            discrepancy: self.discrepancy(difference, leniency),
+            earlier,
+            is_shrunk: false,
+            turn: difference.turn,
+            is_slow: self.is_slow(),
+        }
+    }
+
+    pub(super) fn is_slow(&self) -> bool {
+        is_slow(&self.ours) || is_slow(&self.theirs)
+    }
+
+    fn discrepancy(&self, difference: &Difference, leniency: Leniency) -> Discrepancy {
+        let Self { ours, theirs, .. } = self;
+        let Difference { kind, turn, .. } = difference;
+        let is_at_the_end = matches!(kind, Kind::EndOfInput | Kind::Status(_) | Kind::Files);
+        let has_broken = |side: usize| match kind {
+            Kind::Broke(sides) => sides[side].is_some(),
+            _ => is_at_the_end,
+        };
+        if let Some(breakdown) = judge::breakdown(theirs).filter(|_| has_broken(1)) {
+            return Discrepancy::TheirsBroke(breakdown);
+        }
+        if let Some(breakdown) = judge::breakdown(ours).filter(|_| has_broken(0)) {
+            return Discrepancy::OursBroke(breakdown);
+        }
+        if matches!(kind, Kind::Whole(_))
+            && let Some(mismatch) = judge::against_run(ours, theirs, leniency)
+        {
+            return Discrepancy::Screens(mismatch);
+        }
+        Discrepancy::Screens(Turns::of(ours).mismatch_in(
+            &Turns::of(theirs),
+            *turn,
+            is_at_the_end,
+            leniency,
+        ))
+    }
+}
+
+pub(super) fn typing_of(session: &Session, lines: &[String]) -> Result<Typing> {
+    session.typing_of(Script::of_lines(lines).text())
+}

@@ -1,0 +1,225 @@
+//! What has been learned at one prompt: which answers have been tried, and what each leads to.
+
+use std::collections::HashSet;
+
+use super::answers::{NONSENSE, NONSENSE_WORD, form_of};
+use super::hints::Hints;
+use super::numbers::BOUNDARIES;
+use super::steps::Step;
+
+/// Bounds on what is kept, so that a long search needs no more memory than a short one.
+const MOST_EFFECTS: usize = 100;
+const MOST_FORMS: usize = 24;
+const MOST_NOTABLE: usize = 400;
+const MOST_OTHERS: usize = 30;
+const MOST_WORDS: usize = 300;
+const MOST_TRIED: usize = 5000;
+const LONGEST_ANSWER: usize = 200;
+
+/// Who wrote a session. What a person wrote is trusted more.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Source {
+    Corpus,
+    Generator,
+}
+
+#[derive(Clone, Default)]
+pub struct Prompt {
+    pub hints: Hints,
+    pub tried: HashSet<String>,
+    pub effects: Vec<Effect>,
+    /// How many different answers it has taken.
+    taken: usize,
+    /// Whether a number, or a word, has ever been taken here.
+    takes_numbers: bool,
+    takes_words: bool,
+    /// The first words of answers, and the last words of longer ones, each with an effect that it had.
+    first_words: Vec<(String, usize)>,
+    last_words: Vec<(String, usize)>,
+}
+
+/// The answers at a prompt that had one outcome.
+#[derive(Clone, Default)]
+pub struct Effect {
+    /// Tells it from the effects of all prompts.
+    pub id: u64,
+    messages: Vec<usize>,
+    /// The prompt that follows; `None` if the program ends.
+    pub next: Option<usize>,
+    /// Whether nonsense leads to it.
+    pub is_refusal: bool,
+    /// Whether a command with nonsense for an argument leads to it, and no answer of the corpus.
+    pub is_failure: bool,
+    /// Never empty.
+    pub forms: Vec<Form>,
+}
+
+/// Answers that differ only in their numbers.
+#[derive(Clone)]
+pub struct Form {
+    form: String,
+    is_from_corpus: bool,
+    /// Those from the corpus or the screen, and boundaries, where a special case is likelier.
+    pub notable: Vec<String>,
+    pub others: Vec<String>,
+}
+
+impl Prompt {
+    /// The answers that most deserve a try, and have had none.
+    pub fn untried_hints<'a>(&'a self, everywhere: &'a Hints) -> Vec<&'a str> {
+        let mut lists = vec![&self.hints.of_prompt];
+        if self.takes_numbers {
+            lists.extend([&self.hints.numbers, &everywhere.numbers, &BOUNDARIES]);
+        }
+        if self.takes_words {
+            lists.extend([&self.hints.words, &everywhere.words]);
+        }
+        let hints = lists.into_iter().flatten().map(String::as_str).chain(NONSENSE);
+        hints.filter(|hint| !self.tried.contains(*hint)).collect()
+    }
+
+    /// True if the step's effect is new.
+    pub fn learn(&mut self, step: &Step, source: Source) -> bool {
+        let is_corpus = source == Source::Corpus;
+        let Some(answer) = &step.answer else { return false };
+        let known = self.effect_in(step);
+        if (known.is_none() && self.effects.len() == MOST_EFFECTS)
+            || (answer.len() > LONGEST_ANSWER && !is_corpus)
+        {
+            return false;
+        }
+        let is_notable = is_corpus || BOUNDARIES.contains(answer) || self.hints.contains(answer);
+        if self.tried.len() < MOST_TRIED || (is_notable && self.tried.len() < 2 * MOST_TRIED) {
+            let is_taken = known.is_none_or(|known| !self.effects[known].is_fruitless());
+            self.taken += usize::from(self.tried.insert(answer.clone()) && is_taken);
+        }
+        let index = known.unwrap_or(self.effects.len());
+        if known.is_none() {
+            let id = (step.prompt * MOST_EFFECTS + index) as u64;
+            self.effects.push(Effect {
+                id,
+                messages: messages_of(step),
+                next: step.next,
+                ..Effect::default()
+            });
+        }
+        let effect = &mut self.effects[index];
+        // An empty answer may take a default, and then has the effect of a good one.
+        effect.is_refusal |= NONSENSE.contains(&answer.as_str()) && !answer.trim().is_empty();
+        if is_corpus || !effect.is_refusal {
+            self.takes_numbers |= answer.parse::<f64>().is_ok();
+            self.takes_words |= answer.contains(char::is_alphabetic);
+        }
+        effect.is_failure |=
+            answer.ends_with(NONSENSE_WORD) && !effect.forms.iter().any(|form| form.is_from_corpus);
+        if let Some(form) = effect.form_for(answer, source) {
+            let (answers, most) = if is_notable {
+                (&mut form.notable, MOST_NOTABLE)
+            } else {
+                (&mut form.others, MOST_OTHERS)
+            };
+            if answers.len() < most && !answers.contains(answer) {
+                answers.push(answer.clone());
+            }
+        }
+        self.learn_words(answer, index);
+        known.is_none()
+    }
+
+    fn effect_in(&self, step: &Step) -> Option<usize> {
+        let messages = messages_of(step);
+        self.effects
+            .iter()
+            .position(|effect| effect.next == step.next && effect.messages == messages)
+    }
+
+    pub fn has_refused(&self, step: &Step) -> bool {
+        step.next == Some(step.prompt)
+            && self.effect_in(step).is_some_and(|it| self.effects[it].is_fruitless())
+    }
+
+    fn learn_words(&mut self, answer: &str, effect: usize) {
+        let is_word = |word: &&str| !word.is_empty() && word.chars().all(char::is_alphabetic);
+        let first = answer.split(' ').next().filter(is_word);
+        let last = answer.rsplit_once(' ').map(|(_, last)| last).filter(is_word);
+        for (word, known) in [(first, &mut self.first_words), (last, &mut self.last_words)] {
+            // Other spellings of a command would only crowd out other commands.
+            let Some(word) = word.filter(|_| !self.effects[effect].is_refusal) else { continue };
+            match known.iter().position(|(known, _)| known.eq_ignore_ascii_case(word)) {
+                Some(at) if self.effects[known[at].1].is_fruitless() => {
+                    known[at] = (word.to_owned(), effect)
+                }
+                None if known.len() < MOST_WORDS => known.push((word.to_owned(), effect)),
+                _ => {}
+            }
+        }
+    }
+
+    /// From 0.2 to 1: how far new answers are still worth trying. A menu soon has none left.
+    pub fn promise(&self) -> f64 {
+        const TRIED_ON_TRUST: f64 = 60.0;
+        let rate =
+            (self.taken as f64 + TRIED_ON_TRUST) / (self.tried.len() as f64 + TRIED_ON_TRUST);
+        (3.0 * rate).clamp(0.2, 1.0)
+    }
+
+    /// The first words that the program understands.
+    pub fn verbs(&self) -> Vec<&str> {
+        let understood =
+            self.first_words.iter().filter(|(_, effect)| !self.effects[*effect].is_refusal);
+        understood.map(|(word, _)| word.as_str()).collect()
+    }
+
+    /// The arguments with which some command has worked.
+    pub fn nouns(&self) -> Vec<&str> {
+        let fruitful =
+            self.last_words.iter().filter(|(_, effect)| !self.effects[*effect].is_fruitless());
+        fruitful.map(|(word, _)| word.as_str()).collect()
+    }
+
+    pub fn effect_of(&self, answer: &str) -> Option<&Effect> {
+        self.effects.iter().find(|effect| effect.forms.iter().any(|form| form.has(answer)))
+    }
+}
+
+fn messages_of(step: &Step) -> Vec<usize> {
+    let mut messages: Vec<usize> = step.messages.iter().map(|message| message.number).collect();
+    messages.sort_unstable();
+    messages.dedup();
+    messages
+}
+
+impl Effect {
+    pub fn is_fruitless(&self) -> bool {
+        self.is_refusal || self.is_failure || self.forms.iter().all(|form| form.form.is_empty())
+    }
+
+    /// Where there is no more room, a short form takes the place of a long one.
+    fn form_for(&mut self, answer: &str, source: Source) -> Option<&mut Form> {
+        let form = form_of(answer);
+        if let Some(index) = self.forms.iter().position(|known| known.form == form) {
+            return self.forms.get_mut(index);
+        }
+        if self.forms.len() == MOST_FORMS {
+            let invented = self.forms.iter().enumerate().filter(|(_, known)| !known.is_from_corpus);
+            let (longest, known) = invented.max_by_key(|(_, known)| known.form.len())?;
+            if known.form.len() <= form.len() {
+                return None;
+            }
+            self.forms.remove(longest);
+        }
+        let is_from_corpus = source == Source::Corpus;
+        self.forms.push(Form { form, is_from_corpus, notable: Vec::new(), others: Vec::new() });
+        self.forms.last_mut()
+    }
+}
+
+impl Form {
+    pub fn text(&self) -> &str {
+        &self.form
+    }
+
+    fn has(&self, answer: &str) -> bool {
+        self.notable.iter().chain(&self.others).any(|known| known == answer)
+    }
+}
