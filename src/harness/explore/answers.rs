@@ -125,7 +125,7 @@ impl Material<'_> {
         shown.and_then(|shown| numbers::moved(shown, steps)).unwrap_or_else(|| numbers::any(rng))
     }
 
-    pub fn word(&self, rng: &mut Rng) -> String {
+    fn word(&self, rng: &mut Rng) -> String {
         let word = match rng.u8(..4) {
             0 | 1 => late(self.recent_words, rng),
             2 => rng.choice(&self.hints.words),

@@ -114,35 +114,40 @@ impl Chooser {
         };
         let fruitful =
             prompt.effects.iter().filter(|effect| !effect.is_fruitless() && effect.next.is_some());
-        let mut texts: Vec<&str> = fruitful
-            .flat_map(|effect| &effect.forms)
-            .filter(is_about_recent)
-            .map(Form::text)
-            .collect();
-        texts.sort_unstable();
-        texts.dedup();
-        self.rng.choice(texts).map(str::to_owned)
+        let mut forms: Vec<&Form> =
+            fruitful.flat_map(|effect| &effect.forms).filter(is_about_recent).collect();
+        forms.sort_by_key(|form| form.text());
+        forms.dedup_by_key(|form| form.text());
+        self.rng.choice(forms)?.example().cloned()
     }
 
     /// Any verb with any noun, where the program takes such commands.
     fn command(&mut self, prompt: &Prompt) -> Option<String> {
-        let nouns = prompt.nouns();
+        let nouns = prompt.vocabulary.nouns();
+        let any_noun = *self.rng.choice(&nouns)?;
         let is_recent =
             |noun: &&str| self.recent_words.iter().any(|word| word.eq_ignore_ascii_case(noun));
         let recent_nouns: Vec<&str> = nouns.iter().copied().filter(is_recent).collect();
-        let mut verbs = prompt.verbs();
+        let any_will_do = one_in(8, &mut self.rng);
+        let mut verbs = prompt.vocabulary.verbs(&prompt.effects);
         verbs.retain(|verb| {
-            self.likes(verb) && prompt.effect_of(verb).is_none_or(|effect| effect.next.is_some())
+            self.likes(&verb.spelling.to_lowercase()) && (verb.takes_a_noun || any_will_do)
         });
-        let verb = self.rng.choice(verbs)?;
-        let any_noun = self.rng.choice(nouns)?;
+        let verb = self.rng.choice(verbs)?.spelling;
         let noun = match self.rng.u8(..20) {
             0 => NONSENSE_WORD.to_owned(),
             1..3 => any_noun.to_owned(),
-            3..10 => self.rng.choice(recent_nouns).unwrap_or(any_noun).to_owned(),
-            _ => self.with_material(&prompt.hints, |it, rng| it.word(rng)),
+            3..14 => self.rng.choice(recent_nouns).unwrap_or(any_noun).to_owned(),
+            _ => self.least_tried_recent_word(prompt)?,
         };
         Some(format!("{verb} {noun}"))
+    }
+
+    /// Of a few, since "the" and "is" are always on the screen and a new thing is not.
+    fn least_tried_recent_word(&mut self, prompt: &Prompt) -> Option<String> {
+        let latest = &self.recent_words[self.recent_words.len().saturating_sub(12)..];
+        let few = [(); 3].map(|()| self.rng.choice(latest));
+        few.into_iter().flatten().min_by_key(|word| prompt.vocabulary.tries_as_noun(word)).cloned()
     }
 
     /// Each session does without some commands, so that the others get to pile up.

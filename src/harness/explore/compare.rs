@@ -15,7 +15,6 @@ use crate::harness::corpus::config::Target;
 use crate::harness::corpus::{Script, Session};
 use crate::harness::run::{Engine, Job};
 use crate::harness::support::error::{Error, Result};
-use crate::harness::support::interrupt;
 
 /// How many differences are reported.
 pub const MOST_FINDINGS: usize = 10;
@@ -43,6 +42,8 @@ pub struct Findings {
     /// The weightiest first.
     pub reported: Vec<Finding>,
     pub has_more: bool,
+    /// Whether some were left out because they show only after a reported one.
+    pub has_followers: bool,
 }
 
 impl Comparison {
@@ -116,13 +117,9 @@ impl Comparison {
                     .set_message(format!("shrinking difference {}", findings.reported.len() + 1));
                 self.shrink(engine, &mut finding);
             }
-            // It was kept before its cause was known for one, and is passed over now.
-            let is_gone = engine.is_some()
-                && !finding.is_shrunk
-                && !finding.earlier.is_empty()
-                && !findings.reported.is_empty()
-                && !interrupt::is_raised();
-            if !is_gone && !findings.reported.iter().any(|known| known.covers(&finding)) {
+            if findings.reported.iter().any(|known| known.is_cause_of(&finding)) {
+                findings.has_followers = true;
+            } else if !findings.reported.iter().any(|known| known.covers(&finding)) {
                 findings.reported.push(finding);
             }
         }
@@ -168,17 +165,24 @@ impl Comparison {
         }
         let effort = Effort { is_slow: best.is_slow, simplifies_lines: !best.is_from_corpus() };
         let up_to_it = best.lines[..best.turn.min(best.lines.len())].to_vec();
+        let mut is_confirmed = false;
         let mut holds = |lines: &[String]| {
             let Ok(pair) = self.run_both(engine, &session, lines) else { return false };
             let differences = self.classifier.differences([&pair.ours, &pair.theirs]);
-            let same = differences
-                .iter()
-                .find(|found| found.kind == best.kind && best.allows(&found.operation));
+            let mut same =
+                differences.iter().find(|it| it.kind == best.kind && best.allows(&it.operation));
+            // What has been learned since it was found may have given it another kind.
+            if !is_confirmed {
+                same = same
+                    .or(differences.iter().find(|it| it.turn == best.turn))
+                    .or(differences.last());
+            }
             let Some(same) = same else { return false };
             let earlier = kinds_before(same, &differences);
-            if earlier.iter().any(|kind| !best.earlier.contains(kind)) {
+            if is_confirmed && earlier.iter().any(|kind| !best.earlier.contains(kind)) {
                 return false;
             }
+            is_confirmed = true;
             *best = pair.finding(same, earlier, best.origin.clone(), self.leniency);
             true
         };
@@ -233,7 +237,6 @@ impl Comparison {
 }
 
 fn kinds_before(difference: &Difference, all: &[Difference]) -> Vec<Kind> {
-    let earlier =
-        all.iter().filter(|other| other.turn < difference.turn && other.kind != difference.kind);
+    let earlier = all.iter().filter(|other| other.turn < difference.turn);
     earlier.map(|other| other.kind.clone()).collect()
 }

@@ -90,6 +90,16 @@ impl Finding {
         operation.chars().all(|sign| self.operation.contains(sign))
     }
 
+    /// Whether `other` could not be shown without this, although this can be avoided: the corpus
+    /// does not show it, or the two are the same wrong number carried on.
+    pub(super) fn is_cause_of(&self, other: &Self) -> bool {
+        let is_avoidable = !self.is_from_corpus() || self.kind == other.kind;
+        self.kind.rank() == 0
+            && is_avoidable
+            && other.is_shrunk
+            && other.earlier.contains(&self.kind)
+    }
+
     /// Whether `other` shows nothing that this does not.
     pub(super) fn covers(&self, other: &Self) -> bool {
         self.kind == other.kind && other.allows(&self.operation)

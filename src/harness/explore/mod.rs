@@ -19,3 +19,4 @@ mod shrink;
 mod steps;
 pub mod trials;
 mod turns;
+mod vocabulary;

@@ -2,17 +2,17 @@
 
 use std::collections::HashSet;
 
-use super::answers::{NONSENSE, NONSENSE_WORD, form_of};
+use super::answers::{NONSENSE, form_of};
 use super::hints::Hints;
 use super::numbers::BOUNDARIES;
 use super::steps::Step;
+use super::vocabulary::Vocabulary;
 
 /// Bounds on what is kept, so that a long search needs no more memory than a short one.
 const MOST_EFFECTS: usize = 100;
 const MOST_FORMS: usize = 24;
 const MOST_NOTABLE: usize = 400;
 const MOST_OTHERS: usize = 30;
-const MOST_WORDS: usize = 300;
 const MOST_TRIED: usize = 5000;
 const LONGEST_ANSWER: usize = 200;
 
@@ -33,9 +33,7 @@ pub struct Prompt {
     /// Whether a number, or a word, has ever been taken here.
     takes_numbers: bool,
     takes_words: bool,
-    /// The first words of answers, and the last words of longer ones, each with an effect that it had.
-    first_words: Vec<(String, usize)>,
-    last_words: Vec<(String, usize)>,
+    pub vocabulary: Vocabulary,
 }
 
 /// The answers at a prompt that had one outcome.
@@ -48,7 +46,7 @@ pub struct Effect {
     pub next: Option<usize>,
     /// Whether nonsense leads to it.
     pub is_refusal: bool,
-    /// Whether a command with nonsense for an argument leads to it, and no answer of the corpus.
+    /// Whether it is what a command says when it lacks its noun.
     pub is_failure: bool,
     /// Never empty.
     pub forms: Vec<Form>,
@@ -96,7 +94,9 @@ impl Prompt {
         let index = known.unwrap_or(self.effects.len());
         if known.is_none() {
             let id = (step.prompt * MOST_EFFECTS + index) as u64;
+            let is_refusal = !is_corpus && self.has_a_refusal_in_it(step);
             self.effects.push(Effect {
+                is_refusal,
                 id,
                 messages: messages_of(step),
                 next: step.next,
@@ -110,9 +110,12 @@ impl Prompt {
             self.takes_numbers |= answer.parse::<f64>().is_ok();
             self.takes_words |= answer.contains(char::is_alphabetic);
         }
-        effect.is_failure |=
-            answer.ends_with(NONSENSE_WORD) && !effect.forms.iter().any(|form| form.is_from_corpus);
-        if let Some(form) = effect.form_for(answer, source) {
+        let has_idle_noun = !effect.is_refusal && self.vocabulary.learn(answer, index);
+        effect.is_failure = self.vocabulary.is_failure(index) && !effect.is_from_corpus();
+        // `look here` is only another way to say `look`, and would crowd out other answers.
+        if (known.is_none() || !has_idle_noun)
+            && let Some(form) = effect.form_for(answer, source)
+        {
             let (answers, most) = if is_notable {
                 (&mut form.notable, MOST_NOTABLE)
             } else {
@@ -122,8 +125,26 @@ impl Prompt {
                 answers.push(answer.clone());
             }
         }
-        self.learn_words(answer, index);
         known.is_none()
+    }
+
+    /// A refusal stays one when something else happens in the same turn.
+    fn has_a_refusal_in_it(&self, step: &Step) -> bool {
+        let is_within =
+            |part: &Effect, whole: &[usize]| part.messages.iter().all(|it| whole.contains(it));
+        let is_telling = |refusal: &Effect| {
+            let mut accepted =
+                self.effects.iter().filter(|effect| !effect.is_refusal && effect.is_from_corpus());
+            !refusal.messages.is_empty()
+                && !accepted.any(|effect| is_within(refusal, &effect.messages))
+        };
+        let messages = messages_of(step);
+        self.effects.iter().any(|known| {
+            known.is_refusal
+                && known.next == step.next
+                && is_within(known, &messages)
+                && is_telling(known)
+        })
     }
 
     fn effect_in(&self, step: &Step) -> Option<usize> {
@@ -138,43 +159,12 @@ impl Prompt {
             && self.effect_in(step).is_some_and(|it| self.effects[it].is_fruitless())
     }
 
-    fn learn_words(&mut self, answer: &str, effect: usize) {
-        let is_word = |word: &&str| !word.is_empty() && word.chars().all(char::is_alphabetic);
-        let first = answer.split(' ').next().filter(is_word);
-        let last = answer.rsplit_once(' ').map(|(_, last)| last).filter(is_word);
-        for (word, known) in [(first, &mut self.first_words), (last, &mut self.last_words)] {
-            // Other spellings of a command would only crowd out other commands.
-            let Some(word) = word.filter(|_| !self.effects[effect].is_refusal) else { continue };
-            match known.iter().position(|(known, _)| known.eq_ignore_ascii_case(word)) {
-                Some(at) if self.effects[known[at].1].is_fruitless() => {
-                    known[at] = (word.to_owned(), effect)
-                }
-                None if known.len() < MOST_WORDS => known.push((word.to_owned(), effect)),
-                _ => {}
-            }
-        }
-    }
-
     /// From 0.2 to 1: how far new answers are still worth trying. A menu soon has none left.
     pub fn promise(&self) -> f64 {
         const TRIED_ON_TRUST: f64 = 60.0;
         let rate =
             (self.taken as f64 + TRIED_ON_TRUST) / (self.tried.len() as f64 + TRIED_ON_TRUST);
         (3.0 * rate).clamp(0.2, 1.0)
-    }
-
-    /// The first words that the program understands.
-    pub fn verbs(&self) -> Vec<&str> {
-        let understood =
-            self.first_words.iter().filter(|(_, effect)| !self.effects[*effect].is_refusal);
-        understood.map(|(word, _)| word.as_str()).collect()
-    }
-
-    /// The arguments with which some command has worked.
-    pub fn nouns(&self) -> Vec<&str> {
-        let fruitful =
-            self.last_words.iter().filter(|(_, effect)| !self.effects[*effect].is_fruitless());
-        fruitful.map(|(word, _)| word.as_str()).collect()
     }
 
     pub fn effect_of(&self, answer: &str) -> Option<&Effect> {
@@ -190,13 +180,17 @@ fn messages_of(step: &Step) -> Vec<usize> {
 }
 
 impl Effect {
+    fn is_from_corpus(&self) -> bool {
+        self.forms.iter().any(|form| form.is_from_corpus)
+    }
+
     pub fn is_fruitless(&self) -> bool {
         self.is_refusal || self.is_failure || self.forms.iter().all(|form| form.form.is_empty())
     }
 
     /// Where there is no more room, a short form takes the place of a long one.
     fn form_for(&mut self, answer: &str, source: Source) -> Option<&mut Form> {
-        let form = form_of(answer);
+        let form = form_of(&answer.to_lowercase());
         if let Some(index) = self.forms.iter().position(|known| known.form == form) {
             return self.forms.get_mut(index);
         }
@@ -215,6 +209,11 @@ impl Effect {
 }
 
 impl Form {
+    /// The first answer of this form.
+    pub fn example(&self) -> Option<&String> {
+        self.notable.first().or(self.others.first())
+    }
+
     pub fn text(&self) -> &str {
         &self.form
     }

@@ -34,6 +34,7 @@ pub struct Compared {
     pub differing_in_corpus: Vec<String>,
     pub entries: Vec<Entry>,
     pub has_more: bool,
+    pub has_followers: bool,
 }
 
 pub struct Entry {
@@ -102,6 +103,9 @@ impl Compared {
                 visible(&first)
             );
         }
+        if self.has_followers {
+            text += "Others show only after one of these, and are left out.\n";
+        }
         if self.has_more {
             let _ =
                 writeln!(text, "At most {MOST_FINDINGS} are shown; mend these and compare again.");
@@ -121,7 +125,7 @@ impl Compared {
             corpus_sessions: self.corpus_sessions,
             generated_sessions: self.generated_sessions,
             differences: self.entries.iter().map(|entry| self.json_entry(entry)).collect(),
-            has_more: self.has_more,
+            has_more: self.has_more || self.has_followers,
         };
         Destination::Stdout.deliver(|out| {
             serde_json::to_writer_pretty(&mut *out, &report)?;
@@ -165,7 +169,9 @@ impl Compared {
         }
         // A rewording changes no state, so nothing follows from it.
         let is_cause = |other: &Entry| {
-            other.finding.kind.rank() == 0 && entry.finding.earlier.contains(&other.finding.kind)
+            !std::ptr::eq(other, entry)
+                && other.finding.kind.rank() == 0
+                && entry.finding.earlier.contains(&other.finding.kind)
         };
         if let Some(cause) = self.entries.iter().position(is_cause) {
             let _ = writeln!(

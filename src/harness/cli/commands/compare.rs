@@ -95,6 +95,7 @@ fn compare(app: &App, args: &Args, compared: &mut Compared) -> Result<Vec<String
     }
     let findings = comparison.conclude((!args.no_shrink).then_some(&runner.engine), &progress);
     compared.has_more = findings.has_more;
+    compared.has_followers = findings.has_followers;
     compared.entries = findings.reported.into_iter().map(|it| entry_of(it, &runner)).collect();
     drop(progress);
     warn_of(app.console, &runner, &comparison);
