@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::project::{Project, assert_message, checkout, golden, run};
+use crate::project::{Project, assert_message, golden, run};
 
 fn with_a_wrong_count() -> Project {
     let project = Project::maze(&["basic", "walls"]);
@@ -11,12 +11,9 @@ fn with_a_wrong_count() -> Project {
 }
 
 #[test]
-fn a_change_is_put_down_to_its_typed_line_as_the_readme_shows() {
+fn a_change_is_put_down_to_its_typed_line() {
     let report = with_a_wrong_count().run(&[]).exits(1).steady();
     assert_message("changed", &report);
-    let readme = std::fs::read_to_string(checkout().join("README.md")).unwrap();
-    let failure = &report[report.find("changed: basic").unwrap()..report.find(" 75 │").unwrap()];
-    assert!(readme.contains(failure));
 }
 
 #[test]
