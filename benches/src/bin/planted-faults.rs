@@ -24,16 +24,20 @@ struct Find {
 }
 
 fn main() {
-    let seeds: usize = std::env::args().nth(1).map_or(USUAL_SEEDS, |it| it.parse().expect("a number"));
+    let seeds: usize =
+        std::env::args().nth(1).map_or(USUAL_SEEDS, |it| it.parse().expect("a number"));
     let wanted = std::env::args().nth(2).unwrap_or_default();
     let binaries = release_binaries();
     let list = output_of(Command::new(binaries.join("examples/fixture")).arg("planted"));
     let mut rates: BTreeMap<(&str, &str), [usize; 2]> = BTreeMap::new();
-    println!("| group | fault | found, of {seeds} seeds | sessions, worst | lines, worst | differences, worst |");
+    println!(
+        "| group | fault | found, of {seeds} seeds | sessions, worst | lines, worst | differences, worst |"
+    );
     println!("|---|---|---|---|---|---|");
     for line in list.lines().filter(|line| line.contains(&wanted)) {
         let (group, fault) = line.split_once(' ').expect("a group and a name");
-        let finds: Vec<Find> = (0..seeds).filter_map(|seed| search(&binaries, fault, seed)).collect();
+        let finds: Vec<Find> =
+            (0..seeds).filter_map(|seed| search(&binaries, fault, seed)).collect();
         let sessions = finds.iter().map(|find| find.sessions).max().unwrap_or(0);
         let lines = finds.iter().map(|find| find.lines).max().unwrap_or(0);
         let differences = finds.iter().map(|find| find.differences).max().unwrap_or(0);
