@@ -271,7 +271,7 @@ impl Project {
         let mut command = Command::new(program);
         command.arg0(name).args(args).current_dir(self.path("")).stdin(Stdio::null());
         for (name, _) in std::env::vars() {
-            if name == "CI"
+            if ["CI", "CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR"].contains(&name.as_str())
                 || ["INSTA_", "NEXTEST", "TF_BUILD", "NO_COLOR", "CLICOLOR", "RUST_TEST"]
                     .iter()
                     .any(|start| name.starts_with(start))
