@@ -16,6 +16,13 @@ fn lines_are_a_guess_until_the_suggested_prompt_is_set() {
 }
 
 #[test]
+fn a_program_that_is_slow_to_start_is_not_typed_at_before_it_asks() {
+    let project = Project::shell("sleep 0.6; printf 'Name: '; read x", "bob\n");
+    let shown = show(&project).stdout;
+    assert!(shown.starts_with("Name: bob\n"), "{shown}");
+}
+
+#[test]
 fn keys_give_the_same_frames_and_say_that_they_guessed() {
     let project = Project::with_keys(&["menu"], "<Down*2>\n<Enter>\n");
     assert_eq!(show(&project).says("a guess").stdout, project.screen());

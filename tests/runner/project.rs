@@ -178,6 +178,14 @@ impl Project {
         self
     }
 
+    /// Sets `prompt` where the runner would have to guess, and the program may outlast the guess.
+    pub fn prompting(self, pattern: &str) -> Self {
+        if is_plain_unix() {
+            self.configure(&format!("prompt = '{pattern}'"));
+        }
+        self
+    }
+
     pub fn with_session(self, name: &str, typed: &str) -> Self {
         self.write(&format!("sessions/{name}.in"), typed);
         self

@@ -59,17 +59,16 @@ fn every_style_of_reader_is_answered_in_its_place() {
 
 #[test]
 fn the_echo_waits_for_a_pause_or_a_timer() {
-    assert_eq!(
-        Project::on_terminal(&["say:a -> ", "sleep:200", "say:b? ", "ask"], "x\n").screen(),
-        "a -> b? x\n"
-    );
-    assert_eq!(Project::on_terminal(&["print-later", "ask"], "x\n").screen(), "late\nx\n");
+    let pauses = Project::on_terminal(&["say:a -> ", "sleep:200", "say:b? ", "ask"], "x\n");
+    assert_eq!(pauses.prompting(r"b\? ").screen(), "a -> b? x\n");
+    let has_timer = Project::on_terminal(&["print-later", "ask"], "x\n");
+    assert_eq!(has_timer.prompting(r"late\n").screen(), "late\nx\n");
 }
 
 #[test]
 fn a_line_survives_a_program_that_discards_early_input() {
     assert_eq!(
-        Project::on_terminal(&["say:? ", "sleep:200", "discard", "ask", "answer"], "x\n").screen(),
+        Project::on_terminal(&["say:? ", "sleep:50", "discard", "ask", "answer"], "x\n").screen(),
         "? x\ngot x\n"
     );
 }
@@ -77,7 +76,7 @@ fn a_line_survives_a_program_that_discards_early_input() {
 #[test]
 fn a_password_stays_off_the_screen_and_out_of_the_report() {
     let project = Project::on_terminal(
-        &["say:Password: ", "sleep:200", "echo-off", "ask", "length"],
+        &["say:Password: ", "sleep:50", "echo-off", "ask", "length"],
         "secret\n",
     )
     .accepted();
@@ -176,10 +175,8 @@ fn node_readline_works_with_a_timer() {
     }
     let script = "const lines = require('readline').createInterface({ input: process.stdin, output: process.stdout });
         setTimeout(() => lines.question('Name: ', name => { console.log('hi ' + name); lines.close(); }), 200);";
-    assert_eq!(
-        Project::executable(&["node", "-e", script], "bob\n").screen(),
-        "Name: bob\nhi bob\n"
-    );
+    let project = Project::executable(&["node", "-e", script], "bob\n").prompting("Name: ");
+    assert_eq!(project.screen(), "Name: bob\nhi bob\n");
 }
 
 #[test]

@@ -12,6 +12,8 @@ const HORIZON: Duration = Duration::from_secs(5);
 const HORIZON_WITH_SCREEN: Duration = Duration::from_millis(3500);
 /// The calm that stands for waiting where the system does not say.
 const QUIET: Duration = Duration::from_millis(300);
+/// The same before a program has shown anything, since a runtime starts in silence.
+const QUIET_AT_START: Duration = Duration::from_secs(2);
 /// The same between two keys of a step.
 const QUIET_BETWEEN_KEYS: Duration = Duration::from_millis(30);
 /// The calm that overrules a program that seems not to be reading.
@@ -157,9 +159,7 @@ impl WaitPolicy {
             (State::Reading, None | Some(true)) => self.when_reading(look),
             (State::Elsewhere, _) if self.wait.want.next_is_signal => self.before_signal(look),
             (State::Elsewhere, None) => self.when_elsewhere(look),
-            (State::Unknown, None) if self.is_quiet_for(QUIET, look) => {
-                Decision::Guess(Doubt::Hidden)
-            }
+            (State::Unknown, None) => self.when_hidden(look),
             _ => Decision::Wait,
         };
         if decision != Decision::Wait {
@@ -261,6 +261,12 @@ impl WaitPolicy {
             return Decision::Guess(Doubt::Polling);
         }
         Decision::Wait
+    }
+
+    fn when_hidden(&self, look: &Look) -> Decision {
+        let may_be_starting = look.shown == Shown::Nothing && !self.known.has_been_typed_at;
+        let quiet = if may_be_starting { QUIET_AT_START } else { QUIET };
+        if self.is_quiet_for(quiet, look) { Decision::Guess(Doubt::Hidden) } else { Decision::Wait }
     }
 
     fn are_timers_settled(&self, look: &Look) -> bool {
