@@ -75,6 +75,21 @@ fn a_changed_greeting_does_not_hide_a_wrong_sum() {
 }
 
 #[test]
+fn a_difference_that_does_not_come_again_is_not_swapped_for_another() {
+    let wrong_once = ("0$b)", "0$b + $(mkdir seen 2>/dev/null && echo 1 || echo 0))");
+    let found = differences(&ports(SUMS, &[("Welcome", "Hello"), wrong_once], "2\n3\n"), &[]);
+    assert_eq!(summaries(&found), ["a number differs", "the text differs"]);
+}
+
+#[test]
+fn a_save_that_fails_does_not_advise_saving() {
+    let project = ports(SUMS, &[("Welcome", "Hello")], "");
+    project.write("sessions/file", "");
+    let report = project.run(&["compare", "--save", "file/found", "--", "sh", "port.sh"]);
+    report.exits(2).says("+Hello").says("error: ").never_says("add --save");
+}
+
+#[test]
 fn a_reworded_prompt_or_capitals_hide_nothing_and_count_once() {
     let wrong_sum = ("0$a + 0$b", "0$a + 0$b + 1");
     let typed = "x\ny\n2\n3\n4\n4\n";

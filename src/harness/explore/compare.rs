@@ -173,9 +173,7 @@ impl Comparison {
                 differences.iter().find(|it| it.kind == best.kind && best.allows(&it.operation));
             // What has been learned since it was found may have given it another kind.
             if !is_confirmed {
-                same = same
-                    .or(differences.iter().find(|it| it.turn == best.turn))
-                    .or(differences.last());
+                same = same.or(differences.iter().find(|it| it.turn == best.turn));
             }
             let Some(same) = same else { return false };
             let earlier = kinds_before(same, &differences);

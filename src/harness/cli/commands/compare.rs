@@ -59,7 +59,10 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
             compared.print_json(result.clone().and(interrupt::check()).err().as_ref())?
         }
         None if result.is_ok() || !compared.entries.is_empty() => {
-            print(app.console, &compared, result.as_deref().unwrap_or_default());
+            app.console.say(&compared.text(&app.console.look()));
+            if let Ok(notes) = &result {
+                say_what_is_next(app.console, &compared, notes);
+            }
         }
         None => {}
     }
@@ -141,8 +144,7 @@ fn warn_of(console: &Console, runner: &TrialRunner, comparison: &Comparison) {
     }
 }
 
-fn print(console: &Console, compared: &Compared, notes: &[String]) {
-    console.say(&compared.text(&console.look()));
+fn say_what_is_next(console: &Console, compared: &Compared, notes: &[String]) {
     for note in notes {
         console.tell(note);
     }
