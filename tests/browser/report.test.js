@@ -111,6 +111,16 @@ test("a changed highlight is drawn in both colours, frame by frame", async (cont
   await shoot(await open(context, page.url(), PHONE), "phone-highlight");
 });
 
+test("a failure opens at a frame in which only the colour of the whole screen differs", async (context) => {
+  const project = new Project({
+    "paint.sh": String.raw`read x; printf '\033[37;44m\033[2J\033[HHello'; read x`,
+    "sessions/session.toml": 'command = ["sh", "paint.sh"]',
+    "sessions/paint.keys": "<Enter>\n",
+  }).accepted();
+  const page = await open(context, project.edit("paint.sh", ";44m", ";41m").report());
+  assert.deepEqual(await texts(page, ".steps .differs[aria-current]"), ["1<Enter>"]);
+});
+
 test("a broken session opens at its end, and has nothing to accept", async (context) => {
   const script = "printf 'Name: '; read a; seq 100; printf 'Age: '; read b; echo Oops; kill -9 $$";
   const project = new Project({

@@ -2,7 +2,7 @@
 
 /** @typedef {string | [text: string, words: string][]} Cell */
 /** @typedef {{old: Cell | null, new: Cell | null, changed: boolean}} Pair */
-/** @typedef {{number: number, typed: string | null, rows: (Cell | Pair)[], bases?: (string | null)[]}} Step */
+/** @typedef {{number: number, typed: string | null, rows: (Cell | Pair)[], bases?: (string | null)[], is_repainted?: boolean}} Step */
 /** @typedef {{columns: number | null, has_two_sides: boolean, is_cut_short: boolean, steps: Step[], lines_left_out: number}} Steps */
 /**
  * @typedef {object} Details
@@ -140,7 +140,7 @@ function asPair(row) {
 
 /** @param {Step} step */
 function differs(step) {
-  return step.rows.some((row) => asPair(row).changed);
+  return step.is_repainted === true || step.rows.some((row) => asPair(row).changed);
 }
 
 /** @param {Cell | Pair} row @param {Side} side */

@@ -39,6 +39,9 @@ struct Step {
     /// The styles of all else in the old frame and the new.
     #[serde(skip_serializing_if = "Option::is_none")]
     bases: Option<[Option<String>; 2]>,
+    /// Whether those differ, which no row shows.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    is_repainted: bool,
 }
 
 impl Steps {
@@ -99,7 +102,7 @@ impl Steps {
 
 impl Step {
     fn is_changed(&self) -> bool {
-        self.rows.iter().any(Row::is_changed)
+        self.is_repainted || self.rows.iter().any(Row::is_changed)
     }
 }
 
@@ -218,6 +221,7 @@ fn frames(
             number,
             typed: typed.map(|keys| excerpt(keys, LONGEST_LABEL)),
             rows,
+            is_repainted: old.is_some() && bases[0] != bases[1],
             bases: Some(bases).filter(|bases| *bases != [None, None]),
         });
     }
@@ -243,6 +247,16 @@ mod tests {
                 prop_assert_eq!(page.steps.iter().any(Step::is_changed), old != new);
             }
         }
+    }
+
+    #[test]
+    fn a_step_in_which_only_the_style_of_the_whole_screen_differs_is_changed() {
+        let frame = |base: &str| format!("⟦screen 9x2⟧\nhi\n⟦elsewhere: white on {base}⟧\n");
+        let [blue, red] = [frame("blue"), frame("red")];
+        let [blue, red] = [&blue, &red].map(|text| screens_of(text, Form::Frames));
+        assert!(frames(Some(&blue), &red, 0, Leniency::default())[0].is_changed());
+        assert!(!frames(Some(&blue), &blue, 0, Leniency::default())[0].is_changed());
+        assert!(!frames(None, &blue, 0, Leniency::default())[0].is_changed());
     }
 
     #[test]
