@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use session_runner::{Output, Program, Runner};
 
-use crate::project::{FIXTURE, Project, Run, golden, run};
+use crate::project::{FIXTURE, Project, Run, golden, run, wait_until};
 
 /// The fixture calling `check`, with arguments that would be a test binary's own.
 fn check(project: &Project, variables: &[(&str, &str)]) -> Run {
@@ -98,6 +98,21 @@ fn a_broken_run_or_a_mistake_panics_with_the_report() {
     assert!(report.contains("<the given lines>:1") && report.contains("signal 9"), "{report}");
     assert!(panic_of(|| killed.press_keys("a\n<Entr>")).contains("<the given keys>:2"));
     assert!(panic_of(|| runner(greeter()).press_keys("a")).contains("needs an executable"));
+}
+
+#[test]
+fn a_build_of_one_test_waits_for_the_sessions_of_another() {
+    let project = Project::shell(": >started; sleep 0.3; cat built", "");
+    project
+        .configure("build = ['sh', '-c', 'echo top >built']")
+        .configure("[session.a]\nbuild = ['sh', '-c', 'echo own >built']")
+        .write("snapshots/a.snap", golden("a", "own\n"));
+    let runner = || Runner::default().root(project.path(""));
+    std::thread::scope(|scope| {
+        scope.spawn(|| runner().check());
+        wait_until("the session starts", || project.has("started"));
+        assert_eq!(runner().type_lines(""), "top\n");
+    });
 }
 
 #[test]

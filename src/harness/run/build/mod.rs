@@ -6,18 +6,20 @@
 mod bin;
 mod command;
 mod nextest;
+mod products;
 
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fs::File;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard};
+use std::sync::{Arc, Mutex, PoisonError, RwLockReadGuard};
 
 use crate::harness::corpus::config::{Settings, Words};
 use crate::harness::corpus::{Root, Session};
 use crate::harness::support::error::Result;
 use crate::harness::support::lock;
 pub use bin::BinFiles;
+use products::Products;
 
 pub struct Builds {
     root: Root,
@@ -28,18 +30,14 @@ pub struct Builds {
     /// Set where other processes run the other sessions of the same run.
     pub nextest_run: Option<OsString>,
     pub is_in_cargo_test: bool,
-    history: Mutex<History>,
+    results: Mutex<Results>,
     /// Those that cargo has built since the last `build`, which may have written over them.
     bins: Mutex<HashMap<Arc<str>, Result<PathBuf>>>,
-    /// Sessions share this lock, and a build takes it alone.
-    products: RwLock<()>,
+    products: Arc<Products>,
 }
 
-#[derive(Default)]
-struct History {
-    last: Option<Words>,
-    results: HashMap<Words, Result<()>>,
-}
+/// Of the builds that this run has started.
+type Results = HashMap<Words, Result<()>>;
 
 /// While this lives, no other build runs.
 pub struct Lease<'a> {
@@ -64,9 +62,9 @@ impl Builds {
             places,
             nextest_run: None,
             is_in_cargo_test: false,
-            history: Mutex::default(),
+            results: Mutex::default(),
             bins: Mutex::default(),
-            products: RwLock::default(),
+            products: Products::of(root),
         }
     }
 
@@ -77,24 +75,25 @@ impl Builds {
 
     /// Runs the build of `settings`, unless it was the last to run.
     pub fn lease(&self, settings: &Settings) -> Result<Lease<'_>> {
-        let mut history = lock(&self.history);
+        let mut last = lock(&self.products.last_build);
+        let mut results = lock(&self.results);
         let mut file_lock = None;
         if !self.places.contains_key(&settings.build) {
             // A session with no build in this run may use what any of the others make.
             for other in &self.planned {
-                match history.results.get(&other.build) {
+                match results.get(&other.build) {
                     Some(result) => result.clone()?,
-                    None => self.make_last(other, &mut history)?,
+                    None => self.make_last(other, &mut last, &mut results)?,
                 }
             }
         } else if let Some(run_id) = &self.nextest_run {
             let build = || command::run(&self.root, settings);
             file_lock = Some(nextest::lease(run_id, self.root.path(), &settings.build, build)?);
         } else {
-            self.make_last(settings, &mut history)?;
+            self.make_last(settings, &mut last, &mut results)?;
         }
         Ok(Lease {
-            _in_this_process: self.products.read().unwrap_or_else(PoisonError::into_inner),
+            _in_this_process: self.products.in_use.read().unwrap_or_else(PoisonError::into_inner),
             _among_nextest_processes: file_lock,
         })
     }
@@ -126,18 +125,22 @@ impl Builds {
         bin::build(&self.root, settings, name, if is_release { &["--release"] } else { &[] })
     }
 
-    fn make_last(&self, settings: &Settings, history: &mut History) -> Result<()> {
-        if let Some(Err(error)) = history.results.get(&settings.build) {
-            return Err(error.clone());
+    fn make_last(
+        &self,
+        settings: &Settings,
+        last: &mut Option<Words>,
+        results: &mut Results,
+    ) -> Result<()> {
+        match results.get(&settings.build) {
+            Some(Err(error)) => return Err(error.clone()),
+            Some(Ok(())) if last.as_ref() == Some(&settings.build) => return Ok(()),
+            _ => {}
         }
-        if history.last.as_ref() == Some(&settings.build) {
-            return Ok(());
-        }
-        let _alone = self.products.write().unwrap_or_else(PoisonError::into_inner);
+        let _alone = self.products.in_use.write().unwrap_or_else(PoisonError::into_inner);
         let result = command::run(&self.root, settings);
         lock(&self.bins).clear();
-        history.last = Some(settings.build.clone());
-        history.results.insert(settings.build.clone(), result.clone());
+        *last = Some(settings.build.clone());
+        results.insert(settings.build.clone(), result.clone());
         result
     }
 }
