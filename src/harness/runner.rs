@@ -8,7 +8,9 @@ use clap::ColorChoice;
 use super::corpus::{Root, names};
 use super::libtest;
 use super::program::Program;
+use super::report::failure::Look;
 use super::run::exit_guard;
+use super::support::error::Result;
 
 /// Checks the sessions under `sessions/` against the goldens under `snapshots/`.
 ///
@@ -56,13 +58,7 @@ impl Runner {
     #[track_caller]
     pub fn check(self) {
         let root = Root::find(self.root.as_deref());
-        let look = libtest::look_of(ColorChoice::Auto, root.as_ref().ok());
-        let check = || libtest::whole::check(&root?, self.programs, &look);
-        match exit_guard::part_of_a_test(check) {
-            Ok(None) => {}
-            Ok(Some(report)) => panic!("\n{report}"),
-            Err(error) => panic!("\n{}", look.error(&error)),
-        }
+        in_a_test(root, |root, look| libtest::whole::check(root, self.programs, look));
     }
 
     /// Types `lines` into the program, as from a `.in` file, and returns the golden text.
@@ -103,14 +99,9 @@ impl Runner {
     #[track_caller]
     fn golden_text(&self, extension: &'static str, typed: &str) -> String {
         let root = Root::find_or_take(self.root.as_deref());
-        let look = libtest::look_of(ColorChoice::Auto, root.as_ref().ok());
-        let programs = self.programs.clone();
-        let run = || libtest::single::golden_text(&root?, programs, extension, typed, &look);
-        match exit_guard::part_of_a_test(run) {
-            Ok(Ok(text)) => text,
-            Ok(Err(report)) => panic!("\n{report}"),
-            Err(error) => panic!("\n{}", look.error(&error)),
-        }
+        in_a_test(root, |root, look| {
+            libtest::single::golden_text(root, self.programs.clone(), extension, typed, look)
+        })
     }
 
     /// Runs each session as a test. Return this from the `main` of a `harness = false` test.
@@ -128,5 +119,19 @@ impl Runner {
     #[must_use = "return this from `main`, or failed sessions will pass"]
     pub fn cli(self) -> ExitCode {
         exit_guard::whole_run(|| super::cli::main(self.programs, self.root))
+    }
+}
+
+/// Fails the calling test on a set-up error, or if `work` gives the report of a failure.
+#[track_caller]
+fn in_a_test<T>(
+    root: Result<Root>,
+    work: impl FnOnce(&Root, &Look) -> Result<Result<T, String>>,
+) -> T {
+    let look = libtest::look_of(ColorChoice::Auto, root.as_ref().ok());
+    match exit_guard::part_of_a_test(|| work(&root?, &look)) {
+        Ok(Ok(value)) => value,
+        Ok(Err(report)) => panic!("\n{report}"),
+        Err(error) => panic!("\n{}", look.error(&error)),
     }
 }

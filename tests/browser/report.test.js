@@ -53,7 +53,8 @@ const menu = () =>
   }).accepted();
 
 test("a passing corpus is searched, linked to and stepped through by keyboard", async (context) => {
-  const page = await open(context, maze().report());
+  const project = maze();
+  const page = await open(context, project.report());
   assert.equal(await page.textContent("h1"), "All sessions pass");
   await page.keyboard.press("/");
   await page.keyboard.type("takes 16 moves");
@@ -64,7 +65,7 @@ test("a passing corpus is searched, linked to and stepped through by keyboard", 
   await page.waitForSelector("h2:text-is('basic')");
   for (const key of ["ArrowRight", "ArrowDown", "ArrowRight", "ArrowLeft"])
     await page.keyboard.press(key);
-  const second = fs.readFileSync(maze().path("sessions/basic.in"), "utf8").split("\n")[1];
+  const second = fs.readFileSync(project.path("sessions/basic.in"), "utf8").split("\n")[1];
   assert.deepEqual(await texts(page, ".current .typed"), [second]);
   assert.ok(page.url().endsWith("#session=basic&step=2"));
   const linked = await open(context, page.url());

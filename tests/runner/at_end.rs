@@ -1,16 +1,14 @@
 //! `at_end = "stop"`, and the crashes for which the report suggests it.
 
-use crate::project::{Project, is_installed};
+use crate::project::{Project, python};
 
 const STOP: &str = "at_end = 'stop'";
 
 #[test]
 fn a_loop_that_crashes_at_the_end_of_input_is_stopped_at_its_prompt() {
-    if !is_installed("python3") {
-        return;
-    }
+    let Some(python) = python() else { return };
     let script = "while True: print(100 // int(input('n? ')))";
-    let project = Project::executable(&["python3", "-c", script], "5\n");
+    let project = Project::executable(&[&python, "-c", script], "5\n");
     project
         .run(&[])
         .exits(1)

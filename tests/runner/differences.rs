@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::project::{Project, assert_message, is_installed};
+use crate::project::{Project, assert_message, python};
 
 const SUMS: &str = r#"echo Welcome
 while printf 'a? ' && read a && printf 'b? ' && read b; do
@@ -33,14 +33,12 @@ fn summaries(differences: &[Value]) -> Vec<&str> {
 
 #[test]
 fn a_wrong_half_is_not_shrunk_to_two_tracebacks() {
-    if !is_installed("python3") {
-        return;
-    }
-    let project = Project::executable(&["python3", "ours.py"], "3\n");
+    let Some(python) = python() else { return };
+    let project = Project::executable(&[&python, "ours.py"], "3\n");
     project
         .write("ours.py", "a=int(input('a? ')); print(a/2)")
         .write("port.py", "a=int(input('a? ')); print(float(a//2))");
-    let report = project.run(&["compare", "--", "python3", "port.py"]).exits(1);
+    let report = project.run(&["compare", "--", &python, "port.py"]).exits(1);
     report.says("-1.5\n").says("+1.0\n").says("in 1 way").never_says("Traceback");
 }
 

@@ -1,6 +1,6 @@
 //! What keeps an ordinary program the same for every caller: pagers, hash seeds and a fresh home.
 
-use crate::project::{Project, is_installed, run};
+use crate::project::{Project, python, run};
 
 #[test]
 fn no_pager_eats_a_key() {
@@ -22,11 +22,9 @@ fn no_pager_eats_a_key() {
 
 #[test]
 fn a_python_set_is_printed_in_one_order() {
-    if !is_installed("python3") {
-        return;
-    }
+    let Some(python) = python() else { return };
     let project =
-        Project::executable(&["python3", "-c", "print(set('abcdefghijklm'))"], "").accepted();
+        Project::executable(&[&python, "-c", "print(set('abcdefghijklm'))"], "").accepted();
     project.run_with("PYTHONHASHSEED", "random", &["--repeat", "3"]).exits(0);
     project.configure("env = { PYTHONHASHSEED = '1' }").run(&[]).exits(1);
 }

@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use rustix::process::Signal;
 
-use crate::project::{Project, Run, is_installed, send, wait_until};
+use crate::project::{Project, Run, python, send, wait_until};
 
 fn saved_goldens(project: &Project, folder: &str) -> Vec<String> {
     let files = project.path(&format!("snapshots/{folder}")).read_dir().unwrap();
@@ -104,11 +104,9 @@ fn an_interrupted_search_keeps_what_it_found() {
 
 #[test]
 fn crashes_are_faults_and_come_first_although_the_corpus_has_their_status() {
-    if !is_installed("python3") {
-        return;
-    }
+    let Some(python) = python() else { return };
     let script = "while True: print(100 // int(input('n? ')))";
-    let project = Project::executable(&["python3", "-Sc", script], "5\n");
+    let project = Project::executable(&[&python, "-Sc", script], "5\n");
     let report = project.run(&["explore", "--runs", "40"]).exits(1).says(" faults, 0 sessions");
     let report = report.says("crashed: ZeroDivisionError").says("crashed: ValueError");
     assert!(report.stdout.starts_with("fault: crash-"));
@@ -116,14 +114,12 @@ fn crashes_are_faults_and_come_first_although_the_corpus_has_their_status() {
 
 #[test]
 fn a_reworked_name_is_no_flood_of_messages() {
-    if !is_installed("python3") {
-        return;
-    }
+    let Some(python) = python() else { return };
     let script = "n = input('Name? ')
 if not n: exit(print('Shy, are you?'))
 print(n[::-1]); print('In order:', ''.join(sorted(n))); print('In code:', __import__('codecs').encode(n, 'rot13'))";
     let project =
-        Project::executable(&["python3", "-c", script], "Ann Lee\n").with_config("at_end = 'stop'");
+        Project::executable(&[&python, "-c", script], "Ann Lee\n").with_config("at_end = 'stop'");
     let report = project.run(&["explore", "--runs", "150"]).exits(0).says("Shy, are you?").stdout;
     assert_eq!(report.matches("new message:").count(), 1, "{report}");
 }

@@ -4,11 +4,12 @@
 //! file. In a `console` block each `$` line is run, and `…` stands for any lines. `typed=` is the
 //! input of its commands, and `status=` the status of the last.
 
-use std::path::{Path, PathBuf};
+use std::ffi::OsStr;
+use std::path::PathBuf;
 
 use regex::Regex;
 
-use crate::project::{Project, RUNNER, checkout, is_installed, run};
+use crate::project::{Project, RUNNER, blocks_of, checkout, path_with, python, run};
 
 fn pages() -> Vec<(PathBuf, String)> {
     let docs = checkout().join("docs").read_dir().unwrap().map(|file| file.unwrap().path());
@@ -27,16 +28,10 @@ fn pattern_for(shown: &str) -> Regex {
 }
 
 /// Returns how many commands it ran.
-fn follow(page: &str) -> usize {
+fn follow(page: &str, path: &OsStr) -> usize {
     let project = Project::empty();
-    let path = format!(
-        "{}:{}",
-        Path::new(RUNNER).parent().unwrap().display(),
-        std::env::var("PATH").unwrap()
-    );
     let mut commands_run = 0;
-    for block in page.split("```").skip(1).step_by(2) {
-        let (fence, text) = block.split_once('\n').unwrap();
+    for (fence, text) in blocks_of(page) {
         let option = |name: &str| fence.split(' ').find_map(|word| word.strip_prefix(name));
         if let Some(file) = option("file=") {
             project.write(file, text);
@@ -56,7 +51,7 @@ fn follow(page: &str) -> usize {
                 );
                 let ran = run(project
                     .command_of("sh".as_ref(), "sh", &["-c", &script])
-                    .env("PATH", &path));
+                    .env("PATH", path));
                 assert!(pattern_for(shown).is_match(&ran.stdout), "$ {command}\n{}", ran.stdout);
                 let status = option("status=").filter(|_| index + 1 == commands.len());
                 ran.exits(status.map_or(0, |status| status.parse().unwrap()));
@@ -69,9 +64,9 @@ fn follow(page: &str) -> usize {
 
 #[test]
 fn every_command_prints_what_its_page_shows() {
-    if is_installed("python3") {
-        assert!(pages().iter().map(|(_, page)| follow(page)).sum::<usize>() > 20);
-    }
+    let Some(python) = python() else { return };
+    let path = path_with(&[RUNNER, &python]);
+    assert!(pages().iter().map(|(_, page)| follow(page, &path)).sum::<usize>() > 20);
 }
 
 #[test]

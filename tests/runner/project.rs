@@ -2,6 +2,7 @@
 #![cfg_attr(not(target_os = "linux"), allow(dead_code))]
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fs;
 use std::io::{Seek, Write};
 use std::os::unix::fs::PermissionsExt;
@@ -58,6 +59,26 @@ pub fn is_installed(program: &str) -> bool {
         skip(&format!("{program} is not installed"));
     }
     found
+}
+
+/// The interpreter itself, if there is one. A version manager's `python3` is ten times slower to start.
+pub fn python() -> Option<String> {
+    is_installed("python3").then(|| {
+        let asked = run(Command::new("python3").args(["-c", "import sys; print(sys.executable)"]));
+        asked.exits(0).stdout.trim_end().to_owned()
+    })
+}
+
+/// A `PATH` on which the folders of these executables come first.
+pub fn path_with(executables: &[&str]) -> OsString {
+    let inherited = std::env::var_os("PATH").unwrap();
+    let first = executables.iter().map(|file| Path::new(file).parent().unwrap().to_owned());
+    std::env::join_paths(first.chain(std::env::split_paths(&inherited))).unwrap()
+}
+
+/// Each fenced block of a page: what follows the fence on its line, and the text.
+pub fn blocks_of(page: &str) -> Vec<(&str, &str)> {
+    page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap()).collect()
 }
 
 /// Written directly, since the test harness would hide `eprintln!`.

@@ -1,8 +1,6 @@
 //! The page of recipes shows the real files of `examples/recipes`, and its script works.
 
-use std::path::Path;
-
-use crate::project::{Project, RUNNER, checkout, run};
+use crate::project::{Project, RUNNER, blocks_of, checkout, path_with, run};
 
 fn copy_of_recipes() -> Project {
     let project = Project::empty();
@@ -16,10 +14,9 @@ fn copy_of_recipes() -> Project {
 fn every_block_of_the_page_is_a_file_of_the_example() {
     let page = std::fs::read_to_string(checkout().join("docs/recipes.md")).unwrap();
     let files = copy_of_recipes().contents_of("");
-    let blocks: Vec<_> = page.split("```").skip(1).step_by(2).collect();
+    let blocks = blocks_of(&page);
     assert!(blocks.len() > 14);
-    for block in blocks {
-        let (_, text) = block.split_once('\n').unwrap();
+    for (_, text) in blocks {
         assert!(files.values().any(|file| file.ends_with(text.as_bytes())), "{text}");
     }
 }
@@ -30,8 +27,8 @@ fn pairs_that_still_hold_get_their_goldens() {
     let golden = project.read("snapshots/pairs/small.snap");
     std::fs::remove_file(project.path("snapshots/pairs/small.snap")).unwrap();
     project.write("sessions/pairs/wrong.in", "1\n").write("sessions/pairs/wrong.out", "3\n");
-    let path = format!("{}:/usr/bin:/bin", Path::new(RUNNER).parent().unwrap().display());
-    run(project.command_of("sh".as_ref(), "sh", &["move-pairs.sh"]).env("PATH", path));
+    let mut script = project.command_of("sh".as_ref(), "sh", &["move-pairs.sh"]);
+    run(script.env("PATH", path_with(&[RUNNER]))).exits(1).says("wrong.out differ");
     assert_eq!(project.read("snapshots/pairs/small.snap"), golden);
     assert!(!project.has("snapshots/pairs/wrong.snap"));
 }

@@ -15,7 +15,6 @@ use session_runner_benches::{project, release_binaries};
 const USUAL_SEEDS: usize = 3;
 const MOST_SESSIONS: usize = 500;
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Find {
     sessions: u64,
     lines: usize,

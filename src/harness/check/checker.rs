@@ -113,6 +113,15 @@ impl Checked {
         }
     }
 
+    /// A new session is a renamed one if an orphan holds its `fresh` text.
+    pub fn notice_rename(&mut self, root: &Root, moves: &Moves, fresh: &GoldenText) {
+        if matches!(self.outcome, Outcome::New(_))
+            && let Some(orphan) = moves.orphan_with(root, &fresh.text)
+        {
+            self.outcome = Outcome::Renamed(orphan.to_owned());
+        }
+    }
+
     /// The session's file, relative to the root.
     pub fn source(&self) -> String {
         Root::session_file(&self.name, self.extension)
@@ -192,11 +201,7 @@ impl Checker {
             if matches!(checked.written, Written::Golden) {
                 checked.outcome = Outcome::Updated;
             }
-            if matches!(checked.outcome, Outcome::New(_))
-                && let Some(orphan) = self.moves.orphan_with(&self.root, &fresh.text)
-            {
-                checked.outcome = Outcome::Renamed(orphan.to_owned());
-            }
+            checked.notice_rename(&self.root, &self.moves, &fresh);
         }
         checked
     }

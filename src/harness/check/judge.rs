@@ -112,7 +112,7 @@ fn goes_on_with_frame(rest: &str) -> bool {
     !rest.is_empty() && !rest.starts_with(HEADING) && !rest.starts_with("⟦stopped⟧")
 }
 
-fn unit_of(run: &Rendering) -> Unit {
+pub fn unit_of(run: &Rendering) -> Unit {
     if run.form == Form::Frames { Unit::Frames } else { Unit::Lines }
 }
 

@@ -7,7 +7,7 @@ use crate::harness::diff;
 /// The marks that stand for white space, or that only keep it from being lost.
 const MARKS_OF_SPACE: [&str; 5] = ["⟦start⟧", "⟦end⟧", "⟦0b⟧", "⟦0c⟧", "⟦0d⟧"];
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Ignored {
     /// White space within lines, and blank lines
     Space,
@@ -87,8 +87,7 @@ impl Leniency {
     /// Both texts end in LF.
     pub fn reconcile<'a>(self, old: &str, new: &'a str) -> Reconciled<'a> {
         if self.is_exact() {
-            let same = old.bytes().zip(new.bytes()).take_while(|(old, new)| old == new).count();
-            return Reconciled { text: new.into(), first_difference: same };
+            return Reconciled { text: new.into(), first_difference: diff::same_start(old, new) };
         }
         let old_lines = self.counted_lines(old);
         let new_lines = self.counted_lines(new);

@@ -7,8 +7,7 @@ use crate::harness::render::frames::HEADING;
 
 /// Two texts from the last heading before their first difference.
 pub fn differing_part<'a>(old: &'a str, new: &'a str) -> Part<'a> {
-    let same = old.bytes().zip(new.bytes()).take_while(|(old, new)| old == new).count();
-    let same = &old.as_bytes()[..same];
+    let same = &old.as_bytes()[..lines::same_start(old, new)];
     let whole_lines = &same[..memchr::memrchr(b'\n', same).unwrap_or(0)];
     let start = memchr::memmem::rfind(whole_lines, format!("\n{HEADING}").as_bytes());
     let start = start.map_or(0, |line_end| line_end + 1);
@@ -73,31 +72,15 @@ fn pairs(
 ) -> Vec<(Range<usize>, Range<usize>)> {
     let old_headings: Vec<&str> = old_frames.iter().map(|frame| old[frame.start]).collect();
     let new_headings: Vec<&str> = new_frames.iter().map(|frame| new[frame.start]).collect();
-    let mut steps = lines::changes(&old_headings, &new_headings, usize::MAX).found;
-    steps.push(Change {
-        old: old_frames.len()..old_frames.len(),
-        new: new_frames.len()..new_frames.len(),
-    });
-
     let mut pairs = Vec::new();
-    let mut old_at = 0;
-    let mut new_at = 0;
     let mut old_line = 0;
     let mut new_line = 0;
-    for step in steps {
-        while old_at < step.old.end || new_at < step.new.end {
-            let old_start = old_line;
-            let new_start = new_line;
-            if old_at < step.old.end {
-                old_line = old_frames[old_at].end;
-                old_at += 1;
-            }
-            if new_at < step.new.end {
-                new_line = new_frames[new_at].end;
-                new_at += 1;
-            }
-            pairs.push((old_start..old_line, new_start..new_line));
-        }
+    for (in_old, in_new) in lines::pair_up(&old_headings, &new_headings) {
+        let old_end = in_old.map_or(old_line, |index| old_frames[index].end);
+        let new_end = in_new.map_or(new_line, |index| new_frames[index].end);
+        pairs.push((old_line..old_end, new_line..new_end));
+        old_line = old_end;
+        new_line = new_end;
     }
     pairs
 }

@@ -16,6 +16,9 @@ pub struct Change {
     pub new: Range<usize>,
 }
 
+/// The indexes of an old and a new item that belong together.
+pub type Pairing = (Option<usize>, Option<usize>);
+
 pub struct Changes {
     /// In order.
     pub found: Vec<Change>,
@@ -42,10 +45,14 @@ pub struct Part<'a> {
     pub lines_before: usize,
 }
 
+/// How many bytes both texts begin with.
+pub fn same_start(old: &str, new: &str) -> usize {
+    old.bytes().zip(new.bytes()).take_while(|(old, new)| old == new).count()
+}
+
 /// Keeps `context` equal lines on each side of what differs.
 pub fn differing_part<'a>(old: &'a str, new: &'a str, context: usize) -> Part<'a> {
-    let same_start = old.bytes().zip(new.bytes()).take_while(|(old, new)| old == new).count();
-    let same = &old.as_bytes()[..same_start];
+    let same = &old.as_bytes()[..same_start(old, new)];
     let line_start = |back: usize| memrchr_iter(b'\n', same).nth(back).map_or(0, |end| end + 1);
     let start = line_start(context);
 
@@ -94,6 +101,24 @@ pub fn changes(old: &[&str], new: &[&str], most: usize) -> Changes {
         }
     }
     Changes { found, is_complete: true }
+}
+
+/// Every item of both lists, in order, beside its counterpart if it has one.
+pub fn pair_up(old: &[&str], new: &[&str]) -> Vec<Pairing> {
+    let end = Change { old: old.len()..old.len(), new: new.len()..new.len() };
+    let mut pairs: Vec<Pairing> = Vec::new();
+    let mut old_at = 0;
+    let mut new_at = 0;
+    for mut change in changes(old, new, usize::MAX).found.into_iter().chain([end]) {
+        let same = (old_at..change.old.start).zip(new_at..change.new.start);
+        pairs.extend(same.map(|(old, new)| (Some(old), Some(new))));
+        old_at = change.old.end;
+        new_at = change.new.end;
+        while change.line_count() > 0 {
+            pairs.push((change.old.next(), change.new.next()));
+        }
+    }
+    pairs
 }
 
 /// Adds a change at the end, joined to the last if they touch.

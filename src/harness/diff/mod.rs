@@ -11,8 +11,8 @@ use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::harness::support::hash_of;
-pub use lines::Change;
 use lines::Changes;
+pub use lines::{Change, Pairing, pair_up, same_start};
 pub use rows::{Extent, Row, Sign, last_rows};
 pub use words::{marks as changed_words, middles};
 

@@ -4,7 +4,7 @@ use crate::harness::check::leniency::Leniency;
 use crate::harness::check::{Mismatch, Spot, judge};
 use crate::harness::diff::{Diff, Unit};
 use crate::harness::golden::GoldenText;
-use crate::harness::render::{Form, Rendering};
+use crate::harness::render::Rendering;
 use crate::harness::support::text_file::line_after;
 use crate::harness::transcript::Ending;
 
@@ -53,8 +53,7 @@ impl<'a> Turns<'a> {
     }
 
     pub fn diff_to(&self, other: &Self) -> Diff {
-        let unit = if self.run.form == Form::Frames { Unit::Frames } else { Unit::Lines };
-        Diff::between(self.whole(), other.whole(), 1, unit)
+        Diff::between(self.whole(), other.whole(), 1, judge::unit_of(self.run))
     }
 
     /// How `other` differs in one turn alone, so that no earlier difference is shown again.

@@ -9,7 +9,6 @@ use crate::harness::corpus::{GoldenKind, Root};
 use crate::harness::support::error::Result;
 use crate::harness::support::hash_of;
 
-#[derive(Default)]
 pub struct Moves {
     orphans: Vec<String>,
     /// The orphans by the hash of their text. They are read only once a session is new.

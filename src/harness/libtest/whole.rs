@@ -16,8 +16,8 @@ use crate::harness::run::{Engine, Room};
 use crate::harness::support::error::Result;
 use crate::harness::support::wording::count;
 
-/// The report, if anything fails.
-pub fn check(root: &Root, programs: Vec<Program>, look: &Look) -> Result<Option<String>> {
+/// The inner error is the report, if anything fails.
+pub fn check(root: &Root, programs: Vec<Program>, look: &Look) -> Result<Result<(), String>> {
     let (listing, inventory) = Inventory::with_listing(root)?;
     let sessions = listing.into_sessions(&mut Config::new(root.clone(), programs, None))?;
     Session::check_not_all_skipped(&sessions, "every session")?;
@@ -60,10 +60,10 @@ pub fn check(root: &Root, programs: Vec<Program>, look: &Look) -> Result<Option<
         summary += &format!(", and {} no session", count_with_verb(orphans.len()));
     }
     if failures.total() == 0 {
-        return Ok(None);
+        return Ok(Ok(()));
     }
     let hints: String = hints.iter().map(|hint| format!("\n{}", hint.text())).collect();
-    Ok(Some(format!("{}\n{summary}.{hints}\n", failures.blocks().join("\n"))))
+    Ok(Err(format!("{}\n{summary}.{hints}\n", failures.blocks().join("\n"))))
 }
 
 fn count_with_verb(goldens: usize) -> String {

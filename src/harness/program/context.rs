@@ -87,9 +87,12 @@ pub struct Program {
     kind: Kind,
 }
 
+/// An in-memory program, which returns its exit status.
+pub type Function = Arc<dyn Fn(&mut Context) -> i32 + Send + Sync>;
+
 #[derive(Clone)]
-enum Kind {
-    Function(Arc<dyn Fn(&mut Context) -> i32 + Send + Sync>),
+pub enum Kind {
+    Function(Function),
     Command(Arc<[String]>),
 }
 
@@ -146,18 +149,8 @@ impl Program {
         Self { name: Some(name.into()), ..self }
     }
 
-    pub(crate) fn call(&self, context: &mut Context) -> i32 {
-        match &self.kind {
-            Kind::Function(main) => main(context),
-            Kind::Command(_) => unreachable!("a command runs on a terminal"),
-        }
-    }
-
-    pub(crate) fn command_words(&self) -> Option<Arc<[String]>> {
-        match &self.kind {
-            Kind::Function(_) => None,
-            Kind::Command(words) => Some(Arc::clone(words)),
-        }
+    pub(crate) fn kind(&self) -> &Kind {
+        &self.kind
     }
 
     pub(crate) fn name(&self) -> Option<&str> {

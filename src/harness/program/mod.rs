@@ -3,5 +3,5 @@
 mod context;
 mod streams;
 
-pub use context::{Context, Program, Status};
+pub use context::{Context, Function, Kind, Program, Status};
 pub use streams::{Input, MemoryTerminal, Output};

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::destination::Destination;
 use super::failure::{self, Look};
+use super::groups::Names;
 use super::json::Line;
 use super::paint::{BOLD, RED};
 use super::text::ignoring;
@@ -16,10 +17,9 @@ use crate::harness::explore::difference::Kind;
 use crate::harness::explore::finding::{Discrepancy, Finding, Origin};
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::visible::visible;
-use crate::harness::support::wording::{count, some_of};
+use crate::harness::support::wording::count;
 
 const VERSION: u32 = 1;
-const MOST_NAMES: usize = 12;
 
 /// All that a comparison has to tell. An error leaves the rest as far as it got.
 #[derive(Default)]
@@ -94,14 +94,13 @@ impl Compared {
         let heading = look.paint.text(RED.bold(), "The programs differ");
         let ways = count(self.entries.len(), "way");
         let _ = writeln!(text, "{heading} in {at_least}{ways}, on {sessions}.");
-        if let names @ [_, ..] = self.differing_in_corpus.as_slice() {
-            let first = some_of(&names[..names.len().min(MOST_NAMES)], names.len());
-            let _ = writeln!(
-                text,
-                "They differ in {} of the corpus: {}",
-                count(names.len(), "session"),
-                visible(&first)
-            );
+        if !self.differing_in_corpus.is_empty() {
+            let mut names = Names::default();
+            for name in &self.differing_in_corpus {
+                names.add(name);
+            }
+            let differing = count(self.differing_in_corpus.len(), "session");
+            let _ = writeln!(text, "They differ in {differing} of the corpus: {}", names.list());
         }
         if self.has_followers {
             text += "Others show only after one of these, and are left out.\n";

@@ -170,8 +170,8 @@ impl<T: Send + 'static> Pool<T> {
         worker: &Worker<T>,
     ) -> Result<Transcript> {
         match &session.settings.target {
-            Some(Target::Memory(program)) => {
-                memory::run(&self.root, session, program, driver, &worker.watchdog)
+            Some(Target::Memory { function, .. }) => {
+                memory::run(&self.root, session, function, driver, &worker.watchdog)
             }
             Some(Target::Command(words)) => {
                 let executable = Executable { words, file: None };

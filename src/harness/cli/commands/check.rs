@@ -6,13 +6,13 @@ use crate::harness::check::{Checked, Checker, Options, Subject};
 use crate::harness::cli::app::{App, Exit};
 use crate::harness::cli::other_program::{self, Ignore};
 use crate::harness::cli::selection::{self, Selection};
+use crate::harness::corpus::config::Target;
 use crate::harness::corpus::{Root, Session};
 use crate::harness::golden::inventory::Inventory;
 use crate::harness::report::events::{Broadcast, Reporter};
 use crate::harness::report::{Format, Listing, ProgressReporter, TextReporter};
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::interrupt;
-use crate::harness::support::wording::command_line;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -96,7 +96,7 @@ fn check(app: &App, args: &mut Args, broadcast: &mut Broadcast) -> Result<()> {
 
     let programs = match subject {
         Subject::Own => Session::programs_of(&sessions),
-        Subject::Other(_) => vec![format!("`{}` on a terminal", command_line(&args.command))],
+        Subject::Other(_) => vec![Target::Command(args.command.as_slice().into()).describe()],
     };
     broadcast.start(sessions.len(), programs, subject);
     let jobs = sessions.into_iter().map(|session| checker.job(session));

@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, IsTerminal};
 
 use crate::harness::check::leniency::Leniency;
-use crate::harness::check::{Checked, Outcome, judge};
+use crate::harness::check::{Checked, judge};
 use crate::harness::cli::app::{App, Exit};
 use crate::harness::cli::pending::{self, Confirmed};
 use crate::harness::cli::selection::Selection;
@@ -91,13 +91,9 @@ fn describe(
     if let Stored::Unusable(error) = stored {
         return Err(error);
     }
-    let mut outcome = judge::against_golden(run, golden, &stored, Leniency::default());
-    if matches!(outcome, Outcome::New(_))
-        && let Some(orphan) = moves.orphan_with(root, &golden.text)
-    {
-        outcome = Outcome::Renamed(orphan.to_owned());
-    }
-    let checked = Checked::new(session, outcome);
+    let outcome = judge::against_golden(run, golden, &stored, Leniency::default());
+    let mut checked = Checked::new(session, outcome);
+    checked.notice_rename(root, moves, golden);
     let mut text = failure::report(&checked, look, Extent::Whole) + "\n";
     for warning in run.warnings_as_golden() {
         text += &look.paint.warning(&warning.to_string());

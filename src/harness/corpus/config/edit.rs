@@ -19,7 +19,7 @@ pub fn keys_of(settings: &Settings) -> Keys {
     let env = settings.env.iter().map(|it| (unplaced(it.name.clone()), it.value.clone()));
     Keys {
         program: match &settings.target {
-            Some(Target::Memory(program)) => program.name().map(str::to_owned),
+            Some(Target::Memory { name, .. }) => name.as_deref().map(str::to_owned),
             _ => None,
         },
         command: match &settings.target {

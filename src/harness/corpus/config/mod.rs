@@ -176,7 +176,7 @@ impl Config {
     }
 
     fn check_runnable(&self, settings: &Settings, name: &str) -> Result<()> {
-        if matches!(settings.target, Some(Target::Memory(_))) {
+        if matches!(settings.target, Some(Target::Memory { .. })) {
             if !settings.env.is_empty() {
                 return Err(needs_a_process("env", settings, name));
             }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::inherited::Inherited;
 use crate::harness::corpus::placeholders::names_sandbox;
-use crate::harness::program::Program;
+use crate::harness::program::{Function, Kind, Program};
 use crate::harness::support::error::Error;
 use crate::harness::support::wording::command_line;
 use crate::harness::transcript::filter::Filter;
@@ -18,7 +18,10 @@ pub type Words = Arc<[String]>;
 /// What a session is typed into.
 #[derive(Clone)]
 pub enum Target {
-    Memory(Program),
+    Memory {
+        name: Option<Arc<str>>,
+        function: Function,
+    },
     Command(Words),
     /// A binary of the cargo package.
     Bin(Arc<str>),
@@ -29,9 +32,22 @@ impl Target {
     pub const KEYS: [&str; 3] = ["program", "command", "bin"];
 
     pub fn of(program: &Program) -> Self {
-        match program.command_words() {
-            Some(words) => Self::Command(words),
-            None => Self::Memory(program.clone()),
+        match program.kind() {
+            Kind::Command(words) => Self::Command(Arc::clone(words)),
+            Kind::Function(function) => {
+                Self::Memory { name: program.name().map(Arc::from), function: Arc::clone(function) }
+            }
+        }
+    }
+
+    /// In the words of a report.
+    pub fn describe(&self) -> String {
+        match self {
+            Self::Command(command) => format!("`{}` on a terminal", command_line(command)),
+            Self::Bin(name) => format!("the binary `{name}` on a terminal"),
+            Self::Memory { name, .. } => {
+                format!("{} in memory", name.as_deref().unwrap_or("the program"))
+            }
         }
     }
 }
@@ -127,14 +143,7 @@ impl Settings {
 
     /// The program, in the words of a report.
     pub fn describe_target(&self) -> String {
-        match &self.target {
-            Some(Target::Command(command)) => format!("`{}` on a terminal", command_line(command)),
-            Some(Target::Bin(name)) => format!("the binary `{name}` on a terminal"),
-            Some(Target::Memory(program)) => {
-                format!("{} in memory", program.name().unwrap_or("the program"))
-            }
-            None => "no program".into(),
-        }
+        self.target.as_ref().map_or("no program".into(), Target::describe)
     }
 
     /// Sets a program that comes from no file.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::Serialize;
 
 use crate::harness::check::leniency::Leniency;
-use crate::harness::diff::{self, Change};
+use crate::harness::diff::{self, Pairing};
 use crate::harness::render::notes_reader::PaintedRow;
 use crate::harness::support::visible;
 
@@ -26,32 +26,13 @@ pub enum Cell {
     Pieces(Vec<(String, String)>),
 }
 
-/// The indexes of an old and a new item that belong together.
-pub type Pairing = (Option<usize>, Option<usize>);
-
-/// Every item of both lists, in order.
-pub fn pair_up(old: &[&str], new: &[&str]) -> Vec<Pairing> {
-    let mut pairs: Vec<Pairing> = Vec::new();
-    let mut next = (0, 0);
-    let end = Change { old: old.len()..old.len(), new: new.len()..new.len() };
-    for Change { old, new } in diff::changed_lines(old, new).into_iter().chain([end]) {
-        pairs.extend((next.0..old.start).map(Some).zip((next.1..new.start).map(Some)));
-        let nth = |range: &Range<usize>, index: usize| range.clone().nth(index);
-        pairs.extend(
-            (0..old.len().max(new.len())).map(|index| (nth(&old, index), nth(&new, index))),
-        );
-        next = (old.end, new.end);
-    }
-    pairs
-}
-
 pub fn pair_rows(old: &[PaintedRow], new: &[PaintedRow], leniency: Leniency) -> Vec<Pairing> {
     let keys = [old, new].map(|rows| -> Vec<String> {
         rows.iter().map(|row| leniency.key(row.text.trim_end()).unwrap_or_default()).collect()
     });
     let [old, new] =
         keys.each_ref().map(|keys| keys.iter().map(String::as_str).collect::<Vec<&str>>());
-    pair_up(&old, &new)
+    diff::pair_up(&old, &new)
 }
 
 impl Row {

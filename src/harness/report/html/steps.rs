@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::cells::{Pairing, Row, pair_rows, pair_up};
+use super::cells::{Row, pair_rows};
 use super::painting::{Screen, screens_of};
 use crate::harness::check::leniency::Leniency;
 use crate::harness::check::{Screens, judge};
+use crate::harness::diff::{self, Pairing};
 use crate::harness::golden::GoldenText;
 use crate::harness::render::frames::HEADING;
 use crate::harness::render::{Form, Rendering};
@@ -54,9 +55,7 @@ impl Steps {
             fresh.text.truncate(open.len());
         }
         let focus = match old {
-            Some(old) => {
-                old.bytes().zip(fresh.text.bytes()).take_while(|(old, new)| old == new).count()
-            }
+            Some(old) => diff::same_start(old, &fresh.text),
             None if is_broken => fresh.text.len(),
             None => 0,
         };
@@ -197,7 +196,7 @@ fn frames(
     let no_screen = Screen::default();
     let mut number = typed_before;
     let mut steps = Vec::new();
-    for (in_old, in_new) in pair_up(&headings[0], &headings[1]) {
+    for (in_old, in_new) in diff::pair_up(&headings[0], &headings[1]) {
         let new_screen = in_new.map_or(&no_screen, |index| &new[index]);
         let old_screen = old.zip(in_old).map_or(&no_screen, |(old, index)| &old[index]);
         let heading = if in_new.is_some() { new_screen.heading } else { old_screen.heading };

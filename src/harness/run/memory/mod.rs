@@ -10,7 +10,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 
 use crate::harness::corpus::{Root, Session, placeholders};
-use crate::harness::program::{Context, Program};
+use crate::harness::program::{Context, Function};
 use crate::harness::support::error::{Error, Result};
 use crate::harness::transcript::{Driver, Medium, Transcript, TranscriptBuilder};
 pub use watchdog::Watchdog;
@@ -19,7 +19,7 @@ pub use watchdog::Watchdog;
 pub fn run(
     root: &Root,
     session: &Session,
-    program: &Program,
+    function: &Function,
     driver: Driver,
     watchdog: &Arc<Watchdog>,
 ) -> Result<Transcript> {
@@ -32,7 +32,7 @@ pub fn run(
     let mut context = Context::new(args.collect(), terminal);
     let ending = exit_guard::around(&session.name, || {
         panics::ending_of(|| {
-            let status = program.call(&mut context);
+            let status = function(&mut context);
             let _ = context.output.flush();
             status
         })
