@@ -1,4 +1,4 @@
-//! What the first release wrote and promised still holds. These tests are never loosened.
+//! What each release wrote and promised still holds. These tests are never loosened.
 
 use std::process::Command;
 
@@ -7,8 +7,16 @@ use serde_json::Value;
 use crate::project::{Project, built_example, checkout, run};
 
 fn released_root() -> Project {
+    copy_of("root/.")
+}
+
+fn released_screens() -> Project {
+    copy_of("screens/root/.")
+}
+
+fn copy_of(folder: &str) -> Project {
     let project = Project::empty();
-    let root = checkout().join("tests/data/release/root/.");
+    let root = checkout().join("tests/data/release").join(folder);
     run(Command::new("cp").arg("-R").arg(root).arg(project.path(""))).exits(0);
     project
 }
@@ -19,12 +27,40 @@ fn json_of(project: &Project, args: &[&str]) -> Value {
 
 #[test]
 fn the_released_root_passes_untouched() {
-    let project = released_root();
+    assert_passes_untouched(&released_root(), [52, 2]);
+}
+
+#[test]
+fn the_released_screens_pass_untouched() {
+    assert_passes_untouched(&released_screens(), [35, 0]);
+}
+
+#[test]
+fn the_released_calls_for_a_plain_test_work() {
+    let program = built_example("released-screens");
+    let project = released_screens();
+    let start = || run(&mut project.command_of(program.as_ref(), "program", &[]));
+    start().exits(0).says("all calls work");
+    project.write("sessions/frames/menu.keys", "<Enter>\n");
+    start().exits(101).says("frames/menu");
+}
+
+#[test]
+fn the_json_of_compare_keeps_every_released_key() {
+    let compare = ["compare", "frames/menu.keys", "--format", "json", "--", "sh", "menu.sh", "3"];
+    let report = released_screens().run(&compare).exits(1).stdout;
+    let released = include_str!("../data/release/screens/compare.json");
+    let [released, now] = [released, &report].map(|json| serde_json::from_str(json).unwrap());
+    assert_holds(&released, &now, "");
+}
+
+#[track_caller]
+fn assert_passes_untouched(project: &Project, passed_and_skipped: [usize; 2]) {
     let stored = || [project.contents_of("sessions"), project.contents_of("snapshots")];
     let before = stored();
-    let report = json_of(&project, &[]);
+    let report = json_of(project, &[]);
     assert_eq!(report["passed"], true, "{report:#}");
-    assert_eq!([&report["counts"]["passed"], &report["counts"]["skipped"]], [52, 2]);
+    assert_eq!([&report["counts"]["passed"], &report["counts"]["skipped"]], passed_and_skipped);
     project.run_with("INSTA_UPDATE", "always", &[]).exits(0);
     project.run(&["prune"]).exits(0);
     assert!(stored() == before);
