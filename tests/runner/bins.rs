@@ -122,3 +122,21 @@ fn only_one_program_can_be_named_in_a_table() {
         .exits(2)
         .says("`command` and `bin` are both set");
 }
+
+#[test]
+fn under_nextest_another_sessions_build_never_stands_in_for_a_bin() {
+    let project = package().with_session("b", "");
+    let fake = "mkdir -p target/debug; cd target/debug; rm -f greet-me; echo echo fake >greet-me; chmod +x greet-me";
+    project.configure("[session.b]\ncommand = ['target/debug/greet-me']");
+    project.configure(&format!("build = ['sh', '-c', '{fake}']"));
+    let built = project.path("target/debug/greet-me");
+    let test = |name| {
+        let mut test = project.cargo_test(&["--exact", name]);
+        test.env("NEXTEST_RUN_ID", "one").env("TMPDIR", project.path(""));
+        run(test.env("NEXTEST_BIN_EXE_greet-me", &built))
+    };
+    for _ in 0..2 {
+        test("b").says("+fake");
+        test("a").says("+Hello, bob.");
+    }
+}

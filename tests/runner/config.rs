@@ -116,3 +116,16 @@ fn a_prompt_may_end_in_a_comment() {
     let project = Project::on_terminal(&["tick", "say:> ", "ask", "answer"], "a\n");
     assert_eq!(project.configure(r"prompt = '(?x) >\  # comment'").screen(), "> a\ngot a\n");
 }
+
+#[test]
+fn a_program_that_the_runner_lacks_stops_only_a_run_that_needs_it() {
+    let project = Project::maze(&["basic"]).with_session("repl/a", "");
+    project.write("sessions/repl/session.toml", "program = 'repl'\n");
+    for command in [&["basic"][..], &["show", "basic"], &["accept", "basic"]] {
+        project.run(command).exits(0);
+    }
+    project.run(&[]).exits(2).says("repl/session.toml:1: this runner has no program `repl`");
+    assert!(!project.has("snapshots/repl"));
+    project.write("sessions/repl/session.toml", "program = 'repl'\nskip = 'not here'\n");
+    project.run(&[]).exits(0).says("1 passed, 1 skipped");
+}

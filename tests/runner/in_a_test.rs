@@ -133,3 +133,15 @@ fn a_stream_that_is_kept_cannot_write_into_a_later_session() {
     });
     Runner::new(keeper).root(project.path("")).check();
 }
+
+#[test]
+fn the_settings_of_the_same_program_apply_and_those_of_another_are_said_to_be_unused() {
+    let project = Project::empty().with_config("bin = 'fixture'\nargs = ['say:configured']");
+    let runner = Runner::new(Program::command([&*FIXTURE])).root(project.path(""));
+    assert_eq!(runner.type_lines(""), "configured⟦end⟧\n");
+
+    let typed = || run(&mut project.command_of(FIXTURE.as_ref(), "fixture-lines", &[])).exits(0);
+    typed().says("session.toml:2: the settings of this file are not used").says("`fixture`");
+    project.write("sessions/session.toml", "bin = 'fixture'");
+    typed().never_says("not used");
+}

@@ -76,6 +76,7 @@ fn mistakes_name_the_line_and_the_remedy() {
     for line in [
         "<Dwon>",
         "<Ctrl+c>",
+        "<zzz>",
         "a < b",
         "<b>",
         "<Down*0>",

@@ -169,3 +169,21 @@ fn save_overwrites_no_sandbox_files_and_no_settings_outside_the_root() {
     project.run(&["compare", "--save", "e", "--", "echo"]).exits(2).says("link");
     assert!(project.contents_of("") == before);
 }
+
+#[test]
+fn a_report_never_replaces_a_file_that_a_session_reaches_under_another_name() {
+    let project = Project::shell("read x", "");
+    let links =
+        ["sessions/b.in", "snapshots/b.snap", "sessions/c/session.toml", "sessions/a.files/x"];
+    for (number, link) in links.into_iter().enumerate() {
+        let real = format!("real{number}.txt");
+        project.write(&real, "# kept\n").link(link, project.path(&real));
+        for out in [&real, link] {
+            project.run(&["--format", "json", "--out", out]).exits(2).says("is no report");
+            assert_eq!(project.read(&real), "# kept\n");
+        }
+    }
+    project.write("sessions/report.json", "old");
+    project.run(&["a.in", "--format", "json", "--out", "sessions/report.json"]).exits(1);
+    assert!(project.read("sessions/report.json").contains("sessions/a.in"));
+}

@@ -93,3 +93,12 @@ fn output_that_cannot_be_written_is_a_failure() {
         run(project.command(args).stdout(closed)).exits(0);
     }
 }
+
+#[test]
+fn a_silent_command_that_asks_nothing_gets_no_warning() {
+    let project = Project::maze(&["draw/text-to-a-file"]);
+    project.configure("args = ['draw', '--out', '/dev/null']");
+    project.run(&[]).exits(0).never_says("warning");
+    let without_args = Project::in_memory(&[], "").accepted();
+    without_args.run(&[]).exits(0).says("wrote nothing to `output`");
+}

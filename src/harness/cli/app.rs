@@ -67,7 +67,7 @@ impl App<'_> {
         &self,
         root: &Root,
         sessions: impl IntoIterator<Item = &'s Session>,
-    ) -> Engine {
+    ) -> Result<Engine> {
         Engine::new(root, Room::for_jobs(self.options.jobs.map(usize::from)), sessions)
     }
 }

@@ -48,6 +48,7 @@ struct Cli {
 /// `default_root` is used where `--root` is not given.
 pub fn main(programs: Vec<Program>, default_root: Option<PathBuf>) -> ExitCode {
     let args = with_command_first(std::env::args_os().collect());
+    let args = with_missing_program_spelled_out(args);
     let invoked = args[0].to_string_lossy().into_owned();
     let Cli { command, mut options } = match Cli::try_parse_from(args) {
         Ok(cli) => cli,
@@ -122,6 +123,15 @@ fn with_command_first(mut args: Vec<OsString>) -> Vec<OsString> {
     let is_command = args.get(at).is_some_and(|word| definition.find_subcommand(word).is_some());
     let command = if is_command { args.remove(at) } else { "check".into() };
     args.insert(1, command);
+    args
+}
+
+/// clap passes over a last `--`, as a shell leaves of `check -- $UNSET`, and the configured program
+/// would then be checked in the place of the other. An empty word is refused.
+fn with_missing_program_spelled_out(mut args: Vec<OsString>) -> Vec<OsString> {
+    if args[1] == "check" && args.iter().position(|word| word == "--") == Some(args.len() - 1) {
+        args.push(OsString::new());
+    }
     args
 }
 

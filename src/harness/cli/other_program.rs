@@ -1,9 +1,13 @@
 //! The program that follows `--` in `check` and `compare`, and what `--ignore` overlooks of it.
 
-use std::path::Path;
+use std::sync::Arc;
 
 use crate::harness::check::leniency::{Ignored, Leniency};
 use crate::harness::corpus::config::Target;
+use crate::harness::corpus::{OtherProgram, Session};
+use crate::harness::report::Console;
+use crate::harness::support::error::Result;
+use crate::harness::support::visible::visible;
 
 #[derive(clap::Args)]
 pub struct Ignore {
@@ -18,23 +22,20 @@ impl Ignore {
     }
 }
 
-/// Programs run in the root or a sandbox, but the user named files from the working folder.
-pub fn target_of(command: &[String]) -> Target {
-    let mut words = command.to_vec();
-    for (index, word) in words.iter_mut().enumerate() {
-        let is_left_to_path = index == 0 && !word.contains(std::path::is_separator);
-        if !is_left_to_path
-            && Path::new(word).is_file()
-            && let Ok(path) = std::path::absolute(&word)
-        {
-            *word = path.display().to_string();
-        }
-    }
-    Target::Command(words.into())
+pub fn target_of(command: &[String]) -> Result<Target> {
+    Ok(Target::Other(Arc::new(OtherProgram::typed_here(command)?)))
 }
 
-pub fn is_on_path(program: &str) -> bool {
-    let folders = std::env::var_os("PATH").unwrap_or_default();
-    !program.contains(std::path::is_separator)
-        && std::env::split_paths(&folders).any(|folder| folder.join(program).is_file())
+/// Warns if `target` has a word that the user may have meant as its code, and a sandbox lacks.
+pub fn warn_of_sandboxes(console: &Console, target: &Target, sessions: &[Session]) {
+    if let Target::Other(other) = target
+        && sessions.iter().any(|session| session.settings.sandbox && !session.is_skipped())
+        && let Some(word) = other.word_left_to_the_sandbox()
+    {
+        console.warn(&format!(
+            "in a sandbox, `{}` means the sandbox's file and not this folder's. If it is the \
+             program's code, give its whole path",
+            visible(word)
+        ));
+    }
 }

@@ -20,7 +20,7 @@ pub fn trial_runner(
     let mut sessions = selection.apply(app, config.root(), all)?;
     Session::check_not_all_skipped(&sessions, "every chosen session")?;
     sessions.retain(|session| !session.is_skipped());
-    Ok(TrialRunner::new(app.engine(config.root(), &sessions), sessions, seed))
+    Ok(TrialRunner::new(app.engine(config.root(), &sessions)?, sessions, seed))
 }
 
 /// Says that the generator will not learn from the sessions of keys, if there are any.

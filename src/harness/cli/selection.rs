@@ -65,8 +65,11 @@ pub fn names_exactly(root: &Root, text: &str) -> bool {
     match Choice::parse(root, text) {
         Choice::Session(name) => root.extension_of(&name).is_some(),
         Choice::Folder(_) => true,
+        // A path such as `./port` is no name, although a file could be opened by it.
         Choice::Part(name) => {
-            root.extension_of(name).is_some() || root.join(Root::under_sessions(name)).is_dir()
+            names::is_valid(name)
+                && (root.extension_of(name).is_some()
+                    || root.join(Root::under_sessions(name)).is_dir())
         }
     }
 }

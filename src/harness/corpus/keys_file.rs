@@ -181,7 +181,7 @@ fn unknown_key(name: &str) -> Error {
         None => did_you_mean(
             &format!("<{name}>"),
             known.iter().map(String::as_str).chain(["<resize 80x24>", "<wait \"text\">"]),
-            "use a name such as <Enter>, <Down> or <C-c>",
+            "use a name such as <Enter>, <Down> or <C-c>.",
         ),
     };
     Error::new(format_args!("unknown key `<{name}>`"), remedy + " To type `<` itself, write <lt>")

@@ -4,11 +4,13 @@ pub mod config;
 pub mod discover;
 pub mod keys_file;
 pub mod names;
+mod other_program;
 pub mod placeholders;
 mod root;
 mod script;
 mod session;
 
+pub use other_program::OtherProgram;
 pub use root::{GoldenKind, Root};
 pub use script::Script;
 pub use session::{Session, Typing};

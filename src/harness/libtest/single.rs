@@ -23,14 +23,15 @@ pub fn golden_text(
     look: &Look,
 ) -> Result<Result<String, String>> {
     let name = Session::NAME_WITHOUT_A_FILE.to_owned();
-    let settings = Config::new(root.clone(), programs, None).settings_without_a_file(&name)?;
+    let (settings, unused) =
+        Config::new(root.clone(), programs, None).settings_without_a_file(&name)?;
     let session = Session { name, extension, settings };
     // Read like a file, since `include_str!` may bring a BOM or CR LF.
     let typed = text_file::text_of(typed.as_bytes(), &session.source(), Script::MAX_SIZE)?;
     let typing = session.typing_of(&typed)?;
-    let engine = Engine::new(root, Room::for_jobs(Some(1)), [&session]).for_cargo_test();
+    let engine = Engine::new(root, Room::for_jobs(Some(1)), [&session])?.for_cargo_test();
     let run = engine.play(&session, typing)?;
-    for warning in &run.warnings {
+    for warning in unused.iter().chain(&run.warnings) {
         let _ = std::io::stderr().write_all(look.warning(&warning.to_string()).as_bytes());
     }
     let Some(breakdown) = judge::breakdown(&run) else { return Ok(Ok(GoldenText::of(&run).text)) };

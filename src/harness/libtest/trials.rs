@@ -44,7 +44,7 @@ impl SessionTests {
         Ok(Arc::new(Self {
             checker: Checker::new(root, Options::default(), inventory)?,
             // Each of libtest's threads runs one session at a time.
-            engine: Engine::new(root, Room::for_jobs(Some(1)), chosen).for_cargo_test(),
+            engine: Engine::new(root, Room::for_jobs(Some(1)), chosen)?.for_cargo_test(),
             look: look.clone(),
             reported: Mutex::default(),
             hints: Mutex::default(),

@@ -28,7 +28,7 @@ pub fn check(root: &Root, programs: Vec<Program>, look: &Look) -> Result<Result<
     }
     let checker = Checker::new(root, Options::default(), inventory)?;
     let to_run = sessions.iter().filter(|session| !session.is_skipped());
-    let engine = Engine::new(root, Room::for_jobs(None), to_run).for_cargo_test();
+    let engine = Engine::new(root, Room::for_jobs(None), to_run)?.for_cargo_test();
 
     let mut failures = Failures::default();
     let mut warnings = Warnings::default();

@@ -3,6 +3,8 @@
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use walkdir::WalkDir;
+
 use crate::atomic_file;
 use crate::harness::corpus::{GoldenKind, Root, names};
 use crate::harness::support::error::{Error, Result};
@@ -14,11 +16,15 @@ pub enum Destination {
 }
 
 impl Destination {
-    pub fn new(file: Option<&Path>) -> Result<Self> {
+    /// Refuses a file of any corpus, and one that the corpus of `root` reaches under another name.
+    pub fn new(file: Option<&Path>, root: Option<&Root>) -> Result<Self> {
         let Some(file) = file else { return Ok(Self::Stdout) };
-        if is_part_of_a_corpus(file) {
+        if is_part_of_a_corpus(file, root) {
             return Err(Error::new(
-                format_args!("{} is a session, a golden or settings, not a report", file.display()),
+                format_args!(
+                    "{} belongs to a session, a golden or settings, and is no report",
+                    file.display()
+                ),
                 "give --out another file, such as report.xml",
             ));
         }
@@ -49,10 +55,29 @@ impl Destination {
     }
 }
 
-fn is_part_of_a_corpus(file: &Path) -> bool {
+fn is_part_of_a_corpus(file: &Path, root: Option<&Root>) -> bool {
     let Ok(real) = file.canonicalize() else { return false };
-    let name = real.file_name().unwrap_or_default().to_string_lossy();
+    has_a_corpus_name(file)
+        || has_a_corpus_name(&real)
+        || root.is_some_and(|root| Root::FOLDERS.iter().any(|top| reaches(&root.join(top), &real)))
+}
+
+fn has_a_corpus_name(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
     name == Root::CONFIG_NAME
         || names::split_extension(&name).is_some()
         || GoldenKind::split(&name).is_some()
+}
+
+/// Whether `real` is a session's linked file, or one that its sandbox begins with.
+fn reaches(top: &Path, real: &Path) -> bool {
+    let is_for_a_sandbox = |path: &Path| {
+        let mut below = path.strip_prefix(top).unwrap_or(path).iter();
+        below.any(|name| name.to_string_lossy().ends_with(names::FILES_SUFFIX))
+    };
+    WalkDir::new(top).follow_links(true).into_iter().flatten().any(|entry| {
+        let path = entry.path();
+        let counts = (entry.path_is_symlink() && has_a_corpus_name(path)) || is_for_a_sandbox(path);
+        counts && path.canonicalize().is_ok_and(|reached| reached == real)
+    })
 }

@@ -1,7 +1,5 @@
 //! The formats of the reports that `--format` offers.
 
-use std::path::Path;
-
 use super::Console;
 use super::destination::Destination;
 use super::events::{Event, Reporter, Totals};
@@ -18,14 +16,13 @@ pub enum Format {
 }
 
 impl Format {
-    /// A reporter that writes to `file`, or else to stdout. The file says from now on that the run
-    /// has not finished, so that no earlier pass is left there if this run is killed.
+    /// A reporter that writes to `destination`. A file says from now on that the run has
+    /// not finished, so that no earlier pass is left there if this run is killed.
     pub fn open<'a>(
         self,
-        file: Option<&Path>,
+        destination: Destination,
         console: &'a Console,
     ) -> Result<Box<dyn Reporter + 'a>> {
-        let destination = Destination::new(file)?;
         if destination.can_be_rewritten() {
             let unfinished = Error::new("the run did not finish", "look in its log for the cause");
             let event = Event::Ended { totals: &Totals::default(), error: Some(&unfinished) };

@@ -33,6 +33,7 @@ pub use viewpoint::Viewpoint;
 #[cfg(feature = "cli")]
 pub use {
     console::Console,
+    destination::Destination,
     format::Format,
     progress::{ProgressReporter, progress_bar},
     text::{Listing, TextReporter},

@@ -6,6 +6,7 @@ use super::build::Builds;
 use super::crowd::Room;
 use super::job::Job;
 use super::pool::{self, Task};
+use crate::harness::corpus::config::{Settings, Target};
 use crate::harness::corpus::{Root, Session};
 use crate::harness::render::Rendering;
 use crate::harness::support::error::{Error, Result};
@@ -18,13 +19,20 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// For a run of `sessions`, and of others with their settings.
+    /// For a run of `sessions`, and of others with their settings. Fails if one has a program that
+    /// this runner lacks.
     pub fn new<'a>(
         root: &Root,
         room: Room,
         sessions: impl IntoIterator<Item = &'a Session>,
-    ) -> Self {
-        Self { root: root.clone(), room, builds: Builds::new(root, sessions) }
+    ) -> Result<Self> {
+        let sessions: Vec<&Session> = sessions.into_iter().collect();
+        for session in sessions.iter().filter(|session| !session.is_skipped()) {
+            if let Some(Target::Lacking(error)) = &session.settings.target {
+                return Err(error.clone());
+            }
+        }
+        Ok(Self { root: root.clone(), room, builds: Builds::new(root, sessions) })
     }
 
     /// Uses the binaries that cargo has built for this test, and shares builds with the other
@@ -58,9 +66,9 @@ impl Engine {
         let mut early: BTreeMap<usize, T> = BTreeMap::new();
         let mut next = 0;
         for tasks in turns.into_values() {
-            let _lease = self.builds.lease(&tasks[0].job.session.settings)?;
-            let bin_files =
-                self.builds.bin_files(tasks.iter().map(|task| &*task.job.session.settings))?;
+            let all: Vec<&Settings> =
+                tasks.iter().map(|task| &*task.job.session.settings).collect();
+            let (_lease, bin_files) = self.builds.prepare(&all)?;
             pool::run(&self.root, bin_files, tasks, self.room, |index, result| {
                 early.insert(index, result);
                 while let Some(result) = early.remove(&next) {
@@ -87,8 +95,7 @@ impl Engine {
 
     /// Runs the build of a session now, which would otherwise come just before its first run.
     pub fn prepare(&self, session: &Session) -> Result<()> {
-        let _lease = self.builds.lease(&session.settings)?;
-        self.builds.bin_files([&*session.settings])?;
+        self.builds.prepare(&[&session.settings])?;
         Ok(())
     }
 

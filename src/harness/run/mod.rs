@@ -20,9 +20,12 @@ pub use memory::exit_guard;
 
 /// What to start on a terminal.
 struct Executable<'a> {
-    words: &'a [String],
+    /// With the session's `args`.
+    words: Vec<String>,
     /// The file to run, where the first word is only the name that the program is told it has.
     file: Option<&'a Path>,
+    /// Where it runs, unless the session has a sandbox.
+    folder: &'a Path,
 }
 
 /// The file to run for a command's first word. A bare name is left for the search of `PATH`.
@@ -43,7 +46,7 @@ mod terminal {
     pub fn run(
         root: &Root,
         session: &Session,
-        _: Executable,
+        _: &Executable,
         _: Driver,
         _: Seat,
     ) -> Result<Transcript> {

@@ -169,23 +169,28 @@ impl<T: Send + 'static> Pool<T> {
         driver: Driver,
         worker: &Worker<T>,
     ) -> Result<Transcript> {
-        match &session.settings.target {
+        let settings = &session.settings;
+        let with_args = |words: &[String]| [words, &settings.args].concat();
+        let mut executable = Executable { words: Vec::new(), file: None, folder: self.root.path() };
+        match &settings.target {
             Some(Target::Memory { function, .. }) => {
-                memory::run(&self.root, session, function, driver, &worker.watchdog)
+                return memory::run(&self.root, session, function, driver, &worker.watchdog);
             }
-            Some(Target::Command(words)) => {
-                let executable = Executable { words, file: None };
-                terminal::run(&self.root, session, executable, driver, self.crowd.seat())
-            }
+            Some(Target::Command(words)) => executable.words = with_args(words),
             Some(Target::Bin(name)) => {
-                let file = self.bin_files.get(name).ok_or_else(Error::bug)?;
                 // Under its bare name, so that a usage message does not show cargo's folders.
-                let executable = Executable { words: &[name.to_string()], file: Some(file) };
-                terminal::run(&self.root, session, executable, driver, self.crowd.seat())
+                executable.words = with_args(&[name.to_string()]);
+                executable.file = Some(self.bin_files.get(name).ok_or_else(Error::bug)?);
             }
+            Some(Target::Other(other)) => {
+                executable.words = other.command_for(settings, &self.root)?;
+                executable.folder = &other.folder;
+            }
+            Some(Target::Lacking(error)) => return Err(error.clone()),
             // The settings of a session are refused without one.
-            None => Err(Error::bug()),
+            None => return Err(Error::bug()),
         }
+        terminal::run(&self.root, session, &executable, driver, self.crowd.seat())
     }
 
     /// Hands in a result and takes the next job.

@@ -24,6 +24,8 @@ pub enum Warning {
     FullOfEscapeCodes,
     /// The line of this number seems to have been answered before its Enter was typed.
     EnterLeftOver(usize),
+    /// A test gave its own program, so the settings from this place on, `of` another, were left out.
+    SettingsNotUsed { place: String, of: String },
 }
 
 impl Warning {
@@ -83,6 +85,12 @@ impl Display for Warning {
                 "the program seems to take line {line} as a single key, so the Enter after it \
                  answered the next prompt. To press keys with no Enter added, write the session \
                  as a .keys file"
+            ),
+            Self::SettingsNotUsed { place, of } => write!(
+                out,
+                "{place}: the settings of this file are not used, since they are for {of} and the \
+                 test gives another program. To run that one with them, use `Runner::default()`; \
+                 to keep them apart, move them into a folder under sessions/"
             ),
             Self::NoFileMatches(pattern) => write!(
                 out,

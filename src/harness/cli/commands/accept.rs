@@ -15,7 +15,7 @@ pub fn run(app: &App, selection: Selection) -> Result<Exit> {
     let jobs = sessions.iter().map(|session| pending::rerun_job(&root, session));
     let mut accepted = 0;
     let mut written = Ok(());
-    app.engine(&root, &sessions).run_each(jobs, |rerun| {
+    app.engine(&root, &sessions)?.run_each(jobs, |rerun| {
         if written.is_ok() {
             written = accept(app, &root, &moves, &rerun, &mut accepted);
         }

@@ -6,11 +6,10 @@ use crate::harness::check::{Checked, Checker, Options, Subject};
 use crate::harness::cli::app::{App, Exit};
 use crate::harness::cli::other_program::{self, Ignore};
 use crate::harness::cli::selection::{self, Selection};
-use crate::harness::corpus::config::Target;
-use crate::harness::corpus::{Root, Session};
+use crate::harness::corpus::{OtherProgram, Root, Session};
 use crate::harness::golden::inventory::Inventory;
 use crate::harness::report::events::{Broadcast, Reporter};
-use crate::harness::report::{Format, Listing, ProgressReporter, TextReporter};
+use crate::harness::report::{Destination, Format, Listing, ProgressReporter, TextReporter};
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::interrupt;
 
@@ -59,7 +58,8 @@ fn reporters<'a>(app: &App<'a>, args: &Args) -> Result<Vec<Box<dyn Reporter + 'a
         reporters.push(Box::new(TextReporter::new(app.console, listing)));
     }
     if let Some(format) = args.format {
-        reporters.push(format.open(args.out.as_deref(), app.console)?);
+        let destination = Destination::new(args.out.as_deref(), app.root().ok().as_ref())?;
+        reporters.push(format.open(destination, app.console)?);
     }
     Ok(reporters)
 }
@@ -71,8 +71,9 @@ fn check(app: &App, args: &mut Args, broadcast: &mut Broadcast) -> Result<()> {
     }
     let mut config = app.config(&root);
     let mut subject = Subject::Own;
+    let mut other = None;
     if !args.command.is_empty() {
-        config.replace_programs(other_program::target_of(&args.command));
+        config.replace_programs(other.insert(other_program::target_of(&args.command)?).clone());
         subject = Subject::Other(args.ignore.leniency());
     }
     let (listing, inventory) = Inventory::with_listing(&root)?;
@@ -92,11 +93,14 @@ fn check(app: &App, args: &mut Args, broadcast: &mut Broadcast) -> Result<()> {
         keeps_screens: args.format == Some(Format::Html),
     };
     let checker = Checker::new(&root, options, inventory)?;
-    let engine = app.engine(&root, sessions.iter().filter(|session| !session.is_skipped()));
+    let engine = app.engine(&root, sessions.iter().filter(|session| !session.is_skipped()))?;
 
-    let programs = match subject {
-        Subject::Own => Session::programs_of(&sessions),
-        Subject::Other(_) => vec![Target::Command(args.command.as_slice().into()).describe()],
+    let programs = match &other {
+        None => Session::programs_of(&sessions),
+        Some(other) => {
+            other_program::warn_of_sandboxes(app.console, other, &sessions);
+            vec![other.describe()]
+        }
     };
     broadcast.start(sessions.len(), programs, subject);
     let jobs = sessions.into_iter().map(|session| checker.job(session));
@@ -118,8 +122,9 @@ fn are_filters(root: &Root, words: &[String]) -> Result<bool> {
     if first.starts_with('-') {
         return Ok(true);
     }
+    let program = OtherProgram::typed_here(words)?;
     let are_names = words.iter().all(|word| selection::names_exactly(root, word));
-    if are_names && other_program::is_on_path(first) {
+    if are_names && program.on_users_path().is_some() {
         return Err(Error::new(
             format_args!("`{first}` is the name of a session and of a program"),
             "for the session, leave out the `--`; for the program, give its whole path",

@@ -77,9 +77,11 @@ fn compare(app: &App, args: &Args, compared: &mut Compared) -> Result<Vec<String
     if let Some(file) = save_as.and_then(|name| save::taken_for_found(&root, name)) {
         return Err(Error::new(format_args!("{file} exists already"), "give --save another name"));
     }
+    let other = other_program::target_of(&args.command)?;
     let mut config = app.config(&root);
     let mut runner = search::trial_runner(app, &mut config, &args.selection, args.seed)?;
     compared.ours = Session::programs_of(&runner.corpus);
+    other_program::warn_of_sandboxes(app.console, &other, &runner.corpus);
     let mut generate = args.generate;
     if generate > 0 {
         search::say_what_is_passed_over(app.console, &runner.corpus);
@@ -89,7 +91,6 @@ fn compare(app: &App, args: &Args, compared: &mut Compared) -> Result<Vec<String
     }
 
     let progress = progress_bar(runner.corpus.len().saturating_add(generate), "comparing");
-    let other = other_program::target_of(&args.command);
     let mut comparison = Comparison::new(other, args.ignore.leniency());
     let searched = comparison.search(&mut runner, generate, &progress);
     // An interrupted search still reports what it has.

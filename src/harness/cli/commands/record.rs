@@ -58,7 +58,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
     let is_named_as_keys = args.name.ends_with(as_keys.extension) && args.name != name
         || (settings.screen.is_none() && old_extension == Some(as_keys.extension));
     let named = if is_named_as_keys { &as_keys } else { &as_lines };
-    let engine = app.engine(&root, [named]);
+    let engine = app.engine(&root, [named])?;
     let run = let_the_person_type(app.console, &engine, named)?;
     let session = if run.form == Form::Frames { as_keys } else { as_lines };
     warn_of(app.console, &session, &run);

@@ -40,7 +40,7 @@ pub fn run(app: &App, selection: Selection) -> Result<Exit> {
         console.say("Nothing is pending.\n");
         return Ok(Exit::Success);
     }
-    let engine = app.engine(&root, &sessions);
+    let engine = app.engine(&root, &sessions)?;
     let mut accepted = 0;
     let mut rejected = 0;
     let mut exit = Exit::Success;

@@ -19,6 +19,7 @@ use crate::harness::program::Program;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::interrupt;
 use crate::harness::support::wording::did_you_mean;
+use crate::harness::transcript::Warning;
 use crate::harness::transcript::pattern::Patterns;
 use file::ConfigFile;
 pub use keys::Seconds;
@@ -87,15 +88,29 @@ impl Config {
 
     /// The settings for typing that belongs to no session, which is called `name` in messages.
     /// They are those of the top folder, unless that is about another program than the runner's own.
-    pub fn settings_without_a_file(&mut self, name: &str) -> Result<Arc<Settings>> {
+    /// A warning then says what is not used.
+    pub fn settings_without_a_file(
+        &mut self,
+        name: &str,
+    ) -> Result<(Arc<Settings>, Option<Warning>)> {
         self.load("")?;
-        let mut settings = Arc::clone(&self.folders[""].settings);
+        let mut settings = Settings::clone(&self.folders[""].settings);
         let defaults = self.defaults();
-        if defaults.target.is_some() && settings.is_target_from_a_file() {
-            settings = Arc::new(defaults);
+        let mut warning = None;
+        if let (Some(given), Some(configured)) = (&defaults.target, &settings.target)
+            && settings.is_target_from_a_file()
+        {
+            if given.is_named_by(configured) {
+                settings.replace_target(given.clone());
+            } else {
+                warning = settings.first_place_beside_the_target().map(|place| {
+                    Warning::SettingsNotUsed { place: place.into(), of: configured.describe() }
+                });
+                settings = defaults;
+            }
         }
         self.check_runnable(&settings, name)?;
-        Ok(settings)
+        Ok((Arc::new(settings), warning))
     }
 
     /// Reads the file of a folder under `sessions/`, and of those above it.

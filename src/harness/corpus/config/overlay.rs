@@ -56,11 +56,11 @@ impl Config {
             let cause = format!("`{one}` and `{other}` are both set");
             return Err(settings.blame(other, Error::new(cause, "keep one of them")));
         }
-        if let Some(name) = program
-            && self.replacement.is_none()
-        {
-            let program = self.program(&name).map_err(|error| settings.blame("program", error))?;
-            settings.target = Some(Target::of(&program));
+        if let Some(name) = program {
+            settings.target = Some(match self.program(&name) {
+                Ok(program) => Target::of(&program),
+                Err(error) => Target::Lacking(settings.blame("program", error)),
+            });
         }
         if let Some(command) = command {
             if command.first().is_none_or(String::is_empty) {

@@ -1,9 +1,11 @@
 //! The settings of one session, once all that it inherits has been applied.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::inherited::Inherited;
+use crate::harness::corpus::OtherProgram;
 use crate::harness::corpus::placeholders::names_sandbox;
 use crate::harness::program::{Function, Kind, Program};
 use crate::harness::support::error::Error;
@@ -25,6 +27,9 @@ pub enum Target {
     Command(Words),
     /// A binary of the cargo package.
     Bin(Arc<str>),
+    Other(Arc<OtherProgram>),
+    /// A `program` that this runner lacks, which matters only if its session is to run.
+    Lacking(Error),
 }
 
 impl Target {
@@ -40,10 +45,24 @@ impl Target {
         }
     }
 
+    /// Whether a program that a test gives in its code is the one that `configured` names.
+    pub fn is_named_by(&self, configured: &Self) -> bool {
+        match (self, configured) {
+            (Self::Command(given), Self::Command(named)) => given == named,
+            (Self::Command(given), Self::Bin(name)) => {
+                let file = Path::new(&given[0]);
+                file.is_absolute() && file.file_stem().is_some_and(|stem| *stem == **name)
+            }
+            _ => false,
+        }
+    }
+
     /// In the words of a report.
     pub fn describe(&self) -> String {
         match self {
             Self::Command(command) => format!("`{}` on a terminal", command_line(command)),
+            Self::Other(other) => format!("`{}` on a terminal", command_line(&other.words)),
+            Self::Lacking(_) => "a program that this runner lacks".into(),
             Self::Bin(name) => format!("the binary `{name}` on a terminal"),
             Self::Memory { name, .. } => {
                 format!("{} in memory", name.as_deref().unwrap_or("the program"))
@@ -113,7 +132,7 @@ impl Default for Settings {
 
 impl Settings {
     pub fn is_executable(&self) -> bool {
-        matches!(self.target, Some(Target::Command(_) | Target::Bin(_)))
+        matches!(self.target, Some(Target::Command(_) | Target::Bin(_) | Target::Other(_)))
     }
 
     /// The variable that `env` sets under this name.
@@ -123,9 +142,12 @@ impl Settings {
 
     /// The `file:line` of a value in force that needs a sandbox to fill in.
     pub(super) fn place_naming_sandbox(&self) -> Option<&str> {
-        let is_in = |words: &Words| words.iter().any(|word| names_sandbox(word));
+        let is_in = |words: &[String]| words.iter().any(|word| names_sandbox(word));
         if matches!(&self.target, Some(Target::Command(words)) if is_in(words)) {
             return self.place_of("command").or(Some("Program::command"));
+        }
+        if matches!(&self.target, Some(Target::Other(other)) if is_in(&other.words)) {
+            return Some("the command");
         }
         if is_in(&self.args) {
             return self.place_of("args");
@@ -154,6 +176,12 @@ impl Settings {
 
     pub fn is_target_from_a_file(&self) -> bool {
         self.places.iter().any(|(key, _)| Target::KEYS.contains(key))
+    }
+
+    /// The `file:line` of a key that bears on a run, other than one that names the program.
+    pub fn first_place_beside_the_target(&self) -> Option<&str> {
+        let is_idle = |key: &&str| Target::KEYS.contains(key) || *key == "skip";
+        self.places.iter().find(|(key, _)| !is_idle(key)).map(|(_, place)| &**place)
     }
 
     /// The name of its binary, if cargo is to build one.

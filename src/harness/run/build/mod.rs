@@ -31,13 +31,15 @@ pub struct Builds {
     pub nextest_run: Option<OsString>,
     pub is_in_cargo_test: bool,
     results: Mutex<Results>,
-    /// Those that cargo has built since the last `build`, which may have written over them.
-    bins: Mutex<HashMap<Arc<str>, Result<PathBuf>>>,
+    bins: Mutex<Bins>,
     products: Arc<Products>,
 }
 
 /// Of the builds that this run has started.
 type Results = HashMap<Words, Result<()>>;
+
+/// By their names, and by how many builds had run, since the next may write over them.
+type Bins = HashMap<(Arc<str>, usize), Result<PathBuf>>;
 
 /// While this lives, no other build runs.
 pub struct Lease<'a> {
@@ -73,24 +75,40 @@ impl Builds {
         self.places.get(&settings.build).copied().unwrap_or(self.planned.len())
     }
 
+    /// Makes ready all that the sessions of one turn need, and gives the binaries of their `bin`s.
+    pub fn prepare(&self, turn: &[&Settings]) -> Result<(Lease<'_>, BinFiles)> {
+        let has_bins = turn.iter().any(|settings| settings.bin().is_some());
+        let lease = self.lease(turn[0], has_bins)?;
+        let mut files = BinFiles::new();
+        for settings in turn {
+            if let Some(name) = settings.bin()
+                && !files.contains_key(name)
+            {
+                files.insert(name.clone(), self.fresh_bin(settings, name)?);
+            }
+        }
+        Ok((lease, files))
+    }
+
     /// Runs the build of `settings`, unless it was the last to run.
-    pub fn lease(&self, settings: &Settings) -> Result<Lease<'_>> {
+    fn lease(&self, settings: &Settings, has_bins: bool) -> Result<Lease<'_>> {
         let mut last = lock(&self.products.last_build);
         let mut results = lock(&self.results);
         let mut file_lock = None;
-        if !self.places.contains_key(&settings.build) {
+        if self.places.contains_key(&settings.build) {
+            file_lock = self.make_last(settings, &mut last, &mut results)?;
+        } else {
             // A session with no build in this run may use what any of the others make.
             for other in &self.planned {
                 match results.get(&other.build) {
                     Some(result) => result.clone()?,
-                    None => self.make_last(other, &mut last, &mut results)?,
+                    None => _ = self.make_last(other, &mut last, &mut results)?,
                 }
             }
-        } else if let Some(run_id) = &self.nextest_run {
-            let build = || command::run(&self.root, settings);
-            file_lock = Some(nextest::lease(run_id, self.root.path(), &settings.build, build)?);
-        } else {
-            self.make_last(settings, &mut last, &mut results)?;
+            // Cargo writes files too, so its binaries take a turn as an empty build.
+            if has_bins {
+                file_lock = self.make_last(&Settings::default(), &mut last, &mut results)?;
+            }
         }
         Ok(Lease {
             _in_this_process: self.products.in_use.read().unwrap_or_else(PoisonError::into_inner),
@@ -98,25 +116,16 @@ impl Builds {
         })
     }
 
-    /// The fresh binaries of those of `all` that have a `bin`. The caller holds their lease.
-    pub fn bin_files<'a>(&self, all: impl IntoIterator<Item = &'a Settings>) -> Result<BinFiles> {
-        let mut files = BinFiles::new();
-        for settings in all {
-            if let Some(name) = settings.bin()
-                && !files.contains_key(name)
-            {
-                let mut bins = lock(&self.bins);
-                let built =
-                    bins.entry(name.clone()).or_insert_with(|| self.make_bin(settings, name));
-                files.insert(name.clone(), built.clone()?);
-            }
-        }
-        Ok(files)
+    fn fresh_bin(&self, settings: &Settings, name: &Arc<str>) -> Result<PathBuf> {
+        let builds_run = self.products.builds_run();
+        let mut bins = lock(&self.bins);
+        let built = bins.entry((name.clone(), builds_run));
+        built.or_insert_with(|| self.make_bin(settings, name)).clone()
     }
 
     fn make_bin(&self, settings: &Settings, name: &str) -> Result<PathBuf> {
         if self.is_in_cargo_test
-            && self.planned.is_empty()
+            && self.products.builds_run() == 0
             && let Some(file) = bin::of_this_test(&self.root, name)
         {
             return Ok(file);
@@ -125,22 +134,37 @@ impl Builds {
         bin::build(&self.root, settings, name, if is_release { &["--release"] } else { &[] })
     }
 
+    /// Under nextest, the file keeps the builds of other processes away.
     fn make_last(
         &self,
         settings: &Settings,
-        last: &mut Option<Words>,
+        last: &mut Words,
         results: &mut Results,
-    ) -> Result<()> {
-        match results.get(&settings.build) {
-            Some(Err(error)) => return Err(error.clone()),
-            Some(Ok(())) if last.as_ref() == Some(&settings.build) => return Ok(()),
-            _ => {}
+    ) -> Result<Option<File>> {
+        let words = &settings.build;
+        if let Some(Err(error)) = results.get(words) {
+            return Err(error.clone());
         }
-        let _alone = self.products.in_use.write().unwrap_or_else(PoisonError::into_inner);
-        let result = command::run(&self.root, settings);
-        lock(&self.bins).clear();
-        *last = Some(settings.build.clone());
-        results.insert(settings.build.clone(), result.clone());
-        result
+        let is_last = last == words && (words.is_empty() || results.contains_key(words));
+        let mut build = || {
+            let result = if words.is_empty() { Ok(()) } else { command::run(&self.root, settings) };
+            self.products.count_build();
+            results.insert(words.clone(), result.clone());
+            result
+        };
+        if let Some(run_id) = &self.nextest_run {
+            let share = nextest::lease(run_id, self.root.path(), words, &mut build)?;
+            if share.follows_a_build {
+                self.products.count_build();
+            }
+            results.insert(words.clone(), Ok(()));
+            return Ok(Some(share.file));
+        }
+        if !is_last {
+            let _alone = self.products.in_use.write().unwrap_or_else(PoisonError::into_inner);
+            *last = words.clone();
+            build()?;
+        }
+        Ok(None)
     }
 }

@@ -2,19 +2,26 @@
 
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::Path;
 
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::hash_of;
 
-/// Calls `build` unless `words` was the run's last build. No other runs while the file is open.
+pub struct Share {
+    /// No other build runs while this is open.
+    pub file: File,
+    /// Whether any process of the run has built something.
+    pub follows_a_build: bool,
+}
+
+/// Calls `build` unless `words` was the run's last build. A run begins as if after an empty one.
 pub fn lease(
     run_id: &OsStr,
     root: &Path,
     words: &[String],
     build: impl FnOnce() -> Result<()>,
-) -> Result<File> {
+) -> Result<Share> {
     let name = format!("session-runner-build-{:x}", hash_of((run_id, root)));
     let path = std::env::temp_dir().join(name);
     let failed = |error: io::Error| Error::io("lock", path.display(), &error);
@@ -30,13 +37,15 @@ pub fn lease(
 
     let products = open("in-use").map_err(failed)?;
     let wanted = hash_of(words).to_string();
-    if last != wanted {
+    let follows_a_build = !(last.is_empty() && words.is_empty());
+    if follows_a_build && last != wanted {
+        let note = |text: &str| std::fs::write(path.with_extension("last"), text);
         products.lock().map_err(failed)?;
-        File::create(path.with_extension("last")).map_err(failed)?;
+        note("unfinished").map_err(failed)?;
         build()?;
-        last_build.write_all(wanted.as_bytes()).map_err(failed)?;
+        note(&wanted).map_err(failed)?;
         products.unlock().map_err(failed)?;
     }
     products.lock_shared().map_err(failed)?;
-    Ok(products)
+    Ok(Share { file: products, follows_a_build })
 }

@@ -37,6 +37,7 @@ struct Running {
     timeout: Duration,
     since_asked: Stopwatch,
     thread: Priority,
+    has_args: bool,
     has_written: bool,
     /// Set once the program has run into a limit, or out of lines.
     cut_short: Option<Ending>,
@@ -57,6 +58,7 @@ impl Watchdog {
             timeout: settings.timeout,
             since_asked: Stopwatch::start(),
             thread: Priority::of_this_thread(),
+            has_args: !settings.args.is_empty(),
             has_written: false,
             cut_short: None,
         });
@@ -152,7 +154,11 @@ impl Running {
     /// What cut the run short wins over `ending`, which only followed from it.
     fn finish(mut self, ending: Ending) -> Transcript {
         let ending = self.cut_short.unwrap_or(ending);
-        if !self.has_written && ending.broken().is_none() {
+        let actions = &self.builder.so_far().actions;
+        let has_asked = !actions.lines.is_empty() || actions.end_of_input().is_some();
+        // A command that takes arguments and asks nothing often has nothing to say.
+        let may_be_silent = self.has_args && !has_asked;
+        if !self.has_written && !may_be_silent && ending.broken().is_none() {
             self.builder.warn(Warning::WroteNothing);
         }
         self.builder.finish(ending)

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::harness::corpus::{Root, Session, placeholders};
-use crate::harness::run::locate;
+use crate::harness::run::{Executable, locate};
 
 const LOCALE: &str = if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UTF-8" };
 /// `TERM=dumb` keeps readline, bash and Node from drawing with escape sequences.
@@ -68,22 +68,22 @@ const REMOVED_WITH_SCREEN: [&str; 31] = [
     "PROMPT_TOOLKIT_COLOR_DEPTH",
 ];
 
-/// The command for `words`, to run in the sandbox or else in the root.
 pub fn command(
     root: &Root,
     sandbox: Option<&Path>,
-    words: &[String],
+    executable: &Executable,
     session: &Session,
 ) -> Command {
     let settings = &session.settings;
-    let folder = sandbox.unwrap_or(root.path());
+    let words = &executable.words;
+    let folder = sandbox.unwrap_or(executable.folder);
     let expand = |text: &String| placeholders::expand(text, root, sandbox);
     let program = expand(&words[0]);
     // Left relative where that works, so that a usage message does not show the root's path.
     let is_in_folder = folder.join(&program).exists();
     let mut command =
         Command::new(if is_in_folder { program.into() } else { locate(&program, root.path()) });
-    command.args(words[1..].iter().chain(settings.args.iter()).map(expand));
+    command.args(words[1..].iter().map(expand));
     let has_own_home = settings.variable("HOME").is_some();
     for (name, _) in std::env::vars_os() {
         let text = name.to_string_lossy();

@@ -52,7 +52,7 @@ use sandbox::Sandbox;
 pub fn run(
     root: &Root,
     session: &Session,
-    executable: Executable,
+    executable: &Executable,
     driver: Driver,
     seat: Seat,
 ) -> Result<Transcript> {
@@ -67,8 +67,9 @@ pub fn run(
             Err(error) => return Ok(builder.finish(Ending::Broken(error.into()))),
         }
     }
-    let Executable { words, file } = executable;
-    let command = environment::command(root, sandbox.as_ref().map(Sandbox::path), words, session);
+    let &Executable { ref words, file, .. } = executable;
+    let command =
+        environment::command(root, sandbox.as_ref().map(Sandbox::path), executable, session);
     let pty = Pty::open(screen).map_err(|error| no_terminal(&error))?;
     let supervisor =
         Supervisor::spawn_on_terminal(&command, file, &pty.name).map_err(|error| match file {
