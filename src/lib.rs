@@ -76,7 +76,7 @@
 //! All are on by default. `screen` is the terminal emulator, which `.keys` sessions and the `screen`
 //! setting need. `cli` is the command line, and `maze` the game that this project tests itself with.
 
-// The three files that need it say so.
+// The four files that need it say so.
 #![deny(unsafe_code)]
 #![allow(clippy::test_attr_in_doctest, reason = "the `#[test]` is what the guide is showing")]
 

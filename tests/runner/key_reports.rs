@@ -54,3 +54,27 @@ fn compare_uses_them_and_the_generator_passes_them_over() {
     project.configure("[session.b]\ncommand = ['head', '-1']").write("sessions/b.in", "x\n");
     project.run(&["explore", "--runs", "3"]).says("passes over 1 .keys");
 }
+
+#[test]
+fn a_frame_with_no_change_is_compared_word_by_word() {
+    let script = "stty -echo; seq 3; echo $0; read a; printf '\\033[A%s\\n' $1; read a";
+    let project = Project::pressing(&["sh", "-c", script, "same"], "<Enter>\n");
+    let project = project.with_config("styles = false\nargs = ['same']").accepted();
+    project.edit("sessions/session.toml", "['same']", "['other']");
+    let report = project.run(&[]).exits(1).never_says("no change");
+    report.says(" 10 │ 2\n 10 │ 3\n 10 │-same\n").says("│+other\n").says(" 11 │ ⟦stopped⟧");
+    project.run(&["accept"]).exits(0);
+    project.edit("sessions/session.toml", "['other']", "['same']");
+    project.run(&[]).exits(1).says(" 12 │ 3\n 13 │-other\n").says("│+same\n");
+}
+
+#[test]
+fn a_blank_row_more_is_overlooked_in_the_notes_too() {
+    let script = "printf \"a\\n$0\\033[7mb\\033[m\\n> \"; read a";
+    let project = Project::pressing(&["sh", "-c", script, ""], "x\n").accepted();
+    for verb in ["check", "compare"] {
+        let port = ["--", "sh", "-c", script, "\\n"];
+        project.run(&[&[verb][..], &port].concat()).exits(1);
+        project.run(&[&[verb, "--ignore", "space"][..], &port].concat()).exits(0);
+    }
+}

@@ -105,3 +105,29 @@ fn keys_need_an_executable_and_a_name_of_their_own() {
     let project = Project::with_keys(&["menu"], "x").with_session("a", "x");
     project.run(&[]).exits(2).says("sessions/a.keys").says("sessions/a.in");
 }
+
+#[test]
+fn flow_control_and_literal_keys_act_as_on_a_real_terminal() {
+    let frames =
+        |script, keys| Project::pressing(&["sh", "-c", script], keys).with_config(PLAIN).screen();
+    assert_eq!(
+        frames("exec cat", "<C-s>\nab<Enter>\ncd<Enter>\n<C-q>")
+            .split_once("⟦keys <C-q>⟧")
+            .unwrap()
+            .0,
+        "⟦screen 80x24⟧\n⟦keys <C-s>⟧\n⟦no change⟧\n⟦keys ab<Enter>⟧\n⟦no change⟧\n\
+         ⟦keys cd<Enter>⟧\n⟦no change⟧\n"
+    );
+    assert!(
+        frames("exec cat", "<C-s>\nab<Enter>\n<C-q>")
+            .ends_with("⟦keys <C-q>⟧\nab\nab\n⟦stopped⟧\n")
+    );
+    assert!(frames("head -1 | od -An -tx1", "<C-v><C-c><Enter>").ends_with("^C\n 03 0a\n"));
+    assert!(frames("stty intr ^X; exec cat", "<C-c><C-x>").ends_with("^C^X\n⟦signal INT⟧\n"));
+}
+
+#[test]
+fn a_line_that_the_terminal_would_cut_is_refused_whatever_is_in_it() {
+    let project = Project::with_keys(&["ask", "length"], "<x*3000><Tab><x*1095><Enter>");
+    project.run(&["show", "a"]).exits(1).says("takes no more than 4095 bytes");
+}

@@ -127,13 +127,14 @@ fn only_the_root_spells_paths() {
 }
 
 #[test]
-fn three_files_may_be_unsafe() {
+fn four_files_may_be_unsafe() {
     assert_eq!(mentioning("", r"deny\(unsafe_code\)"), ["lib.rs"]);
     assert_eq!(
         mentioning("", r"allow\(unsafe_code\)"),
         [
             "harness/run/supervisor/forked.rs",
             "harness/run/supervisor/host.rs",
+            "harness/run/terminal/probe/injection.rs",
             "harness/support/process.rs"
         ]
     );

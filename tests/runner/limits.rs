@@ -2,7 +2,7 @@
 
 use rustix::process::Signal;
 
-use crate::project::{Project, end_of, golden, send, start_quietly, wait_until};
+use crate::project::{FIXTURE, Project, end_of, golden, run, send, start_quietly, wait_until};
 
 const ONE_GB: &str = "-v 1000000";
 
@@ -89,4 +89,25 @@ fn fewer_sessions_run_at_once_when_few_files_may_be_open() {
     }
     project.limited("-n 256", &["--jobs", "64"]).exits(1).says("65 new").never_says("guess");
     project.limited("-n 40", &["--jobs", "64", "6"]).exits(1).says("10 new").never_says("guess");
+}
+
+#[test]
+fn a_flood_of_colours_needs_no_more_memory_than_plain_text_may() {
+    let project = Project::in_memory(&["flood:\x1b[31ma\x1b[32mb"], "");
+    project.configure("screen = '80x24'\nstyles = true");
+    let script = format!("ulimit {ONE_GB}; exec -a fixture-cli \"$0\"");
+    let report = run(&mut project.command_of("bash".as_ref(), "bash", &["-c", &script, &FIXTURE]));
+    report.exits(1).says("limit of 64 MiB");
+}
+
+#[test]
+fn a_flood_that_repaints_a_large_window_ends() {
+    // To draw it all would take `end_of` far past its minute.
+    let acts = ["flood:\x1b[41m\x1b[2J\x1b[42m\x1b[2J\x1b[Hlast"];
+    for project in [Project::in_memory(&acts, ""), Project::on_terminal(&acts, "")] {
+        project.configure("screen = '1000x1000'\ntimeout = 1");
+        let runner = start_quietly(&mut project.command(&["--format=json", "--out=r"]));
+        assert_eq!(end_of(runner).code(), Some(1));
+        assert!(project.read("r").contains("\"broken\": 1"));
+    }
 }

@@ -67,9 +67,13 @@ mod sandbox;
 #[cfg(target_os = "linux")]
 mod screens;
 #[cfg(target_os = "linux")]
+mod secrets;
+#[cfg(target_os = "linux")]
 mod terminal;
 #[cfg(target_os = "linux")]
 mod ticks;
+#[cfg(target_os = "linux")]
+mod unseen;
 #[cfg(target_os = "linux")]
 mod waiting;
 

@@ -116,3 +116,10 @@ fn init_asks_for_a_screen() {
     project.run(&["init", "--", "printf", "10%%\\r100%%\\n"]).exits(0);
     assert_eq!(project.write("sessions/a.in", "").screen(), "100%\n");
 }
+
+#[test]
+fn a_long_line_with_tabs_arrives_whole() {
+    let line = format!("{}\t", "x".repeat(99)).repeat(60) + "\n";
+    let project = Project::on_terminal(&["ask", "length"], &line);
+    assert!(project.with_config(SCREEN).screen().ends_with("got 6000 bytes\n"));
+}

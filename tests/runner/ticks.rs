@@ -47,3 +47,53 @@ fn a_frame_that_only_passes_by_never_passes() {
     project.edit("sessions/session.toml", "\"ask\"", "\"print-later\", \"ask\"");
     project.run(&[]).exits(1).says("late");
 }
+
+#[test]
+fn work_behind_a_tick_gives_the_finished_frame_and_a_warning() {
+    for (manner, keys, text) in
+        [("menu:spinner", "w\n<Enter>", "done"), ("menu:hidden-delay", "", "Saved")]
+    {
+        let shown = Project::with_keys(&[manner], keys).run(&["show", "a"]).exits(0);
+        shown.says(&format!("blue\n{text}\n")).never_says("working 0").says("behind a tick");
+    }
+}
+
+#[test]
+fn a_wait_makes_such_a_frame_exact() {
+    let project = Project::with_keys(&["menu:spinner"], "w<wait \"done\">\n<Enter>");
+    assert!(project.screen().contains("blue\ndone\n"));
+}
+
+#[test]
+fn what_a_worker_has_done_is_drawn_before_the_frame() {
+    assert!(Project::with_keys(&["menu:worker"], "w\n<Enter>").screen().contains("blue\ndone\n"));
+}
+
+#[test]
+fn a_blink_behind_a_tick_is_no_work() {
+    assert!(Project::with_keys(&["menu:blink"], "").screen().contains("blue\n_\n"));
+}
+
+#[test]
+fn a_wait_that_the_program_does_not_live_to_see_is_broken() {
+    for keys in [
+        "<Enter>x<wait \"Saved\">",
+        "<Enter>\n<wait \"Saved\">",
+        "<Enter><wait \"red\"><wait \"Saved\">",
+    ] {
+        let project = Project::with_keys(&["menu"], keys);
+        project.run_with("INSTA_UPDATE", "always", &[]).exits(1).says("did not show `Saved`");
+    }
+    let shown = Project::with_keys(&["menu"], "<Enter>x<wait \"Colour: red\">").screen();
+    assert!(shown.contains("\nColour: red\n"));
+}
+
+#[test]
+fn a_text_that_was_shown_and_went_is_said_to_have() {
+    let acts = ["say:working", "sleep:300", "say:\r\x1b[Kdone", "ask"];
+    let project = Project::with_keys(&acts, "<wait \"working\">");
+    let report = project.run(&["--timeout", "1"]).exits(1).says("`working` was shown after");
+    let times = regex::Regex::new(r"after (\S+) s and went after (\S+) s").unwrap();
+    let times = times.captures(&report.stdout).unwrap();
+    assert!(times[1].parse::<f64>().unwrap() < times[2].parse::<f64>().unwrap());
+}

@@ -5,6 +5,7 @@ use super::outcome::{
     Breakdown, Disagreement, LastLine, LastScreen, Mismatch, Oddity, Outcome, Spot,
 };
 use super::restyle::first_restyling;
+use super::secrets::Secrets;
 use crate::harness::diff::{Diff, Unit};
 use crate::harness::golden::GoldenText;
 use crate::harness::golden::store::{Stored, StoredText};
@@ -18,6 +19,15 @@ const LAST_BYTES: usize = 16 << 10;
 /// How many characters of a typed line and of its prompt are kept.
 const LONGEST_QUOTE: usize = 100;
 
+/// What a run is compared with.
+struct Old<'a> {
+    text: &'a str,
+    /// The line of its file on which it begins.
+    first_line: usize,
+    /// Unless it is a stored golden.
+    run: Option<&'a Rendering>,
+}
+
 /// The outcome of a run that is not broken, whose golden text is `fresh`.
 pub fn against_golden(
     run: &Rendering,
@@ -29,20 +39,24 @@ pub fn against_golden(
         Stored::AsSaved => Outcome::Passed,
         Stored::Text(golden) if leniency.are_equal(&golden.text, &fresh.text) => Outcome::Passed,
         Stored::Text(golden) => {
-            let mut mismatch = mismatch(&golden.text, golden.first_line, run, fresh, leniency);
+            let old = Old { text: &golden.text, first_line: golden.first_line, run: None };
+            let mut mismatch = mismatch(&old, run, fresh, leniency);
             mismatch.oddity = conflict_markers(golden, fresh).or(mismatch.oddity);
             Outcome::Changed(Box::new(mismatch))
         }
-        Stored::Missing => Outcome::New(Box::new(Diff::between("", &fresh.text, 1, unit_of(run)))),
+        Stored::Missing => {
+            let shown = Secrets::of([run]).hide_in(&fresh.text);
+            Outcome::New(Box::new(Diff::between("", &shown, 1, unit_of(run))))
+        }
         Stored::Unusable(error) => Outcome::UnusableGolden(error.clone()),
     }
 }
 
 /// How `other` differs from `one`, if it does. Neither is broken.
 pub fn against_run(one: &Rendering, other: &Rendering, leniency: Leniency) -> Option<Mismatch> {
-    let old = GoldenText::of(one).text;
+    let old = Old { text: &GoldenText::of(one).text, first_line: 1, run: Some(one) };
     let fresh = GoldenText::of(other);
-    (!leniency.are_equal(&old, &fresh.text)).then(|| mismatch(&old, 1, other, &fresh, leniency))
+    (!leniency.are_equal(old.text, &fresh.text)).then(|| mismatch(&old, other, &fresh, leniency))
 }
 
 /// How run number `run` of a session differs from its `first`, which is not broken.
@@ -66,6 +80,8 @@ pub fn breakdown(run: &Rendering) -> Option<Breakdown> {
 pub fn last_screen(run: &Rendering) -> LastScreen {
     let mut start = run.text.len().saturating_sub(LAST_BYTES);
     if run.form == Form::Frames {
+        // From the start of a line, since a heading that was cut could not be hidden.
+        start = memchr::memrchr(b'\n', &run.text[..start]).map_or(0, |line_end| line_end + 1);
         start = start.max(run.actions.lines.last().map_or(0, |step| step.place));
     }
     let (earlier, last) = run.text.split_at(start);
@@ -74,16 +90,13 @@ pub fn last_screen(run: &Rendering) -> LastScreen {
         after: typed_line(run, run.actions.lines.len()),
         input_had_ended: run.actions.end_of_input().is_some(),
     };
-    LastScreen { spot, text: run.escaped(last), lines_before: line_after(earlier) - 1 }
+    let text = Secrets::of([run]).hide_in(&run.escaped(last)).into_owned();
+    LastScreen { spot, text, lines_before: line_after(earlier) - 1 }
 }
 
-fn mismatch(
-    old: &str,
-    first_line: usize,
-    run: &Rendering,
-    fresh: &GoldenText,
-    leniency: Leniency,
-) -> Mismatch {
+fn mismatch(old: &Old, run: &Rendering, fresh: &GoldenText, leniency: Leniency) -> Mismatch {
+    let secrets = Secrets::of(old.run.into_iter().chain([run]));
+    let Old { text: old, first_line, .. } = *old;
     let Reconciled { text: new, first_difference } = leniency.reconcile(old, &fresh.text);
     let mut lines_typed = fresh.typed_at.partition_point(|&at| at <= first_difference);
     // Where the old text has no heading yet, its frame of the step before is longer.
@@ -104,7 +117,8 @@ fn mismatch(
         Form::Exact => None,
         Form::Scrollback | Form::Frames => first_restyling(old, &new).map(Oddity::OnlyStyles),
     };
-    Mismatch { spot, diff: Diff::between(old, &new, first_line, unit_of(run)), oddity }
+    let [old, new] = [old, &new].map(|text| secrets.hide_in(text));
+    Mismatch { spot, diff: Diff::between(&old, &new, first_line, unit_of(run)), oddity }
 }
 
 /// Whether the rest of a golden begins with a row or a note.

@@ -1,8 +1,11 @@
 //! Compares two golden texts while overlooking what `--ignore` names.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
+use super::spaceless_notes::{Reworded, SpacelessNotes};
 use crate::harness::diff;
+use crate::harness::render::frames::{self, HEADING, NO_CHANGE};
 
 /// The marks that stand for white space, or that only keep it from being lost.
 const MARKS_OF_SPACE: [&str; 5] = ["⟦start⟧", "⟦end⟧", "⟦0b⟧", "⟦0c⟧", "⟦0d⟧"];
@@ -33,7 +36,7 @@ pub struct Reconciled<'a> {
     pub first_difference: usize,
 }
 
-/// A line that counts.
+/// A line that counts, or several that count as one.
 struct Counted {
     key: String,
     /// Its place in the text, with its line end.
@@ -79,9 +82,8 @@ impl Leniency {
     }
 
     pub fn are_equal(self, old: &str, new: &str) -> bool {
-        let key = |line: &str| self.key(line);
-        old == new
-            || (!self.is_exact() && lines(old).filter_map(key).eq(lines(new).filter_map(key)))
+        let keys = |text: &str| self.counted_lines(text).into_iter().map(|line| line.key);
+        old == new || (!self.is_exact() && keys(old).eq(keys(new)))
     }
 
     /// Both texts end in LF.
@@ -107,6 +109,10 @@ impl Leniency {
             );
         }
         text += &old[copied..];
+        // A note may read as before and mean another row. Only the whole text shows that.
+        if text == old && !changes.is_empty() {
+            text = new.to_owned();
+        }
         let first = changes.first().and_then(|change| new_lines.get(change.new.start));
         Reconciled {
             text: text.into(),
@@ -115,14 +121,59 @@ impl Leniency {
     }
 
     fn counted_lines(self, text: &str) -> Vec<Counted> {
-        let mut counted = Vec::new();
+        let mut counted: Vec<Counted> = Vec::new();
+        let mut notes = SpacelessNotes::default();
+        let mut frames = Frames::default();
         let mut start = 0;
         for line in lines(text) {
             let end = start + line.len() + 1;
-            counted.extend(self.key(line).map(|key| Counted { key, start, end }));
+            if frames::ends_a_frame(line) {
+                frames.end(&mut counted, start);
+            }
+            let key = self.key(line);
+            match self.space.then(|| notes.take_in(line, key.is_none())).flatten() {
+                Some(Reworded::First(note)) => {
+                    counted.extend(self.key(&note).map(|key| Counted { key, start, end }));
+                }
+                Some(Reworded::More(note)) => {
+                    if let Some(styles) = counted.last_mut() {
+                        styles.key.extend(self.key(&note));
+                        styles.end = end;
+                    }
+                }
+                None if line == NO_CHANGE => counted.push(Counted { key: line.into(), start, end }),
+                None => counted.extend(key.map(|key| Counted { key, start, end })),
+            }
+            if line.starts_with(HEADING) || line.starts_with(frames::FIRST_HEADING) {
+                frames.start = Some(counted.len());
+            }
             start = end;
         }
+        frames.end(&mut counted, start);
         counted
+    }
+}
+
+/// Follows the frames of a text, since one that changes only in what is overlooked has no change.
+#[derive(Default)]
+struct Frames {
+    /// Where the open frame begins among the counted lines.
+    start: Option<usize>,
+    last_changed: Option<Range<usize>>,
+}
+
+impl Frames {
+    /// `end` is the place in the text.
+    fn end(&mut self, counted: &mut Vec<Counted>, end: usize) {
+        let Some(first) = self.start.take() else { return };
+        let keys = keys_of(&counted[first..]);
+        if self.last_changed.clone().is_some_and(|last| keys_of(&counted[last]) == keys) {
+            let start = counted.get(first).map_or(end, |line| line.start);
+            counted.truncate(first);
+            counted.push(Counted { key: NO_CHANGE.into(), start, end });
+        } else if keys != [NO_CHANGE] {
+            self.last_changed = Some(first..counted.len());
+        }
     }
 }
 
@@ -146,6 +197,31 @@ mod tests {
     use super::*;
 
     const TEXT: &str = "(([aAb ]{0,3}|⟦exit [12]⟧)\n){0,8}";
+
+    #[test]
+    fn notes_and_repeated_frames_follow_the_text_that_counts() {
+        let golden = |lines: &str| format!("⟦screen 9x9⟧\n{}\n", lines.replace('|', "\n"));
+        let space = Leniency { space: true, ..Leniency::default() };
+        #[rustfmt::skip]
+        let table = [
+            (r#"a|b|⟦row 2: red "b"⟧"#, r#"a||b|⟦row 3: red "b"⟧"#, true),
+            (r#"x|x|⟦row 1: red "x"⟧"#, r#"|x|x|⟦row 3: red "x"⟧"#, false),
+            (r#"x|x|⟦rows 1-2: red "x"⟧"#, r#"x||x|⟦row 1: red "x"⟧|⟦row 3: red "x"⟧"#, true),
+            (r#"x x|⟦row 1: red "x" (from column 3)⟧"#, r#"x  x|⟦row 1: red "x" (from column 4)⟧"#, true),
+            (r#"x x x|⟦row 1: red "x" (from column 3)⟧"#, r#"xxx|⟦row 1: red "x" (from column 3)⟧"#, false),
+            (r#"x|⟦row 1: reverse "x "⟧"#, r#"x|⟦row 1: reverse "x" (and 9 spaces)⟧"#, true),
+            (r#"x|⟦row 1: red "x"⟧"#, r#"|x|⟦row 2: blue "x"⟧"#, false),
+            ("a|⟦cursor in row 2, column 1⟧", "|a|⟦cursor in row 4, column 3⟧", true),
+            ("a|⟦cursor in row 1, column 1⟧", "a|⟦cursor in row 2, column 1⟧", false),
+            ("a|⟦keys x⟧|⟦no change⟧|⟦stopped⟧", "a|⟦keys x⟧|| a|⟦stopped⟧", true),
+            ("a|⟦keys x⟧|⟦no change⟧|⟦stopped⟧", "a|⟦keys x⟧|⟦stopped⟧", false),
+        ];
+        for (old, new, are_equal) in table {
+            let [old, new] = [old, new].map(golden);
+            assert_eq!(space.are_equal(&old, &new), are_equal, "{new}");
+            assert_eq!(space.reconcile(&old, &new).text == old, are_equal, "{new}");
+        }
+    }
 
     proptest! {
         #![proptest_config(crate::harness::support::seeded_cases(2000))]

@@ -5,6 +5,8 @@ pub mod judge;
 pub mod leniency;
 mod outcome;
 mod restyle;
+pub mod secrets;
+mod spaceless_notes;
 mod write;
 
 pub use checker::{Checked, Checker, Options, Screens, Subject};

@@ -17,11 +17,9 @@ pub fn differing_part<'a>(old: &'a str, new: &'a str) -> Part<'a> {
 
 /// The search stops after `most` changed lines.
 pub fn changes(old: &[&str], new: &[&str], most: usize) -> Changes {
-    let old_frames = frames_of(old);
-    let new_frames = frames_of(new);
     let mut changes = Changes { found: Vec::new(), is_complete: true };
     let mut changed_lines = 0;
-    for (in_old, in_new) in pairs(old, &old_frames, new, &new_frames) {
+    for (in_old, in_new) in pairs(old, new) {
         if changed_lines >= most {
             changes.is_complete = false;
             break;
@@ -64,12 +62,9 @@ fn frames_of(lines: &[&str]) -> Vec<Range<usize>> {
 }
 
 /// The lines of the frames that belong together. A step that one text lacks pairs with no lines.
-fn pairs(
-    old: &[&str],
-    old_frames: &[Range<usize>],
-    new: &[&str],
-    new_frames: &[Range<usize>],
-) -> Vec<(Range<usize>, Range<usize>)> {
+pub fn pairs(old: &[&str], new: &[&str]) -> Vec<(Range<usize>, Range<usize>)> {
+    let old_frames = frames_of(old);
+    let new_frames = frames_of(new);
     let old_headings: Vec<&str> = old_frames.iter().map(|frame| old[frame.start]).collect();
     let new_headings: Vec<&str> = new_frames.iter().map(|frame| new[frame.start]).collect();
     let mut pairs = Vec::new();

@@ -4,6 +4,7 @@
 
 mod frames;
 mod lines;
+mod repeats;
 mod rows;
 mod words;
 
@@ -13,6 +14,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use crate::harness::support::hash_of;
 use lines::Changes;
 pub use lines::{Change, Pairing, pair_up, same_start};
+use repeats::Numbering;
 pub use rows::{Extent, Row, Sign, last_rows};
 pub use words::{marks as changed_words, middles};
 
@@ -27,8 +29,7 @@ pub struct Diff {
     /// The two texts, less most of what both begin and end with.
     old: String,
     new: String,
-    /// The line of its file on which `old` begins.
-    first_line: usize,
+    numberings: [Numbering; 2],
     unit: Unit,
     first_changes: Changes,
     /// Equal for diffs that make the same edits, whatever their places and the numbers in their
@@ -69,10 +70,22 @@ struct Lines<'a> {
 impl Diff {
     /// `old` begins on line `first_line` of its file.
     pub fn between(old: &str, new: &str, first_line: usize, unit: Unit) -> Self {
+        let written_out = (unit == Unit::Frames).then(|| repeats::written_out(old, new)).flatten();
+        let ([old, new], mut numberings) = match &written_out {
+            Some(sides) => (
+                sides.each_ref().map(|(text, _)| text.as_str()),
+                sides.each_ref().map(|(_, numbering)| numbering.clone()),
+            ),
+            None => ([old, new], Default::default()),
+        };
         let part = match unit {
             Unit::Lines => lines::differing_part(old, new, CONTEXT),
             Unit::Frames => frames::differing_part(old, new),
         };
+        for numbering in &mut numberings {
+            numbering.first_line = first_line;
+            numbering.skipped = part.lines_before;
+        }
         let lines = Lines::of(part.old, part.new);
         let first_changes = unit.changes(&lines, FOUND_AT_ONCE);
         let signature = if first_changes.is_complete && !lines.is_cut && !old.is_empty() {
@@ -83,7 +96,7 @@ impl Diff {
         Self {
             old: part.old.to_owned(),
             new: part.new.to_owned(),
-            first_line: first_line + part.lines_before,
+            numberings,
             unit,
             first_changes,
             signature,
@@ -96,7 +109,7 @@ impl Diff {
             Extent::Short => &self.first_changes,
             Extent::Whole => &self.unit.changes(&lines, usize::MAX),
         };
-        rows::of_changes(&lines, changes, self.first_line, self.unit, extent)
+        rows::of_changes(&lines, changes, &self.numberings, self.unit, extent)
     }
 }
 

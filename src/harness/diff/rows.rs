@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::lines::{Change, Changes};
+use super::repeats::Numbering;
 use super::words::{self, Marks};
 use super::{CONTEXT, Lines, Unit, frames};
 use crate::harness::support::visible;
@@ -55,7 +56,7 @@ pub struct Row {
 pub(super) fn of_changes(
     lines: &Lines,
     changes: &Changes,
-    first_line: usize,
+    numberings: &[Numbering; 2],
     unit: Unit,
     extent: Extent,
 ) -> Vec<Row> {
@@ -65,7 +66,7 @@ pub(super) fn of_changes(
         Extent::Whole => WHOLE,
     };
     let mut layout =
-        Layout { lines, first_line, limits, rows: Vec::new(), shown: 0, room: MOST_BYTES };
+        Layout { lines, numberings, limits, rows: Vec::new(), shown: 0, room: MOST_BYTES };
     let with_context = |change: &Change| match unit {
         Unit::Lines => {
             change.old.start.saturating_sub(CONTEXT)..lines.old.len().min(change.old.end + CONTEXT)
@@ -111,7 +112,8 @@ pub fn last_rows(text: &str, lines_before: usize, most: usize) -> Vec<Row> {
 
 struct Layout<'a> {
     lines: &'a Lines<'a>,
-    first_line: usize,
+    /// Of the old text and of the new.
+    numberings: &'a [Numbering; 2],
     limits: Limits,
     rows: Vec<Row>,
     /// How many changed lines have a row.
@@ -134,8 +136,9 @@ impl Layout<'_> {
         let last = &hunk[hunk.len() - 1];
         let before = first.old.start - shown.start;
         let after = shown.end - last.old.end;
-        let old = self.span(shown);
-        let new = self.span(first.new.start.saturating_sub(before)..last.new.end + after);
+        let old = span(shown, &self.numberings[0]);
+        let new =
+            span(first.new.start.saturating_sub(before)..last.new.end + after, &self.numberings[1]);
         self.rows.push(Row::note(format!("@@ -{old} +{new} @@")));
 
         let mut same_from = first.old.start - before;
@@ -150,15 +153,14 @@ impl Layout<'_> {
         self.add_same(same_from..same_from + after);
     }
 
-    /// Lines as a hunk's heading gives them.
-    fn span(&self, lines: Range<usize>) -> String {
-        let start = if lines.is_empty() { 0 } else { self.first_line + lines.start };
-        format!("{start},{}", lines.len())
-    }
-
     fn add_same(&mut self, lines: Range<usize>) {
         for index in lines {
-            self.add_row(Sign::Same, Some(self.first_line + index), self.lines.old[index], &[]);
+            self.add_row(
+                Sign::Same,
+                Some(self.numberings[0].number_of(index)),
+                self.lines.old[index],
+                &[],
+            );
         }
     }
 
@@ -168,14 +170,14 @@ impl Layout<'_> {
         let pairs = old.iter().zip(new).take(self.limits.rows_a_side);
         let (old_marks, new_marks): (Vec<Marks>, Vec<Marks>) =
             pairs.map(|(old, new)| words::marks(old, new)).unzip();
-        self.add_side(Sign::Removed, Some(self.first_line + change.old.start), old, &old_marks);
+        self.add_side(Sign::Removed, Some(change.old.start), old, &old_marks);
         self.add_side(Sign::Added, None, new, &new_marks);
     }
 
     fn add_side(
         &mut self,
         sign: Sign,
-        first_number: Option<usize>,
+        first_in_old: Option<usize>,
         lines: &[&str],
         marks: &[Marks],
     ) {
@@ -183,7 +185,7 @@ impl Layout<'_> {
             if self.room == 0 {
                 return;
             }
-            let number = first_number.map(|first| first + index);
+            let number = first_in_old.map(|first| self.numberings[0].number_of(first + index));
             self.add_row(sign, number, line, marks.get(index).map_or(&[], Vec::as_slice));
             self.shown += 1;
         }
@@ -197,6 +199,12 @@ impl Layout<'_> {
         self.room -= shown_part(line, marks, width).len().min(self.room);
         self.rows.push(Row::of_line(sign, number, line, marks, width));
     }
+}
+
+/// Lines as a hunk's heading gives them.
+fn span(lines: Range<usize>, numbering: &Numbering) -> String {
+    let start = if lines.is_empty() { 0 } else { numbering.number_of(lines.start) };
+    format!("{start},{}", lines.len())
 }
 
 impl Row {

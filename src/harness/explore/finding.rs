@@ -5,7 +5,7 @@ use super::shrink::is_slow;
 use super::trials::{TrialRunner, stopping};
 use super::turns::Turns;
 use crate::harness::check::leniency::Leniency;
-use crate::harness::check::{Breakdown, Mismatch, judge};
+use crate::harness::check::{Breakdown, Mismatch, judge, secrets};
 use crate::harness::corpus::{Script, Session, Typing};
 use crate::harness::render::Rendering;
 use crate::harness::run::Engine;
@@ -18,6 +18,8 @@ pub struct Finding {
     /// The session that `lines` run like.
     pub session: Session,
     pub lines: Vec<String>,
+    /// The same, as a report may show them.
+    pub shown_lines: Vec<String>,
     pub origin: Origin,
     pub discrepancy: Discrepancy,
     /// The other differences that its session shows earlier.
@@ -119,6 +121,7 @@ impl Pair {
             operation: difference.operation.clone(),
             session: self.session.clone(),
             lines: self.lines.clone(),
+            shown_lines: secrets::hide_lines(&self.lines, &[&self.ours, &self.theirs]),
             origin,
             discrepancy: self.discrepancy(difference, leniency),
             earlier,

@@ -57,6 +57,9 @@ pub(super) fn name_for(broken: &Broken) -> &'static str {
         Broken::ScrollsWithoutEnd => "scrolled-without-end",
         Broken::Suspended => "suspended",
         Broken::NeverSettles(_) => "never-settled",
-        Broken::TimedOut(_) | Broken::NeverShown(..) | Broken::EndedUnshown(_) => "timed-out",
+        Broken::TimedOut(_)
+        | Broken::NeverShown(..)
+        | Broken::EndedUnshown(_)
+        | Broken::PassedBy(..) => "timed-out",
     }
 }

@@ -65,21 +65,30 @@ impl<'a> Filters<'a> {
         text: &mut Vec<u8>,
         places: impl IntoIterator<Item = &'p mut usize>,
     ) -> Result<()> {
-        if self.first.is_empty() && self.settings.filters.is_empty() && self.last.is_none() {
+        if self.is_empty() {
             return Ok(());
         }
         let mut places: Vec<&mut usize> = places.into_iter().collect();
         places.sort();
-        let mut tracked =
-            Tracked { text: mem::take(text), places: places.iter().map(|place| **place).collect() };
+        let moved = self.apply_to_rising(text, places.iter().map(|place| **place).collect())?;
+        for (place, moved) in places.into_iter().zip(moved) {
+            *place = moved;
+        }
+        Ok(())
+    }
+
+    /// Like `apply`, and returns what has become of the places.
+    pub fn apply_to_rising(&self, text: &mut Vec<u8>, places: Vec<usize>) -> Result<Vec<usize>> {
+        let mut tracked = Tracked { text: mem::take(text), places };
         for filter in self.first.iter().chain(self.settings.filters.iter()).chain(&self.last) {
             tracked = filter.apply(tracked, &mut self.deadline.borrow_mut())?;
         }
         *text = tracked.text;
-        for (place, moved) in places.into_iter().zip(tracked.places) {
-            *place = moved;
-        }
-        Ok(())
+        Ok(tracked.places)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.first.is_empty() && self.settings.filters.is_empty() && self.last.is_none()
     }
 }
 

@@ -12,11 +12,26 @@ use crate::harness::transcript::{Actions, Broken, MAX_GOLDEN, Moment};
 
 /// How the line above each frame but the first begins.
 pub const HEADING: &str = "⟦keys ";
+pub const FIRST_HEADING: &str = "⟦screen ";
 pub const NO_CHANGE: &str = "⟦no change⟧";
+
+/// The line above the frame of a step, which is given as it is written.
+pub fn heading_of(step: &str) -> String {
+    format!("{HEADING}{}⟧", escaped_name(step.as_bytes()))
+}
+
+/// Whether a line of a golden comes after a frame: it is the next heading, or tells of the ending.
+pub fn ends_a_frame(line: &str) -> bool {
+    [HEADING, "⟦stopped⟧", "⟦exit ", "⟦signal ", "⟦file "].iter().any(|mark| line.starts_with(mark))
+        || line.strip_prefix('⟦').is_some_and(|mark| {
+            let words = mark.trim_start_matches(|character: char| character.is_ascii_digit());
+            [" line not read⟧", " lines not read⟧"].contains(&words)
+        })
+}
 
 /// Writes the frames to `out`. The places of `actions` become those of their headings.
 pub fn write(replay: &mut Replay, actions: &mut Actions, out: &mut String) -> Result<(), Broken> {
-    let _ = writeln!(out, "⟦screen {}⟧", replay.size);
+    let _ = writeln!(out, "{FIRST_HEADING}{}⟧", replay.size);
     let mut last_frame = None;
     let mut step = 0;
     for (place, moment) in actions.moments.clone() {
@@ -27,7 +42,7 @@ pub fn write(replay: &mut Replay, actions: &mut Actions, out: &mut String) -> Re
         }
         add_frame(replay, &mut last_frame, out)?;
         actions.lines[step].place = out.len();
-        let _ = writeln!(out, "{HEADING}{}⟧", escaped_name(actions.line(step).as_bytes()));
+        let _ = writeln!(out, "{}", heading_of(actions.line(step)));
         step += 1;
     }
     replay.feed_to_end()?;
@@ -66,7 +81,7 @@ pub fn text_of(
     rows.extend(window.rows);
     let mut page = Page::of(&rows, Wrapping::Kept);
     if styles == Styles::Noted {
-        page.add_styles(&rows);
+        page.add_styles(rows);
         if window.cursor.is_visible {
             page.cursor = Some(page.point(cursor_row, window.cursor.offset));
         }
@@ -86,7 +101,8 @@ mod tests {
     use crate::harness::transcript::Size;
 
     const PIECE: &str = r"(?x) \x1b\[\??[0-9]{0,4}(;[0-9]{1,3}){0,2}[@A-Za-z] | \x1b[78DEMc] | \x1b\(0
-        | \x1b\[\?(1049|47|7|6)[hl] | \x1b\[[34][1-3]m | [\r\n\t\x08] | [ab\ ⟦漢\u{301}]{1,9}";
+        | \x1b\[\?(1049|47|7|6|69|69)[hl] | \x1b\[[0-9];[0-9][rs] | \x1b\[!p
+        | \x1b\[[34][1-3]m | [\r\n\t\x08] | [ab\ ⟦漢\u{301}]{1,9}";
     /// All look different on a letter.
     const LOOKS: [&str; 6] = ["0", "1", "7", "31", "41", "4;32"];
 

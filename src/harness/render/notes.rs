@@ -46,21 +46,22 @@ struct RowNote {
 }
 
 /// The notes of a page, a line each and not yet escaped.
-pub fn of(page: &Page) -> Vec<u8> {
+pub fn of(mut page: Page) -> Vec<u8> {
     if page.spans.is_empty() && page.cursor.is_none() {
         return Vec::new();
     }
     let mut row_notes: Vec<RowNote> = Vec::new();
     let mut cursor_note = String::new();
-    let base = base_style_of(page);
-    let mut spans = page.spans.clone();
-    spans.retain(|span| base.is_none_or(|base| !looks_like(span.style, base, text_of(span, page))));
+    let base = base_style_of(&page);
+    let mut spans = std::mem::take(&mut page.spans);
+    spans
+        .retain(|span| base.is_none_or(|base| !looks_like(span.style, base, text_of(span, &page))));
     let mut spans = spans.as_slice();
     let mut start = 0;
     for (index, text) in page.text.split(|&byte| byte == b'\n').enumerate() {
         let line = Line { number: index + 1, start, text };
         start += text.len() + 1;
-        let (own, later) = spans.split_at(spans.partition_point(|span| span.start.at < start));
+        let (own, later) = spans.split_at(spans.partition_point(|span| span.start.at() < start));
         spans = later;
         let items = line.describe(own);
         match row_notes.last_mut() {
@@ -68,7 +69,7 @@ pub fn of(page: &Page) -> Vec<u8> {
             Some(above) if above.last == index && above.items == items => above.last += 1,
             _ => row_notes.push(RowNote { first: line.number, last: line.number, items }),
         }
-        if let Some(cursor) = page.cursor.filter(|it| (line.start..start).contains(&it.at)) {
+        if let Some(cursor) = page.cursor.filter(|it| (line.start..start).contains(&it.at())) {
             cursor_note = line.describe_cursor(cursor);
         }
     }
@@ -103,7 +104,7 @@ fn looks_like(style: Style, base: Style, text: &[u8]) -> bool {
 }
 
 fn text_of<'a>(span: &PageSpan, page: &'a Page) -> &'a [u8] {
-    page.text.get(span.start.at..span.end.at).unwrap_or_default()
+    page.text.get(span.start.at()..span.end.at()).unwrap_or_default()
 }
 
 /// Adds notes to a golden's text, escaped but for the bracket that opens each.
@@ -173,8 +174,12 @@ impl Line<'_> {
 
     /// A filter may have moved a point to another line, or from the end of this one to its middle.
     fn offset_of(&self, point: Point) -> usize {
-        let offset = point.at.saturating_sub(self.start);
-        if offset == self.text.len() { offset + point.blanks } else { offset.min(self.text.len()) }
+        let offset = point.at().saturating_sub(self.start);
+        if offset == self.text.len() {
+            offset + point.blanks()
+        } else {
+            offset.min(self.text.len())
+        }
     }
 
     fn padded_to(&self, length: usize) -> Vec<u8> {

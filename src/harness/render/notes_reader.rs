@@ -52,6 +52,19 @@ fn unquoted(found: Option<regex::Match>) -> String {
     ESCAPE.replace_all(found.map_or("", |it| it.as_str()), "$1").into_owned()
 }
 
+/// Past the end of `text`, each column is one blank.
+pub fn offset_of_column(text: &str, column: usize) -> usize {
+    let mut width = 0;
+    for (offset, character) in text.char_indices() {
+        let own_width = character.width().unwrap_or(0);
+        if width + 1 >= column && own_width > 0 {
+            return offset;
+        }
+        width += own_width;
+    }
+    text.len() + column.saturating_sub(width + 1)
+}
+
 impl<'a> Note<'a> {
     pub fn parse(line: &'a str) -> Option<Self> {
         if let Some(style) = line.strip_prefix(ELSEWHERE) {
@@ -92,7 +105,7 @@ impl PaintedRow {
             let spaces = number(item.get(3)).unwrap_or(0);
             let text = unquoted(item.get(2)) + &" ".repeat(spaces);
             let start = match number(item.get(4)) {
-                Some(column) => Some(self.offset_of_column(column)),
+                Some(column) => Some(offset_of_column(&self.text, column)),
                 None if text.is_empty() => Some(self.text.len()),
                 None => format!("{}{:1$}", &self.text[read_to..], text.len())
                     .find(&text)
@@ -117,18 +130,6 @@ impl PaintedRow {
             self.spans.push((end..self.text.len(), style.clone()));
         }
         self.cursor = Some(offset).filter(|offset| self.text.is_char_boundary(*offset));
-    }
-
-    fn offset_of_column(&self, column: usize) -> usize {
-        let mut width = 0;
-        for (offset, character) in self.text.char_indices() {
-            let own_width = character.width().unwrap_or(0);
-            if width + 1 >= column && own_width > 0 {
-                return offset;
-            }
-            width += own_width;
-        }
-        self.text.len() + column.saturating_sub(width + 1)
     }
 
     fn pad_to(&mut self, length: usize) {

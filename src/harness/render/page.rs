@@ -20,11 +20,27 @@ pub struct Page {
     row_starts: Vec<RowStart>,
 }
 
-/// A place in the text, and then some blank columns past the end of its line.
+/// A place in the text, and then some blank columns past the end of its line. It is kept small,
+/// since a colourful text has millions.
 #[derive(Clone, Copy)]
 pub struct Point {
-    pub at: usize,
-    pub blanks: usize,
+    at: u32,
+    blanks: u32,
+}
+
+impl Point {
+    /// No text is near 4 GiB, since the emulator and the filters have their limits.
+    fn new(at: usize, blanks: usize) -> Self {
+        Self { at: at as u32, blanks: blanks as u32 }
+    }
+
+    pub fn at(self) -> usize {
+        self.at as usize
+    }
+
+    pub fn blanks(self) -> usize {
+        self.blanks as usize
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -82,10 +98,10 @@ impl Page {
     }
 
     /// `rows` are those that the page was made of.
-    pub fn add_styles(&mut self, rows: &[Row]) {
+    pub fn add_styles(&mut self, rows: Vec<Row>) {
         self.is_painted = rows.iter().all(|row| row.is_painted);
-        for (index, row) in rows.iter().enumerate() {
-            for span in &row.spans {
+        for (index, row) in rows.into_iter().enumerate() {
+            for span in row.spans {
                 self.spans.push(PageSpan {
                     start: self.point(index, span.offsets.start),
                     end: self.point(index, span.offsets.end),
@@ -98,22 +114,19 @@ impl Page {
 
     pub fn point(&self, row: usize, offset: usize) -> Point {
         let Some(start) = self.row_starts.get(row) else {
-            return Point { at: self.text.len(), blanks: 0 };
+            return Point::new(self.text.len(), 0);
         };
         let at = start.line_end.min(start.at + offset);
-        Point { at, blanks: start.at + offset - at }
+        Point::new(at, start.at + offset - at)
     }
 
     /// Adds the page to a golden's text: its lines less the empty ones at the end, then its notes.
     /// Returns where its anchors have come to stand.
     pub fn write(mut self, filters: &Filters, out: &mut String) -> Result<Vec<usize>> {
-        let of_spans = self.spans.iter_mut().flat_map(|span| [&mut span.start, &mut span.end]);
-        let of_anchors = self.anchors.iter_mut().map(|anchor| &mut anchor.point);
-        let points = of_spans.chain(&mut self.cursor).chain(of_anchors);
-        filters.apply(&mut self.text, points.map(|point| &mut point.at))?;
+        self.filter(filters)?;
         let places = self.write_lines(out);
 
-        let mut notes = notes::of(&self);
+        let mut notes = notes::of(self);
         if !notes.is_empty() {
             filters.apply(&mut notes, [])?;
             notes::write(&notes, out);
@@ -121,21 +134,43 @@ impl Page {
         Ok(places)
     }
 
+    fn filter(&mut self, filters: &Filters) -> Result<()> {
+        if filters.is_empty() {
+            return Ok(());
+        }
+        let mut before: Vec<u32> = self.points().map(|point| point.at).collect();
+        before.sort_unstable();
+        before.dedup();
+        before.shrink_to_fit();
+        let places = before.iter().map(|&at| at as usize).collect();
+        let after = filters.apply_to_rising(&mut self.text, places)?;
+        for point in self.points() {
+            *point = Point::new(after[before.partition_point(|&at| at < point.at)], point.blanks());
+        }
+        Ok(())
+    }
+
+    fn points(&mut self) -> impl Iterator<Item = &mut Point> {
+        let of_spans = self.spans.iter_mut().flat_map(|span| [&mut span.start, &mut span.end]);
+        let of_anchors = self.anchors.iter_mut().map(|anchor| &mut anchor.point);
+        of_spans.chain(&mut self.cursor).chain(of_anchors)
+    }
+
     fn write_lines(&self, out: &mut String) -> Vec<usize> {
         let text_end = self.text.iter().rposition(|&byte| byte != b'\n').map(|last| last + 1);
         let marked = self.anchors.iter().filter(|anchor| anchor.is_marked);
-        let end = text_end.max(marked.map(|anchor| anchor.point.at).max());
+        let end = text_end.max(marked.map(|anchor| anchor.point.at()).max());
         let mut places = Vec::with_capacity(self.anchors.len());
         let mut copied = 0;
         // An anchor below the last line stands after that line's LF.
         let lines =
             [&self.text[..end.unwrap_or(0)], if end.is_some() { b"\n" } else { b"" }].concat();
         for Anchor { point, is_marked } in &self.anchors {
-            let at = point.at.clamp(copied, lines.len());
+            let at = point.at().clamp(copied, lines.len());
             push_escaped(out, &lines[copied..at]);
             copied = at;
             if *is_marked {
-                out.push_str(&" ".repeat(point.blanks));
+                out.push_str(&" ".repeat(point.blanks()));
             }
             places.push(out.len());
         }

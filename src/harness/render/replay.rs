@@ -1,9 +1,15 @@
 //! Plays a transcript's output into an emulator again, up to each moment in turn.
 
+use std::time::{Duration, Instant};
+
 use super::Styles;
 use super::filters::Filters;
 use crate::harness::screen::Emulator;
 use crate::harness::transcript::{Broken, Medium, Size};
+
+/// A broken run has no golden, so no more than these are spent on what it printed last.
+const TIME_FOR_A_FLOOD: Duration = Duration::from_millis(500);
+const SPANS_OF_A_FLOOD: usize = 100_000;
 
 pub struct Replay<'a> {
     pub emulator: Emulator,
@@ -36,6 +42,22 @@ impl Replay<'_> {
     }
 
     pub fn feed_to_end(&mut self) -> Result<(), Broken> {
+        if self.is_broken {
+            self.skim()?;
+        }
         self.feed_to(self.output.len())
+    }
+
+    /// Leaves only the very end to be fed. What there is no time for is passed over.
+    fn skim(&mut self) -> Result<(), Broken> {
+        self.emulator.limit_scrolled_spans(SPANS_OF_A_FLOOD);
+        let piece = self.emulator.quick_amount();
+        let last_piece = self.output.len().saturating_sub(piece);
+        let started = Instant::now();
+        while self.fed < last_piece && started.elapsed() < TIME_FOR_A_FLOOD {
+            self.feed_to(last_piece.min(self.fed + piece))?;
+        }
+        self.fed = self.fed.max(last_piece);
+        Ok(())
     }
 }

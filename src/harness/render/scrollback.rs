@@ -105,7 +105,7 @@ impl Passage {
         rows.extend(in_window.iter().skip(self.first_row.saturating_sub(*top)).cloned());
         let mut page = Page::of(&rows, Wrapping::Joined);
         if replay.styles == Styles::Noted {
-            page.add_styles(&rows);
+            page.add_styles(rows);
             if cursor.is_visible
                 && let Some(row) = (top + cursor.row).checked_sub(self.first_row)
             {

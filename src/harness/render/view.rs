@@ -11,22 +11,17 @@ pub fn view_of(window: &Window, session: &Session) -> Result<String> {
     frames::text_of(Vec::new(), window.clone(), styles, &Filters::new(&session.settings))
 }
 
-/// The rows, counting from 1, that do not look the same in all of `windows`.
-pub fn rows_that_differ(windows: &[Window], session: &Session) -> Result<Vec<usize>> {
+/// The rows, counting from 1, that do not look the same in two windows.
+pub fn rows_that_differ(one: &Window, other: &Window, session: &Session) -> Result<Vec<usize>> {
     let view_of_row = |window: &Window, index: usize| {
         let rows = window.rows.get(index).cloned().into_iter().collect();
         let cursor = Cursor { is_visible: false, ..window.cursor };
         view_of(&Window { rows, cursor, top: 0 }, session)
     };
-    let Some((first, others)) = windows.split_first() else { return Ok(Vec::new()) };
     let mut rows = Vec::new();
-    for index in 0..first.rows.len() {
-        let in_first = view_of_row(first, index)?;
-        for other in others {
-            if view_of_row(other, index)? != in_first {
-                rows.push(index + 1);
-                break;
-            }
+    for index in (0..one.rows.len()).filter(|&index| one.rows.get(index) != other.rows.get(index)) {
+        if view_of_row(one, index)? != view_of_row(other, index)? {
+            rows.push(index + 1);
         }
     }
     Ok(rows)

@@ -141,7 +141,7 @@ impl Compared {
                 Origin::Corpus(_) => None,
                 Origin::Generated(number) => Some(number),
             },
-            lines: &entry.finding.lines,
+            lines: &entry.finding.shown_lines,
             saved: entry.saved_as.as_deref(),
             line: Line::of(&explanation),
             message: explanation.sentences().join("\n"),
@@ -150,7 +150,7 @@ impl Compared {
     }
 
     fn entry_text(&self, index: usize, entry: &Entry, look: &Look) -> String {
-        let Finding { kind, origin, lines, session, .. } = &entry.finding;
+        let Finding { kind, origin, shown_lines: lines, session, .. } = &entry.finding;
         let number = look.paint.text(RED.bold(), format_args!("difference {}", index + 1));
         let mut text = format!("{number}: {}\n", look.paint.text(BOLD, summary_of(kind)));
         text += &match origin {

@@ -3,22 +3,25 @@
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
-use alacritty_terminal::Term;
 use alacritty_terminal::grid::Dimensions;
 use alacritty_terminal::index::Line;
-use alacritty_terminal::term::{Config, TermMode};
-use alacritty_terminal::vte::ansi::{Processor, Timeout};
+use alacritty_terminal::term::TermMode;
+use alacritty_terminal::vte::ansi::{Handler, Processor, Timeout};
 
-use super::handler::{Replies, Terminal};
+use super::terminal::Terminal;
+use super::unparsed::{Sequence, Unparsed};
 use super::{Cursor, Row, Scrollback, Window, cells};
 use crate::harness::support::error::Result;
 use crate::harness::transcript::{Broken, CursorKeys, Size};
 
 /// The limits are checked after this many bytes.
 const PIECE: usize = 4096;
+/// So many cells can be written in a few milliseconds.
+const CELLS_AT_ONCE: usize = 16 << 20;
 
 pub struct Emulator {
     parser: Processor<NoHoldingBack>,
+    unparsed: Unparsed,
     terminal: Terminal,
     replies: Receiver<String>,
 }
@@ -36,6 +39,10 @@ impl Timeout for NoHoldingBack {
         false
     }
 }
+
+struct Unheard;
+
+impl Handler for Unheard {}
 
 impl Dimensions for Size {
     fn total_lines(&self) -> usize {
@@ -55,24 +62,25 @@ impl Emulator {
     /// Fails only in a build that has no emulator.
     pub fn new(size: Size, scrollback: Scrollback) -> Result<Self> {
         let (sender, replies) = mpsc::channel();
-        // The history is emptied at once, so this only has to hold what one resize pushes out.
-        let config = Config { scrolling_history: 1_000_000, ..Config::default() };
-        let terminal = Terminal {
-            term: Term::new(config, &size, Replies(sender.clone())),
-            replies: Replies(sender),
-            scrollback,
-            scrolled: Vec::new(),
-            rows_scrolled: 0,
-            characters: 0,
-        };
-        Ok(Self { parser: Processor::new(), terminal, replies })
+        let terminal = Terminal::new(size, scrollback, sender);
+        Ok(Self { parser: Processor::new(), unparsed: Unparsed::default(), terminal, replies })
+    }
+
+    /// How much output is quick to take, although a few bytes can fill the whole window.
+    pub fn quick_amount(&self) -> usize {
+        let term = &self.terminal.term;
+        (CELLS_AT_ONCE / (term.columns() * term.screen_lines())).min(PIECE)
     }
 
     pub fn feed(&mut self, output: &[u8]) -> Result<(), Broken> {
-        for piece in output.chunks(PIECE) {
+        for mut piece in output.chunks(PIECE) {
             // Only the latest replies can be wanted, and older ones must not pile up.
             self.take_replies();
-            self.parser.advance(&mut self.terminal, piece);
+            while !piece.is_empty() {
+                let (length, last) = self.unparsed.find_in(piece);
+                self.advance(&piece[..length], last);
+                piece = &piece[length..];
+            }
             if self.terminal.is_over_limit() {
                 return Err(Broken::ScrollsWithoutEnd);
             }
@@ -80,9 +88,33 @@ impl Emulator {
         Ok(())
     }
 
+    /// `last` is the sequence that `output` ends in, if the parser does not know it.
+    fn advance(&mut self, output: &[u8], last: Option<Sequence>) {
+        let (body, end) = output.split_at(output.len() - usize::from(last.is_some()));
+        let terminal = &mut self.terminal;
+        self.parser.advance(terminal, body);
+        match last {
+            None => {}
+            Some(Sequence::SideMargins { left, right }) if terminal.margins.allows_sides => {
+                // The parser must end the sequence, but would save the cursor.
+                self.parser.advance(&mut Unheard, end);
+                terminal.set_side_margins(left, right);
+            }
+            Some(Sequence::SideMargins { .. }) => self.parser.advance(terminal, end),
+            Some(Sequence::SoftReset) => {
+                self.parser.advance(&mut Unheard, end);
+                terminal.reset_softly();
+            }
+        }
+    }
+
     pub fn resize(&mut self, size: Size) {
-        self.terminal.term.resize(size);
-        self.terminal.collect_scrolled();
+        self.terminal.resize(size);
+    }
+
+    /// From now on, rows scroll away as plain text once they have had `most` styled parts.
+    pub fn limit_scrolled_spans(&mut self, most: usize) {
+        self.terminal.spans_left = most;
     }
 
     /// The answers to the queries in the last output, if that was at most 4096 bytes.

@@ -1,79 +1,76 @@
-//! Stands between the parser and alacritty's terminal: it collects the rows that scroll away, and
-//! follows xterm where alacritty does otherwise.
+//! What each sequence does. Most are passed on to alacritty, and the rest follow xterm where
+//! alacritty does otherwise.
 
-use std::sync::mpsc::Sender;
-
-use alacritty_terminal::Term;
 use alacritty_terminal::event::{Event, EventListener};
 use alacritty_terminal::grid::Dimensions;
-use alacritty_terminal::index::Line;
 use alacritty_terminal::term::TermMode;
 use alacritty_terminal::vte::ansi::{
-    Attr, CharsetIndex, ClearMode, Handler, LineClearMode, Mode, NamedColor, PrivateMode, Rgb,
-    StandardCharset, TabulationClearMode,
+    Attr, CharsetIndex, ClearMode, Handler, LineClearMode, Mode, PrivateMode, StandardCharset,
+    TabulationClearMode,
 };
+use unicode_width::UnicodeWidthChar;
 
-use super::{Row, Scrollback, cells};
-use crate::harness::transcript::MAX_OUTPUT;
+use super::margins::{Margins, Towards};
+use super::terminal::Terminal;
 
-const MAX_SCROLLED_ROWS: usize = 1_000_000;
+/// xterm changes its width only if its user has allowed that.
+const WIDTH_OF_132: u16 = 3;
+const ORIGIN: u16 = 6;
+const SIDE_MARGINS: u16 = 69;
 /// The modes from before 1049, which joined them.
 const OLD_ALTERNATE_SCREEN: [u16; 2] = [47, 1047];
 const OLD_SAVE_CURSOR: u16 = 1048;
-
-pub struct Terminal {
-    pub term: Term<Replies>,
-    pub replies: Replies,
-    pub scrollback: Scrollback,
-    pub scrolled: Vec<Row>,
-    pub rows_scrolled: usize,
-    /// A short sequence can repeat a character 65,535 times, so the output's limit is not enough.
-    pub characters: usize,
-}
-
-/// Where the answers to a program's queries go.
-#[derive(Clone)]
-pub struct Replies(pub Sender<String>);
-
-impl EventListener for Replies {
-    fn send_event(&self, event: Event) {
-        let grey = |level: u8| Rgb { r: level, g: level, b: level };
-        let reply = match event {
-            Event::PtyWrite(reply) => reply,
-            Event::ColorRequest(index, reply) if index == NamedColor::Background as usize => {
-                reply(grey(0))
-            }
-            Event::ColorRequest(index, reply) if index >= NamedColor::Foreground as usize => {
-                reply(grey(0xff))
-            }
-            _ => return,
-        };
-        let _ = self.0.send(reply);
-    }
-}
+const QUERY_OF_CURSOR: usize = 6;
 
 impl Terminal {
-    pub fn is_over_limit(&self) -> bool {
-        self.rows_scrolled > MAX_SCROLLED_ROWS || self.characters > MAX_OUTPUT
-    }
-
-    /// Takes rows out of alacritty's history as they enter it, before anything can erase them.
-    pub fn collect_scrolled(&mut self) {
-        let count = self.term.history_size();
-        if count == 0 {
-            return;
-        }
-        self.rows_scrolled += count;
-        if self.scrollback == Scrollback::Kept && !self.is_over_limit() {
-            for line in -(count as i32)..0 {
-                self.scrolled.push(cells::row_of(&self.term.grid()[Line(line)][..]));
+    /// Wraps at the right margin, as alacritty does only at the edge.
+    fn input_between_sides(&mut self, character: char) {
+        let width = character.width().unwrap_or(0);
+        let end = self.margins.columns.end;
+        let is_full = self.term.grid().cursor.input_needs_wrap
+            || (self.column() < end && self.column() + width > end);
+        if width > 0 && is_full {
+            self.term.grid_mut().cursor.input_needs_wrap = false;
+            if self.has_mode(TermMode::LINE_WRAP) {
+                self.linefeed();
+                self.put_cursor(self.row(), self.margins.columns.start);
             }
         }
-        self.term.grid_mut().clear_history();
+        let was_before_margin = self.column() < end;
+        self.term.input(character);
+        if was_before_margin && self.column() >= end {
+            self.put_cursor(self.row(), end - 1);
+            self.term.grid_mut().cursor.input_needs_wrap = true;
+        }
     }
 
-    fn is_on_alternate_screen(&self) -> bool {
-        self.term.mode().contains(TermMode::ALT_SCREEN)
+    /// Moves by one row, or scrolls at the margin.
+    fn index_between_sides(&mut self, towards: Towards) {
+        let rows = &self.margins.rows;
+        let (margin, text_goes) = match towards {
+            Towards::Start => (rows.start, Towards::End),
+            Towards::End => (rows.end - 1, Towards::Start),
+        };
+        if self.row() != margin {
+            self.move_in_column(towards, 1);
+        } else if self.is_between_side_margins() {
+            self.scroll_between_sides(rows.start, text_goes, 1);
+        }
+    }
+
+    /// A tab stops at the right margin.
+    fn tab(&mut self, tab: impl FnOnce(&mut Self)) {
+        let last = self.margins.columns.end - 1;
+        let was_before_margin = self.column() <= last;
+        tab(self);
+        if was_before_margin && self.column() > last {
+            self.put_cursor(self.row(), last);
+        }
+        self.collect_scrolled();
+    }
+
+    fn reply(&self, text: String) {
+        self.replies.send_event(Event::PtyWrite(text));
     }
 }
 
@@ -90,108 +87,260 @@ macro_rules! pass_on {
 impl Handler for Terminal {
     fn input(&mut self, character: char) {
         self.characters += 1;
-        if !self.is_over_limit() {
-            self.term.input(character);
-            self.collect_scrolled();
+        if self.is_over_limit() {
+            return;
         }
+        if self.has_side_margins() {
+            self.input_between_sides(character);
+        } else {
+            self.term.input(character);
+        }
+        self.collect_scrolled();
+    }
+
+    fn goto(&mut self, line: i32, column: usize) {
+        self.goto_line(line);
+        self.goto_col(column);
+    }
+
+    fn goto_line(&mut self, line: i32) {
+        let rows = self.addressable().rows;
+        self.put_cursor((rows.start + line.max(0) as usize).min(rows.end - 1), self.column());
+    }
+
+    fn goto_col(&mut self, column: usize) {
+        let columns = self.addressable().columns;
+        self.put_cursor(self.row(), (columns.start + column).min(columns.end - 1));
+    }
+
+    fn move_up(&mut self, count: usize) {
+        self.move_in_column(Towards::Start, count);
+    }
+
+    fn move_down(&mut self, count: usize) {
+        self.move_in_column(Towards::End, count);
+    }
+
+    fn move_backward(&mut self, count: usize) {
+        self.move_in_row(Towards::Start, count);
+    }
+
+    fn move_forward(&mut self, count: usize) {
+        self.move_in_row(Towards::End, count);
+    }
+
+    fn move_up_and_cr(&mut self, count: usize) {
+        self.move_up(count);
+        self.carriage_return();
+    }
+
+    fn move_down_and_cr(&mut self, count: usize) {
+        self.move_down(count);
+        self.carriage_return();
+    }
+
+    fn backspace(&mut self) {
+        self.move_backward(1);
+    }
+
+    fn carriage_return(&mut self) {
+        self.move_backward(self.term.columns());
+    }
+
+    fn put_tab(&mut self, count: u16) {
+        self.tab(|this| this.term.put_tab(count));
+    }
+
+    fn move_forward_tabs(&mut self, count: u16) {
+        self.tab(|this| this.term.move_forward_tabs(count));
     }
 
     fn linefeed(&mut self) {
         self.term.grid_mut().cursor.input_needs_wrap = false;
+        if self.has_side_margins() {
+            return self.index_between_sides(Towards::End);
+        }
         self.term.linefeed();
         self.collect_scrolled();
+    }
+
+    fn reverse_index(&mut self) {
+        if self.has_side_margins() {
+            return self.index_between_sides(Towards::Start);
+        }
+        self.term.reverse_index();
+    }
+
+    fn scroll_up(&mut self, count: usize) {
+        if self.has_side_margins() {
+            return self.scroll_between_sides(self.margins.rows.start, Towards::Start, count);
+        }
+        self.term.scroll_up(count);
+        self.collect_scrolled();
+    }
+
+    fn scroll_down(&mut self, count: usize) {
+        if self.has_side_margins() {
+            return self.scroll_between_sides(self.margins.rows.start, Towards::End, count);
+        }
+        self.term.scroll_down(count);
+    }
+
+    fn insert_blank_lines(&mut self, count: usize) {
+        if !self.has_side_margins() {
+            self.term.insert_blank_lines(count);
+        } else if self.is_between_side_margins() {
+            self.scroll_between_sides(self.row(), Towards::End, count);
+        }
+    }
+
+    fn delete_lines(&mut self, count: usize) {
+        if !self.has_side_margins() {
+            self.term.delete_lines(count);
+            self.term.grid_mut().clear_history();
+        } else if self.is_between_side_margins() {
+            self.scroll_between_sides(self.row(), Towards::Start, count);
+        }
+    }
+
+    fn insert_blank(&mut self, count: usize) {
+        self.shift(Towards::End, count);
+    }
+
+    fn delete_chars(&mut self, count: usize) {
+        self.shift(Towards::Start, count);
+    }
+
+    fn erase_chars(&mut self, count: usize) {
+        self.cut_at([0, count]);
+        self.term.erase_chars(count);
+    }
+
+    fn clear_line(&mut self, mode: LineClearMode) {
+        match mode {
+            LineClearMode::Left => self.cut_at([1]),
+            LineClearMode::Right if !self.term.grid().cursor.input_needs_wrap => self.cut_at([0]),
+            LineClearMode::Right | LineClearMode::All => {}
+        }
+        self.term.clear_line(mode);
     }
 
     fn clear_screen(&mut self, mode: ClearMode) {
         let cursor_line = self.term.grid().cursor.point.line;
         match mode {
             // alacritty would scroll the text away, and it was erased.
-            ClearMode::All => self.term.grid_mut().reset_region(..),
-            // alacritty spares the first row when the cursor is in the second.
+            ClearMode::All => return self.term.grid_mut().reset_region(..),
             ClearMode::Above => {
+                // alacritty spares the first row when the cursor is in the second.
                 self.term.grid_mut().reset_region(..cursor_line);
-                self.term.clear_screen(mode);
+                self.cut_at([1]);
             }
-            ClearMode::Below | ClearMode::Saved => self.term.clear_screen(mode),
+            ClearMode::Below => self.cut_at([0]),
+            ClearMode::Saved => {}
+        }
+        self.term.clear_screen(mode);
+    }
+
+    fn set_scrolling_region(&mut self, top: usize, bottom: Option<usize>) {
+        let height = self.term.screen_lines();
+        let bottom = bottom.map_or(height, |bottom| bottom.min(height));
+        if top < bottom {
+            self.term.set_scrolling_region(top, Some(bottom));
+            self.margins.rows = top - 1..bottom;
+            self.goto(0, 0);
         }
     }
 
-    fn delete_lines(&mut self, count: usize) {
-        self.term.delete_lines(count);
-        self.term.grid_mut().clear_history();
+    fn reset_state(&mut self) {
+        self.term.reset_state();
+        self.margins = Margins::none(&self.term);
+        self.saved_on_main = None;
     }
 
-    /// With too large a count, alacritty would erase to the left of the cursor.
-    fn delete_chars(&mut self, count: usize) {
-        let to_the_right = self.term.columns() - self.term.grid().cursor.point.column.0;
-        self.term.delete_chars(count.min(to_the_right));
+    fn terminal_attribute(&mut self, attribute: Attr) {
+        self.term.terminal_attribute(match attribute {
+            // That is what alacritty's parser makes of SGR 21.
+            Attr::CancelBold => Attr::DoubleUnderline,
+            other => other,
+        });
     }
 
     fn set_private_mode(&mut self, mode: PrivateMode) {
-        if OLD_ALTERNATE_SCREEN.contains(&mode.raw()) && !self.is_on_alternate_screen() {
-            self.term.swap_alt();
-        } else if mode.raw() == OLD_SAVE_CURSOR {
-            self.term.save_cursor_position();
+        match mode.raw() {
+            WIDTH_OF_132 => {}
+            SIDE_MARGINS => self.margins.allows_sides = true,
+            OLD_SAVE_CURSOR => self.term.save_cursor_position(),
+            old if OLD_ALTERNATE_SCREEN.contains(&old) && !self.has_mode(TermMode::ALT_SCREEN) => {
+                self.saved_on_main = Some(self.term.grid().saved_cursor.clone());
+                self.term.swap_alt();
+            }
+            _ => self.term.set_private_mode(mode),
         }
-        self.term.set_private_mode(mode);
+        if mode.raw() == ORIGIN {
+            self.goto(0, 0);
+        }
     }
 
     fn unset_private_mode(&mut self, mode: PrivateMode) {
-        if OLD_ALTERNATE_SCREEN.contains(&mode.raw()) && self.is_on_alternate_screen() {
-            self.term.swap_alt();
-        } else if mode.raw() == OLD_SAVE_CURSOR {
-            self.term.restore_cursor_position();
+        match mode.raw() {
+            WIDTH_OF_132 => {}
+            SIDE_MARGINS => {
+                self.margins =
+                    Margins { rows: self.margins.rows.clone(), ..Margins::none(&self.term) };
+            }
+            OLD_SAVE_CURSOR => self.term.restore_cursor_position(),
+            old if OLD_ALTERNATE_SCREEN.contains(&old) && self.has_mode(TermMode::ALT_SCREEN) => {
+                let cursor = self.term.grid().cursor.clone();
+                self.term.swap_alt();
+                self.term.grid_mut().cursor = cursor;
+            }
+            _ => self.term.unset_private_mode(mode),
         }
-        self.term.unset_private_mode(mode);
+        if mode.raw() == ORIGIN {
+            self.goto(0, 0);
+        }
+        if !self.has_mode(TermMode::ALT_SCREEN)
+            && let Some(mut saved) = self.saved_on_main.take()
+        {
+            // The window may have shrunk since.
+            saved.point.line = saved.point.line.min(self.term.bottommost_line());
+            saved.point.column = saved.point.column.min(self.term.last_column());
+            self.term.grid_mut().saved_cursor = saved;
+        }
         // A resize may have pushed rows off the main screen while it was hidden.
         self.collect_scrolled();
+    }
+
+    fn device_status(&mut self, query: usize) {
+        if query != QUERY_OF_CURSOR {
+            return self.term.device_status(query);
+        }
+        let Margins { rows, columns, .. } = self.addressable();
+        let row = self.row().saturating_sub(rows.start) + 1;
+        self.reply(format!("\x1b[{row};{}R", self.column().saturating_sub(columns.start) + 1));
     }
 
     fn identify_terminal(&mut self, intermediate: Option<char>) {
         if intermediate == Some('>') {
             // alacritty gives its own version, so an upgrade could change what a program does.
-            self.replies.send_event(Event::PtyWrite("\x1b[>0;10;1c".into()));
+            self.reply("\x1b[>0;10;1c".into());
         } else {
             self.term.identify_terminal(intermediate);
         }
     }
 
     pass_on! {
-        goto(line: i32, column: usize);
-        goto_line(line: i32);
-        goto_col(column: usize);
-        move_up(count: usize);
-        move_down(count: usize);
-        move_forward(count: usize);
-        move_backward(count: usize);
-        move_down_and_cr(count: usize);
-        move_up_and_cr(count: usize);
-        move_forward_tabs(count: u16);
         move_backward_tabs(count: u16);
-        put_tab(count: u16);
         set_horizontal_tabstop();
         clear_tabs(mode: TabulationClearMode);
-        backspace();
-        carriage_return();
         newline();
-        reverse_index();
-        scroll_up(count: usize);
-        scroll_down(count: usize);
-        set_scrolling_region(top: usize, bottom: Option<usize>);
-        insert_blank(count: usize);
-        insert_blank_lines(count: usize);
-        erase_chars(count: usize);
-        clear_line(mode: LineClearMode);
         save_cursor_position();
         restore_cursor_position();
-        reset_state();
         decaln();
-        terminal_attribute(attribute: Attr);
         set_mode(mode: Mode);
         unset_mode(mode: Mode);
         set_active_charset(index: CharsetIndex);
         configure_charset(index: CharsetIndex, charset: StandardCharset);
-        device_status(query: usize);
         report_mode(mode: Mode);
         report_private_mode(mode: PrivateMode);
         dynamic_color_sequence(prefix: String, index: usize, terminator: &str);

@@ -22,6 +22,14 @@ impl Emulator {
         match *self {}
     }
 
+    pub fn quick_amount(&self) -> usize {
+        match *self {}
+    }
+
+    pub fn limit_scrolled_spans(&mut self, _: usize) {
+        match *self {}
+    }
+
     pub fn take_replies(&mut self) -> Vec<u8> {
         match *self {}
     }

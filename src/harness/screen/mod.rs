@@ -9,6 +9,14 @@ mod emulator;
 mod emulator;
 #[cfg(feature = "screen")]
 mod handler;
+#[cfg(feature = "screen")]
+mod margins;
+#[cfg(feature = "screen")]
+mod terminal;
+#[cfg(all(test, feature = "screen"))]
+mod tests;
+#[cfg(feature = "screen")]
+mod unparsed;
 mod window;
 
 pub use emulator::Emulator;

@@ -75,6 +75,21 @@ impl Window {
             || ends_like_a_prompt(self.cursor_line().as_bytes())
     }
 
+    /// Whether the cursor is to be seen, after text that ends as a question does.
+    pub fn is_at_a_prompt(&self) -> bool {
+        self.cursor.is_visible && ends_like_a_prompt(self.cursor_line().as_bytes())
+    }
+
+    pub fn is_mask(character: char) -> bool {
+        MASKS.contains(&character)
+    }
+
+    /// How many characters look as in a password field, where they stand side by side.
+    pub fn masks(&self) -> usize {
+        let parts = self.rows.iter().flat_map(|row| row.text.split(|it| !Self::is_mask(it)));
+        parts.map(|masks| masks.chars().count()).filter(|&length| length > 1).sum()
+    }
+
     /// Whether `text` is to be seen, even if it wraps or ends in spaces.
     pub fn shows(&self, text: &str) -> bool {
         let padding = " ".repeat(text.len() - text.trim_end().len());

@@ -1,5 +1,6 @@
 //! Has the runner's own terminal pass on single keys, and puts it back however the runner ends.
 
+use std::cell::Cell;
 use std::io::{self, stdin};
 use std::sync::Mutex;
 
@@ -18,7 +19,10 @@ struct Changes {
 }
 
 /// The terminal is raw for as long as this lives. The caller sees to it that signals are caught.
-pub struct RawTerminal(());
+pub struct RawTerminal {
+    /// How many bytes are left of what was typed before, when the terminal made LF of Enter.
+    typed_ahead: Cell<usize>,
+}
 
 impl RawTerminal {
     pub fn enter() -> Result<Self> {
@@ -29,7 +33,8 @@ impl RawTerminal {
         raw.make_raw();
         tcsetattr(stdin(), OptionalActions::Now, &raw).map_err(failed)?;
         *changes = Some(Changes { usual_modes, may_hide_cursor: false });
-        Ok(Self(()))
+        let typed_ahead = rustix::io::ioctl_fionread(stdin()).unwrap_or(0) as usize;
+        Ok(Self { typed_ahead: typed_ahead.into() })
     }
 
     /// Writes to stdout, unless the terminal has been put back. The cursor may be left hidden.
@@ -45,6 +50,9 @@ impl RawTerminal {
         let mut bytes = vec![0; most];
         let length = rustix::io::retry_on_intr(|| rustix::io::read(stdin(), &mut bytes[..]));
         bytes.truncate(length.unwrap_or(0));
+        let ahead = self.typed_ahead.get().min(bytes.len());
+        self.typed_ahead.set(self.typed_ahead.get() - ahead);
+        bytes[..ahead].iter_mut().filter(|byte| **byte == b'\n').for_each(|byte| *byte = b'\r');
         bytes
     }
 }

@@ -31,7 +31,8 @@ pub struct TypedLine {
     pub place: usize,
     /// Where the line begins in `input`.
     input_at: usize,
-    echo: Echo,
+    /// Of a step, `Off` if any of it was typed in secret, and otherwise `Terminal`.
+    pub(super) echo: Echo,
 }
 
 /// Who shows a line as it is typed.
@@ -95,7 +96,6 @@ impl Actions {
             _ if text.is_empty() => false,
             Echo::Terminal => false,
             Echo::Off => true,
-            Echo::Program if self.steps.is_some() => false,
             Echo::Program => {
                 let mut echoed = shown[place..].split(|&byte| byte == b'\n').next();
                 if !self.moments.is_empty() {

@@ -1,6 +1,7 @@
 //! Records a run as it happens and holds it to the limits, in memory and on a terminal alike.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use super::{
     Actions, Broken, Echo, Ending, KeyStep, KeySteps, MAX_OUTPUT, Medium, Moment, Size, Timing,
@@ -109,9 +110,16 @@ impl TranscriptBuilder {
         Ok(None)
     }
 
-    pub fn begin_step(&mut self, step: &KeyStep, echo: Echo) {
+    pub fn begin_step(&mut self, step: &KeyStep) {
         self.mark(Moment::BeforeLine);
-        self.transcript.actions.add_line(&step.text, self.transcript.output.len(), echo);
+        self.transcript.actions.add_line(&step.text, self.transcript.output.len(), Echo::Terminal);
+    }
+
+    /// Notes that these steps, counting from 0, were typed in secret.
+    pub fn hide_steps(&mut self, steps: Range<usize>) {
+        for step in &mut self.transcript.actions.lines[steps] {
+            step.echo = Echo::Off;
+        }
     }
 
     pub fn finish(mut self, ending: Ending) -> Transcript {

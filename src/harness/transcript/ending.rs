@@ -46,8 +46,17 @@ pub enum Broken {
     NeverSettles(Vec<usize>),
     /// The text of a `<wait>` did not come in this time.
     NeverShown(String, Duration),
-    /// The program ended during the `<wait>` for this text.
+    /// The program ended before the `<wait>` for this text was over.
     EndedUnshown(String),
+    /// The text of a `<wait>` was gone again when the program waited.
+    PassedBy(String, Glimpse),
+}
+
+/// When a text was to be seen, counted from the key before its `<wait>`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Glimpse {
+    pub came: Duration,
+    pub went: Duration,
 }
 
 impl Ending {
@@ -86,11 +95,14 @@ impl From<Error> for Broken {
 }
 
 impl Broken {
-    /// The same, less a panic's message, which may quote the input.
+    /// The same, less a panic's message, which may quote the input, and less any times.
     pub fn kind(&self) -> Self {
         match self {
             Self::Panicked { place, .. } => {
                 Self::Panicked { place: place.clone(), message: String::new() }
+            }
+            Self::PassedBy(text, _) => {
+                Self::PassedBy(text.clone(), Glimpse { came: Duration::ZERO, went: Duration::ZERO })
             }
             other => other.clone(),
         }
@@ -140,6 +152,15 @@ impl Broken {
             Self::EndedUnshown(text) => Error::new(
                 format_args!("the program ended, and did not show `{}`", excerpt(text, 100)),
                 "correct the text of the <wait>, or take the <wait> out",
+            ),
+            Self::PassedBy(text, Glimpse { came, went }) => Error::new(
+                format_args!(
+                    "`{}` was shown after {:.1} s and went after {:.1} s, before the program waited for a key",
+                    excerpt(text, 100),
+                    came.as_secs_f64(),
+                    went.as_secs_f64()
+                ),
+                "a frame is only taken while the program waits, so wait for a text that stays",
             ),
             Self::AsksWithoutEnd => Error::new(
                 "the program kept asking after the end of input",

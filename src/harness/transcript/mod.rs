@@ -18,7 +18,7 @@ use std::collections::BTreeSet;
 
 pub use actions::{Actions, Echo, Moment};
 pub use builder::TranscriptBuilder;
-pub use ending::{AtEnd, Broken, Ending};
+pub use ending::{AtEnd, Broken, Ending, Glimpse};
 pub use key::{Code, CursorKeys, Key, Modifiers};
 pub use size::Size;
 pub use steps::{KeyStep, KeySteps, Stroke};

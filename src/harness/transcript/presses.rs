@@ -9,6 +9,7 @@ pub struct Press {
     pub echo: Echo,
     /// Whether the program took it as a text field would, and not as a command.
     pub was_text: bool,
+    pub is_secret: bool,
 }
 
 impl Press {
@@ -71,8 +72,9 @@ pub fn as_steps(presses: &[Press]) -> Actions {
     for together in presses.chunk_by(|press, next| press.is_continued_by(next.key)) {
         let keys: Vec<Key> = together.iter().map(|press| press.key).collect();
         let step = KeyStep::of_keys(steps.len() + 1, &keys);
-        let Press { place, echo, .. } = together[0];
-        actions.add_line(&step.text, place, echo);
+        let place = together[0].place;
+        let is_secret = together.iter().any(|press| press.is_secret);
+        actions.add_line(&step.text, place, if is_secret { Echo::Off } else { Echo::Terminal });
         actions.moments.push((place, Moment::BeforeLine));
         steps.push(step);
     }

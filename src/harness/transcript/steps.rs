@@ -23,6 +23,15 @@ pub enum Stroke {
     WaitFor(Box<str>),
 }
 
+impl Stroke {
+    pub fn awaited_text(&self) -> Option<&str> {
+        match self {
+            Self::WaitFor(text) => Some(text),
+            Self::Press(_) | Self::Resize(_) => None,
+        }
+    }
+}
+
 impl KeyStep {
     /// The most times that `*N` repeats a key.
     pub const MAX_REPEATS: usize = 10_000;

@@ -27,6 +27,8 @@ pub enum Doubt {
     Connection,
     Polling,
     PromptDiffers,
+    LateWork,
+    NotReading,
 }
 
 impl Timing {
@@ -48,6 +50,9 @@ impl Timing {
 
     pub fn warning(&self, is_of_keys: bool) -> Option<Warning> {
         let doubt = self.doubt?;
+        if doubt == Doubt::NotReading {
+            return Some(Warning::StoppedUnready);
+        }
         // Between steps, `prompt` counts only where the system shows nothing.
         if is_of_keys && doubt != Doubt::Hidden {
             return Some(Warning::KeysGuessed(doubt));
@@ -75,6 +80,10 @@ impl Doubt {
             Self::Connection => "the program was also waiting on a connection or an outside event",
             Self::Polling => "the program was waiting on a timer, and looked for keys in between",
             Self::PromptDiffers => "the program was reading, but `prompt` did not match",
+            Self::LateWork => {
+                "the program went on working behind a tick or a connection, which hid that work"
+            }
+            Self::NotReading => "the program showed `prompt`, but was not reading",
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 
 use super::Doubt;
+use crate::harness::support::wording::count;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Warning {
@@ -10,6 +11,12 @@ pub enum Warning {
     TimingGuessed(Doubt, Option<String>),
     /// The same for a step of keys.
     KeysGuessed(Doubt),
+    /// The session was stopped at a `prompt`, where the program was not seen to read.
+    StoppedUnready,
+    /// While recording, this many keys were passed on although the program was not waiting.
+    KeysForced(usize),
+    /// While recording, this many keys were still held back when the program ended.
+    KeysLeftOver(usize),
     /// An in-memory program used neither of the streams that lead to the screen.
     WroteNothing,
     /// A golden would record a program that gave this status before it read a line.
@@ -30,7 +37,7 @@ pub enum Warning {
 
 impl Warning {
     pub fn is_guess(&self) -> bool {
-        matches!(self, Self::TimingGuessed(..) | Self::KeysGuessed(_))
+        matches!(self, Self::TimingGuessed(..) | Self::KeysGuessed(_) | Self::StoppedUnready)
     }
 }
 
@@ -54,6 +61,24 @@ impl Display for Warning {
                 "the timing was a guess: {}, so keys were pressed after a pause. If a frame comes \
                  too early, end its step with <wait \"text\">",
                 doubt.in_words()
+            ),
+            Self::StoppedUnready => write!(
+                out,
+                "the end of the session was a guess: {}, so it may hang there. To show that it \
+                 does not, add the line or key that quits it",
+                Doubt::NotReading.in_words()
+            ),
+            Self::KeysForced(keys) => write!(
+                out,
+                "the program did not come to rest, so it got {} late and at a moment that a replay \
+                 cannot find again. Hide what moves with `filters` in session.toml",
+                count(*keys, "key")
+            ),
+            Self::KeysLeftOver(keys) => write!(
+                out,
+                "the program ended before it waited for the last {} that you pressed, which the \
+                 session therefore lacks",
+                count(*keys, "key")
             ),
             Self::WroteNothing => out.write_str(
                 "the program wrote nothing to `output`, so the golden holds only the typed lines. \

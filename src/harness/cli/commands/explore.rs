@@ -1,6 +1,7 @@
 //! `explore`: propose sessions that the corpus lacks.
 
 use crate::harness::check::judge;
+use crate::harness::check::secrets;
 use crate::harness::cli::app::{App, Exit};
 use crate::harness::cli::selection::Selection;
 use crate::harness::cli::{save, search};
@@ -133,7 +134,8 @@ fn describe(name: &str, proposal: &Proposal, look: &Look) -> String {
         None => paint.text(GREEN.bold(), "new message"),
     };
     let mut report = format!("{kind}: {}\n", paint.text(BOLD, visible(name)));
-    report += &found::numbered(&lines_of(&proposal.run.actions.input));
+    let lines = lines_of(&proposal.run.actions.input);
+    report += &found::numbered(&secrets::hide_lines(&lines, &[&proposal.run]));
     for NewMessage { prompt, text } in proposal.messages.iter().take(MOST_MESSAGES) {
         let place =
             if prompt.is_empty() { "then".into() } else { format!("at `{}`", excerpt(prompt, 60)) };

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::cells::{Row, pair_rows};
 use super::painting::{Screen, screens_of};
 use crate::harness::check::leniency::Leniency;
+use crate::harness::check::secrets::Secrets;
 use crate::harness::check::{Screens, judge};
 use crate::harness::diff::{self, Pairing};
 use crate::harness::golden::GoldenText;
@@ -54,6 +55,9 @@ impl Steps {
         if is_broken && let Some(open) = fresh.text.strip_suffix("⟦end⟧\n") {
             fresh.text.truncate(open.len());
         }
+        let secrets = Secrets::of([run]);
+        let old = &old.as_ref().map(|old| secrets.hide_in(old));
+        fresh.text = secrets.hide_in(&fresh.text).into_owned();
         let focus = match old {
             Some(old) => diff::same_start(old, &fresh.text),
             None if is_broken => fresh.text.len(),
@@ -64,10 +68,11 @@ impl Steps {
         let old_text = old.as_ref().map(|old| part_from(old, start));
         let new_screens = screens_of(new_text, run.form);
         let old_screens = old_text.map(|old| screens_of(old, run.form));
-        let typed_before = fresh.typed_at.partition_point(|&at| at < start);
         let mut steps = if run.form == Form::Frames {
+            let typed_before = fresh.text[..start].matches(HEADING).count();
             frames(old_screens.as_deref(), &new_screens, typed_before, leniency)
         } else {
+            let typed_before = fresh.typed_at.partition_point(|&at| at < start);
             let typed_at = fresh.typed_at[typed_before..].iter().map(|at| at - start);
             let old = old_screens.as_ref().map(|screens| &screens[0]);
             lines(old, &new_screens[0], run, (typed_before + 1..).zip(typed_at), leniency)

@@ -257,16 +257,30 @@ fn id_in(word: &[u8]) -> Option<Pid> {
 
 /// Looks among the children that `kind` and `id` select, without waiting and without reaping.
 fn look_for_ended(kind: libc::idtype_t, id: libc::id_t) -> Children {
-    let options = libc::WEXITED | libc::WNOHANG | libc::WNOWAIT;
-    // SAFETY: all zeros are a valid `siginfo_t`, and `waitid` leaves it so or describes a child.
-    unsafe {
-        let mut info: libc::siginfo_t = mem::zeroed();
-        if libc::waitid(kind, id, &mut info, options) == -1 {
-            return Children::None;
-        }
-        match info.si_pid() {
-            0 => Children::AllRunning,
-            child => Children::Ended(child),
+    // macOS gives stopped children even unasked. Asking for them makes every system alike.
+    let options = libc::WEXITED | libc::WSTOPPED | libc::WNOHANG | libc::WNOWAIT;
+    loop {
+        // SAFETY: all zeros are a valid `siginfo_t`, and `waitid` leaves it so or describes a child.
+        unsafe {
+            let mut info: libc::siginfo_t = mem::zeroed();
+            if libc::waitid(kind, id, &mut info, options) == -1 {
+                return Children::None;
+            }
+            match (info.si_pid(), info.si_code) {
+                (0, _) => return Children::AllRunning,
+                (child, libc::CLD_EXITED | libc::CLD_KILLED | libc::CLD_DUMPED) => {
+                    return Children::Ended(child);
+                }
+                // Once it has been heard, a stop is not told again.
+                (child, _) => {
+                    libc::waitid(
+                        libc::P_PID,
+                        child as _,
+                        &mut info,
+                        libc::WSTOPPED | libc::WNOHANG,
+                    );
+                }
+            }
         }
     }
 }

@@ -8,13 +8,18 @@ use std::time::Duration;
 use super::dialogue::{Asked, Dialogue};
 use super::keys::{raises_signal, want_after};
 use super::link::{Halt, Step};
+use super::secrecy::Secrecy;
 use super::waiting::{Before, Want};
 use crate::harness::screen::Window;
 use crate::harness::transcript::presses::{self, Press};
-use crate::harness::transcript::{Actions, AtEnd, Code, Ending, Key, Moment, Person};
+use crate::harness::transcript::{
+    Actions, AtEnd, Code, Ending, Key, Moment, Person, TranscriptBuilder, Warning,
+};
 
-/// No key is held back for longer, so that a program which never rests can still be used.
+/// No key is held back for longer by a program that reads but never rests, so that it can be used.
 const LONGEST_DELAY: Duration = Duration::from_secs(2);
+/// The same once that has happened.
+const DELAY_WHILE_RESTLESS: Duration = Duration::from_millis(30);
 
 pub struct Attended {
     person: Box<dyn Person>,
@@ -27,6 +32,10 @@ pub struct Attended {
     presses: Vec<Press>,
     /// The window before the last press, unless the terminal was gathering a line.
     before: Option<Window>,
+    secrecy: Secrecy,
+    /// Whether the last key was sent although the program was not waiting.
+    is_restless: bool,
+    forced_keys: usize,
 }
 
 impl Attended {
@@ -38,6 +47,9 @@ impl Attended {
             is_leaving: false,
             presses: Vec::new(),
             before: None,
+            secrecy: Secrecy::default(),
+            is_restless: false,
+            forced_keys: 0,
         }
     }
 
@@ -49,14 +61,31 @@ impl Attended {
             self.before = if mode.gathers_lines { None } else { dialogue.window() };
             let place = dialogue.link.output().len();
             let was_text = presses::is_editing(key);
-            self.presses.push(Press { key, place, echo: mode.echo, was_text });
+            let number = self.presses.len();
+            self.presses.push(Press { key, place, echo: mode.echo, was_text, is_secret: false });
+            if let Some(window) = dialogue.watch.window() {
+                let secret = self.secrecy.before_key(Some(key), number, mode.echo, window);
+                self.presses[secret].iter_mut().for_each(|press| press.is_secret = true);
+            }
+            self.forced_keys += usize::from(self.is_restless);
             dialogue.link.press(key)?;
         }
     }
 
-    /// Shows the last of the output, and gives what was typed.
-    pub fn finish(mut self, output: &[u8], ending: &Ending, at_end: AtEnd) -> Actions {
+    /// Shows the last of the output, and tells `builder` what was typed.
+    pub fn finish(mut self, builder: &mut TranscriptBuilder, ending: &Ending, at_end: AtEnd) {
+        let output = &builder.so_far().output;
         self.person.show(&output[self.shown..]);
+        builder.set_actions(self.actions(output, ending, at_end));
+        if self.forced_keys > 0 {
+            builder.warn(Warning::KeysForced(self.forced_keys));
+        }
+        if !self.queue.is_empty() {
+            builder.warn(Warning::KeysLeftOver(self.queue.len()));
+        }
+    }
+
+    fn actions(&self, output: &[u8], ending: &Ending, at_end: AtEnd) -> Actions {
         let was_stopped = *ending == Ending::Stopped;
         let lines = presses::as_lines(&self.presses).filter(|_| self.person.allows_lines());
         // Lines will do only if their replay ends as the person did.
@@ -77,6 +106,7 @@ impl Attended {
     fn wait_for_both(&mut self, dialogue: &mut Dialogue) -> Step<()> {
         let mut want = self.presses.last().map_or(Want::FRAME, |last| want_after(last.key));
         dialogue.begin_wait(want, Asked::Keys);
+        let started = dialogue.link.clock.now();
         let mut is_at_rest = false;
         let mut leaving_since = None;
         loop {
@@ -95,9 +125,16 @@ impl Attended {
                 leaving_since.get_or_insert(now);
             }
             let since = next.map(|(_, pressed)| pressed).or(leaving_since);
-            let is_overdue = since.is_some_and(|since| now - since > LONGEST_DELAY);
+            let delay = self.longest_delay(dialogue, next.map(|(key, _)| key))?;
+            let is_overdue = since.is_some_and(|since| now - since > delay);
+            self.is_restless &= !is_ready;
             let is_enough = want.before == Before::Frame || self.continues_step(next);
-            if is_overdue || (has_come && is_ready && is_enough) {
+            if has_come && is_ready && is_enough {
+                return Ok(());
+            }
+            // A key that was typed ahead has waited long, but a program that is ready gets its time.
+            if is_overdue && (self.is_restless || now - started > delay) {
+                self.is_restless = true;
                 return Ok(());
             }
             is_at_rest = is_ready && want.before == Before::Frame;
@@ -107,6 +144,17 @@ impl Attended {
             let nap = if is_at_rest { nap } else { Some(dialogue.nap_time()) };
             self.listen(dialogue, nap)?;
         }
+    }
+
+    /// A program that is starting or at work may throw away what is typed, so it gets its timeout.
+    fn longest_delay(&self, dialogue: &Dialogue, next: Option<Key>) -> Step<Duration> {
+        let is_urgent = self.is_leaving || next.is_some_and(raises_signal);
+        let takes_keys = !dialogue.link.pty.input_mode()?.gathers_lines;
+        Ok(match (self.is_restless, is_urgent || takes_keys) {
+            (true, _) => DELAY_WHILE_RESTLESS,
+            (false, true) => LONGEST_DELAY,
+            (false, false) => LONGEST_DELAY.max(dialogue.link.timeout),
+        })
     }
 
     fn listen(&mut self, dialogue: &mut Dialogue, nap: Option<Duration>) -> Step<()> {

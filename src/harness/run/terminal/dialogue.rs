@@ -2,16 +2,17 @@
 
 use std::time::Duration;
 
+use super::discipline::SUSPEND;
 use super::link::{Halt, Link, Step};
 use super::probe::Probe;
-use super::pty::SUSPEND;
+use super::text_wait::Awaited;
 use super::waiting::{Before, Decision, Look, Pace, Shown, Sight, State, WaitPolicy, Want};
 use super::watch::ScreenWatch;
 use crate::harness::corpus::Session;
 use crate::harness::run::crowd::Seat;
 use crate::harness::screen::{Window, ends_like_a_prompt};
 use crate::harness::support::error::Result;
-use crate::harness::transcript::{Broken, Ending};
+use crate::harness::transcript::{Broken, Doubt, Ending};
 
 /// This many bytes are enough to tell how a prompt ends.
 const END_OF_PROMPT: usize = 64;
@@ -23,11 +24,13 @@ const QUIET_AFTERLIFE: Duration = Duration::from_millis(200);
 pub struct Dialogue<'a> {
     pub session: &'a Session,
     pub link: Link<'a>,
+    /// The text of a `<wait>` that is the next thing to do.
+    pub awaited: Option<Awaited>,
+    pub watch: ScreenWatch,
     seat: Seat<'a>,
     probe: Probe,
     pace: Pace,
     policy: WaitPolicy,
-    watch: ScreenWatch,
     wait: Wait,
 }
 
@@ -69,7 +72,8 @@ impl<'a> Dialogue<'a> {
         };
         let probe = Probe::new(link.supervisor.id());
         let pace = Pace::new(timeout);
-        Self { session, link, seat, probe, pace, policy, watch: ScreenWatch::default(), wait }
+        let watch = ScreenWatch::default();
+        Self { session, link, awaited: None, watch, seat, probe, pace, policy, wait }
     }
 
     /// The process tree is gone when this returns.
@@ -81,7 +85,12 @@ impl<'a> Dialogue<'a> {
         }
         let ending = match halt {
             Halt::Ended(status) => Ok(self.link.ending_of(status)),
-            Halt::Stopped => Ok(Ending::Stopped),
+            Halt::Stopped => {
+                if !self.policy.has_seen_it_read() {
+                    self.note_doubt(Doubt::NotReading);
+                }
+                Ok(Ending::Stopped)
+            }
             Halt::Broken(broken) => Ok(Ending::Broken(broken)),
             Halt::Failed(error) => Err(error),
         };
@@ -96,6 +105,11 @@ impl<'a> Dialogue<'a> {
 
     pub fn wait_for(&mut self, want: Want, asked: Asked) -> Step<()> {
         self.begin_wait(want, asked);
+        self.wait_on()
+    }
+
+    /// Goes on with the wait that has begun, until the program is ready.
+    pub fn wait_on(&mut self) -> Step<()> {
         loop {
             self.link.nap(Some(self.pace.nap()), None)?;
             if self.is_ready()? {
@@ -105,30 +119,13 @@ impl<'a> Dialogue<'a> {
         }
     }
 
-    /// Waits until `text` is to be seen while the program is waiting.
-    pub fn wait_for_text(&mut self, text: &str, want: Want) -> Step<()> {
-        let is_shown = |this: &Self| this.window().is_some_and(|window| window.shows(text));
-        self.begin_wait(want, Asked::Keys);
-        loop {
-            self.link.nap(Some(self.pace.nap()), None)?;
-            // The text says when, so this is no guess.
-            match self.look() {
-                Ok(Decision::Type | Decision::Guess(_)) if is_shown(self) => return Ok(()),
-                Ok(_) => {}
-                Err(Halt::Ended(status)) => {
-                    self.hear_out_survivors()?;
-                    let unshown = Broken::EndedUnshown(text.to_owned());
-                    return Err(if is_shown(self) { Halt::Ended(status) } else { unshown.into() });
-                }
-                Err(halt) => return Err(halt),
-            }
-            match self.check_time() {
-                Err(_) if !is_shown(self) => {
-                    return Err(Broken::NeverShown(text.to_owned(), self.link.timeout).into());
-                }
-                in_time => in_time?,
-            }
-        }
+    /// Whether the last wait ended beside a tick or a connection, behind which work can hide.
+    pub fn may_be_at_work(&self) -> bool {
+        self.policy.has_passed_something_over()
+    }
+
+    pub fn note_doubt(&mut self, doubt: Doubt) {
+        self.link.builder.timing().doubt.get_or_insert(doubt);
     }
 
     pub fn begin_wait(&mut self, want: Want, asked: Asked) {
@@ -154,7 +151,7 @@ impl<'a> Dialogue<'a> {
         match self.look()? {
             Decision::Wait => return Ok(false),
             Decision::Type => {}
-            Decision::Guess(doubt) => _ = self.link.builder.timing().doubt.get_or_insert(doubt),
+            Decision::Guess(doubt) => self.note_doubt(doubt),
         }
         if self.wait.want.before == Before::Frame && self.wait.asked != Asked::RestOfLine {
             let shown: Vec<u8> = match self.watch.window() {
@@ -169,19 +166,34 @@ impl<'a> Dialogue<'a> {
         Ok(true)
     }
 
-    fn look(&mut self) -> Step<Decision> {
+    pub fn look(&mut self) -> Step<Decision> {
         // The order matters: input first, then the processes, then whatever they printed.
-        let has_read_all = !self.link.pty.has_unread_input()?;
-        let sight =
+        let has_unread_input = self.link.pty.has_unread_input()?;
+        let is_output_stopped = self.link.is_output_stopped()?;
+        let has_read_all = !has_unread_input || is_output_stopped;
+        let mut sight =
             if has_read_all { self.probe.look(&self.link.pty) } else { Sight::of(State::Running) };
+        if is_output_stopped && sight.state == State::Elsewhere {
+            sight = Sight { state: State::Reading, main_thread_reads: true, ..sight };
+        }
         let has_printed_since = self.link.drain()?;
+        if let (Some(awaited), Some(emulator)) = (&mut self.awaited, &self.link.emulator) {
+            awaited.look_at(
+                emulator,
+                self.link.builder.so_far().output.len(),
+                self.link.clock.now(),
+            );
+        }
         self.link.check_still_going()?;
+        let is_asleep = sight.state != State::Running && !has_printed_since;
+        let had_queries = self.link.answer_queries(is_asleep || has_unread_input);
 
         let has_printed = self.link.output().len() > self.wait.output_seen;
         let mut decision = Decision::Wait;
-        if has_read_all && !has_printed_since {
+        if has_read_all && !has_printed_since && !had_queries {
             self.wait.output_seen = self.link.output().len();
-            if sight.state == State::Suspended && self.link.signal_keys.contains(&SUSPEND) {
+            let signal_keys = &self.link.discipline.signal_keys;
+            if sight.state == State::Suspended && signal_keys.contains(&SUSPEND) {
                 return Err(Broken::Suspended.into());
             }
             decision = self.decide(&sight, has_printed)?;
@@ -191,7 +203,7 @@ impl<'a> Dialogue<'a> {
             timing.saw_timer |= !sight.timers.is_empty();
             timing.saw_connection |= sight.awaits_outside;
         }
-        self.keep_pace(&sight, has_printed);
+        self.keep_pace(&sight, has_printed || (had_queries && is_asleep));
         Ok(decision)
     }
 
@@ -220,7 +232,8 @@ impl<'a> Dialogue<'a> {
             if sight.state == State::Running && self.session.settings.prompt.is_none() {
                 return Ok(Decision::Wait);
             }
-            has_changed = self.watch.has_changed(emulator, self.session, now)?;
+            let is_late = now - self.wait.started > self.link.timeout / 2;
+            has_changed = self.watch.has_changed(emulator, self.session, is_late)?;
             takes_keys =
                 sight.state == State::Elsewhere && !self.link.pty.input_mode()?.gathers_lines;
         }
@@ -262,17 +275,13 @@ impl<'a> Dialogue<'a> {
         }
     }
 
-    fn check_time(&mut self) -> Step<()> {
+    pub fn check_time(&mut self) -> Step<()> {
         let Err(timed_out) = self.link.check_time(self.wait.started) else { return Ok(()) };
-        let late = self.wait.started + self.link.timeout / 2;
-        Err(match self.watch.rows_changing_since(late, self.session)? {
-            Some(rows) => Broken::NeverSettles(rows).into(),
-            None => timed_out.into(),
-        })
+        Err(self.watch.restless_rows().map_or(timed_out, Broken::NeverSettles).into())
     }
 
     /// Lets a process such as `tee` pass on what the program left it.
-    fn hear_out_survivors(&mut self) -> Step<()> {
+    pub fn hear_out_survivors(&mut self) -> Step<()> {
         let started = self.link.clock.now();
         let mut printed_at = started;
         self.pace.hurry();

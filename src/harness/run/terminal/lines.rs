@@ -3,24 +3,31 @@
 use std::convert::Infallible;
 
 use super::dialogue::{Asked, Dialogue};
+use super::discipline::{LONGEST_LINE, is_signal_key};
+use super::late_work::LateWork;
 use super::link::{Halt, Step};
-use super::pty::{END, InputMode, is_signal_key};
+use super::pty::{END, InputMode};
 use super::waiting::Want;
 use crate::harness::support::error::Error;
 use crate::harness::transcript::{Actions, AtEnd, Moment, Warning};
 
-/// A terminal silently cuts a line at 4,095 bytes (1,023 on BSD), so a longer one goes in parts.
+/// A line that a terminal would cut goes in parts of this length.
 const PART: usize = if cfg!(target_os = "linux") { 4000 } else { 1000 };
 /// Of a longer line, the rest is pasted.
 const MOST_SINGLE_KEYS: usize = 1000;
 
 pub fn type_all(dialogue: &mut Dialogue) -> Step<Infallible> {
     let has_screen = dialogue.link.emulator.is_some();
+    let mut late_work = LateWork::default();
     loop {
         let next_key = dialogue.link.builder.peek().and_then(|line| line.bytes().next());
         let next_is_signal = has_screen && next_key.is_some_and(is_signal_key);
         dialogue.wait_for(Want { next_is_signal, ..Want::FRAME }, Asked::NewLine)?;
-        let mode = dialogue.link.pty.input_mode()?;
+        let mut mode = dialogue.link.pty.input_mode()?;
+        if has_screen && !mode.gathers_lines {
+            late_work.wait_out(dialogue, None)?;
+            mode = dialogue.link.pty.input_mode()?;
+        }
         match dialogue.link.builder.next_line(mode.echo)?.map(str::to_owned) {
             None if dialogue.session.settings.at_end == AtEnd::Stop => return Err(Halt::Stopped),
             None => dialogue.link.send_end()?,
@@ -43,9 +50,17 @@ fn type_as_a_person(dialogue: &mut Dialogue, line: &str, mode: InputMode) -> Ste
         }
         keys += 1;
         let mode = dialogue.link.pty.input_mode()?;
+        let is_pasted = !first.is_control() && (mode.gathers_lines || keys > MOST_SINGLE_KEYS);
         let mut length = first.len_utf8();
-        if !first.is_control() && (mode.gathers_lines || keys > MOST_SINGLE_KEYS) {
+        if is_pasted {
             length = rest.find(char::is_control).unwrap_or(rest.len());
+        }
+        if mode.gathers_lines && dialogue.link.discipline.gathered + length.min(PART) > LONGEST_LINE
+        {
+            dialogue.link.send_end()?;
+            dialogue.wait_for(Want::KEY, Asked::RestOfLine)?;
+        }
+        if is_pasted {
             paste(dialogue, &rest[..length], mode)?;
         } else {
             dialogue.link.type_key(&rest.as_bytes()[..length])?;

@@ -5,12 +5,13 @@ use std::io;
 use std::os::fd::BorrowedFd;
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 
-use super::pty::{END, Pty, SIGNAL_KEYS, SignalKey};
+use super::discipline::Discipline;
+use super::pty::{END, Pty};
 use crate::harness::run::supervisor::Supervisor;
 use crate::harness::screen::Emulator;
 use crate::harness::support::error::{Error, Result};
@@ -22,6 +23,12 @@ use crate::harness::transcript::{
 };
 
 const NAP_WHILE_FULL: Duration = Duration::from_millis(2);
+/// A flood must not keep the runner from its other checks for longer.
+const LONGEST_DRAIN: Duration = Duration::from_millis(20);
+/// A program that stays busy gets the answers to its queries after this time.
+const LONGEST_HOLD: Duration = Duration::from_millis(400);
+/// A terminal takes no more input than this.
+const MOST_REPLIES: usize = 4096;
 /// This much of one repeated text with the prompt in it is a loop that missed the end of input.
 const SPIN: usize = 256 << 10;
 const LONGEST_SPIN_PERIOD: usize = 8192;
@@ -63,13 +70,35 @@ pub struct Link<'a> {
     pub emulator: Option<Emulator>,
     pub clock: Stopwatch,
     pub timeout: Duration,
-    /// Those that have been typed.
-    pub signal_keys: Vec<SignalKey>,
+    /// Followed only if the session has a screen.
+    pub discipline: Discipline,
+    /// The answers to queries that are yet to be sent, and since when.
+    replies: Option<(Vec<u8>, Duration)>,
     /// What the next output will begin with, and a terminal on Linux would not have echoed.
-    pub unwanted_echo: &'static [u8],
+    unwanted_echo: &'static [u8],
 }
 
-impl Link<'_> {
+impl<'a> Link<'a> {
+    pub fn new(
+        supervisor: Supervisor,
+        pty: Pty,
+        builder: &'a mut TranscriptBuilder,
+        emulator: Option<Emulator>,
+        timeout: Duration,
+    ) -> Self {
+        Self {
+            supervisor,
+            pty,
+            builder,
+            emulator,
+            clock: Stopwatch::start(),
+            timeout,
+            discipline: Discipline::default(),
+            replies: None,
+            unwanted_echo: b"",
+        }
+    }
+
     pub fn press(&mut self, key: Key) -> Step<()> {
         let cursor_keys = self.emulator.as_ref().map_or(CursorKeys::Normal, Emulator::cursor_keys);
         self.type_key(&key.bytes(cursor_keys))
@@ -80,16 +109,37 @@ impl Link<'_> {
         if bytes == [END] {
             return self.send_end();
         }
-        let Some(key) = SIGNAL_KEYS.into_iter().find(|key| bytes == [key.byte]) else {
-            return self.send(bytes);
-        };
-        if !self.signal_keys.contains(&key) {
-            self.signal_keys.push(key);
+        // Only the kernel can start output again that Ctrl-S has stopped.
+        if let &[byte] = bytes
+            && byte.is_ascii_control()
+            && !self.discipline.is_output_stopped
+        {
+            let modes = self.pty.modes()?;
+            if let Some(key) = self.discipline.signal_for(byte, &modes)
+                && let Some(echo) = self.pty.raise(key.signal, byte)?
+            {
+                self.discipline.follow(bytes, &modes);
+                return Ok(self.add_output(&echo)?);
+            }
         }
-        match self.pty.raise(key)? {
-            Some(echo) => Ok(self.add_output(&echo)?),
-            None => self.send(bytes),
+        self.send(bytes)
+    }
+
+    /// Whether Ctrl-S holds the output up. The program may then be unable to go on to its next read.
+    pub fn is_output_stopped(&self) -> Step<bool> {
+        Ok(self.discipline.is_output_stopped && !self.pty.takes_output()?)
+    }
+
+    /// Answers the program's queries once it is asleep, so that they reach it at the same point in
+    /// every run. Tells whether any were unanswered.
+    pub fn answer_queries(&mut self, is_asleep: bool) -> bool {
+        let Some((replies, since)) = &self.replies else { return false };
+        if is_asleep || self.clock.now() - *since > LONGEST_HOLD {
+            // This fails only if the program has left thousands of answers unread.
+            let _ = rustix::io::write(&self.pty.master, replies);
+            self.replies = None;
         }
+        true
     }
 
     /// Sends ^D, and keeps its echo out of the transcript on a system that gives one.
@@ -110,6 +160,9 @@ impl Link<'_> {
     }
 
     pub fn send(&mut self, mut bytes: &[u8]) -> Step<()> {
+        if self.emulator.is_some() {
+            self.discipline.follow(bytes, &self.pty.modes()?);
+        }
         let started = self.clock.now();
         while !bytes.is_empty() {
             match rustix::io::write(&self.pty.master, bytes) {
@@ -162,10 +215,11 @@ impl Link<'_> {
     /// Moves all output to the transcript, and tells whether there was any.
     pub fn drain(&mut self) -> Step<bool> {
         let mut buffer = [0; 4096];
+        let amount = self.emulator.as_ref().map_or(buffer.len(), Emulator::quick_amount);
         let mut has_printed = false;
-        // A flood must not keep the caller from its other checks.
-        for _ in 0..256 {
-            match rustix::io::read(&self.pty.master, &mut buffer) {
+        let started = Instant::now();
+        while !has_printed || started.elapsed() < LONGEST_DRAIN {
+            match rustix::io::read(&self.pty.master, &mut buffer[..amount]) {
                 Ok(0) | Err(Errno::AGAIN | Errno::IO) => break,
                 Ok(length) => {
                     self.add_output(&buffer[..length])?;
@@ -198,7 +252,7 @@ impl Link<'_> {
             return Ending::Exited(code);
         }
         let signal = status.signal().unwrap_or(0);
-        match self.signal_keys.iter().find(|key| key.signal.as_raw() == signal) {
+        match self.discipline.signal_keys.iter().find(|key| key.signal.as_raw() == signal) {
             Some(key) => Ending::Interrupted(key.name),
             None => Ending::Broken(Broken::Signalled(signal)),
         }
@@ -216,8 +270,12 @@ impl Link<'_> {
             emulator.feed(output)?;
             let replies = emulator.take_replies();
             if !replies.is_empty() {
-                // This fails only if the program has left thousands of answers unread.
-                let _ = rustix::io::write(&self.pty.master, &replies);
+                let now = self.clock.now();
+                let (held, _) = self.replies.get_or_insert((Vec::new(), now));
+                held.extend(replies);
+                if held.len() >= MOST_REPLIES {
+                    self.answer_queries(true);
+                }
             }
         }
         Ok(())

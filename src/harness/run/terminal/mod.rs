@@ -2,8 +2,10 @@
 
 mod attended;
 mod dialogue;
+mod discipline;
 mod environment;
 mod keys;
+mod late_work;
 mod lines;
 mod link;
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
@@ -29,6 +31,8 @@ mod probe {
 }
 mod pty;
 mod sandbox;
+mod secrecy;
+mod text_wait;
 mod waiting;
 mod watch;
 
@@ -40,7 +44,6 @@ use super::supervisor::Supervisor;
 use crate::harness::corpus::{Root, Session};
 use crate::harness::screen::{Emulator, Scrollback};
 use crate::harness::support::error::{Error, Result, SHORTAGE, is_shortage};
-use crate::harness::support::stopwatch::Stopwatch;
 use crate::harness::transcript::{Driver, Ending, Medium, Transcript, TranscriptBuilder};
 use attended::Attended;
 use dialogue::Dialogue;
@@ -76,16 +79,7 @@ pub fn run(
             Some(file) => settings.blame("bin", Error::io("run", file.display(), &error)),
             None => settings.blame("command", cannot_start(&words[0], &error)),
         })?;
-    let link = Link {
-        pty,
-        supervisor,
-        builder: &mut builder,
-        emulator,
-        clock: Stopwatch::start(),
-        timeout: settings.timeout,
-        signal_keys: Vec::new(),
-        unwanted_echo: b"",
-    };
+    let link = Link::new(supervisor, pty, &mut builder, emulator, settings.timeout);
     let mut dialogue = Dialogue::new(session, link, seat);
     let mut attended = None;
     let Err(halt) = match driver {
@@ -101,7 +95,7 @@ pub fn run(
     };
     let ending = dialogue.end(halt)?;
     if let Some(attended) = attended {
-        builder.set_actions(attended.finish(&builder.so_far().output, &ending, settings.at_end));
+        attended.finish(&mut builder, &ending, settings.at_end);
     }
     let mut transcript = builder.finish(ending);
     if let Some(sandbox) = sandbox {
@@ -125,9 +119,6 @@ fn cannot_start(program: &str, error: &io::Error) -> Error {
         io::ErrorKind::ArgumentListTooLong => "shorten `args` or `env`",
         io::ErrorKind::InvalidInput if error.raw_os_error().is_none() => {
             "take the NUL character out of `command`, `args` or `env`"
-        }
-        io::ErrorKind::InvalidInput => {
-            "this system may not let a process adopt orphans; try another"
         }
         io::ErrorKind::ExecutableFileBusy => "wait until nothing is writing the file",
         io::ErrorKind::PermissionDenied => {

@@ -11,7 +11,7 @@ use rustix::fs::{Mode, OFlags};
 use rustix::process::Signal;
 use rustix::pty::OpenptFlags;
 use rustix::termios::{
-    self, InputModes, LocalModes, OutputModes, QueueSelector, SpecialCodeIndex, Winsize,
+    self, InputModes, LocalModes, OutputModes, QueueSelector, SpecialCodeIndex, Termios, Winsize,
 };
 
 use crate::harness::transcript::{Echo, Size};
@@ -19,28 +19,8 @@ use crate::harness::transcript::{Echo, Size};
 /// ^D, which ends the input, or hands over part of a line.
 pub const END: u8 = 4;
 
-pub const SUSPEND: SignalKey =
-    SignalKey { byte: 0x1a, setting: SpecialCodeIndex::VSUSP, signal: Signal::TSTP, name: "TSTP" };
-pub const SIGNAL_KEYS: [SignalKey; 3] = [
-    SignalKey { byte: 0x03, setting: SpecialCodeIndex::VINTR, signal: Signal::INT, name: "INT" },
-    SignalKey { byte: 0x1c, setting: SpecialCodeIndex::VQUIT, signal: Signal::QUIT, name: "QUIT" },
-    SUSPEND,
-];
 /// Without a screen. Readline scrolls a line that is wider than the window.
 const VERY_WIDE: Size = Size { columns: 30_000, rows: 24 };
-
-/// A key for which a terminal usually raises a signal.
-#[derive(Clone, Copy, PartialEq)]
-pub struct SignalKey {
-    pub byte: u8,
-    setting: SpecialCodeIndex,
-    pub signal: Signal,
-    pub name: &'static str,
-}
-
-pub fn is_signal_key(byte: u8) -> bool {
-    SIGNAL_KEYS.iter().any(|key| key.byte == byte)
-}
 
 pub struct Pty {
     pub master: OwnedFd,
@@ -102,29 +82,33 @@ impl Pty {
         Ok(termios::tcsetwinsize(&self.slave, size)?)
     }
 
-    /// Does what the terminal is set to do for `key`, and returns the echo; `None` if it is set to
-    /// pass the key on. The kernel would signal first and echo afterwards, in a race with the
-    /// program's answer.
-    pub fn raise(&self, key: SignalKey) -> io::Result<Option<Vec<u8>>> {
-        let modes = termios::tcgetattr(&self.slave)?;
-        let has = |mode: LocalModes| modes.local_modes.contains(mode);
-        if !has(LocalModes::ISIG) || modes.special_codes[key.setting] != key.byte {
-            return Ok(None);
-        }
+    pub fn modes(&self) -> io::Result<Termios> {
+        Ok(termios::tcgetattr(&self.slave)?)
+    }
+
+    /// Does what the kernel would for the typed `byte`, and returns its echo; `None` if no process is
+    /// there for the signal. The kernel would echo afterwards, in a race with the program's answer.
+    pub fn raise(&self, signal: Signal, byte: u8) -> io::Result<Option<Vec<u8>>> {
+        let modes = self.modes()?.local_modes;
         let Ok(group) = termios::tcgetpgrp(&self.master) else { return Ok(None) };
-        if !has(LocalModes::NOFLSH) {
+        if !modes.contains(LocalModes::NOFLSH) {
             termios::tcflush(&self.slave, QueueSelector::IFlush)?;
         }
-        if rustix::process::kill_process_group(group, key.signal).is_err() {
+        if rustix::process::kill_process_group(group, signal).is_err() {
             return Ok(None);
         }
-        let is_echoed = has(LocalModes::ECHO | LocalModes::ECHOCTL);
-        Ok(Some(if is_echoed { vec![b'^', key.byte + b'@'] } else { Vec::new() }))
+        Ok(Some(match modes.contains(LocalModes::ECHO) {
+            true if modes.contains(LocalModes::ECHOCTL) && byte.is_ascii_control() => {
+                vec![b'^', byte ^ b'@']
+            }
+            true => vec![byte],
+            false => Vec::new(),
+        }))
     }
 
     /// What macOS and the BSDs echo for ^D in the terminal's present modes.
     pub fn echo_of_end_on_bsd(&self) -> io::Result<&'static [u8]> {
-        let modes = termios::tcgetattr(&self.slave)?.local_modes;
+        let modes = self.modes()?.local_modes;
         Ok(match modes.contains(LocalModes::ECHO | LocalModes::ICANON) {
             false => b"",
             true if modes.contains(LocalModes::ECHOCTL) => b"^D\x08\x08",
@@ -134,7 +118,7 @@ impl Pty {
 
     /// After how long a `read` gives up, if the program has set the terminal so.
     pub fn read_timeout(&self) -> Option<Duration> {
-        let modes = termios::tcgetattr(&self.slave).ok()?;
+        let modes = self.modes().ok()?;
         let tenths = modes.special_codes[SpecialCodeIndex::VTIME];
         let gives_up = !modes.local_modes.contains(LocalModes::ICANON)
             && modes.special_codes[SpecialCodeIndex::VMIN] == 0;
@@ -143,13 +127,15 @@ impl Pty {
 
     /// Unlike FIONREAD, `poll` also counts bytes that are still on their way to the slave.
     pub fn has_unread_input(&self) -> io::Result<bool> {
-        let mut slave = [PollFd::new(&self.slave, PollFlags::IN)];
-        rustix::io::retry_on_intr(|| poll(&mut slave, Some(&Timespec::default())))?;
-        Ok(slave[0].revents().contains(PollFlags::IN))
+        is_ready(&self.slave, PollFlags::IN)
+    }
+
+    pub fn takes_output(&self) -> io::Result<bool> {
+        is_ready(&self.slave, PollFlags::OUT)
     }
 
     pub fn input_mode(&self) -> io::Result<InputMode> {
-        let modes = termios::tcgetattr(&self.slave)?.local_modes;
+        let modes = self.modes()?.local_modes;
         let gathers_lines = modes.contains(LocalModes::ICANON);
         let echo = if modes.contains(LocalModes::ECHO) {
             Echo::Terminal
@@ -160,4 +146,11 @@ impl Pty {
         };
         Ok(InputMode { gathers_lines, echo })
     }
+}
+
+/// On Linux this also has the kernel hand over the bytes that are on their way to `terminal`.
+pub fn is_ready(terminal: &OwnedFd, for_what: PollFlags) -> io::Result<bool> {
+    let mut terminal = [PollFd::new(terminal, for_what)];
+    rustix::io::retry_on_intr(|| poll(&mut terminal, Some(&Timespec::default())))?;
+    Ok(terminal[0].revents().contains(for_what))
 }

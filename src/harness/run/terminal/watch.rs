@@ -1,15 +1,15 @@
 //! Tells whether a screen has changed between two looks in any way that its golden would show.
 
-use std::collections::VecDeque;
-use std::time::Duration;
+use std::collections::BTreeSet;
 
 use crate::harness::corpus::Session;
 use crate::harness::render::{rows_that_differ, view_of};
 use crate::harness::screen::{Emulator, Window};
 use crate::harness::support::error::Result;
+use crate::harness::support::hash_of;
 
-/// How many changes are kept, to name the rows of a screen that never settles.
-const MOST_KEPT: usize = 8;
+/// How many changes are looked at, to name the rows of a screen that never settles.
+const MOST_LOOKED_AT: usize = 8;
 
 #[derive(Default)]
 pub struct ScreenWatch {
@@ -18,8 +18,10 @@ pub struct ScreenWatch {
     is_stale: bool,
     /// Of `window`, after filters.
     view: String,
-    /// The latest changes of this wait, each with its time.
-    changes: VecDeque<(Duration, Window)>,
+    /// Of this wait, those that came when its time was half up.
+    late_changes: usize,
+    /// The rows that they changed, counting from 1.
+    restless_rows: BTreeSet<usize>,
 }
 
 impl ScreenWatch {
@@ -28,8 +30,14 @@ impl ScreenWatch {
         self.window.as_ref()
     }
 
+    /// Equal for two looks at which a golden would show the same.
+    pub fn fingerprint(&self) -> u64 {
+        hash_of((&self.view, self.window.as_ref().map(|window| window.top)))
+    }
+
     pub fn begin_wait(&mut self) {
-        self.changes.clear();
+        self.late_changes = 0;
+        self.restless_rows.clear();
     }
 
     pub fn note_output(&mut self) {
@@ -40,7 +48,7 @@ impl ScreenWatch {
         &mut self,
         emulator: &Emulator,
         session: &Session,
-        now: Duration,
+        is_late: bool,
     ) -> Result<bool> {
         if !std::mem::take(&mut self.is_stale) && self.window.is_some() {
             return Ok(false);
@@ -52,28 +60,21 @@ impl ScreenWatch {
         let view = view_of(&window, session)?;
         let has_scrolled = self.window.as_ref().is_some_and(|last| last.top != window.top);
         let has_changed = has_scrolled || view != self.view;
-        if has_changed {
-            if self.changes.len() == MOST_KEPT {
-                self.changes.pop_front();
+        if has_changed && is_late {
+            self.late_changes += 1;
+            if let Some(last) = &self.window
+                && self.late_changes <= MOST_LOOKED_AT
+            {
+                self.restless_rows.extend(rows_that_differ(last, &window, session)?);
             }
-            self.changes.push_back((now, window.clone()));
         }
         self.window = Some(window);
         self.view = view;
         Ok(has_changed)
     }
 
-    /// `None` unless the screen has changed more than once since `time`.
-    pub fn rows_changing_since(
-        &self,
-        time: Duration,
-        session: &Session,
-    ) -> Result<Option<Vec<usize>>> {
-        let recent = self.changes.iter().filter(|(at, _)| *at >= time);
-        let windows: Vec<Window> = recent.map(|(_, window)| window.clone()).collect();
-        if windows.len() < 2 {
-            return Ok(None);
-        }
-        Ok(Some(rows_that_differ(&windows, session)?))
+    /// `None` unless the screen has changed more than once late in this wait.
+    pub fn restless_rows(&self) -> Option<Vec<usize>> {
+        (self.late_changes > 1).then(|| self.restless_rows.iter().copied().collect())
     }
 }

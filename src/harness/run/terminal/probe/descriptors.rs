@@ -10,6 +10,7 @@ use super::text_after;
 use crate::harness::run::terminal::pty::Pty;
 
 const DEV_TTY: u64 = libc::makedev(5, 0);
+const DEV_PTMX: u64 = libc::makedev(5, 2);
 /// The kernel lets epoll sets nest no deeper.
 const DEEPEST: usize = 5;
 
@@ -25,6 +26,8 @@ pub struct Sources {
     /// The time left of the nearest timerfd.
     pub timer: Option<Duration>,
     pub sockets: Vec<Socket>,
+    /// The master sides of terminals that the program has made, as `script` and tmux do.
+    pub inner_terminals: Vec<i32>,
 }
 
 impl<'a> Descriptors<'a> {
@@ -42,6 +45,7 @@ impl<'a> Descriptors<'a> {
         let Ok(file) = fs::metadata(&path) else { return };
         if file.file_type().is_char_device() {
             self.sources.terminal |= [self.pty.device, DEV_TTY].contains(&file.rdev());
+            self.sources.inner_terminals.extend((file.rdev() == DEV_PTMX).then_some(descriptor));
         } else if file.file_type().is_socket() {
             self.sources.sockets.push(Socket { inode: file.ino(), path });
         } else if !file.file_type().is_fifo() && depth > 0 {

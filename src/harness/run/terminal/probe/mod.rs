@@ -1,19 +1,39 @@
 //! Asks Linux what a process tree is waiting for.
 
+mod alarms;
 mod descriptors;
+#[cfg(target_arch = "x86_64")]
+mod injection;
+#[cfg(not(target_arch = "x86_64"))]
+mod injection {
+    //! On this processor, no thread is made to ask for its timers.
+
+    pub struct Answer {
+        pub nearest: Option<std::time::Duration>,
+        pub sleeps: u64,
+    }
+
+    pub fn time_left(_: super::ThreadId, _: &[super::alarms::Alarm]) -> Option<Answer> {
+        None
+    }
+}
+mod inner_terminal;
 mod proc;
+mod restarts;
 mod sockets;
 mod syscall;
 
-use std::path::Path;
 use std::sync::LazyLock;
 use std::time::Duration;
 
 use super::pty::Pty;
-use super::waiting::{Sight, State, Timer};
+use super::waiting::{Owner, Sight, State, Timer};
+use crate::harness::support::hash_of;
 use crate::harness::support::plain_unix::is_plain_unix;
+use alarms::Alarms;
 use descriptors::Descriptors;
 use proc::{ProcFiles, ThreadId};
+use restarts::Restarts;
 use sockets::Sockets;
 
 /// How the names of some runtimes' own threads begin. They tick for ever, and never print.
@@ -37,13 +57,19 @@ const HOUSEKEEPERS: [&str; 12] = [
 const JVM_THREAD: &str = "VM Thread";
 const JVM_LAST_NAP: Duration = Duration::from_millis(10);
 
+/// A wait for longer than this may begin anew without anyone's noticing.
+const FAR: Duration = Duration::from_secs(5);
+
 /// A sleeping thread. Equal values at two times mean that it did not run in between.
 #[derive(PartialEq)]
 struct Sleeper {
     id: ThreadId,
     kind: Kind,
-    /// How often it has left a processor.
+    /// How often it has gone to sleep.
+    sleeps: u64,
+    /// How often it has left a processor, for that or another reason.
     switches: u64,
+    heeds_alarm_signal: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -63,6 +89,8 @@ pub struct Probe {
     last: Option<(Vec<Sleeper>, Sight)>,
     files: ProcFiles,
     sockets: Sockets,
+    restarts: Restarts,
+    alarms: Alarms,
 }
 
 impl Probe {
@@ -74,24 +102,30 @@ impl Probe {
             last: None,
             files: ProcFiles::default(),
             sockets: Sockets::default(),
+            restarts: Restarts::default(),
+            alarms: Alarms::default(),
         }
     }
 
     pub fn look(&mut self, pty: &Pty) -> Sight {
-        static HAS_OWN_PROC: LazyLock<bool> = LazyLock::new(has_own_proc);
-        if is_plain_unix() || !*HAS_OWN_PROC {
+        static CAN_BE_TRUSTED: LazyLock<bool> = LazyLock::new(proc::can_be_trusted);
+        if is_plain_unix() || !*CAN_BE_TRUSTED {
             return Sight::of(State::Unknown);
         }
         // Every thread must sleep, not only the reader, or a pipeline's output could still be coming.
-        let Some(sleepers) = self.sleepers() else { return Sight::of(State::Running) };
+        let sleepers = match self.sleepers() {
+            Ok(sleepers) => sleepers,
+            Err(state) => return Sight::of(state),
+        };
         if let Some((before, sight)) = &self.last
             && *before == sleepers
+            && !self.alarms.has_one_run_out()
         {
             return sight.clone();
         }
         let sight = self.sight_of(&sleepers, pty).unwrap_or(Sight::of(State::Unknown));
         // What was read counts only if no thread has run in the meantime.
-        if self.sleepers().as_ref() != Some(&sleepers) {
+        if self.sleepers().as_ref() != Ok(&sleepers) {
             return Sight::of(State::Running);
         }
         self.last = Some((sleepers, sight.clone()));
@@ -103,12 +137,16 @@ impl Probe {
         if sleepers.iter().any(|sleeper| sleeper.kind == Kind::Suspended) {
             sight.state = State::Suspended;
         }
-        for &Sleeper { id, kind, switches } in sleepers {
+        let mut readers: Vec<u32> = Vec::new();
+        let mut timeouts: Vec<(ThreadId, Option<Duration>)> = Vec::new();
+        for sleeper in sleepers {
+            let &Sleeper { id, kind, switches, .. } = sleeper;
             if !matches!(kind, Kind::Asleep | Kind::JvmThread) {
                 continue;
             }
             let call = self.files.read(id, "syscall")?;
-            let sleep = syscall::sleep_of(&call, Descriptors::new(id, pty))?;
+            let has_run = !self.last.as_ref().is_some_and(|(before, _)| before.contains(sleeper));
+            let sleep = self.restarts.sleep_of(call, Descriptors::new(id, pty), has_run)?;
             if kind == Kind::JvmThread {
                 if sleep.timeout.is_some_and(|timeout| timeout <= JVM_LAST_NAP) {
                     return Some(Sight::of(State::Running));
@@ -117,16 +155,22 @@ impl Probe {
             }
             if sleep.sources.terminal {
                 sight.state = State::Reading;
+                readers.push(id.process);
                 sight.main_thread_reads |= id.is_main() && sleep.is_blocking_read;
             }
             if let Some(timeout) = sleep.timeout {
                 let is_helpers = sleep.is_on_lock && !id.is_main();
-                sight.timers.push(Timer {
-                    thread: id.thread,
-                    sleep: switches,
-                    timeout,
-                    is_helpers,
-                });
+                let of_loop =
+                    |descriptor: u32| Owner::EventLoop { process: id.process, descriptor };
+                let is_free = |owner: &Owner| sight.timers.iter().all(|it| it.owner != *owner);
+                let owner = sleep.event_loop.map(of_loop).filter(is_free);
+                let owner = owner.unwrap_or(Owner::Thread(id.thread));
+                let sleep = hash_of((id.thread, switches));
+                sight.timers.push(Timer { owner, sleep, timeout, is_helpers });
+            }
+            timeouts.push((id, sleep.timeout));
+            for master in sleep.sources.inner_terminals {
+                inner_terminal::hand_over(id.process, master)?;
             }
             sight.awaits_outside |= sleep.is_unknown_call;
             for socket in sleep.sources.sockets {
@@ -134,35 +178,27 @@ impl Probe {
                 sight.awaits_outside |= self.sockets.leads_outside(&socket, id, tree);
             }
         }
+        let askers = askers_among(&timeouts, readers);
+        sight.timers.extend(self.alarms.timers(&askers, sleepers, &mut self.files));
         Some(sight)
     }
 
-    /// Every thread of the process tree, or `None` if one is awake or has just gone.
-    fn sleepers(&mut self) -> Option<Vec<Sleeper>> {
+    /// Every thread of the process tree, or else why they cannot all be seen asleep.
+    fn sleepers(&mut self) -> Result<Vec<Sleeper>, State> {
         let mut sleepers = Vec::new();
-        let mut to_visit = self.top_processes()?;
+        let mut to_visit = self.top_processes().ok_or(State::Running)?;
         while let Some(id) = to_visit.pop() {
-            let status = self.files.read(id, "status")?;
-            let name = text_after(&status, "Name:\t")?;
-            let is_housekeeper =
-                !id.is_main() && HOUSEKEEPERS.iter().any(|start| name.starts_with(start));
-            let kind = match text_after(&status, "\nState:\t")?.as_bytes().first()? {
-                b'S' if is_housekeeper => Kind::Housekeeper,
-                b'S' if name.starts_with(JVM_THREAD) => Kind::JvmThread,
-                b'S' => Kind::Asleep,
-                b'T' => Kind::Suspended,
-                b'Z' => Kind::Zombie,
-                _ => return None,
-            };
-            let switches = number_after(&status, "\nvoluntary_ctxt_switches:\t")?
-                + number_after(&status, "\nnonvoluntary_ctxt_switches:\t")?;
-            sleepers.push(Sleeper { id, kind, switches });
-            if id.is_main() && number_after(&status, "\nThreads:\t")? > 1 {
-                to_visit.extend(other_threads_of(id.process)?);
+            let unreadable =
+                || if proc::is_hidden(id.process) { State::Unknown } else { State::Running };
+            let status = self.files.read(id, "status").ok_or_else(unreadable)?;
+            sleepers.push(Sleeper::of(id, &status).ok_or(State::Running)?);
+            if id.is_main() && number_after(&status, "\nThreads:\t") != Some(1) {
+                to_visit.extend(other_threads_of(id.process).ok_or_else(unreadable)?);
             }
-            to_visit.extend(processes_in(&self.files.read(id, "children")?)?);
+            let children = self.files.read(id, "children").ok_or_else(unreadable)?;
+            to_visit.extend(processes_in(&children).ok_or(State::Running)?);
         }
-        Some(sleepers)
+        Ok(sleepers)
     }
 
     /// The supervisor's children, or `None` if it may be about to say that the program has ended.
@@ -178,15 +214,44 @@ impl Probe {
     }
 }
 
-fn processes_in(list: &str) -> Option<Vec<ThreadId>> {
-    list.split_whitespace().map(|number| number.parse().ok().map(ThreadId::main_of)).collect()
+impl Sleeper {
+    /// `None` if the thread is awake.
+    fn of(id: ThreadId, status: &str) -> Option<Self> {
+        let name = text_after(status, "Name:\t")?;
+        let is_housekeeper =
+            !id.is_main() && HOUSEKEEPERS.iter().any(|start| name.starts_with(start));
+        let kind = match text_after(status, "\nState:\t")?.as_bytes().first()? {
+            b'S' if is_housekeeper => Kind::Housekeeper,
+            b'S' if name.starts_with(JVM_THREAD) => Kind::JvmThread,
+            b'S' => Kind::Asleep,
+            b'T' => Kind::Suspended,
+            b'Z' => Kind::Zombie,
+            _ => return None,
+        };
+        let sleeps = number_after(status, "\nvoluntary_ctxt_switches:\t")?;
+        let switches = sleeps + number_after(status, "\nnonvoluntary_ctxt_switches:\t")?;
+        let heeds_alarm_signal = id.is_main() && alarms::heeds_alarm_signal(status);
+        Some(Self { id, kind, sleeps, switches, heeds_alarm_signal })
+    }
 }
 
-/// In a pid namespace, `/proc` may be another's, and its numbers then name other processes.
-fn has_own_proc() -> bool {
-    let own_number = std::process::id().to_string();
-    Path::new("/proc/thread-self/children").exists()
-        && std::fs::read_link("/proc/self").is_ok_and(|link| link == Path::new(&own_number))
+/// For each process that reads the terminal, a thread whose wait can begin anew. The alarm of any
+/// other process is more likely a limit, as that of `timeout`, than something to wait for.
+fn askers_among(timeouts: &[(ThreadId, Option<Duration>)], mut readers: Vec<u32>) -> Vec<ThreadId> {
+    // Beside a tick, even a far timeout would begin anew for ever.
+    let are_all_far = timeouts.iter().all(|(_, timeout)| timeout.is_none_or(|it| it > FAR));
+    readers.sort_unstable();
+    readers.dedup();
+    let asker_of = |process: u32| {
+        let threads = timeouts.iter().filter(|(id, _)| id.process == process);
+        let (id, timeout) = threads.min_by_key(|(_, timeout)| timeout.is_some())?;
+        (timeout.is_none() || are_all_far).then_some(*id)
+    };
+    readers.into_iter().filter_map(asker_of).collect()
+}
+
+fn processes_in(list: &str) -> Option<Vec<ThreadId>> {
+    list.split_whitespace().map(|number| number.parse().ok().map(ThreadId::main_of)).collect()
 }
 
 fn text_after<'a>(text: &'a str, label: &str) -> Option<&'a str> {
@@ -196,6 +261,10 @@ fn text_after<'a>(text: &'a str, label: &str) -> Option<&'a str> {
 
 fn number_after(text: &str, label: &str) -> Option<u64> {
     text_after(text, label)?.split_ascii_whitespace().next()?.parse().ok()
+}
+
+fn hex_after(text: &str, label: &str) -> Option<u64> {
+    u64::from_str_radix(text_after(text, label)?.lines().next()?, 16).ok()
 }
 
 fn other_threads_of(process: u32) -> Option<Vec<ThreadId>> {

@@ -4,7 +4,12 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::FileExt;
+use std::path::Path;
 
+use rustix::io::Errno;
+use rustix::process::{Pid, test_kill_process};
+
+use crate::harness::support::error::is_shortage;
 use crate::harness::support::open_files;
 
 /// Past this many, some belong to processes that have gone.
@@ -48,6 +53,28 @@ impl ProcFiles {
     }
 }
 
+/// Whether `/proc` speaks of this system's processes, and of their calls by this build's numbers.
+/// In a pid namespace it may be another's, and under an emulator the numbers are the real processor's.
+pub fn can_be_trusted() -> bool {
+    let own_number = std::process::id().to_string();
+    let own_call = File::open("/proc/thread-self/syscall").ok().as_ref().and_then(read_from_start);
+    Path::new("/proc/thread-self/children").exists()
+        && std::fs::read_link("/proc/self").is_ok_and(|link| link == Path::new(&own_number))
+        && own_call.is_none_or(|call| is_our_read(&call))
+}
+
+/// A thread that reads its own `syscall` file finds that very call there.
+fn is_our_read(call: &str) -> bool {
+    call.split(' ').next().is_some_and(|number| number.parse() == Ok(libc::SYS_pread64))
+}
+
+/// Whether a process is there although its files are not, as with `hidepid` and a setuid program.
+pub fn is_hidden(process: u32) -> bool {
+    let error = File::open(format!("/proc/{process}/status")).err();
+    error.is_some_and(|error| !is_shortage(&error))
+        && Pid::from_raw(process as i32).is_some_and(|it| test_kill_process(it) != Err(Errno::SRCH))
+}
+
 pub fn open(id: ThreadId, name: &str) -> Option<File> {
     File::open(format!("/proc/{}/task/{}/{name}", id.process, id.thread)).ok()
 }
@@ -62,5 +89,17 @@ pub fn read_from_start(file: &File) -> Option<String> {
             // A program's name may be any bytes.
             return Some(String::from_utf8_lossy(&bytes).into_owned());
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_numbers_of_another_processor_are_noticed() {
+        assert!(can_be_trusted());
+        let [on_x86, on_arm] = ["17 0x3 0x7ffc 0x1000", "67 0x3 0xffff 0x1000"].map(is_our_read);
+        assert_eq!([on_x86, on_arm], [cfg!(target_arch = "x86_64"), cfg!(target_arch = "aarch64")]);
     }
 }

@@ -5,7 +5,14 @@ use std::collections::HashMap;
 use std::fs;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 
+use rustix::net::{AddressFamily, RecvFlags, SocketFlags, SocketType, netlink};
+
 use super::proc::ThreadId;
+
+/// From `linux/sock_diag.h` and `linux/unix_diag.h`.
+const SOCK_DIAG_BY_FAMILY: u16 = 20;
+const UDIAG_SHOW_PEER: u32 = 4;
+const UNIX_DIAG_PEER: u16 = 2;
 
 pub struct Socket {
     pub inode: u64,
@@ -62,9 +69,46 @@ fn listed_as(
     })
 }
 
-/// The two halves of a pair get neighbouring inodes.
 fn has_other_half(inode: u64, tree: impl Iterator<Item = ThreadId>) -> bool {
+    let peer = peer_of(inode);
+    // Where the kernel does not say, this must do: the halves of a pair get neighbouring inodes.
+    let is_other_half = |other: u64| peer.map_or(other.abs_diff(inode) == 1, |peer| peer == other);
     let folders = tree.filter_map(|id| fs::read_dir(format!("/proc/{}/fd", id.process)).ok());
     let mut files = folders.flatten().flatten().filter_map(|entry| fs::metadata(entry.path()).ok());
-    files.any(|file| file.file_type().is_socket() && file.ino().abs_diff(inode) == 1)
+    files.any(|file| file.file_type().is_socket() && is_other_half(file.ino()))
+}
+
+/// The inode at the other end of a Unix socket, as sock_diag(7) gives it; 0 if nobody holds that.
+fn peer_of(inode: u64) -> Option<u64> {
+    const LENGTH: u32 = 40;
+    const ANY_STATE: u32 = u32::MAX;
+    const NO_COOKIE: [u8; 8] = [0xff; 8];
+    let request = [
+        &LENGTH.to_ne_bytes()[..],
+        &SOCK_DIAG_BY_FAMILY.to_ne_bytes(),
+        &(libc::NLM_F_REQUEST as u16).to_ne_bytes(),
+        &[0; 8],
+        &[libc::AF_UNIX as u8, 0, 0, 0],
+        &ANY_STATE.to_ne_bytes(),
+        &u32::try_from(inode).ok()?.to_ne_bytes(),
+        &UDIAG_SHOW_PEER.to_ne_bytes(),
+        &NO_COOKIE,
+    ];
+    let protocol = Some(netlink::SOCK_DIAG);
+    let kernel = rustix::net::socket_with(
+        AddressFamily::NETLINK,
+        SocketType::DGRAM,
+        SocketFlags::CLOEXEC,
+        protocol,
+    )
+    .ok()?;
+    rustix::io::write(&kernel, &request.concat()).ok()?;
+    let mut reply = [0; 128];
+    rustix::net::recv(&kernel, &mut reply, RecvFlags::DONTWAIT).ok()?;
+    // Two headers of 16 bytes, and then the first attribute: its length, its kind and its value.
+    if reply[4..6] != SOCK_DIAG_BY_FAMILY.to_ne_bytes() {
+        return None;
+    }
+    let has_peer = reply[34..36] == UNIX_DIAG_PEER.to_ne_bytes();
+    Some(if has_peer { u32::from_ne_bytes(reply[36..40].try_into().ok()?).into() } else { 0 })
 }

@@ -42,6 +42,8 @@ pub struct Sleep {
     pub is_blocking_read: bool,
     pub is_on_lock: bool,
     pub is_unknown_call: bool,
+    /// The descriptor of the epoll set that it waits for.
+    pub event_loop: Option<u32>,
 }
 
 /// A system call, and the thread that is in it.
@@ -51,6 +53,7 @@ struct Call<'a> {
     thread: Descriptors<'a>,
     is_read: bool,
     is_unknown: bool,
+    event_loop: Option<u32>,
 }
 
 /// What a thread waits for, given its `syscall` file, or `None` if that cannot be known.
@@ -67,7 +70,8 @@ pub fn sleep_of(line: &str, thread: Descriptors) -> Option<Sleep> {
         }
         number = libc::SYS_read;
     }
-    let mut call = Call { number, args, thread, is_read: false, is_unknown: false };
+    let mut call =
+        Call { number, args, thread, is_read: false, is_unknown: false, event_loop: None };
     let mut timeout = call.examine()?;
     let sources = call.thread.sources;
     if call.is_read && sources.terminal {
@@ -79,6 +83,7 @@ pub fn sleep_of(line: &str, thread: Descriptors) -> Option<Sleep> {
         sources,
         is_on_lock: matches!(number, libc::SYS_futex | FUTEX_WAITV | FUTEX_WAIT),
         is_unknown_call: call.is_unknown,
+        event_loop: call.event_loop,
     })
 }
 
@@ -101,11 +106,11 @@ impl Call<'_> {
                 self.time_at(fifth, NANOSECONDS)?
             }
             libc::SYS_epoll_pwait => {
-                self.thread.add(first);
+                self.waits_for_events(first);
                 milliseconds(fourth)
             }
             libc::SYS_epoll_pwait2 => {
-                self.thread.add(first);
+                self.waits_for_events(first);
                 self.time_at(fourth, NANOSECONDS)?
             }
             #[cfg(target_arch = "x86_64")]
@@ -120,7 +125,7 @@ impl Call<'_> {
             }
             #[cfg(target_arch = "x86_64")]
             libc::SYS_epoll_wait => {
-                self.thread.add(first);
+                self.waits_for_events(first);
                 milliseconds(fourth)
             }
             libc::SYS_nanosleep => self.time_at(first, NANOSECONDS)?,
@@ -135,7 +140,7 @@ impl Call<'_> {
             libc::SYS_futex => self.futex_timeout(second as libc::c_int, fourth)?,
             FUTEX_WAITV => self.time_until(fourth, fifth as libc::clockid_t)?,
             FUTEX_WAIT => self.time_until(fifth, sixth as libc::clockid_t)?,
-            libc::SYS_io_uring_enter | libc::SYS_restart_syscall => return None,
+            libc::SYS_io_uring_enter => return None,
             number => {
                 self.is_unknown = !UNTIMED.contains(&number);
                 None
@@ -147,6 +152,11 @@ impl Call<'_> {
         self.is_read = true;
         self.thread.add(descriptor);
         None
+    }
+
+    fn waits_for_events(&mut self, set: u64) {
+        self.event_loop = Some(set as u32);
+        self.thread.add(set);
     }
 
     fn polls(&mut self, address: u64, count: u64) -> Option<()> {

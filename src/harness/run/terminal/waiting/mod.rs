@@ -10,4 +10,4 @@ mod timers;
 
 pub use pace::Pace;
 pub use policy::{Before, Decision, Look, Shown, WaitPolicy, Want};
-pub use sight::{Sight, State, Timer};
+pub use sight::{Owner, Sight, State, Timer};

@@ -92,6 +92,8 @@ struct Habits {
     last_wait_gave_up: bool,
     /// Being patient with a connection has once brought nothing.
     has_idle_connection: bool,
+    /// The last wait ended on the word of `prompt` alone, with no thread seen to read.
+    was_unseen_reader: bool,
 }
 
 struct Wait {
@@ -101,6 +103,8 @@ struct Wait {
     is_calm_new: bool,
     has_changed: bool,
     timer_seen_at: Option<Duration>,
+    has_passed_something_over: bool,
+    may_hang: bool,
 }
 
 impl Want {
@@ -111,7 +115,15 @@ impl Want {
 
 impl Wait {
     fn new(want: Want, now: Duration) -> Self {
-        Self { want, calm_since: now, is_calm_new: true, has_changed: false, timer_seen_at: None }
+        Self {
+            want,
+            calm_since: now,
+            is_calm_new: true,
+            has_changed: false,
+            timer_seen_at: None,
+            has_passed_something_over: false,
+            may_hang: false,
+        }
     }
 }
 
@@ -145,13 +157,24 @@ impl WaitPolicy {
         self.timers.next_due()
     }
 
+    /// Whether the wait ended although there was a tick or a connection.
+    pub fn has_passed_something_over(&self) -> bool {
+        self.wait.has_passed_something_over
+    }
+
+    /// Of the wait that has ended. Where a line follows, reading that is proof enough.
+    pub fn has_seen_it_read(&self) -> bool {
+        !self.wait.may_hang
+    }
+
     pub fn decide(&mut self, look: &Look) -> Decision {
         self.take_in(look);
+        self.wait.has_passed_something_over = false;
         let decision = match (look.sight.state, look.at_prompt) {
             (State::Reading | State::Unknown, Some(true)) if !self.is_prompt_old() => {
                 Decision::Type
             }
-            (_, Some(true)) if self.is_quiet_for(LONG_QUIET, look) => Decision::Type,
+            (_, Some(true)) if self.is_quiet_for(LONG_QUIET, look) => self.at_a_quiet_prompt(look),
             // A reader thread can hide work that the system does not show, so the pattern has a say.
             (State::Reading, Some(false)) if self.is_calm_for(HORIZON, look) => {
                 Decision::Guess(Doubt::PromptDiffers)
@@ -165,6 +188,8 @@ impl WaitPolicy {
         if decision != Decision::Wait {
             self.known.has_been_typed_at = true;
             self.known.last_wait_gave_up = decision == Decision::Guess(Doubt::Timer);
+            self.known.was_unseen_reader =
+                matches!(look.sight.state, State::Running | State::Elsewhere);
             self.known.shows_prompts |= look.shown == Shown::Prompt;
         }
         decision
@@ -192,6 +217,24 @@ impl WaitPolicy {
         is_for_frame && self.known.has_been_typed_at && !self.wait.has_changed
     }
 
+    /// A program that polls is never seen to read, but neither is one that hangs.
+    fn at_a_quiet_prompt(&mut self, look: &Look) -> Decision {
+        let is_pausing = match look.sight.state {
+            State::Reading | State::Unknown => return Decision::Type,
+            State::Running => false,
+            State::Elsewhere | State::Suspended => {
+                self.standing(look) == Standing::Pending
+                    && look.sight.timers.iter().all(|timer| timer.timeout > SHORT)
+            }
+        };
+        if is_pausing && !self.is_quiet_for(HORIZON, look) {
+            return Decision::Wait;
+        }
+        let stirs = look.sight.state == State::Running || self.standing(look) != Standing::Clear;
+        self.wait.may_hang = !(stirs && self.known.was_unseen_reader);
+        Decision::Type
+    }
+
     fn when_reading(&mut self, look: &Look) -> Decision {
         let is_asking = look.sight.main_thread_reads || self.seems_to_ask(look);
         if is_asking && !self.known.has_been_typed_at {
@@ -205,6 +248,8 @@ impl WaitPolicy {
         }
         if !look.sight.awaits_outside || look.sight.main_thread_reads || look.shown == Shown::Prompt
         {
+            self.wait.has_passed_something_over =
+                look.sight.awaits_outside || self.standing(look) != Standing::Clear;
             return Decision::Type;
         }
         let may_be_its_answer = look.shown == Shown::Text && !self.known.shows_prompts;

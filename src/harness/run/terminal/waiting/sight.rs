@@ -24,11 +24,24 @@ pub enum State {
     Unknown,
 }
 
-/// The timeout of a sleeping thread.
+/// What sets one timer after another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Owner {
+    Thread(u32),
+    /// Go hands its event loop from thread to thread.
+    EventLoop {
+        process: u32,
+        descriptor: u32,
+    },
+    /// The timers of this process that send a signal.
+    Alarms(u32),
+}
+
+/// The timeout of a sleeping thread, or an alarm.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Timer {
-    pub thread: u32,
-    /// Differs each time that the thread goes to sleep.
+    pub owner: Owner,
+    /// Differs each time that it is set.
     pub sleep: u64,
     /// As it was set, or what is left of it if it was set as a deadline.
     pub timeout: Duration,

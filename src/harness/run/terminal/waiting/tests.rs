@@ -67,7 +67,7 @@ impl Imagined {
             due > now
         });
         let timer = sleep.map(|index| Timer {
-            thread: 1,
+            owner: Owner::Thread(1),
             sleep: index as u64,
             timeout: Duration::from_millis(self.sleeps[index]),
             is_helpers: self.is_helper,
@@ -191,7 +191,8 @@ fn a_far_timer_that_drifts_near_is_not_waited_for() {
     for second in 0..7 {
         let now = Duration::from_secs(second);
         let timeout = Duration::from_secs(8) - now;
-        let timers = vec![Timer { thread: 1, sleep: second, timeout, is_helpers: false }];
+        let timers =
+            vec![Timer { owner: Owner::Thread(1), sleep: second, timeout, is_helpers: false }];
         let sight = &Sight { timers, ..Sight::of(State::Reading) };
         policy.begin(Want::FRAME, now);
         let shown = Shown::Prompt;

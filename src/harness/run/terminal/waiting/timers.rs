@@ -7,7 +7,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use super::Timer;
+use super::{Owner, Timer};
 
 /// Up to this, a timeout is short enough to wait out even when it is probably of no account.
 pub const SHORT: Duration = Duration::from_millis(350);
@@ -22,12 +22,13 @@ const MOST_REMEMBERED: usize = 32;
 pub struct Timers {
     /// A timer that is set for longer than this is passed over.
     horizon: Duration,
-    threads: HashMap<u32, Thread>,
+    by_owner: HashMap<Owner, Series>,
     last_look: Duration,
 }
 
+/// The timers of one owner.
 #[derive(Default)]
-struct Thread {
+struct Series {
     armed: Option<Armed>,
     /// The timeouts that ran out in this calm.
     fired: Vec<Duration>,
@@ -65,65 +66,72 @@ pub enum Standing {
 
 impl Timers {
     pub fn new(horizon: Duration) -> Self {
-        Self { horizon, threads: HashMap::new(), last_look: Duration::ZERO }
+        Self { horizon, by_owner: HashMap::new(), last_look: Duration::ZERO }
     }
 
     /// Takes in a look at which every thread was asleep.
     pub fn observe(&mut self, timers: &[Timer], now: Duration) {
-        for (id, thread) in &mut self.threads {
-            if thread.armed.is_some() && !timers.iter().any(|timer| timer.thread == *id) {
-                thread.armed = None;
-                thread.fired.clear();
+        let mut has_work_ended = false;
+        for (owner, series) in &mut self.by_owner {
+            let is_gone = !timers.iter().any(|timer| timer.owner == *owner);
+            if let Some(Armed { timer, is_far, .. }) = series.armed.take_if(|_| is_gone) {
+                has_work_ended |=
+                    !is_far && timer.timeout >= SHORTEST_CALM && !series.is_tick(timer.timeout);
+                series.fired.clear();
             }
         }
-        self.threads.retain(|_, thread| thread.is_worth_keeping());
+        self.by_owner.retain(|_, series| series.is_worth_keeping());
         for timer in timers {
-            let thread = self.threads.entry(timer.thread).or_default();
-            if thread.armed.is_none_or(|armed| armed.timer.sleep != timer.sleep) {
-                thread.arm(*timer, self.last_look, now, self.horizon);
+            let series = self.by_owner.entry(timer.owner).or_default();
+            if series.armed.is_none_or(|armed| armed.timer.sleep != timer.sleep) {
+                series.arm(*timer, self.last_look, now, self.horizon);
             }
+        }
+        // What a worker has done may be drawn only at the next tick.
+        if has_work_ended {
+            self.begin_calm();
         }
         self.last_look = now;
     }
 
     /// The earliest time at which one can fire.
     pub fn next_due(&self) -> Option<Duration> {
-        self.threads.values().filter_map(|thread| Some(thread.armed?.earliest)).min()
+        self.by_owner.values().filter_map(|series| Some(series.armed?.earliest)).min()
     }
 
     pub fn begin_calm(&mut self) {
-        for thread in self.threads.values_mut() {
-            thread.fired.clear();
+        for series in self.by_owner.values_mut() {
+            series.fired.clear();
         }
     }
 
     /// Runtimes keep helpers in long timed waits for ever, so those that do now are passed over.
     pub fn take_helpers_as_background(&mut self) {
-        for thread in self.threads.values_mut() {
-            thread.is_background |= thread.armed.is_some_and(|armed| armed.timer.is_helpers);
+        for series in self.by_owner.values_mut() {
+            series.is_background |= series.armed.is_some_and(|armed| armed.timer.is_helpers);
         }
     }
 
     /// Takes each timer that has come back as a tick.
     pub fn trust_repeating(&mut self) {
-        for thread in self.threads.values_mut() {
-            if let Some(Armed { timer, .. }) = thread.armed
-                && thread.times_fired(timer.timeout) > 0
-                && !thread.is_tick(timer.timeout)
+        for series in self.by_owner.values_mut() {
+            if let Some(Armed { timer, .. }) = series.armed
+                && series.times_fired(timer.timeout) > 0
+                && !series.is_tick(timer.timeout)
             {
-                remember(&mut thread.ticks, timer.timeout);
+                remember(&mut series.ticks, timer.timeout);
             }
         }
     }
 
     /// A known tick for which `is_of_no_account` holds counts as no timer at all.
     pub fn standing(&self, calm: Duration, is_of_no_account: impl Fn(&Timer) -> bool) -> Standing {
-        let of_each = self.threads.values().map(|thread| thread.standing(calm, &is_of_no_account));
+        let of_each = self.by_owner.values().map(|series| series.standing(calm, &is_of_no_account));
         of_each.max().unwrap_or(Standing::Clear)
     }
 }
 
-impl Thread {
+impl Series {
     fn is_worth_keeping(&self) -> bool {
         self.armed.is_some()
             || self.is_background

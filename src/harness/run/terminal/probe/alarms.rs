@@ -1,0 +1,104 @@
+//! Finds the timers that send a signal: those of `alarm`, `setitimer` and `timer_create`.
+//!
+//! `/proc` does not say whether they are running, so a process that may have one is made to ask.
+
+use std::time::{Duration, Instant};
+
+use super::proc::{ProcFiles, ThreadId};
+use super::{Sleeper, hex_after, injection, number_after};
+use crate::harness::run::terminal::waiting::{Owner, Timer};
+
+/// A timer of a process, as the kernel is asked for it.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+pub enum Alarm {
+    Interval,
+    Created(u64),
+}
+
+#[derive(Default)]
+pub struct Alarms {
+    /// How often each thread had gone to sleep, counting the sleep that follows our question.
+    asked_at: Vec<(ThreadId, u64)>,
+    /// The nearest of each process.
+    deadlines: Vec<(u32, Instant)>,
+    questions: u64,
+}
+
+/// By the process's `status`. One that catches or blocks every signal, as bash and Go do, has no
+/// special interest in this one.
+pub fn heeds_alarm_signal(status: &str) -> bool {
+    let bit = |signal: libc::c_int| 1 << (signal - 1);
+    ["\nSigCgt:\t", "\nSigBlk:\t"]
+        .into_iter()
+        .filter_map(|label| hex_after(status, label))
+        .any(|set| set & bit(libc::SIGALRM) != 0 && set & bit(libc::SIGXCPU) == 0)
+}
+
+impl Alarms {
+    pub fn has_one_run_out(&self) -> bool {
+        self.deadlines.iter().any(|(_, deadline)| *deadline <= Instant::now())
+    }
+
+    /// The timers of the processes of `askers`, which are threads that can be disturbed unnoticed.
+    /// They are awake afterwards, if they had to be asked.
+    pub fn timers(
+        &mut self,
+        askers: &[ThreadId],
+        all: &[Sleeper],
+        files: &mut ProcFiles,
+    ) -> Vec<Timer> {
+        let sleeps: Vec<(ThreadId, u64)> = all.iter().map(|it| (it.id, it.sleeps)).collect();
+        if sleeps != self.asked_at || self.has_one_run_out() {
+            self.asked_at = sleeps;
+            self.deadlines.clear();
+            self.questions += 1;
+            for &asker in askers {
+                let is_of_process = |it: &&Sleeper| it.id.process == asker.process;
+                let has_interval = all.iter().filter(is_of_process).any(|it| it.heeds_alarm_signal);
+                self.ask(asker, has_interval, files);
+            }
+        }
+        let timer = |&(process, deadline): &(u32, Instant)| Timer {
+            owner: Owner::Alarms(process),
+            sleep: self.questions,
+            timeout: deadline.saturating_duration_since(Instant::now()),
+            is_helpers: false,
+        };
+        self.deadlines.iter().map(timer).collect()
+    }
+
+    fn ask(&mut self, asker: ThreadId, has_interval: bool, files: &mut ProcFiles) {
+        let listed =
+            files.read(ThreadId::main_of(asker.process), "../../timers").unwrap_or_default();
+        let mut alarms: Vec<Alarm> = listed.split("\nID: ").filter_map(created_alarm).collect();
+        alarms.extend(has_interval.then_some(Alarm::Interval));
+        if alarms.is_empty() || has_its_own_filter(asker, files) {
+            return;
+        }
+        let Some(answer) = injection::time_left(asker, &alarms) else { return };
+        if let Some((_, sleeps)) = self.asked_at.iter_mut().find(|(id, _)| *id == asker) {
+            *sleeps = answer.sleeps + 1;
+        }
+        let deadline = answer.nearest.and_then(|left: Duration| Instant::now().checked_add(left));
+        self.deadlines.extend(deadline.map(|deadline| (asker.process, deadline)));
+    }
+}
+
+/// One entry of the `timers` file, unless it sends no signal or counts the processor's time.
+fn created_alarm(entry: &str) -> Option<Alarm> {
+    let clock = libc::clockid_t::try_from(number_after(entry, "ClockID: ")?).ok()?;
+    let is_idle = entry.contains("notify: none")
+        || [libc::CLOCK_PROCESS_CPUTIME_ID, libc::CLOCK_THREAD_CPUTIME_ID].contains(&clock);
+    let id = entry.trim_start_matches("ID: ").lines().next()?.parse().ok()?;
+    (!is_idle).then_some(Alarm::Created(id))
+}
+
+/// A seccomp filter of the program's may kill it for a call that it never makes itself.
+fn has_its_own_filter(thread: ThreadId, files: &mut ProcFiles) -> bool {
+    let mut filters_of = |id: ThreadId| {
+        let status = files.read(id, "status").unwrap_or_default();
+        ["\nSeccomp:\t", "\nSeccomp_filters:\t"].map(|label| number_after(&status, label))
+    };
+    filters_of(thread) != filters_of(ThreadId::main_of(std::process::id()))
+}

@@ -1,0 +1,74 @@
+//! Tells which keys are typed in secret, as a password is.
+
+use std::ops::Range;
+
+use crate::harness::screen::Window;
+use crate::harness::transcript::{Echo, Key};
+
+/// One key that shows as a mask, or not at all, is more likely a command.
+const SHORTEST: usize = 2;
+
+#[derive(Default)]
+pub struct Secrecy {
+    text: Option<Text>,
+}
+
+/// Characters that were typed one after another into a program that shows them itself, or not.
+struct Text {
+    first_place: usize,
+    last_place: usize,
+    length: usize,
+    /// How many of them look like a mask themselves.
+    masks: usize,
+    masks_before: usize,
+    before: Window,
+}
+
+impl Secrecy {
+    /// Takes in the `window` as it is before `key`, which is `None` for a frame. Gives the places
+    /// of the keys that are now known to be secret. A place is any rising number, such as a step's.
+    pub fn before_key(
+        &mut self,
+        key: Option<Key>,
+        place: usize,
+        echo: Echo,
+        window: &Window,
+    ) -> Range<usize> {
+        let mut secret = 0..0;
+        if let Some(text) = self.text.as_ref().filter(|text| text.is_secret(window, key)) {
+            secret = text.first_place..text.last_place + 1;
+        }
+        match (key.map(Key::text), echo) {
+            (None, _) => {}
+            (Some(Some(character)), Echo::Program) => {
+                let text = self.text.get_or_insert_with(|| Text {
+                    first_place: place,
+                    last_place: place,
+                    length: 0,
+                    masks: 0,
+                    masks_before: window.masks(),
+                    before: window.clone(),
+                });
+                text.last_place = place;
+                text.length += 1;
+                text.masks += usize::from(Window::is_mask(character));
+            }
+            (Some(Some(_)), Echo::Off) => secret = place..place + 1,
+            (Some(_), _) => self.text = None,
+        }
+        secret
+    }
+}
+
+impl Text {
+    fn is_secret(&self, window: &Window, next: Option<Key>) -> bool {
+        let new_masks = window.masks().saturating_sub(self.masks_before);
+        let is_masked =
+            new_masks >= SHORTEST && (self.masks + 1..=self.length).contains(&new_masks);
+        let is_unshown = next == Some(Key::ENTER)
+            && self.length >= SHORTEST
+            && *window == self.before
+            && window.is_at_a_prompt();
+        is_masked || is_unshown
+    }
+}

@@ -1,0 +1,118 @@
+//! What `/proc` does not plainly show: each frame is exact all the same, or comes with a warning.
+
+use std::io::Write;
+use std::os::unix::net::UnixListener;
+use std::time::Duration;
+
+use crate::project::{FIXTURE, Project, RUNNER, is_installed, run, skip};
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn a_timer_that_sends_a_signal_is_waited_for_and_the_program_notices_nothing_else() {
+    for call in ["setitimer", "timer_create"] {
+        for (wait, interrupted) in [("read", ""), ("select", ""), ("epoll", "interrupted\n")] {
+            let ask = format!("ask-by:{wait}");
+            let acts = ["ask", call, &ask, "answer", &ask, "answer"];
+            assert_eq!(
+                Project::on_terminal(&acts, "a\nb\nc\n").screen(),
+                format!("a\ndone\n{interrupted}b\ngot b\nc\ngot c\n"),
+                "{call} in {wait}"
+            );
+        }
+    }
+    let frames = Project::with_keys(&["raw", "key", "setitimer", "key"], "x").screen();
+    assert!(frames.contains("⟦keys x⟧\ndone\n"), "{frames}");
+}
+
+#[test]
+fn the_limit_of_timeout_is_not_waited_for() {
+    let project = Project::executable(&["timeout", "--foreground", "4.9", "head", "-1"], "a\n");
+    assert_eq!(project.screen(), "a\na\n");
+}
+
+#[test]
+fn two_connections_are_no_socket_pair() {
+    let project = Project::on_terminal(&["await-server", "say:> ", "ask"], "x\n");
+    let server = UnixListener::bind(project.path("server")).unwrap();
+    std::thread::spawn(move || {
+        std::thread::sleep(Duration::from_millis(200));
+        let mut clients = [(); 2].map(|()| server.accept().unwrap().0);
+        clients[1].write_all(b"hi").unwrap();
+    });
+    assert_eq!(project.screen(), "replied\n> x\n");
+}
+
+#[test]
+fn a_timed_wait_is_still_seen_after_a_stop() {
+    let project = Project::on_terminal(&["stop-soon", "poll-for-a-while", "ask"], "x\n");
+    assert_eq!(project.screen(), "timed out\nx\n");
+}
+
+#[test]
+fn a_query_is_answered_only_once_the_program_sleeps() {
+    let project = Project::with_keys(&["raw", "query-and-work", "key", "answer"], "");
+    assert!(project.screen().contains("not yet\ngot \\u{1b}[1;1R\n"));
+}
+
+#[test]
+fn an_inner_terminal_is_followed() {
+    if !is_installed("script") {
+        return;
+    }
+    let project =
+        Project::pressing(&["script", "-qc", "cat", "/dev/null"], &"ab<Enter>\n".repeat(10));
+    project.configure("styles = false\nenv.SHELL = '/bin/sh'");
+    let frames: String =
+        (1..=10).map(|step| format!("⟦keys ab<Enter>⟧\n{}", "ab\n".repeat(2 * step))).collect();
+    let golden = format!("---\nsource: sessions/a.keys\n---\n⟦screen 80x24⟧\n{frames}⟦stopped⟧\n");
+    project.write("snapshots/a.snap", golden).run(&["--repeat", "30"]).exits(0);
+}
+
+#[test]
+fn a_program_that_hangs_at_its_last_prompt_gets_a_warning_and_one_that_polls_does_not() {
+    const STOPPED: &str = "prompt = '> '\nat_end = 'stop'\ntimeout = 1";
+    for hang in ["sleep:600000", "spin"] {
+        let project = Project::on_terminal(&["say:> ", "ask", "say:> ", hang], "x\n");
+        let project = project.with_config(STOPPED).accepted();
+        project.run(&[]).exits(0).says("showed `prompt`, but was not reading");
+    }
+    let polls = "printf '> '; until read -t 0; do sleep 0.03; done; read a";
+    let project = Project::executable(&["bash", "-c", &format!("{polls}; {polls}")], "x\n");
+    assert_eq!(project.with_config(STOPPED).screen(), "> x\n> ⟦stopped⟧\n");
+}
+
+#[test]
+fn a_pause_after_what_looks_like_a_prompt_is_waited_out() {
+    let project = Project::on_terminal(&["say:> ", "sleep:1500", "say:now> ", "ask"], "x\n");
+    assert_eq!(project.with_config("prompt = '> '").screen(), "> now> x\n");
+}
+
+#[test]
+fn a_process_that_proc_hides_gives_a_guess_and_no_timeout() {
+    let project = Project::executable(&["./hidden", "hide", "say:> ", "ask", "answer"], "x\n");
+    project.set_mode("", 0o755).copy_in(&FIXTURE, "hidden");
+    project.copy_in(RUNNER, "runner");
+    let as_nobody = |command: &str| {
+        let script = format!(
+            "mount -t proc -o hidepid=2 proc /proc && \
+             exec setpriv --reuid 65534 --regid 65534 --clear-groups {command}"
+        );
+        run(&mut project.command_of(
+            "env".as_ref(),
+            "env",
+            &["unshare", "--mount", "sh", "-c", &script],
+        ))
+    };
+    if as_nobody("true").status != Some(0) {
+        return skip("/proc cannot be mounted anew");
+    }
+    assert_eq!(as_nobody("./runner show a").exits(0).says("a guess").stdout, "> x\ngot x\n");
+}
+
+#[test]
+fn a_stopped_child_is_not_taken_for_an_ended_one() {
+    let project = Project::shell("(sleep 0.1; kill -CONT $$) & kill -STOP $$; echo went on", "");
+    assert_eq!(project.screen(), "went on\n");
+    let stays_stopped = Project::shell("kill -STOP $$", "");
+    stays_stopped.run(&["--timeout", "0.3"]).exits(1).says("timed out");
+}
