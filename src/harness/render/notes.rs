@@ -46,24 +46,23 @@ struct RowNote {
 }
 
 /// The notes of a page, a line each and not yet escaped.
-pub fn of(mut page: Page) -> Vec<u8> {
+pub fn of(page: &Page) -> Vec<u8> {
     if page.spans.is_empty() && page.cursor.is_none() {
         return Vec::new();
     }
     let mut row_notes: Vec<RowNote> = Vec::new();
     let mut cursor_note = String::new();
-    let base = base_style_of(&page);
-    let mut spans = std::mem::take(&mut page.spans);
-    spans
-        .retain(|span| base.is_none_or(|base| !looks_like(span.style, base, text_of(span, &page))));
-    let mut spans = spans.as_slice();
+    let base = base_style_of(page);
+    let stands_out = |span: &&PageSpan| {
+        base.is_none_or(|base| !looks_like(span.style, base, text_of(span, page)))
+    };
+    let mut spans = page.spans.iter().flatten().filter(stands_out).peekable();
     let mut start = 0;
     for (index, text) in page.text.split(|&byte| byte == b'\n').enumerate() {
         let line = Line { number: index + 1, start, text };
         start += text.len() + 1;
-        let (own, later) = spans.split_at(spans.partition_point(|span| span.start.at() < start));
-        spans = later;
-        let items = line.describe(own);
+        let own = std::iter::from_fn(|| spans.next_if(|span| span.start.at() < start).copied());
+        let items = line.describe(&own.collect::<Vec<PageSpan>>());
         match row_notes.last_mut() {
             _ if items.is_empty() => {}
             Some(above) if above.last == index && above.items == items => above.last += 1,
@@ -93,7 +92,7 @@ fn base_style_of(page: &Page) -> Option<Style> {
         return None;
     }
     let mut amounts: BTreeMap<Style, usize> = BTreeMap::new();
-    for span in page.spans.iter().filter(|span| span.style.get_effects().is_plain()) {
+    for span in page.spans.iter().flatten().filter(|span| span.style.get_effects().is_plain()) {
         *amounts.entry(span.style).or_default() += width_of(text_of(span, page).trim_ascii());
     }
     amounts.into_iter().max_by_key(|(_, amount)| *amount).map(|(style, _)| style)

@@ -11,7 +11,8 @@ use crate::harness::support::escape::push_escaped;
 pub struct Page {
     /// Each line ends in LF, and has no spaces before it.
     pub text: Vec<u8>,
-    pub spans: Vec<PageSpan>,
+    /// Row by row, so that they take the memory which the rows give up.
+    pub spans: Vec<Vec<PageSpan>>,
     /// Whether the spans cover all of it.
     pub is_painted: bool,
     pub cursor: Option<Point>,
@@ -100,15 +101,14 @@ impl Page {
     /// `rows` are those that the page was made of.
     pub fn add_styles(&mut self, rows: Vec<Row>) {
         self.is_painted = rows.iter().all(|row| row.is_painted);
-        for (index, row) in rows.into_iter().enumerate() {
-            for span in row.spans {
-                self.spans.push(PageSpan {
-                    start: self.point(index, span.offsets.start),
-                    end: self.point(index, span.offsets.end),
-                    style: span.style,
-                    reaches_edge: span.reaches_edge,
-                });
-            }
+        for (index, row) in rows.into_iter().enumerate().filter(|(_, row)| !row.spans.is_empty()) {
+            let spans = row.spans.into_iter().map(|span| PageSpan {
+                start: self.point(index, span.offsets.start),
+                end: self.point(index, span.offsets.end),
+                style: span.style,
+                reaches_edge: span.reaches_edge,
+            });
+            self.spans.push(spans.collect());
         }
     }
 
@@ -126,7 +126,7 @@ impl Page {
         self.filter(filters)?;
         let places = self.write_lines(out);
 
-        let mut notes = notes::of(self);
+        let mut notes = notes::of(&self);
         if !notes.is_empty() {
             filters.apply(&mut notes, [])?;
             notes::write(&notes, out);
@@ -151,7 +151,8 @@ impl Page {
     }
 
     fn points(&mut self) -> impl Iterator<Item = &mut Point> {
-        let of_spans = self.spans.iter_mut().flat_map(|span| [&mut span.start, &mut span.end]);
+        let of_spans =
+            self.spans.iter_mut().flatten().flat_map(|span| [&mut span.start, &mut span.end]);
         let of_anchors = self.anchors.iter_mut().map(|anchor| &mut anchor.point);
         of_spans.chain(&mut self.cursor).chain(of_anchors)
     }

@@ -287,7 +287,8 @@ impl<'a> Dialogue<'a> {
         self.pace.hurry();
         loop {
             let mut state = State::Elsewhere;
-            if self.link.supervisor.has_survivors() {
+            let has_survivors = self.link.supervisor.has_survivors();
+            if has_survivors {
                 state = self.probe.look(&self.link.pty).state;
             }
             let has_printed = self.link.drain()?;
@@ -300,8 +301,11 @@ impl<'a> Dialogue<'a> {
                 State::Unknown => now - printed_at > QUIET_AFTERLIFE,
                 _ => !has_printed,
             };
-            if is_at_rest || now - started > AFTERLIFE {
+            if is_at_rest || (has_survivors && now - started > AFTERLIFE) {
                 return Ok(());
+            }
+            if !has_survivors {
+                self.link.check_time(started)?;
             }
             std::thread::sleep(self.pace.nap());
             self.pace.slow_down(&Sight::of(State::Running), now, None);

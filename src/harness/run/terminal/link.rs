@@ -72,6 +72,8 @@ pub struct Link<'a> {
     pub timeout: Duration,
     /// Followed only if the session has a screen.
     pub discipline: Discipline,
+    /// Output that has been read, and that there was no time to draw.
+    backlog: Vec<u8>,
     /// The answers to queries that are yet to be sent, and since when.
     replies: Option<(Vec<u8>, Duration)>,
     /// What the next output will begin with, and a terminal on Linux would not have echoed.
@@ -94,6 +96,7 @@ impl<'a> Link<'a> {
             clock: Stopwatch::start(),
             timeout,
             discipline: Discipline::default(),
+            backlog: Vec::new(),
             replies: None,
             unwanted_echo: b"",
         }
@@ -193,6 +196,7 @@ impl<'a> Link<'a> {
     /// Sleeps until there is output, the program ends, the time is up or `keyboard` can be read.
     /// Tells whether it was the last of these.
     pub fn nap(&mut self, longest: Option<Duration>, keyboard: Option<BorrowedFd>) -> Step<bool> {
+        let longest = if self.backlog.is_empty() { longest } else { Some(Duration::ZERO) };
         let lifeline = self.supervisor.lifeline();
         let third = keyboard.unwrap_or(lifeline);
         let mut sources = [
@@ -212,24 +216,39 @@ impl<'a> Link<'a> {
         Ok(has_keys)
     }
 
-    /// Moves all output to the transcript, and tells whether there was any.
+    /// Moves output to the transcript, and tells whether there was any.
     pub fn drain(&mut self) -> Step<bool> {
-        let mut buffer = [0; 4096];
-        let amount = self.emulator.as_ref().map_or(buffer.len(), Emulator::quick_amount);
-        let mut has_printed = false;
         let started = Instant::now();
+        let mut buffer = [0; 4096];
+        let mut has_printed = false;
         while !has_printed || started.elapsed() < LONGEST_DRAIN {
-            match rustix::io::read(&self.pty.master, &mut buffer[..amount]) {
-                Ok(0) | Err(Errno::AGAIN | Errno::IO) => break,
-                Ok(length) => {
-                    self.add_output(&buffer[..length])?;
-                    has_printed = true;
+            let length = self.read(&mut buffer)?;
+            if length == 0 {
+                break;
+            }
+            has_printed = true;
+            let mut rest = &buffer[..length];
+            while !rest.is_empty() {
+                let amount = self.emulator.as_ref().map_or(length, Emulator::quick_amount);
+                let piece = rest.split_off(..amount.min(rest.len())).unwrap_or_default();
+                self.add_output(piece)?;
+                if !rest.is_empty() && started.elapsed() >= LONGEST_DRAIN {
+                    self.backlog = std::mem::take(&mut rest).to_vec();
                 }
-                Err(Errno::INTR) => {}
-                Err(error) => return Err(io::Error::from(error).into()),
             }
         }
         Ok(has_printed)
+    }
+
+    /// Gives 0 if there is no output now.
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if !self.backlog.is_empty() {
+            return io::Read::read(&mut std::mem::take(&mut self.backlog).as_slice(), buffer);
+        }
+        match rustix::io::retry_on_intr(|| rustix::io::read(&self.pty.master, &mut *buffer)) {
+            Err(Errno::AGAIN | Errno::IO) => Ok(0),
+            result => Ok(result?),
+        }
     }
 
     /// Ends the process tree.

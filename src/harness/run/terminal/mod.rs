@@ -105,10 +105,13 @@ pub fn run(
 }
 
 fn no_terminal(error: &io::Error) -> Error {
-    let remedy = if is_shortage(error) {
-        SHORTAGE
-    } else {
-        "check that /dev/pts is mounted, or lower --jobs"
+    let remedy = match error.kind() {
+        _ if is_shortage(error) => SHORTAGE,
+        io::ErrorKind::Unsupported => {
+            "an emulator such as qemu-user lacks the calls for terminals; use a runner that is \
+             built for this machine's own processor, or a virtual machine"
+        }
+        _ => "check that /dev/pts is mounted, or lower --jobs",
     };
     Error::new(format_args!("cannot open a pseudo-terminal: {error}"), remedy)
 }
@@ -131,4 +134,15 @@ fn cannot_start(program: &str, error: &io::Error) -> Error {
         _ => "install it, or write ./ before the name of a file that is not on PATH",
     };
     Error::new(format_args!("cannot run `{program}`: {error}"), remedy)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_system_without_the_calls_for_terminals_is_not_told_to_mount_anything() {
+        let remedy = no_terminal(&io::Error::from_raw_os_error(libc::ENOSYS)).remedy;
+        assert!(remedy.contains("qemu-user"), "{remedy}");
+    }
 }
