@@ -1,4 +1,4 @@
-//! `init`, and `record` from a pipe.
+//! `init`, and `record` from a pipe and with keys typed ahead.
 
 use crate::project::{Project, Run};
 
@@ -112,4 +112,41 @@ fn a_suggested_filter_works_and_hides_nothing_on_which_both_runs_agreed() {
         record(&project, &["b", "--force"], "go\n").exits(0);
         project.edit("sessions/session.toml", "'42'", "'43'").run(&["b"]).exits(1);
     }
+}
+
+/// Records `b` at a terminal on which `keys` were typed before the runner started.
+#[cfg(target_os = "linux")]
+fn record_typed_ahead(project: &Project, keys: &str) -> Run {
+    use std::io::Write;
+
+    use rustix::pty::{self, OpenptFlags};
+
+    use crate::project::run;
+
+    let master = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
+    pty::grantpt(&master).and_then(|()| pty::unlockpt(&master)).unwrap();
+    let name = pty::ptsname(&master, Vec::new()).unwrap().into_string().unwrap();
+    let open = || std::fs::File::options().read(true).write(true).open(&name).unwrap();
+    let (stdin, stdout, mut master) = (open(), open(), std::fs::File::from(master));
+    master.write_all(keys.as_bytes()).unwrap();
+    std::thread::spawn(move || std::io::copy(&mut master, &mut std::io::sink()));
+    run(project.command(&["record", "b.keys"]).env("TERM", "xterm").stdin(stdin).stdout(stdout))
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn keys_that_are_typed_ahead_wait_for_a_slow_start_and_those_left_over_are_counted() {
+    let project = Project::on_terminal(&["sleep:2200", "discard", "menu"], "");
+    let recorded = record_typed_ahead(&project, "\x1b[B\nzz").exits(0);
+    recorded.says("the last 2 keys that you pressed").never_says("come to rest");
+    assert_eq!(project.read("sessions/b.keys"), "<Down>\n<Enter>\n");
+    assert!(project.read("snapshots/b.snap").contains("Colour: green"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn keys_for_a_program_that_never_rests_are_kept_and_said_to_be_late() {
+    let project = Project::on_terminal(&["menu:clock"], "").with_config("timeout = 1");
+    record_typed_ahead(&project, "\x1b[B\n").exits(1).says("so it got 2 keys late");
+    assert_eq!(project.read("sessions/b.keys"), "<Down>\n<Enter>\n");
 }

@@ -97,3 +97,13 @@ fn a_text_that_was_shown_and_went_is_said_to_have() {
     let times = times.captures(&report.stdout).unwrap();
     assert!(times[1].parse::<f64>().unwrap() < times[2].parse::<f64>().unwrap());
 }
+
+#[test]
+fn a_clock_that_is_slower_than_its_tick_is_not_accepted_either() {
+    let project = Project::with_keys(&["menu:seconds"], "").with_config("timeout = 4.4");
+    project
+        .run_with("INSTA_UPDATE", "always", &[])
+        .exits(1)
+        .says("row 5 of the window kept changing");
+    assert!(!project.has("snapshots"));
+}

@@ -44,7 +44,7 @@ fn two_connections_are_no_socket_pair() {
 
 #[test]
 fn a_timed_wait_is_still_seen_after_a_stop() {
-    let project = Project::on_terminal(&["stop-soon", "poll-for-a-while", "ask"], "x\n");
+    let project = Project::on_terminal(&["stop-soon", "poll-for:600", "ask"], "x\n");
     assert_eq!(project.screen(), "timed out\nx\n");
 }
 
@@ -115,4 +115,12 @@ fn a_stopped_child_is_not_taken_for_an_ended_one() {
     assert_eq!(project.screen(), "went on\n");
     let stays_stopped = Project::shell("kill -STOP $$", "");
     stays_stopped.run(&["--timeout", "0.3"]).exits(1).says("timed out");
+}
+
+#[test]
+fn a_job_that_is_set_aside_lets_the_shell_go_on_and_its_timer_is_seen_after_fg() {
+    let keys = "\"$JOB\" poll-for:3900 ask<Enter><C-z>sleep 3<Enter>fg<Enter>";
+    let project = Project::pressing(&["bash", "--norc"], keys);
+    project.configure(&format!("env = {{ JOB = '{}', HISTFILE = '/dev/null' }}", *FIXTURE));
+    assert!(project.screen().contains("\ntimed out\n"));
 }

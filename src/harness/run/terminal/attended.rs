@@ -106,7 +106,8 @@ impl Attended {
     fn wait_for_both(&mut self, dialogue: &mut Dialogue) -> Step<()> {
         let mut want = self.presses.last().map_or(Want::FRAME, |last| want_after(last.key));
         dialogue.begin_wait(want, Asked::Keys);
-        let started = dialogue.link.clock.now();
+        let mut delay = Duration::MAX;
+        let mut delay_counts_from = Duration::ZERO;
         let mut is_at_rest = false;
         let mut leaving_since = None;
         loop {
@@ -125,15 +126,18 @@ impl Attended {
                 leaving_since.get_or_insert(now);
             }
             let since = next.map(|(_, pressed)| pressed).or(leaving_since);
-            let delay = self.longest_delay(dialogue, next.map(|(key, _)| key))?;
-            let is_overdue = since.is_some_and(|since| now - since > delay);
+            let longest = self.longest_delay(dialogue, next.map(|(key, _)| key))?;
+            // A key that was typed ahead has waited long, but the program's time begins only now.
+            if std::mem::replace(&mut delay, longest) != longest {
+                delay_counts_from = now;
+            }
+            let is_overdue = since.is_some_and(|since| now - since.max(delay_counts_from) > delay);
             self.is_restless &= !is_ready;
             let is_enough = want.before == Before::Frame || self.continues_step(next);
             if has_come && is_ready && is_enough {
                 return Ok(());
             }
-            // A key that was typed ahead has waited long, but a program that is ready gets its time.
-            if is_overdue && (self.is_restless || now - started > delay) {
+            if is_overdue {
                 self.is_restless = true;
                 return Ok(());
             }

@@ -106,6 +106,13 @@ impl Pty {
         }))
     }
 
+    /// A job that a shell has set aside is not.
+    #[cfg(target_os = "linux")]
+    pub fn has_in_foreground(&self, process: u32) -> bool {
+        let group = rustix::process::getpgid(rustix::process::Pid::from_raw(process as i32));
+        group.is_ok() && group == termios::tcgetpgrp(&self.master)
+    }
+
     /// What macOS and the BSDs echo for ^D in the terminal's present modes.
     pub fn echo_of_end_on_bsd(&self) -> io::Result<&'static [u8]> {
         let modes = self.modes()?.local_modes;

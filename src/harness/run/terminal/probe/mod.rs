@@ -134,7 +134,8 @@ impl Probe {
 
     fn sight_of(&mut self, sleepers: &[Sleeper], pty: &Pty) -> Option<Sight> {
         let mut sight = Sight::of(State::Elsewhere);
-        if sleepers.iter().any(|sleeper| sleeper.kind == Kind::Suspended) {
+        let mut suspended = sleepers.iter().filter(|sleeper| sleeper.kind == Kind::Suspended);
+        if suspended.any(|sleeper| pty.has_in_foreground(sleeper.id.process)) {
             sight.state = State::Suspended;
         }
         let mut readers: Vec<u32> = Vec::new();

@@ -19,7 +19,7 @@ pub enum State {
     Reading,
     /// All are asleep, and none is reading the terminal.
     Elsewhere,
-    /// The same, and a signal such as Ctrl-Z has stopped one.
+    /// The same, and a signal such as Ctrl-Z has stopped one in the foreground.
     Suspended,
     Unknown,
 }
