@@ -108,6 +108,6 @@ fn a_flood_that_repaints_a_large_window_ends() {
         project.configure("screen = '1000x1000'\ntimeout = 1");
         let runner = start_quietly(&mut project.command(&["--format=json", "--out=r"]));
         assert_eq!(end_of(runner).code(), Some(1));
-        assert!(project.read("r").contains("\"broken\": 1"));
+        assert!(project.read("r").contains("less the middle of a flood"));
     }
 }

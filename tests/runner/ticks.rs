@@ -107,3 +107,9 @@ fn a_clock_that_is_slower_than_its_tick_is_not_accepted_either() {
         .says("row 5 of the window kept changing");
     assert!(!project.has("snapshots"));
 }
+
+#[test]
+fn no_frame_is_taken_while_late_work_computes() {
+    let project = Project::with_keys(&["menu:computes"], "").with_config("timeout = 2.2");
+    project.run(&["show", "a"]).exits(0).says("blue\ndone\n").says("behind a tick");
+}

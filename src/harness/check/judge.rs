@@ -91,7 +91,7 @@ pub fn last_screen(run: &Rendering) -> LastScreen {
         input_had_ended: run.actions.end_of_input().is_some(),
     };
     let text = Secrets::of([run]).hide_in(&run.escaped(last)).into_owned();
-    LastScreen { spot, text, lines_before: line_after(earlier) - 1 }
+    LastScreen { spot, text, lines_before: line_after(earlier) - 1, has_gap: run.has_gap }
 }
 
 fn mismatch(old: &Old, run: &Rendering, fresh: &GoldenText, leniency: Leniency) -> Mismatch {

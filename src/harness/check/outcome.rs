@@ -53,6 +53,8 @@ pub struct LastScreen {
     /// Escaped.
     pub text: String,
     pub lines_before: usize,
+    /// Whether there were more lines than that.
+    pub has_gap: bool,
 }
 
 /// How a later run of a session differs from its first, which was not broken.

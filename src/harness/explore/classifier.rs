@@ -66,8 +66,12 @@ impl Classifier {
         }
         if is_broken {
             // Where a runaway is stopped is a matter of timing.
+            let mut compared = ours.text.len().min(theirs.text.len());
+            if ours.has_gap || theirs.has_gap {
+                compared = compared.min(ours.actions.lines.last().map_or(0, |line| line.place));
+            }
             let are_alike = ours.broken() == theirs.broken()
-                && (ours.text.starts_with(&theirs.text) || theirs.text.starts_with(&ours.text));
+                && ours.text[..compared] == theirs.text[..compared];
             return match (are_alike, differences.is_empty()) {
                 (true, _) => Vec::new(),
                 (false, true) => vec![Difference::of_break(runs)],

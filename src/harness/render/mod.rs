@@ -34,6 +34,8 @@ const STATUS_OF_A_PANIC: i32 = 101;
 pub struct Rendering {
     pub form: Form,
     pub text: Vec<u8>,
+    /// Whether it lacks the middle of a flood, as only that of a broken run can.
+    pub has_gap: bool,
     /// Their places are in `text`.
     pub actions: Actions,
     pub ending: Ending,
@@ -84,8 +86,16 @@ impl Rendering {
             (Some(_), None) => Form::Scrollback,
             (Some(_), Some(_)) => Form::Frames,
         };
-        let mut rendering =
-            Self { form, text: Vec::new(), actions, ending, files, warnings, timing };
+        let mut rendering = Self {
+            form,
+            text: Vec::new(),
+            has_gap: false,
+            actions,
+            ending,
+            files,
+            warnings,
+            timing,
+        };
         if let Err(broken) = rendering.fill(Raw { output, medium, screen, sandbox }, settings) {
             rendering.text.clear();
             rendering.files.clear();
@@ -140,6 +150,7 @@ impl Rendering {
             output: &raw.output,
             medium: raw.medium,
             fed: 0,
+            has_skipped: false,
         };
         let mut text = String::new();
         if self.form == Form::Frames {
@@ -147,6 +158,7 @@ impl Rendering {
         } else {
             scrollback::write(&mut replay, &mut self.actions, &mut text)?;
         }
+        self.has_gap = replay.has_skipped;
         Ok(text)
     }
 
@@ -251,6 +263,7 @@ impl Rendering {
         Self {
             form: Form::Exact,
             text: text.into(),
+            has_gap: false,
             actions: Actions::default(),
             ending: Ending::Exited(0),
             files: Vec::new(),

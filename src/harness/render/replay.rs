@@ -22,6 +22,7 @@ pub struct Replay<'a> {
     pub medium: Medium,
     /// How much of the output the emulator has had.
     pub fed: usize,
+    pub has_skipped: bool,
 }
 
 impl Replay<'_> {
@@ -57,6 +58,7 @@ impl Replay<'_> {
         while self.fed < last_piece && started.elapsed() < TIME_FOR_A_FLOOD {
             self.feed_to(last_piece.min(self.fed + piece))?;
         }
+        self.has_skipped = self.fed < last_piece;
         self.fed = self.fed.max(last_piece);
         Ok(())
     }

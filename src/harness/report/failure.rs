@@ -88,7 +88,8 @@ pub fn evidence(evidence: &Evidence, look: &Look, extent: Extent) -> Option<Stri
         Evidence::LastScreen(last) => {
             let most = if last.spot.form == Form::Frames { LAST_ROWS } else { LAST_LINES };
             let rows = diff::last_rows(&last.text, last.lines_before, most);
-            ("the screen so far:\n".to_owned(), rows)
+            let gap = if last.has_gap { ", less the middle of a flood" } else { "" };
+            (format!("the screen so far{gap}:\n"), rows)
         }
     };
     let last_number = rows.iter().filter_map(|row| row.number).max();

@@ -60,8 +60,13 @@ fn changes_by_itself(dialogue: &mut Dialogue) -> Step<bool> {
         if now != frame && (*other_look.get_or_insert(now) != now || waited >= 2 * watch) {
             return Ok(true);
         }
-        if now == frame && waited >= watch && (is_ready || waited >= 2 * watch) {
+        if now == frame && waited >= watch && is_ready {
             return Ok(false);
+        }
+        // It has begun to compute, and shows nothing of that yet.
+        if waited >= 2 * watch {
+            dialogue.wait_on()?;
+            return Ok(dialogue.watch.fingerprint() != frame);
         }
     }
 }

@@ -248,8 +248,8 @@ impl WaitPolicy {
         }
         if !look.sight.awaits_outside || look.sight.main_thread_reads || look.shown == Shown::Prompt
         {
-            self.wait.has_passed_something_over =
-                look.sight.awaits_outside || self.standing(look) != Standing::Clear;
+            let has_tick = self.timers.standing(Duration::ZERO, |_| false) != Standing::Clear;
+            self.wait.has_passed_something_over = has_tick || look.sight.awaits_outside;
             return Decision::Type;
         }
         let may_be_its_answer = look.shown == Shown::Text && !self.known.shows_prompts;
