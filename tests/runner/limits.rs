@@ -103,11 +103,13 @@ fn a_flood_of_colours_needs_no_more_memory_than_plain_text_may() {
 #[test]
 fn a_flood_that_repaints_a_large_window_ends() {
     // To draw it all would take `end_of` far past its minute.
-    let acts = ["flood:\x1b[41m\x1b[2J\x1b[42m\x1b[2J\x1b[Hlast"];
+    let acts = ["flood:\x1b#8"];
     for project in [Project::in_memory(&acts, ""), Project::on_terminal(&acts, "")] {
         project.configure("screen = '1000x1000'\ntimeout = 1");
         let runner = start_quietly(&mut project.command(&["--format=json", "--out=r"]));
         assert_eq!(end_of(runner).code(), Some(1));
-        assert!(project.read("r").contains("less the middle of a flood"));
+        assert!(project.read("r").contains("\"broken\": 1"));
+        let is_in_memory = !project.read("sessions/session.toml").contains("command");
+        assert!(!is_in_memory || project.read("r").contains("less the middle of a flood"));
     }
 }

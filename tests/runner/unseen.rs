@@ -44,8 +44,8 @@ fn two_connections_are_no_socket_pair() {
 
 #[test]
 fn a_timed_wait_is_still_seen_after_a_stop() {
-    let project = Project::on_terminal(&["stop-soon", "poll-for:600", "ask"], "x\n");
-    assert_eq!(project.screen(), "timed out\nx\n");
+    let project = Project::on_terminal(&["say:go\n", "stop-soon", "poll-for:600", "ask"], "x\n");
+    assert_eq!(project.screen(), "go\ntimed out\nx\n");
 }
 
 #[test]
