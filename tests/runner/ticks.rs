@@ -71,7 +71,8 @@ fn what_a_worker_has_done_is_drawn_before_the_frame() {
 
 #[test]
 fn a_blink_behind_a_tick_is_no_work() {
-    assert!(Project::with_keys(&["menu:blink"], "").screen().contains("blue\n_\n"));
+    let shown = Project::with_keys(&["menu:blink"], "").run(&["show", "a"]).exits(0);
+    shown.says("⟦stopped⟧").never_says("warning");
 }
 
 #[test]
@@ -90,9 +91,9 @@ fn a_wait_that_the_program_does_not_live_to_see_is_broken() {
 
 #[test]
 fn a_text_that_was_shown_and_went_is_said_to_have() {
-    let acts = ["say:working", "sleep:300", "say:\r\x1b[Kdone", "ask"];
+    let acts = ["say:working", "sleep:700", "say:\r\x1b[Kdone", "ask"];
     let project = Project::with_keys(&acts, "<wait \"working\">");
-    let report = project.run(&["--timeout", "1"]).exits(1).says("`working` was shown after");
+    let report = project.run(&["--timeout", "2"]).exits(1).says("`working` was shown after");
     let times = regex::Regex::new(r"after (\S+) s and went after (\S+) s").unwrap();
     let times = times.captures(&report.stdout).unwrap();
     assert!(times[1].parse::<f64>().unwrap() < times[2].parse::<f64>().unwrap());

@@ -44,7 +44,7 @@ fn two_connections_are_no_socket_pair() {
 
 #[test]
 fn a_timed_wait_is_still_seen_after_a_stop() {
-    let project = Project::on_terminal(&["say:go\n", "stop-soon", "poll-for:600", "ask"], "x\n");
+    let project = Project::on_terminal(&["say:go\n", "stop-soon", "poll-for:1400", "ask"], "x\n");
     assert_eq!(project.screen(), "go\ntimed out\nx\n");
 }
 
@@ -70,7 +70,7 @@ fn an_inner_terminal_is_followed() {
 
 #[test]
 fn a_program_that_hangs_at_its_last_prompt_gets_a_warning_and_one_that_polls_does_not() {
-    const STOPPED: &str = "prompt = '> '\nat_end = 'stop'\ntimeout = 1";
+    const STOPPED: &str = "prompt = '> '\nat_end = 'stop'\ntimeout = 2";
     for hang in ["sleep:600000", "spin"] {
         let project = Project::on_terminal(&["say:> ", "ask", "say:> ", hang], "x\n");
         let project = project.with_config(STOPPED).accepted();

@@ -46,25 +46,33 @@ impl LateWork {
     }
 }
 
-/// A blink is no change: the screen has only one other look, and comes back from that.
+/// A blink is no change: the screen has only one other look, and comes back from that. The watch
+/// then ends as it comes back, so that the next keys have the whole of that phase.
 fn changes_by_itself(dialogue: &mut Dialogue) -> Step<bool> {
     let watch = WATCH.min(dialogue.link.timeout / 4);
     let started = dialogue.link.clock.now();
     let frame = dialogue.watch.fingerprint();
+    let mut last_look = frame;
     let mut other_look = None;
+    let mut came_back_at = Duration::ZERO;
     loop {
         dialogue.link.nap(Some(dialogue.nap_time().max(BETWEEN_LOOKS)), None)?;
         let is_ready = dialogue.look()? != Decision::Wait;
-        let now = dialogue.watch.fingerprint();
+        let look = dialogue.watch.fingerprint();
         let waited = dialogue.link.clock.now() - started;
-        if now != frame && (*other_look.get_or_insert(now) != now || waited >= 2 * watch) {
+        if look != frame && *other_look.get_or_insert(look) != look {
             return Ok(true);
         }
-        if now == frame && waited >= watch && is_ready {
+        if look == frame && last_look != frame {
+            came_back_at = waited;
+        }
+        last_look = look;
+        let watched = if other_look.is_some() { came_back_at } else { waited };
+        if look == frame && watched >= watch && is_ready {
             return Ok(false);
         }
-        // It has begun to compute, and shows nothing of that yet.
-        if waited >= 2 * watch {
+        if waited - came_back_at >= 2 * watch {
+            // It may have begun to compute, and show nothing of that yet.
             dialogue.wait_on()?;
             return Ok(dialogue.watch.fingerprint() != frame);
         }

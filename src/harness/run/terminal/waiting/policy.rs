@@ -104,6 +104,8 @@ struct Wait {
     has_changed: bool,
     timer_seen_at: Option<Duration>,
     has_passed_something_over: bool,
+    /// When it was last seen in a long sleep after `prompt`.
+    paused_at: Option<Duration>,
     may_hang: bool,
 }
 
@@ -122,6 +124,7 @@ impl Wait {
             has_changed: false,
             timer_seen_at: None,
             has_passed_something_over: false,
+            paused_at: None,
             may_hang: false,
         }
     }
@@ -221,12 +224,16 @@ impl WaitPolicy {
     fn at_a_quiet_prompt(&mut self, look: &Look) -> Decision {
         let is_pausing = match look.sight.state {
             State::Reading | State::Unknown => return Decision::Type,
-            State::Running => false,
+            // It may only just have woken from its pause.
+            State::Running => self.wait.paused_at.is_some_and(|at| look.now - at < LONG_QUIET),
             State::Elsewhere | State::Suspended => {
                 self.standing(look) == Standing::Pending
                     && look.sight.timers.iter().all(|timer| timer.timeout > SHORT)
             }
         };
+        if is_pausing && look.sight.state != State::Running {
+            self.wait.paused_at = Some(look.now);
+        }
         if is_pausing && !self.is_quiet_for(HORIZON, look) {
             return Decision::Wait;
         }

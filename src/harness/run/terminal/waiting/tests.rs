@@ -214,3 +214,23 @@ fn one_long_silent_timer_does_not_make_later_lines_early() {
     let waits = sleeping(&never_the_same).waits(&[Want::FRAME; 3]);
     check("timers that never end", waits[2], Guess(Doubt::Timer), 50..=50);
 }
+
+#[test]
+fn a_program_that_wakes_from_a_pause_after_its_prompt_is_not_taken_for_one_that_spins() {
+    let mut policy = WaitPolicy::for_lines(Duration::from_millis(TIMEOUT));
+    let asleep = Imagined { state: State::Elsewhere, ..sleeping(&[1500]) }.sight_at(0);
+    let awake = Sight::of(State::Running);
+    for (now, sight, decision) in
+        [(0, &asleep, Wait), (1400, &asleep, Wait), (1500, &awake, Wait), (2400, &awake, Type)]
+    {
+        let look = Look {
+            now: Duration::from_millis(now),
+            sight,
+            has_changed: false,
+            shown: Shown::Prompt,
+            at_prompt: Some(true),
+            takes_keys: false,
+        };
+        assert_eq!(policy.decide(&look), decision, "at {now} ms");
+    }
+}
