@@ -40,6 +40,7 @@ fn no_report_shows_a_password_however_it_was_asked_for() {
         (ECHO_OFF, "bob<Enter>hunter2<Enter>"),
         (MASKED, "bob<Enter>\nhunter2\n<Enter>"),
         (UNSHOWN, "bob<Enter>\nhunter2\n<Enter>"),
+        (&format!("stty -icanon -echo; head -c1; {UNSHOWN}"), "bob<Enter>\nl\nhunter2<Enter>"),
     ] {
         let project = login(asking, keys);
         assert_hidden(&project);

@@ -21,7 +21,9 @@ struct Text {
     /// How many of them look like a mask themselves.
     masks: usize,
     masks_before: usize,
-    before: Window,
+    /// The window before the last of them, and how many in a row found it so.
+    window: Window,
+    unshown: usize,
 }
 
 impl Secrecy {
@@ -41,17 +43,8 @@ impl Secrecy {
         match (key.map(Key::text), echo) {
             (None, _) => {}
             (Some(Some(character)), Echo::Program) => {
-                let text = self.text.get_or_insert_with(|| Text {
-                    first_place: place,
-                    last_place: place,
-                    length: 0,
-                    masks: 0,
-                    masks_before: window.masks(),
-                    before: window.clone(),
-                });
-                text.last_place = place;
-                text.length += 1;
-                text.masks += usize::from(Window::is_mask(character));
+                let text = self.text.get_or_insert_with(|| Text::new(place, window));
+                text.add(character, place, window);
             }
             (Some(Some(_)), Echo::Off) => secret = place..place + 1,
             (Some(_), _) => self.text = None,
@@ -61,13 +54,37 @@ impl Secrecy {
 }
 
 impl Text {
+    fn new(place: usize, window: &Window) -> Self {
+        Self {
+            first_place: place,
+            last_place: place,
+            length: 0,
+            masks: 0,
+            masks_before: window.masks(),
+            window: window.clone(),
+            unshown: 0,
+        }
+    }
+
+    fn add(&mut self, character: char, place: usize, window: &Window) {
+        // The first characters may be a command that brings the prompt up.
+        if self.window != *window {
+            self.window = window.clone();
+            self.unshown = 0;
+        }
+        self.last_place = place;
+        self.length += 1;
+        self.unshown += 1;
+        self.masks += usize::from(Window::is_mask(character));
+    }
+
     fn is_secret(&self, window: &Window, next: Option<Key>) -> bool {
         let new_masks = window.masks().saturating_sub(self.masks_before);
         let is_masked =
             new_masks >= SHORTEST && (self.masks + 1..=self.length).contains(&new_masks);
         let is_unshown = next == Some(Key::ENTER)
-            && self.length >= SHORTEST
-            && *window == self.before
+            && self.unshown >= SHORTEST
+            && *window == self.window
             && window.is_at_a_prompt();
         is_masked || is_unshown
     }
