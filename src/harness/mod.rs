@@ -18,11 +18,13 @@ mod corpus;
 
 mod screen;
 
+mod golden;
+
 mod render;
 
 mod run;
 
-mod golden;
+mod store;
 
 mod diff;
 

@@ -7,15 +7,16 @@ use regex::Regex;
 use crate::project::checkout;
 
 /// Each may import only from those before it.
-const LAYERS: [&str; 15] = [
+const LAYERS: [&str; 16] = [
     "support",
     "transcript",
     "program",
     "corpus",
     "screen",
+    "golden",
     "render",
     "run",
-    "golden",
+    "store",
     "diff",
     "check",
     "explore",
@@ -116,7 +117,7 @@ fn insta_similar_and_the_emulator_each_have_one_home() {
     assert!(
         mentioning("", "alacritty_terminal::").iter().all(|it| it.starts_with("harness/screen/"))
     );
-    assert_eq!(mentioning("", r"\binsta::"), ["harness/golden/store.rs"]);
+    assert_eq!(mentioning("", r"\binsta::"), ["harness/store/file.rs"]);
     assert_eq!(mentioning("", r"\bsimilar::"), ["harness/diff/lines.rs", "harness/diff/words.rs"]);
 }
 
@@ -124,6 +125,15 @@ fn insta_similar_and_the_emulator_each_have_one_home() {
 fn only_the_root_spells_paths() {
     let path = r#""(sessions|snapshots)["/]|"\.snap"#;
     assert_eq!(mentioning("harness", path), ["harness/corpus/root.rs"]);
+}
+
+#[test]
+fn only_the_golden_spells_its_marks() {
+    let mark = Regex::new(r#""⟦[a-z]{3}"#).unwrap();
+    for source in sources("harness").iter().filter(|it| !it.path.starts_with("harness/golden/")) {
+        let code = source.text.split("mod tests {").next().unwrap();
+        assert!(!mark.is_match(code), "{}", source.path);
+    }
 }
 
 #[test]

@@ -9,11 +9,11 @@ use super::leniency::Leniency;
 use super::write::{self, Written};
 use super::{Outcome, judge};
 use crate::harness::corpus::{Root, Session, Typing, names};
-use crate::harness::golden::inventory::{Inventory, Pending};
-use crate::harness::golden::store::Stored;
-use crate::harness::golden::{GoldenText, Moves, Update, store};
-use crate::harness::render::Rendering;
+use crate::harness::golden::Golden;
+use crate::harness::render::{FreshGolden, Rendering};
 use crate::harness::run::{Job, Step};
+use crate::harness::store::inventory::{Inventory, Pending};
+use crate::harness::store::{self, Moves, Stored, Update};
 use crate::harness::support::error::Result;
 use crate::harness::transcript::{Broken, Warning};
 
@@ -79,8 +79,8 @@ pub struct Checked {
 /// A whole run, for a report that shows more than what differs.
 pub struct Screens {
     pub run: Rendering,
-    /// The golden text that it differs from, if it does.
-    pub old: Option<String>,
+    /// The golden that it differs from, if it does.
+    pub old: Option<Golden>,
 }
 
 /// The check of one session, between its runs.
@@ -114,9 +114,9 @@ impl Checked {
     }
 
     /// A new session is a renamed one if an orphan holds its `fresh` text.
-    pub fn notice_rename(&mut self, root: &Root, moves: &Moves, fresh: &GoldenText) {
+    pub fn notice_rename(&mut self, root: &Root, moves: &Moves, fresh: &FreshGolden) {
         if matches!(self.outcome, Outcome::New(_))
-            && let Some(orphan) = moves.orphan_with(root, &fresh.text)
+            && let Some(orphan) = moves.orphan_with(root, fresh.text())
         {
             self.outcome = Outcome::Renamed(orphan.to_owned());
         }
@@ -167,7 +167,7 @@ impl Checker {
     fn screens_of(
         &self,
         run: &Rendering,
-        old: impl FnOnce() -> Option<String>,
+        old: impl FnOnce() -> Option<Golden>,
     ) -> Option<Box<Screens>> {
         let size = run.text.len()
             + run.files.iter().map(|file| file.contents.bytes().len()).sum::<usize>();
@@ -183,12 +183,12 @@ impl Checker {
                 ..Checked::new(session, Outcome::Broken(Box::new(breakdown)))
             };
         }
-        let fresh = GoldenText::of(run);
-        let stored = store::read(&self.root, session, &fresh.text);
+        let fresh = FreshGolden::of(run);
+        let stored = store::read(&self.root, session, fresh.text());
         let outcome = judge::against_golden(run, &fresh, &stored, self.options.subject.leniency());
         let mut checked = Checked::new(session, outcome);
         checked.screens = self.screens_of(run, || match (&stored, &checked.outcome) {
-            (Stored::Text(golden), Outcome::Changed(_)) => Some(golden.text.clone()),
+            (Stored::Other(stored), Outcome::Changed(_)) => Some(stored.golden.clone()),
             _ => None,
         });
         if matches!(self.options.subject, Subject::Other(_)) {
@@ -236,7 +236,7 @@ impl Check {
             Some(mut first) => {
                 disagreement = judge::disagreement(&first, &run, self.runs);
                 if disagreement.is_some() {
-                    let old = || run.broken().is_none().then(|| GoldenText::of(&first).text);
+                    let old = || run.broken().is_none().then(|| FreshGolden::of(&first).golden);
                     screens = self.checker.screens_of(&run, old);
                 }
                 first.warnings.append(&mut run.warnings);

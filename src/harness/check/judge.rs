@@ -7,10 +7,9 @@ use super::outcome::{
 use super::restyle::first_restyling;
 use super::secrets::Secrets;
 use crate::harness::diff::{Diff, Unit};
-use crate::harness::golden::GoldenText;
-use crate::harness::golden::store::{Stored, StoredText};
-use crate::harness::render::frames::HEADING;
-use crate::harness::render::{Form, Rendering};
+use crate::harness::golden::{Golden, Mark};
+use crate::harness::render::{Form, FreshGolden, Rendering};
+use crate::harness::store::{Stored, StoredGolden};
 use crate::harness::support::text_file::{last_line, line_after};
 use crate::harness::support::visible::excerpt;
 
@@ -21,7 +20,7 @@ const LONGEST_QUOTE: usize = 100;
 
 /// What a run is compared with.
 struct Old<'a> {
-    text: &'a str,
+    golden: &'a Golden,
     /// The line of its file on which it begins.
     first_line: usize,
     /// Unless it is a stored golden.
@@ -31,22 +30,24 @@ struct Old<'a> {
 /// The outcome of a run that is not broken, whose golden text is `fresh`.
 pub fn against_golden(
     run: &Rendering,
-    fresh: &GoldenText,
+    fresh: &FreshGolden,
     stored: &Stored,
     leniency: Leniency,
 ) -> Outcome {
     match stored {
         Stored::AsSaved => Outcome::Passed,
-        Stored::Text(golden) if leniency.are_equal(&golden.text, &fresh.text) => Outcome::Passed,
-        Stored::Text(golden) => {
-            let old = Old { text: &golden.text, first_line: golden.first_line, run: None };
+        Stored::Other(stored) if leniency.are_equal(stored.golden.text(), fresh.text()) => {
+            Outcome::Passed
+        }
+        Stored::Other(stored) => {
+            let old = Old { golden: &stored.golden, first_line: stored.first_line, run: None };
             let mut mismatch = mismatch(&old, run, fresh, leniency);
-            mismatch.oddity = conflict_markers(golden, fresh).or(mismatch.oddity);
+            mismatch.oddity = conflict_markers(stored, fresh).or(mismatch.oddity);
             Outcome::Changed(Box::new(mismatch))
         }
         Stored::Missing => {
-            let shown = Secrets::of([run]).hide_in(&fresh.text);
-            Outcome::New(Box::new(Diff::between("", &shown, 1, unit_of(run))))
+            let shown = Secrets::of([run]).hide_in(&fresh.golden);
+            Outcome::New(Box::new(Diff::between(&Golden::new(""), &shown, 1, unit_of(run))))
         }
         Stored::Unusable(error) => Outcome::UnusableGolden(error.clone()),
     }
@@ -54,9 +55,10 @@ pub fn against_golden(
 
 /// How `other` differs from `one`, if it does. Neither is broken.
 pub fn against_run(one: &Rendering, other: &Rendering, leniency: Leniency) -> Option<Mismatch> {
-    let old = Old { text: &GoldenText::of(one).text, first_line: 1, run: Some(one) };
-    let fresh = GoldenText::of(other);
-    (!leniency.are_equal(old.text, &fresh.text)).then(|| mismatch(&old, other, &fresh, leniency))
+    let old = Old { golden: &FreshGolden::of(one).golden, first_line: 1, run: Some(one) };
+    let fresh = FreshGolden::of(other);
+    (!leniency.are_equal(old.golden.text(), fresh.text()))
+        .then(|| mismatch(&old, other, &fresh, leniency))
 }
 
 /// How run number `run` of a session differs from its `first`, which is not broken.
@@ -90,40 +92,40 @@ pub fn last_screen(run: &Rendering) -> LastScreen {
         after: typed_line(run, run.actions.lines.len()),
         input_had_ended: run.actions.end_of_input().is_some(),
     };
-    let text = Secrets::of([run]).hide_in(&run.escaped(last)).into_owned();
+    let text = Secrets::of([run]).hide_in(&Golden::new(run.escaped(last))).text().to_owned();
     LastScreen { spot, text, lines_before: line_after(earlier) - 1, has_gap: run.has_gap }
 }
 
-fn mismatch(old: &Old, run: &Rendering, fresh: &GoldenText, leniency: Leniency) -> Mismatch {
+fn mismatch(old: &Old, run: &Rendering, fresh: &FreshGolden, leniency: Leniency) -> Mismatch {
     let secrets = Secrets::of(old.run.into_iter().chain([run]));
-    let Old { text: old, first_line, .. } = *old;
-    let Reconciled { text: new, first_difference } = leniency.reconcile(old, &fresh.text);
+    let Old { golden: old, first_line, .. } = *old;
+    let Reconciled { golden: new, first_difference } = leniency.reconcile(old, &fresh.golden);
     let mut lines_typed = fresh.typed_at.partition_point(|&at| at <= first_difference);
-    // Where the old text has no heading yet, its frame of the step before is longer.
-    if run.form == Form::Frames
-        && let Some(&heading) = fresh.typed_at[..lines_typed].last()
-        && old.get(heading..).is_some_and(goes_on_with_frame)
-    {
-        lines_typed -= 1;
+    if run.form == Form::Frames && is_old_frame_longer(old, &new) {
+        lines_typed = lines_typed.saturating_sub(1);
     }
     let spot = Spot {
         form: run.form,
         after: typed_line(run, lines_typed),
         input_had_ended: fresh.end_of_input.is_some_and(|at| at <= first_difference),
     };
-    let only_spaces = old.lines().map(str::trim_end).eq(new.lines().map(str::trim_end));
+    let only_spaces =
+        old.text().lines().map(str::trim_end).eq(new.text().lines().map(str::trim_end));
     let oddity = match run.form {
         _ if only_spaces => Some(Oddity::OnlyTrailingSpaces),
         Form::Exact => None,
         Form::Scrollback | Form::Frames => first_restyling(old, &new).map(Oddity::OnlyStyles),
     };
-    let [old, new] = [old, &new].map(|text| secrets.hide_in(text));
+    let [old, new] = [old, &new].map(|golden| secrets.hide_in(golden));
     Mismatch { spot, diff: Diff::between(&old, &new, first_line, unit_of(run)), oddity }
 }
 
-/// Whether the rest of a golden begins with a row or a note.
-fn goes_on_with_frame(rest: &str) -> bool {
-    !rest.is_empty() && !rest.starts_with(HEADING) && !rest.starts_with("⟦stopped⟧")
+/// Whether the two first differ where `new` has its next heading, and `old` has more of the step before.
+fn is_old_frame_longer(old: &Golden, new: &Golden) -> bool {
+    let first_pair = old.lines().zip(new.lines()).find(|(old, new)| old.text != new.text);
+    first_pair.is_some_and(|(old, new)| {
+        new.keys().is_some() && !matches!(old.mark, Some(Mark::Keys(_) | Mark::Stopped))
+    })
 }
 
 pub fn unit_of(run: &Rendering) -> Unit {
@@ -147,14 +149,14 @@ pub fn typed_line(run: &Rendering, number: usize) -> Option<LastLine> {
 }
 
 /// Markers in the golden that the program itself does not print.
-fn conflict_markers(golden: &StoredText, fresh: &GoldenText) -> Option<Oddity> {
+fn conflict_markers(stored: &StoredGolden, fresh: &FreshGolden) -> Option<Oddity> {
     let first_marker = |text: &[u8]| {
         memchr::memmem::find_iter(text, "<<<<<<<").find(|&at| at == 0 || text[at - 1] == b'\n')
     };
-    let text = golden.text.as_bytes();
+    let text = stored.golden.text().as_bytes();
     let at = first_marker(text)?;
-    if first_marker(fresh.text.as_bytes()).is_some() {
+    if first_marker(fresh.text().as_bytes()).is_some() {
         return None;
     }
-    Some(Oddity::ConflictMarkers { line: golden.first_line - 1 + line_after(&text[..at]) })
+    Some(Oddity::ConflictMarkers { line: stored.first_line - 1 + line_after(&text[..at]) })
 }

@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::spaceless_notes::{Reworded, SpacelessNotes};
+use super::spaceless_notes::SpacelessNotes;
 use crate::harness::diff;
-use crate::harness::render::frames::{self, HEADING, NO_CHANGE};
+use crate::harness::golden::{END, Golden, Line, Mark, Note, START};
 
 /// The marks that stand for white space, or that only keep it from being lost.
-const MARKS_OF_SPACE: [&str; 5] = ["⟦start⟧", "⟦end⟧", "⟦0b⟧", "⟦0c⟧", "⟦0d⟧"];
+const MARKS_OF_SPACE: [&str; 5] = [START, END, "⟦0b⟧", "⟦0c⟧", "⟦0d⟧"];
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Ignored {
@@ -31,7 +31,7 @@ pub struct Leniency {
 /// A new text, with the old text's lines wherever the two differ only in what is overlooked.
 /// Its diff against the old text then has only the lines that count, as they really are.
 pub struct Reconciled<'a> {
-    pub text: Cow<'a, str>,
+    pub golden: Cow<'a, Golden>,
     /// Where the first of those is in the real new text.
     pub first_difference: usize,
 }
@@ -65,7 +65,7 @@ impl Leniency {
 
     /// What is compared of a line; `None` if the whole line is overlooked.
     pub fn key(self, line: &str) -> Option<String> {
-        if self.status && is_status(line) {
+        if self.status && matches!(Mark::parse(line), Some(Mark::Exit(_))) {
             return None;
         }
         // Not `str::to_lowercase`, whose Greek sigma depends on the spaces around it.
@@ -82,17 +82,19 @@ impl Leniency {
     }
 
     pub fn are_equal(self, old: &str, new: &str) -> bool {
-        let keys = |text: &str| self.counted_lines(text).into_iter().map(|line| line.key);
+        let keys =
+            |text: &str| self.counted_lines(&Golden::new(text)).into_iter().map(|line| line.key);
         old == new || (!self.is_exact() && keys(old).eq(keys(new)))
     }
 
     /// Both texts end in LF.
-    pub fn reconcile<'a>(self, old: &str, new: &'a str) -> Reconciled<'a> {
+    pub fn reconcile<'a>(self, old: &Golden, new: &'a Golden) -> Reconciled<'a> {
         if self.is_exact() {
-            return Reconciled { text: new.into(), first_difference: diff::same_start(old, new) };
+            let first_difference = diff::same_start(old.text(), new.text());
+            return Reconciled { golden: Cow::Borrowed(new), first_difference };
         }
-        let old_lines = self.counted_lines(old);
-        let new_lines = self.counted_lines(new);
+        let [old_lines, new_lines] = [old, new].map(|golden| self.counted_lines(golden));
+        let [old, new] = [old, new].map(Golden::text);
         let changes = diff::changed_lines(&keys_of(&old_lines), &keys_of(&new_lines));
         let mut text = String::new();
         let mut copied = 0;
@@ -115,75 +117,51 @@ impl Leniency {
         }
         let first = changes.first().and_then(|change| new_lines.get(change.new.start));
         Reconciled {
-            text: text.into(),
+            golden: Cow::Owned(Golden::new(text)),
             first_difference: first.map_or(new.len(), |line| line.start),
         }
     }
 
-    fn counted_lines(self, text: &str) -> Vec<Counted> {
+    /// A frame that changes only in what is overlooked counts as one with no change.
+    fn counted_lines(self, golden: &Golden) -> Vec<Counted> {
         let mut counted: Vec<Counted> = Vec::new();
-        let mut notes = SpacelessNotes::default();
-        let mut frames = Frames::default();
-        let mut start = 0;
-        for line in lines(text) {
-            let end = start + line.len() + 1;
-            if frames::ends_a_frame(line) {
-                frames.end(&mut counted, start);
-            }
-            let key = self.key(line);
-            match self.space.then(|| notes.take_in(line, key.is_none())).flatten() {
-                Some(Reworded::First(note)) => {
-                    counted.extend(self.key(&note).map(|key| Counted { key, start, end }));
+        let mut last_changed: Option<Range<usize>> = None;
+        for picture in golden.pictures() {
+            self.count(picture.heading.as_slice(), &mut counted);
+            let first = counted.len();
+            self.count(&picture.body, &mut counted);
+            if picture.is_frame() && !picture.is_repeat() {
+                let keys = keys_of(&counted[first..]);
+                if last_changed.clone().is_some_and(|last| keys_of(&counted[last]) == keys) {
+                    let end =
+                        picture.body.last().or(picture.heading.as_ref()).map_or(0, |it| it.end());
+                    let start = counted.drain(first..).next().map_or(end, |line| line.start);
+                    let key = self.key(&Mark::NoChange.to_string());
+                    counted.extend(key.map(|key| Counted { key, start, end }));
+                } else {
+                    last_changed = Some(first..counted.len());
                 }
-                Some(Reworded::More(note)) => {
-                    if let Some(styles) = counted.last_mut() {
-                        styles.key.extend(self.key(&note));
-                        styles.end = end;
-                    }
-                }
-                None if line == NO_CHANGE => counted.push(Counted { key: line.into(), start, end }),
-                None => counted.extend(key.map(|key| Counted { key, start, end })),
             }
-            if line.starts_with(HEADING) || line.starts_with(frames::FIRST_HEADING) {
-                frames.start = Some(counted.len());
-            }
-            start = end;
+            self.count(&picture.ending, &mut counted);
         }
-        frames.end(&mut counted, start);
         counted
     }
-}
 
-/// Follows the frames of a text, since one that changes only in what is overlooked has no change.
-#[derive(Default)]
-struct Frames {
-    /// Where the open frame begins among the counted lines.
-    start: Option<usize>,
-    last_changed: Option<Range<usize>>,
-}
-
-impl Frames {
-    /// `end` is the place in the text.
-    fn end(&mut self, counted: &mut Vec<Counted>, end: usize) {
-        let Some(first) = self.start.take() else { return };
-        let keys = keys_of(&counted[first..]);
-        if self.last_changed.clone().is_some_and(|last| keys_of(&counted[last]) == keys) {
-            let start = counted.get(first).map_or(end, |line| line.start);
-            counted.truncate(first);
-            counted.push(Counted { key: NO_CHANGE.into(), start, end });
-        } else if keys != [NO_CHANGE] {
-            self.last_changed = Some(first..counted.len());
+    fn count(self, lines: &[Line], counted: &mut Vec<Counted>) {
+        let mut notes = SpacelessNotes::default();
+        let is_on_styles = |line: &Line| matches!(line.note(), Some(Note::Styles { .. }));
+        for together in
+            lines.chunk_by(|one, next| self.space && is_on_styles(one) && is_on_styles(next))
+        {
+            let (first, last) = (together[0], together[together.len() - 1]);
+            let reworded = self.space.then(|| notes.reword(together)).flatten();
+            let key = self.key(reworded.as_deref().unwrap_or(first.text));
+            if self.space && first.note().is_none() {
+                notes.add_row(first.text, key.is_none());
+            }
+            counted.extend(key.map(|key| Counted { key, start: first.start, end: last.end() }));
         }
     }
-}
-
-/// A program cannot print such a line, since its own `⟦` is escaped.
-fn is_status(line: &str) -> bool {
-    line.starts_with("⟦exit ")
-}
-
-fn lines(text: &str) -> impl Iterator<Item = &str> {
-    text.split_terminator('\n')
 }
 
 fn keys_of(lines: &[Counted]) -> Vec<&str> {
@@ -197,6 +175,10 @@ mod tests {
     use super::*;
 
     const TEXT: &str = "(([aAb ]{0,3}|⟦exit [12]⟧)\n){0,8}";
+
+    fn reconciled(leniency: Leniency, old: &str, new: &str) -> String {
+        leniency.reconcile(&Golden::new(old), &Golden::new(new)).golden.text().to_owned()
+    }
 
     #[test]
     fn notes_and_repeated_frames_follow_the_text_that_counts() {
@@ -219,7 +201,7 @@ mod tests {
         for (old, new, are_equal) in table {
             let [old, new] = [old, new].map(golden);
             assert_eq!(space.are_equal(&old, &new), are_equal, "{new}");
-            assert_eq!(space.reconcile(&old, &new).text == old, are_equal, "{new}");
+            assert_eq!(reconciled(space, &old, &new) == old, are_equal, "{new}");
         }
     }
 
@@ -229,10 +211,10 @@ mod tests {
         #[test]
         fn reconciling_hides_exactly_what_is_ignored(old in TEXT, new in TEXT, [space, case, status] in any::<[bool; 3]>()) {
             let leniency = Leniency { space, case, status };
-            let reconciled = leniency.reconcile(&old, &new).text;
+            let reconciled = reconciled(leniency, &old, &new);
             prop_assert!(leniency.are_equal(&reconciled, &new));
             prop_assert_eq!(reconciled == old, leniency.are_equal(&old, &new));
-            prop_assert!(lines(&reconciled).all(|line| lines(&old).chain(lines(&new)).any(|real| real == line)));
+            prop_assert!(reconciled.lines().all(|line| old.lines().chain(new.lines()).any(|real| real == line)));
         }
     }
 }

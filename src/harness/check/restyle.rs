@@ -1,14 +1,11 @@
 //! Finds out whether two screens first differ in their styles alone, and how.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
-use crate::harness::render::frames::{HEADING, NO_CHANGE};
-use crate::harness::render::notes::ELSEWHERE;
-use crate::harness::render::scrollback::REDRAWN;
+use crate::harness::golden::note::{Statement, statements_in};
+use crate::harness::golden::{Golden, Line, Mark};
 
 const MOST_CHANGES: usize = 4;
+/// This bounds the time that comparing two lists takes.
+const MOST_STATEMENTS: usize = 5000;
 
 /// One thing that a note says of one run only, or of the two in different ways.
 #[derive(Clone)]
@@ -19,21 +16,24 @@ pub struct Restyle {
     pub new: Option<String>,
 }
 
-/// One frame, or the text between two redraws.
+/// A picture with its text and its notes apart, and written out if it is a repeat.
 #[derive(Clone, Default, PartialEq)]
-struct Picture<'a> {
+struct Layers<'a> {
+    /// Unless it is the size of the window, which shows in the rows if it matters.
+    heading: Option<&'a str>,
     rows: Vec<&'a str>,
     notes: Vec<&'a str>,
 }
 
 /// What differs in the first pictures of two goldens that differ, if their text is the same.
-pub fn first_restyling(old: &str, new: &str) -> Option<Vec<Restyle>> {
-    let (old, new) = pictures_of(old).zip(pictures_of(new)).find(|(old, new)| old != new)?;
-    if old.0 != new.0 || old.1.rows != new.1.rows {
+pub fn first_restyling(old: &Golden, new: &Golden) -> Option<Vec<Restyle>> {
+    let (old, new) = layers_of(old).zip(layers_of(new)).find(|(old, new)| old != new)?;
+    if old.heading != new.heading || old.rows != new.rows {
         return None;
     }
-    let old = statements_of(&old.1.notes);
-    let new = statements_of(&new.1.notes);
+    let [old, new] = [old, new].map(|layers| -> Vec<Statement> {
+        layers.notes.into_iter().flat_map(statements_in).take(MOST_STATEMENTS).collect()
+    });
     let said_of = |statements: &[Statement], subject: &Option<String>| {
         statements.iter().find(|it| it.subject == *subject).map(|it| it.look.clone())
     };
@@ -54,57 +54,19 @@ pub fn first_restyling(old: &str, new: &str) -> Option<Vec<Restyle>> {
     Some(changes)
 }
 
-/// Each with the line that introduces it.
-fn pictures_of(golden: &str) -> impl Iterator<Item = (&str, Picture<'_>)> {
-    let is_heading = |line: &&str| line.starts_with(HEADING) || *line == REDRAWN;
-    let mut lines = golden.lines().peekable();
-    let mut last = Picture::default();
-    std::iter::from_fn(move || {
-        lines.peek()?;
-        let heading = lines.next_if(is_heading).unwrap_or_default();
-        let mut picture = Picture::default();
-        while let Some(line) = lines.next_if(|line| !is_heading(line)) {
-            if line == NO_CHANGE {
-                picture = last.clone();
-            } else if ["⟦row", ELSEWHERE, "⟦cursor"].iter().any(|start| line.starts_with(start))
-            {
-                picture.notes.push(line);
-            } else if !line.starts_with("⟦screen ") {
-                picture.rows.push(line);
-            }
+fn layers_of(golden: &Golden) -> impl Iterator<Item = Layers<'_>> {
+    let mut layers = Layers::default();
+    golden.pictures().map(move |picture| {
+        let is_size = |line: &Line| matches!(line.mark, Some(Mark::Screen(_)));
+        layers.heading = picture.heading.filter(|line| !is_size(line)).map(|line| line.text);
+        if !picture.is_repeat() {
+            let texts = |are_notes: bool| {
+                let lines = picture.body.iter().filter(|line| line.is(Mark::is_note) == are_notes);
+                lines.map(|line| line.text).collect()
+            };
+            (layers.rows, layers.notes) = (texts(false), texts(true));
         }
-        last = picture.clone();
-        Some((heading, picture))
+        layers.rows.extend(picture.ending.iter().map(|line| line.text));
+        layers.clone()
     })
-}
-
-#[derive(PartialEq)]
-struct Statement {
-    subject: Option<String>,
-    look: String,
-}
-
-fn statements_of(notes: &[&str]) -> Vec<Statement> {
-    /// This bounds the time that comparing two lists takes.
-    const MOST_STATEMENTS: usize = 5000;
-    static ITEM: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        Regex::new(r#"([^",(]+?) ((?:"(?:\\.|[^"\\])*")?(?: ?\([^)]*\))?)(?:, |$)"#).ok()
-    });
-    let mut statements = Vec::new();
-    for note in notes.iter().map(|note| note.trim_start_matches('⟦').trim_end_matches('⟧')) {
-        if let Some(place) = note.strip_prefix("cursor ") {
-            statements.push(Statement { subject: None, look: place.to_owned() });
-        } else if let Some(look) = note.strip_prefix(ELSEWHERE.trim_start_matches('⟦')) {
-            let subject = Some("the rest of the screen".to_owned());
-            statements.push(Statement { subject, look: look.to_owned() });
-        } else if let Some((rows, items)) = note.split_once(": ") {
-            for item in ITEM.iter().flat_map(|item| item.captures_iter(items)) {
-                let blank = if item[2].starts_with('(') { "the blank " } else { "" };
-                let subject = Some(format!("{blank}{} in {rows}", &item[2]));
-                statements.push(Statement { subject, look: item[1].to_owned() });
-            }
-        }
-    }
-    statements.truncate(MOST_STATEMENTS);
-    statements
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
-use crate::harness::render::frames::{HEADING, heading_of};
+use crate::harness::golden::{Golden, Line, Mark, Picture};
 use crate::harness::render::{Form, Rendering};
 
 /// What a report has in the place of a typed line or step.
@@ -25,7 +25,7 @@ impl Secrets {
         let mut secrets = Self::default();
         for run in runs.into_iter().filter(|run| run.form == Form::Frames) {
             for index in 0..run.actions.lines.len() {
-                let heading = heading_of(run.actions.line(index));
+                let heading = Mark::keys(run.actions.line(index)).to_string();
                 if run.is_secret(index) {
                     secrets.hidden.entry(heading).or_insert(run.actions.line_number(index));
                 } else {
@@ -36,25 +36,29 @@ impl Secrets {
         secrets
     }
 
-    /// Golden text with the same lines, less the keys in the headings that may hold a secret.
-    pub fn hide_in<'t>(&self, text: &'t str) -> Cow<'t, str> {
+    /// A golden with the same lines, less the keys in the headings that may hold a secret.
+    pub fn hide_in<'g>(&self, golden: &'g Golden) -> Cow<'g, Golden> {
+        if golden.step_starts().next().is_none() {
+            return Cow::Borrowed(golden);
+        }
         let mut shown = String::new();
         let mut copied = 0;
-        for (start, _) in text.match_indices(HEADING) {
-            let (heading, rest) = text[start..].split_once('\n').unwrap_or((&text[start..], ""));
-            let frame = || rest.split(HEADING).next().unwrap_or_default();
-            let label = match self.hidden.get(heading) {
-                _ if start < copied => continue,
+        for frame in golden.pictures() {
+            let Some(heading) = frame.heading else { continue };
+            let label = match self.hidden.get(heading.text) {
                 Some(line) => format!("(hidden, line {line})"),
-                None if !self.open.contains(heading) && has_unseen_text(heading, frame()) => {
+                None if !self.open.contains(heading.text) && has_unseen_text(&frame) => {
                     "(hidden, not pressed in this run)".into()
                 }
                 None => continue,
             };
-            shown.extend([&text[copied..start], &heading_of(&label)]);
-            copied = start + heading.len();
+            shown.extend([&golden.text()[copied..heading.start], &Mark::keys(&label).to_string()]);
+            copied = heading.start + heading.text.len();
         }
-        if copied == 0 { text.into() } else { (shown + &text[copied..]).into() }
+        match copied {
+            0 => Cow::Borrowed(golden),
+            _ => Cow::Owned(Golden::new(shown + &golden.text()[copied..])),
+        }
     }
 }
 
@@ -76,9 +80,10 @@ pub fn hide_lines(lines: &[String], runs: &[&Rendering]) -> Vec<String> {
 }
 
 /// Whether a step has text between its named keys that its frame does not show.
-fn has_unseen_text(heading: &str, frame: &str) -> bool {
-    let keys = heading[HEADING.len()..].trim_end_matches('⟧');
+fn has_unseen_text(frame: &Picture) -> bool {
+    let keys = frame.heading.and_then(Line::keys).unwrap_or_default();
     let texts = keys.split('>').map(|part| part.split('<').next().unwrap_or_default());
-    let unseen = texts.filter(|text| !frame.contains(text));
+    let lines = || frame.body.iter().chain(&frame.ending);
+    let unseen = texts.filter(|text| !lines().any(|line| line.text.contains(text)));
     unseen.map(|text| text.chars().count()).sum::<usize>() >= SHORTEST_SECRET
 }

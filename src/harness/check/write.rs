@@ -2,9 +2,9 @@
 
 use super::Outcome;
 use crate::harness::corpus::{GoldenKind, Root, Session};
-use crate::harness::golden::ownership::claim_golden;
-use crate::harness::golden::store::{self, Stored};
-use crate::harness::golden::{GoldenText, Update};
+use crate::harness::render::FreshGolden;
+use crate::harness::store::ownership::claim_golden;
+use crate::harness::store::{self, Stored, Update};
 use crate::harness::support::error::Error;
 
 pub enum Written {
@@ -24,7 +24,7 @@ pub fn store_run(
     update: Update,
     outcome: &Outcome,
     stored: &Stored,
-    fresh: &GoldenText,
+    fresh: &FreshGolden,
 ) -> Written {
     let claim = || claim_golden(root, &session.name, GoldenKind::Accepted);
     let kind = match (outcome, update) {
@@ -46,7 +46,7 @@ pub fn store_run(
         }
         _ => return Written::Nothing,
     };
-    match (store::save(root, session, kind, &fresh.text), kind) {
+    match (store::save(root, session, kind, fresh.text()), kind) {
         (Ok(()), GoldenKind::Accepted) => Written::Golden,
         (Ok(()), GoldenKind::Pending) => Written::Pending,
         (Err(error), _) => Written::Failed(error),

@@ -4,11 +4,11 @@
 use super::app::App;
 use super::selection::Selection;
 use crate::harness::corpus::{GoldenKind, Root, Session};
-use crate::harness::golden::inventory::Inventory;
-use crate::harness::golden::ownership::claim_golden;
-use crate::harness::golden::{GoldenText, Moves, store};
-use crate::harness::render::Rendering;
+use crate::harness::render::{FreshGolden, Rendering};
 use crate::harness::run::{Job, Step};
+use crate::harness::store::inventory::Inventory;
+use crate::harness::store::ownership::claim_golden;
+use crate::harness::store::{self, Moves};
 use crate::harness::support::error::{Error, Result};
 
 /// A session that was run again, or the reason why its file cannot be typed.
@@ -21,7 +21,7 @@ pub struct Rerun {
 pub struct Confirmed<'a> {
     session: &'a Session,
     pub run: &'a Rendering,
-    pub golden: GoldenText,
+    pub golden: FreshGolden,
 }
 
 /// The chosen sessions that have a pending golden, and the goldens that they may have left behind.
@@ -52,8 +52,8 @@ impl Rerun {
         if let Some(pending) = store::load(root, &session.name, GoldenKind::Pending)?
             && run.broken().is_none()
         {
-            let golden = GoldenText::of(run);
-            if golden.text == pending.text {
+            let golden = FreshGolden::of(run);
+            if golden.text() == pending.golden.text() {
                 return Ok(Confirmed { session, run, golden });
             }
         }
@@ -71,8 +71,8 @@ impl Confirmed<'_> {
     /// The golden of a renamed session is moved, and its old place is returned.
     pub fn promote(&self, root: &Root, moves: &Moves) -> Result<Option<String>> {
         let is_new = !root.has(&self.session.golden_file());
-        store::save(root, self.session, GoldenKind::Accepted, &self.golden.text)?;
+        store::save(root, self.session, GoldenKind::Accepted, self.golden.text())?;
         store::remove_pending(root, &self.session.name)?;
-        if is_new { moves.remove_orphan_with(root, &self.golden.text) } else { Ok(None) }
+        if is_new { moves.remove_orphan_with(root, self.golden.text()) } else { Ok(None) }
     }
 }

@@ -5,10 +5,10 @@ use super::suggest;
 use crate::harness::check::{Breakdown, Disagreement, Verdict, judge};
 use crate::harness::corpus::{GoldenKind, Root, Script, Session, names};
 use crate::harness::diff::Extent;
-use crate::harness::golden::{GoldenText, store};
 use crate::harness::render::{Form, Rendering};
 use crate::harness::report::{Console, Evidence, Explanation, Sides, failure};
 use crate::harness::run::Engine;
+use crate::harness::store;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::text_file;
 
@@ -87,8 +87,7 @@ impl Recording<'_> {
         let root = self.engine.root();
         // Both are written before either takes its place.
         let lines = root.draft(&session.source(), &[&run.actions.input])?;
-        let golden =
-            store::draft(root, session, GoldenKind::Accepted, &GoldenText::of(replay).text)?;
+        let golden = store::draft(root, session, GoldenKind::Accepted, &replay.golden_text())?;
         if self.replaces {
             lines.replace()?;
         } else {

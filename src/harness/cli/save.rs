@@ -2,7 +2,7 @@
 
 use crate::harness::corpus::config::{Config, edit};
 use crate::harness::corpus::{GoldenKind, Root, Session, names};
-use crate::harness::golden::ownership::claim_input;
+use crate::harness::store::ownership::claim_input;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::folder;
 

@@ -3,23 +3,30 @@
 use std::ops::Range;
 
 use super::lines::{self, Change, Changes, Part};
-use crate::harness::render::frames::HEADING;
+use super::{Lines, MOST_LINES};
+use crate::harness::golden::Golden;
 
 /// Two texts from the last heading before their first difference.
-pub fn differing_part<'a>(old: &'a str, new: &'a str) -> Part<'a> {
-    let same = &old.as_bytes()[..lines::same_start(old, new)];
-    let whole_lines = &same[..memchr::memrchr(b'\n', same).unwrap_or(0)];
-    let start = memchr::memmem::rfind(whole_lines, format!("\n{HEADING}").as_bytes());
-    let start = start.map_or(0, |line_end| line_end + 1);
+pub fn differing_part<'a>(old: &'a Golden, new: &'a Golden) -> Part<'a> {
+    let same = &old.text().as_bytes()[..lines::same_start(old.text(), new.text())];
+    let whole_lines = memchr::memrchr(b'\n', same).unwrap_or(0);
+    let start = old.step_starts().rfind(|start| *start < whole_lines).unwrap_or(0);
     let lines_before = memchr::memchr_iter(b'\n', &same[..start]).count();
-    Part { old: &old[start..], new: &new[start..], lines_before }
+    Part { old: &old.text()[start..], new: &new.text()[start..], lines_before }
+}
+
+/// The indexes of the lines that are the headings of steps.
+pub fn headings_of(golden: &Golden) -> Vec<usize> {
+    let lines = golden.lines().take(MOST_LINES).enumerate();
+    lines.filter(|(_, line)| line.keys().is_some()).map(|(index, _)| index).collect()
 }
 
 /// The search stops after `most` changed lines.
-pub fn changes(old: &[&str], new: &[&str], most: usize) -> Changes {
+pub fn changes(lines: &Lines, most: usize) -> Changes {
+    let Lines { old, new, .. } = lines;
     let mut changes = Changes { found: Vec::new(), is_complete: true };
     let mut changed_lines = 0;
-    for (in_old, in_new) in pairs(old, new) {
+    for (in_old, in_new) in pairs(lines) {
         if changed_lines >= most {
             changes.is_complete = false;
             break;
@@ -39,32 +46,28 @@ pub fn changes(old: &[&str], new: &[&str], most: usize) -> Changes {
 }
 
 /// The lines of the frame that a change is in; of a long frame, those near it.
-pub fn frame_around(old: &[&str], change: &Change) -> Range<usize> {
+pub fn frame_around(lines: &Lines, change: &Change) -> Range<usize> {
     const MOST_AROUND: usize = 50;
-    let is_heading = |line: &&str| line.starts_with(HEADING);
-    let nearest = change.old.start.saturating_sub(MOST_AROUND);
+    let headings = &lines.headings[0];
+    let Range { start, end } = change.old;
     // Lines that are only added go with the frame above them.
-    let above = &old[nearest..change.old.start + usize::from(!change.old.is_empty())];
-    let start = nearest + above.iter().rposition(is_heading).unwrap_or(0);
-    let below = old[change.old.end..].iter().take(MOST_AROUND);
-    start..change.old.end + below.take_while(|line| !is_heading(line)).count()
+    let above = headings.partition_point(|&heading| heading < end.min(start + 1));
+    let first = headings[..above].last().copied().unwrap_or(0);
+    let next = headings.get(headings.partition_point(|&heading| heading < end)).copied();
+    first.max(start.saturating_sub(MOST_AROUND))
+        ..next.unwrap_or(lines.old.len()).min(end + MOST_AROUND)
 }
 
 /// The lines of each frame, with its heading.
-fn frames_of(lines: &[&str]) -> Vec<Range<usize>> {
-    let mut frames = Vec::new();
-    let mut start = 0;
-    for frame in lines.chunk_by(|_, next| !next.starts_with(HEADING)) {
-        frames.push(start..start + frame.len());
-        start += frame.len();
-    }
-    frames
+fn frames_of(headings: &[usize], lines: usize) -> Vec<Range<usize>> {
+    let bounds = [&[0], headings, &[lines]].concat();
+    bounds.windows(2).map(|pair| pair[0]..pair[1]).filter(|frame| !frame.is_empty()).collect()
 }
 
 /// The lines of the frames that belong together. A step that one text lacks pairs with no lines.
-pub fn pairs(old: &[&str], new: &[&str]) -> Vec<(Range<usize>, Range<usize>)> {
-    let old_frames = frames_of(old);
-    let new_frames = frames_of(new);
+fn pairs(Lines { old, new, headings, .. }: &Lines) -> Vec<(Range<usize>, Range<usize>)> {
+    let old_frames = frames_of(&headings[0], old.len());
+    let new_frames = frames_of(&headings[1], new.len());
     let old_headings: Vec<&str> = old_frames.iter().map(|frame| old[frame.start]).collect();
     let new_headings: Vec<&str> = new_frames.iter().map(|frame| new[frame.start]).collect();
     let mut pairs = Vec::new();

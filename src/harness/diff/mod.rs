@@ -11,6 +11,7 @@ mod words;
 use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use crate::harness::golden::Golden;
 use crate::harness::support::hash_of;
 use lines::Changes;
 pub use lines::{Change, Pairing, pair_up, same_start};
@@ -27,8 +28,8 @@ const FOUND_AT_ONCE: usize = 2000;
 
 pub struct Diff {
     /// The two texts, less most of what both begin and end with.
-    old: String,
-    new: String,
+    old: Golden,
+    new: Golden,
     numberings: [Numbering; 2],
     unit: Unit,
     first_changes: Changes,
@@ -49,7 +50,7 @@ impl Unit {
     fn changes(self, lines: &Lines, most: usize) -> Changes {
         match self {
             Self::Lines => lines::changes(&lines.old, &lines.new, most),
-            Self::Frames => frames::changes(&lines.old, &lines.new, most),
+            Self::Frames => frames::changes(lines, most),
         }
     }
 }
@@ -63,48 +64,45 @@ pub fn changed_lines(old: &[&str], new: &[&str]) -> Vec<Change> {
 struct Lines<'a> {
     old: Vec<&'a str>,
     new: Vec<&'a str>,
+    /// Of the old text and the new, where they are compared as frames.
+    headings: [Vec<usize>; 2],
     /// Whether either text goes on past `MOST_LINES`.
     is_cut: bool,
 }
 
 impl Diff {
     /// `old` begins on line `first_line` of its file.
-    pub fn between(old: &str, new: &str, first_line: usize, unit: Unit) -> Self {
-        let written_out = (unit == Unit::Frames).then(|| repeats::written_out(old, new)).flatten();
+    pub fn between(old: &Golden, new: &Golden, first_line: usize, unit: Unit) -> Self {
+        let written_out =
+            (unit == Unit::Frames).then(|| repeats::written_out([old, new])).flatten();
         let ([old, new], mut numberings) = match &written_out {
             Some(sides) => (
-                sides.each_ref().map(|(text, _)| text.as_str()),
+                sides.each_ref().map(|(golden, _)| golden),
                 sides.each_ref().map(|(_, numbering)| numbering.clone()),
             ),
             None => ([old, new], Default::default()),
         };
         let part = match unit {
-            Unit::Lines => lines::differing_part(old, new, CONTEXT),
+            Unit::Lines => lines::differing_part(old.text(), new.text(), CONTEXT),
             Unit::Frames => frames::differing_part(old, new),
         };
         for numbering in &mut numberings {
             numbering.first_line = first_line;
             numbering.skipped = part.lines_before;
         }
-        let lines = Lines::of(part.old, part.new);
+        let [old_part, new_part] = [part.old, part.new].map(Golden::new);
+        let lines = Lines::of(&old_part, &new_part, unit);
         let first_changes = unit.changes(&lines, FOUND_AT_ONCE);
-        let signature = if first_changes.is_complete && !lines.is_cut && !old.is_empty() {
+        let signature = if first_changes.is_complete && !lines.is_cut && !old.text().is_empty() {
             signature(&lines, &first_changes.found)
         } else {
-            hash_of((old, new))
+            hash_of((old.text(), new.text()))
         };
-        Self {
-            old: part.old.to_owned(),
-            new: part.new.to_owned(),
-            numberings,
-            unit,
-            first_changes,
-            signature,
-        }
+        Self { old: old_part, new: new_part, numberings, unit, first_changes, signature }
     }
 
     pub fn rows(&self, extent: Extent) -> Vec<Row> {
-        let lines = Lines::of(&self.old, &self.new);
+        let lines = Lines::of(&self.old, &self.new, self.unit);
         let changes = match extent {
             Extent::Short => &self.first_changes,
             Extent::Whole => &self.unit.changes(&lines, usize::MAX),
@@ -114,12 +112,16 @@ impl Diff {
 }
 
 impl<'a> Lines<'a> {
-    fn of(old: &'a str, new: &'a str) -> Self {
-        let mut old_lines = old.split_terminator('\n');
-        let mut new_lines = new.split_terminator('\n');
+    fn of(old: &'a Golden, new: &'a Golden, unit: Unit) -> Self {
+        let mut old_lines = old.text().split_terminator('\n');
+        let mut new_lines = new.text().split_terminator('\n');
         Self {
             old: old_lines.by_ref().take(MOST_LINES).collect(),
             new: new_lines.by_ref().take(MOST_LINES).collect(),
+            headings: match unit {
+                Unit::Lines => Default::default(),
+                Unit::Frames => [old, new].map(frames::headings_of),
+            },
             is_cut: old_lines.next().is_some() || new_lines.next().is_some(),
         }
     }
@@ -153,6 +155,10 @@ mod tests {
     use super::rows::MOST_BYTES;
     use super::*;
 
+    fn diff(old: &str, new: &str, first_line: usize) -> Diff {
+        Diff::between(&Golden::new(old), &Golden::new(new), first_line, Unit::Lines)
+    }
+
     proptest! {
         #![proptest_config(crate::harness::support::seeded_cases(500))]
 
@@ -161,7 +167,7 @@ mod tests {
             let lines: Vec<_> = old.lines().collect();
             let mut patched = Vec::new();
             let mut next = 0;
-            let rows = Diff::between(&old, &new, 4, Unit::Lines).rows(Extent::Whole);
+            let rows = diff(&old, &new, 4).rows(Extent::Whole);
             for row in &rows {
                 if let Some(number) = row.number {
                     prop_assert_eq!(lines[number - 4], &row.text);
@@ -203,7 +209,7 @@ mod tests {
                 })
                 .collect()
         };
-        let rows = Diff::between(&lines(""), &lines("extra\n"), 1, Unit::Lines).rows(Extent::Short);
+        let rows = diff(&lines(""), &lines("extra\n"), 1).rows(Extent::Short);
         let changed: Vec<_> = rows
             .iter()
             .filter(|row| row.sign > Sign::Same)
@@ -215,7 +221,7 @@ mod tests {
     #[test]
     fn a_long_diff_shows_both_sides_and_counts_the_rest() {
         let last_row = |lines| {
-            Diff::between(&"a\n".repeat(lines), &"b\n".repeat(lines), 1, Unit::Lines)
+            diff(&"a\n".repeat(lines), &"b\n".repeat(lines), 1)
                 .rows(Extent::Short)
                 .pop()
                 .unwrap()
@@ -228,7 +234,7 @@ mod tests {
     #[test]
     fn even_a_whole_diff_is_bounded_and_says_what_it_left_out() {
         let old = "x".repeat(MOST_BYTES + 5);
-        let rows = Diff::between(&format!("{old}\nb\n"), "", 1, Unit::Lines).rows(Extent::Whole);
+        let rows = diff(&format!("{old}\nb\n"), "", 1).rows(Extent::Whole);
         assert!(rows[1].text.ends_with("x… (5 more bytes)"));
         assert_eq!(rows.last().unwrap().text, "… 1 changed line not shown");
     }
@@ -236,9 +242,7 @@ mod tests {
     #[test]
     fn a_huge_line_is_cut_around_its_change() {
         let line = |middle| format!("{0}{middle}{0}\n", "é ".repeat(500_000));
-        for row in
-            &Diff::between(&line("old"), &line("new"), 1, Unit::Lines).rows(Extent::Short)[1..]
-        {
+        for row in &diff(&line("old"), &line("new"), 1).rows(Extent::Short)[1..] {
             assert!(row.text.len() < 300, "{}", row.text.len());
             assert!(["old", "new"].contains(&&row.text[row.marks[0].clone()]));
         }

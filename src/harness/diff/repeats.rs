@@ -3,9 +3,9 @@
 
 use std::ops::Range;
 
-use super::frames;
+use super::lines::pair_up;
 use super::rows::MOST_BYTES;
-use crate::harness::render::frames::{NO_CHANGE, ends_a_frame};
+use crate::harness::golden::{Golden, Line, Mark, Picture};
 
 /// Gives the lines of a text the numbers that they have in their file.
 #[derive(Clone, Default)]
@@ -22,7 +22,7 @@ struct Side<'a> {
     text: String,
     numbering: Numbering,
     lines: usize,
-    last_rows: &'a [&'a str],
+    last_rows: &'a [Line<'a>],
 }
 
 impl Numbering {
@@ -34,50 +34,49 @@ impl Numbering {
     }
 }
 
-/// The two texts with their numberings; `None` if they are best compared as they are.
-pub fn written_out(old: &str, new: &str) -> Option<[(String, Numbering); 2]> {
-    if !old.contains(NO_CHANGE) && !new.contains(NO_CHANGE) {
+/// The two goldens with their numberings; `None` if they are best compared as they are.
+pub fn written_out(goldens: [&Golden; 2]) -> Option<[(Golden, Numbering); 2]> {
+    if !goldens.iter().flat_map(|golden| golden.marks()).any(|(_, mark)| *mark == Mark::NoChange) {
         return None;
     }
-    let [old, new] = [old, new].map(|text| text.split_terminator('\n').collect::<Vec<&str>>());
+    let [old, new] = goldens.map(|golden| golden.pictures().collect::<Vec<Picture>>());
+    let headings = [&old, &new].map(|frames| -> Vec<&str> {
+        frames.iter().map(|frame| frame.heading.map_or("", |line| line.text)).collect()
+    });
     let mut sides = [Side::default(), Side::default()];
     let mut room = MOST_BYTES;
-    for (in_old, in_new) in frames::pairs(&old, &new) {
-        let [old_frame, new_frame] = [&old[in_old], &new[in_new]];
+    for (in_old, in_new) in pair_up(&headings[0], &headings[1]) {
+        let [old_frame, new_frame] = [in_old.map(|at| &old[at]), in_new.map(|at| &new[at])];
         sides[0].add(old_frame, new_frame, &mut room);
         sides[1].add(new_frame, old_frame, &mut room);
     }
     // A golden that was edited may have a whole frame where a run has none.
-    (sides[0].text != sides[1].text).then(|| sides.map(|side| (side.text, side.numbering)))
+    (sides[0].text != sides[1].text)
+        .then(|| sides.map(|side| (Golden::new(side.text), side.numbering)))
 }
 
 impl<'a> Side<'a> {
-    /// Each frame comes with its heading, and is empty if its text lacks the step.
-    fn add(&mut self, frame: &'a [&'a str], other: &[&str], room: &mut usize) {
-        let rows = rows_of(frame);
-        if rows != [NO_CHANGE] {
-            self.last_rows = if frame.is_empty() { self.last_rows } else { rows };
-            return self.push(frame);
+    /// A frame is `None` if its golden lacks the step.
+    fn add(&mut self, frame: Option<&'a Picture>, other: Option<&Picture>, room: &mut usize) {
+        let Some(frame) = frame else { return };
+        let mut rows = frame.body.as_slice();
+        self.push(frame.heading.as_slice());
+        if !frame.is_repeat() {
+            self.last_rows = rows;
+        } else if other.is_some_and(|other| !other.is_repeat()) {
+            let size: usize = self.last_rows.iter().map(|row| row.text.len() + 1).sum();
+            if (1..=*room).contains(&size) {
+                *room -= size;
+                rows = self.last_rows;
+                self.numbering.written_out.push(self.lines..self.lines + rows.len());
+            }
         }
-        let size: usize = self.last_rows.iter().map(|row| row.len() + 1).sum();
-        if other.is_empty() || rows_of(other) == [NO_CHANGE] || size == 0 || size > *room {
-            return self.push(frame);
-        }
-        *room -= size;
-        self.push(&frame[..1]);
-        self.numbering.written_out.push(self.lines..self.lines + self.last_rows.len());
-        self.push(self.last_rows);
-        self.push(&frame[2..]);
+        self.push(rows);
+        self.push(&frame.ending);
     }
 
-    fn push(&mut self, lines: &[&str]) {
-        self.text.extend(lines.iter().flat_map(|line| [line, "\n"]));
+    fn push(&mut self, lines: &[Line]) {
+        self.text.extend(lines.iter().flat_map(|line| [line.text, "\n"]));
         self.lines += lines.len();
     }
-}
-
-/// The rows and notes below a heading.
-fn rows_of<'a>(frame: &'a [&'a str]) -> &'a [&'a str] {
-    let below = frame.get(1..).unwrap_or_default();
-    &below[..below.iter().position(|line| ends_a_frame(line)).unwrap_or(below.len())]
 }

@@ -71,7 +71,7 @@ pub(super) fn of_changes(
         Unit::Lines => {
             change.old.start.saturating_sub(CONTEXT)..lines.old.len().min(change.old.end + CONTEXT)
         }
-        Unit::Frames => frames::frame_around(&lines.old, change),
+        Unit::Frames => frames::frame_around(lines, change),
     };
     let are_together = |one: &Change, next: &Change| {
         let gap_ends = with_context(next).start + usize::from(unit == Unit::Frames);

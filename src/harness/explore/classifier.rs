@@ -353,7 +353,6 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::harness::golden::GoldenText;
 
     proptest! {
         #![proptest_config(crate::harness::support::seeded_cases(2000))]
@@ -367,7 +366,7 @@ mod tests {
             let mut classifier = Classifier::new(leniency);
             prop_assert!(classifier.differences([&ours, &ours]).is_empty());
             let differences = classifier.differences([&ours, &theirs]);
-            prop_assert_eq!(differences.is_empty(), leniency.are_equal(&GoldenText::of(&ours).text, &GoldenText::of(&theirs).text));
+            prop_assert_eq!(differences.is_empty(), leniency.are_equal(&ours.golden_text(), &theirs.golden_text()));
             for difference in differences.iter().filter(|it| !matches!(it.kind, Kind::Whole(_))) {
                 Turns::of(&ours).mismatch_in(&Turns::of(&theirs), difference.turn, true, leniency);
             }

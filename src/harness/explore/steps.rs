@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use super::catalog::Catalog;
 use super::message::{History, Line, is_real_word, words_of};
+use crate::harness::golden::Mark;
 use crate::harness::render::Rendering;
-use crate::harness::render::scrollback::REDRAWN;
 use crate::harness::transcript::Ending;
 
 /// Of a longer response only the end is read.
@@ -87,7 +87,7 @@ impl Reader {
 
     /// `None` for a line that is no message, such as part of a picture.
     fn learn_message(&mut self, text: &str, history: &History) -> Option<Message> {
-        if !words_of(text).any(is_real_word) || text == REDRAWN {
+        if !words_of(text).any(is_real_word) || Mark::parse(text) == Some(Mark::Redrawn) {
             return None;
         }
         let line = Line::new(text, history);

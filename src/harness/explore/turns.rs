@@ -3,8 +3,8 @@
 use crate::harness::check::leniency::Leniency;
 use crate::harness::check::{Mismatch, Spot, judge};
 use crate::harness::diff::{Diff, Unit};
-use crate::harness::golden::GoldenText;
-use crate::harness::render::Rendering;
+use crate::harness::golden::Golden;
+use crate::harness::render::{FreshGolden, Rendering};
 use crate::harness::support::text_file::line_after;
 use crate::harness::transcript::Ending;
 
@@ -13,34 +13,34 @@ const LINES_BEFORE: usize = 2;
 
 pub struct Turns<'a> {
     run: &'a Rendering,
-    golden: GoldenText,
+    fresh: FreshGolden,
 }
 
 impl<'a> Turns<'a> {
     pub fn of(run: &'a Rendering) -> Self {
-        Self { run, golden: GoldenText::of(run) }
+        Self { run, fresh: FreshGolden::of(run) }
     }
 
     pub fn whole(&self) -> &str {
-        &self.golden.text
+        self.fresh.text()
     }
 
     pub fn count(&self) -> usize {
-        self.golden.typed_at.len() + 1
+        self.fresh.typed_at.len() + 1
     }
 
     /// Whether the program ends in this turn, without asking again.
     pub fn ends_in(&self, turn: usize) -> bool {
-        turn + 1 == self.count() && self.golden.end_of_input.is_none()
+        turn + 1 == self.count() && self.fresh.end_of_input.is_none()
     }
 
     pub fn has_met_end_of_input(&self) -> bool {
-        self.golden.end_of_input.is_some() && self.run.ending != Ending::Stopped
+        self.fresh.end_of_input.is_some() && self.run.ending != Ending::Stopped
     }
 
     /// What the program shows in a turn, less the echo, up to where it next asks.
     pub fn response(&self, turn: usize) -> &str {
-        let end = self.golden.typed_at.get(turn).copied().unwrap_or(self.start_of_ending());
+        let end = self.fresh.typed_at.get(turn).copied().unwrap_or(self.start_of_ending());
         let text = &self.whole()[self.start_of(turn)..end];
         let Some(index) = turn.checked_sub(1) else { return text };
         let echo = self.run.escaped(self.run.actions.line(index).as_bytes());
@@ -53,7 +53,7 @@ impl<'a> Turns<'a> {
     }
 
     pub fn diff_to(&self, other: &Self) -> Diff {
-        Diff::between(self.whole(), other.whole(), 1, judge::unit_of(self.run))
+        Diff::between(&self.fresh.golden, &other.fresh.golden, 1, judge::unit_of(self.run))
     }
 
     /// How `other` differs in one turn alone, so that no earlier difference is shown again.
@@ -67,15 +67,15 @@ impl<'a> Turns<'a> {
         let before = &self.whole()[..self.start_of(turn)];
         let start = before.rmatch_indices('\n').nth(LINES_BEFORE).map_or(0, |(end, _)| end + 1);
         let [old, new] = [self, other].map(|side| {
-            let mut end = side.golden.typed_at.get(turn).copied();
-            if !with_ending && side.golden.end_of_input.is_some() {
-                end = end.or(side.golden.end_of_input);
+            let mut end = side.fresh.typed_at.get(turn).copied();
+            if !with_ending && side.fresh.end_of_input.is_some() {
+                end = end.or(side.fresh.end_of_input);
             }
             let text = &side.whole()[side.start_of(turn)..end.unwrap_or(side.whole().len())];
             let line_end = if text.ends_with('\n') { "" } else { "\n" };
-            [&before[start..], text, line_end].concat()
+            Golden::new([&before[start..], text, line_end].concat())
         });
-        let new = leniency.reconcile(&old, &new).text;
+        let new = leniency.reconcile(&old, &new).golden;
         let first_line = line_after(&before.as_bytes()[..start]);
         let spot = Spot {
             form: self.run.form,
@@ -86,10 +86,10 @@ impl<'a> Turns<'a> {
     }
 
     fn start_of(&self, turn: usize) -> usize {
-        turn.checked_sub(1).map_or(0, |index| self.golden.typed_at[index])
+        turn.checked_sub(1).map_or(0, |index| self.fresh.typed_at[index])
     }
 
     fn start_of_ending(&self) -> usize {
-        self.golden.end_of_input.unwrap_or(self.golden.end_of_screen)
+        self.fresh.end_of_input.unwrap_or(self.fresh.end_of_screen)
     }
 }

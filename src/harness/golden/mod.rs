@@ -1,14 +1,137 @@
-//! Goldens: their text, their files under `snapshots/`, and the rules for writing those.
+//! The format of a golden: rows of the program's text, and the runner's own marks between them.
+//!
+//! Only this folder spells a mark. Each is written by its `Display` and read by its `parse`.
 
-pub mod cargo_insta;
-mod header;
-pub mod inventory;
-mod moves;
-pub mod ownership;
-pub mod store;
-mod text;
-mod update;
+mod mark;
+pub mod note;
+#[cfg(test)]
+mod tests;
 
-pub use moves::Moves;
-pub use text::GoldenText;
-pub use update::Update;
+pub use mark::{END, END_OF_INPUT, Mark, START};
+pub use note::{CursorPlace, Item, Note};
+use std::sync::OnceLock;
+
+/// Any text is a golden, since a person or a merge may have changed it. Its marks are read when
+/// they are first asked for, so one that passes is never parsed.
+#[derive(Clone, Debug)]
+pub struct Golden {
+    text: String,
+    /// Each with the place of its line.
+    marks: OnceLock<Vec<(usize, Mark)>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Line<'a> {
+    pub start: usize,
+    /// Without its LF.
+    pub text: &'a str,
+    /// `None` for a row.
+    pub mark: Option<&'a Mark>,
+}
+
+/// The frame of one step, or the text between two redraws.
+#[derive(Default)]
+pub struct Picture<'a> {
+    pub heading: Option<Line<'a>>,
+    /// Its rows and notes.
+    pub body: Vec<Line<'a>>,
+    /// What follows the last frame: the status and the files.
+    pub ending: Vec<Line<'a>>,
+}
+
+impl Golden {
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), marks: OnceLock::new() }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn into_text(self) -> String {
+        self.text
+    }
+
+    pub fn marks(&self) -> &[(usize, Mark)] {
+        self.marks.get_or_init(|| {
+            let later_starts = memchr::memmem::find_iter(self.text.as_bytes(), "\n⟦");
+            let mark_at = |start: usize| {
+                let line = self.text[start..].split('\n').next()?;
+                Some((start, Mark::parse(line)?))
+            };
+            [0].into_iter().chain(later_starts.map(|lf| lf + 1)).filter_map(mark_at).collect()
+        })
+    }
+
+    /// The place of the heading of each step.
+    pub fn step_starts(&self) -> impl DoubleEndedIterator<Item = usize> {
+        let steps = self.marks().iter().filter(|(_, mark)| matches!(mark, Mark::Keys(_)));
+        steps.map(|(start, _)| *start)
+    }
+
+    pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {
+        let mut marks = self.marks().iter().peekable();
+        let mut next_start = 0;
+        self.text.split_terminator('\n').map(move |text| {
+            let start = next_start;
+            next_start += text.len() + 1;
+            let mark = marks.next_if(|(at, _)| *at == start).map(|(_, mark)| mark);
+            Line { start, text, mark }
+        })
+    }
+
+    pub fn pictures(&self) -> impl Iterator<Item = Picture<'_>> {
+        let mut lines = self.lines().peekable();
+        std::iter::from_fn(move || {
+            lines.peek()?;
+            let heading = lines.next_if(|line| line.is(Mark::is_heading));
+            let mut picture = Picture { heading, ..Picture::default() };
+            while let Some(line) = lines.next_if(|line| !line.is(Mark::is_heading)) {
+                if !picture.ending.is_empty() || (picture.is_frame() && line.is(Mark::is_ending)) {
+                    picture.ending.push(line);
+                } else {
+                    picture.body.push(line);
+                }
+            }
+            Some(picture)
+        })
+    }
+}
+
+impl<'a> Line<'a> {
+    /// The place after its LF.
+    pub fn end(self) -> usize {
+        self.start + self.text.len() + 1
+    }
+
+    /// Whether it is a mark of some kind, such as `Mark::is_note`.
+    pub fn is(self, kind: fn(&Mark) -> bool) -> bool {
+        self.mark.is_some_and(kind)
+    }
+
+    pub fn note(self) -> Option<&'a Note> {
+        match self.mark? {
+            Mark::Note(note) => Some(note),
+            _ => None,
+        }
+    }
+
+    /// The keys, if it is the heading of a step.
+    pub fn keys(self) -> Option<&'a str> {
+        match self.mark? {
+            Mark::Keys(keys) => Some(keys),
+            _ => None,
+        }
+    }
+}
+
+impl Picture<'_> {
+    pub fn is_frame(&self) -> bool {
+        self.heading.is_some_and(|heading| heading.mark != Some(&Mark::Redrawn))
+    }
+
+    /// Whether it is a frame that stands for the one before it.
+    pub fn is_repeat(&self) -> bool {
+        matches!(self.body[..], [Line { mark: Some(Mark::NoChange), .. }])
+    }
+}

@@ -2,7 +2,7 @@
 
 use crate::harness::check::{Checked, Written};
 use crate::harness::corpus::{GoldenKind, Root};
-use crate::harness::golden::cargo_insta;
+use crate::harness::store::cargo_insta;
 
 /// How a change can be accepted.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

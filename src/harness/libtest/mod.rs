@@ -13,13 +13,13 @@ use libtest_mimic::{Arguments, Trial};
 
 use crate::harness::corpus::config::Config;
 use crate::harness::corpus::{Root, Session, discover};
-use crate::harness::golden::cargo_insta;
-use crate::harness::golden::inventory::Inventory;
 use crate::harness::program::Program;
 use crate::harness::report::Viewpoint;
 use crate::harness::report::failure::Look;
 use crate::harness::report::paint::Paint;
 use crate::harness::run::Room;
+use crate::harness::store::cargo_insta;
+use crate::harness::store::inventory::Inventory;
 use crate::harness::support::error::Result;
 use args::TestArgs;
 use trials::{ORPHANS_TEST, SessionTests};

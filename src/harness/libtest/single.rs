@@ -6,7 +6,6 @@ use crate::harness::check::{Verdict, judge};
 use crate::harness::corpus::config::Config;
 use crate::harness::corpus::{Root, Script, Session};
 use crate::harness::diff::Extent;
-use crate::harness::golden::GoldenText;
 use crate::harness::program::Program;
 use crate::harness::report::Explanation;
 use crate::harness::report::failure::{self, Look};
@@ -34,7 +33,7 @@ pub fn golden_text(
     for warning in unused.iter().chain(&run.warnings) {
         let _ = std::io::stderr().write_all(look.warning(&warning.to_string()).as_bytes());
     }
-    let Some(breakdown) = judge::breakdown(&run) else { return Ok(Ok(GoldenText::of(&run).text)) };
+    let Some(breakdown) = judge::breakdown(&run) else { return Ok(Ok(run.golden_text())) };
     let explanation = Explanation::of_breakdown(session.source(), &breakdown);
     let heading = failure::heading(Verdict::Broken, &session.source(), look.paint);
     Ok(Err(heading + &failure::body(&explanation, look, Extent::Short)))

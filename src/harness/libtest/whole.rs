@@ -7,12 +7,12 @@ use super::trials;
 use crate::harness::check::{Checked, Checker, Options, Written};
 use crate::harness::corpus::config::Config;
 use crate::harness::corpus::{Root, Session};
-use crate::harness::golden::cargo_insta;
-use crate::harness::golden::inventory::Inventory;
 use crate::harness::program::Program;
 use crate::harness::report::failure::Look;
 use crate::harness::report::groups::{Failures, Warnings};
 use crate::harness::run::{Engine, Room};
+use crate::harness::store::cargo_insta;
+use crate::harness::store::inventory::Inventory;
 use crate::harness::support::error::Result;
 use crate::harness::support::wording::count;
 

@@ -1,37 +1,16 @@
 //! The rendering of a session of keys: the window before the first step, and after each.
 
-use std::fmt::Write;
-
 use super::filters::Filters;
 use super::page::{Page, Wrapping};
-use super::{Replay, Styles};
+use super::{Replay, Styles, picture};
+use crate::harness::golden::Mark;
 use crate::harness::screen::{Row, Window};
 use crate::harness::support::error::Result;
-use crate::harness::support::escape::escaped_name;
 use crate::harness::transcript::{Actions, Broken, MAX_GOLDEN, Moment};
-
-/// How the line above each frame but the first begins.
-pub const HEADING: &str = "⟦keys ";
-pub const FIRST_HEADING: &str = "⟦screen ";
-pub const NO_CHANGE: &str = "⟦no change⟧";
-
-/// The line above the frame of a step, which is given as it is written.
-pub fn heading_of(step: &str) -> String {
-    format!("{HEADING}{}⟧", escaped_name(step.as_bytes()))
-}
-
-/// Whether a line of a golden comes after a frame: it is the next heading, or tells of the ending.
-pub fn ends_a_frame(line: &str) -> bool {
-    [HEADING, "⟦stopped⟧", "⟦exit ", "⟦signal ", "⟦file "].iter().any(|mark| line.starts_with(mark))
-        || line.strip_prefix('⟦').is_some_and(|mark| {
-            let words = mark.trim_start_matches(|character: char| character.is_ascii_digit());
-            [" line not read⟧", " lines not read⟧"].contains(&words)
-        })
-}
 
 /// Writes the frames to `out`. The places of `actions` become those of their headings.
 pub fn write(replay: &mut Replay, actions: &mut Actions, out: &mut String) -> Result<(), Broken> {
-    let _ = writeln!(out, "{FIRST_HEADING}{}⟧", replay.size);
+    Mark::Screen(replay.size).add_to(out);
     let mut last_frame = None;
     let mut step = 0;
     for (place, moment) in actions.moments.clone() {
@@ -42,7 +21,7 @@ pub fn write(replay: &mut Replay, actions: &mut Actions, out: &mut String) -> Re
         }
         add_frame(replay, &mut last_frame, out)?;
         actions.lines[step].place = out.len();
-        let _ = writeln!(out, "{}", heading_of(actions.line(step)));
+        Mark::keys(actions.line(step)).add_to(out);
         step += 1;
     }
     replay.feed_to_end()?;
@@ -61,7 +40,7 @@ fn add_frame(
     let scrolled = replay.emulator.take_scrolled();
     let frame = text_of(scrolled, replay.emulator.window(), replay.styles, replay.filters)?;
     if last.as_ref() == Some(&frame) {
-        let _ = writeln!(out, "{NO_CHANGE}");
+        Mark::NoChange.add_to(out);
     } else {
         out.push_str(&frame);
         *last = Some(frame);
@@ -87,7 +66,7 @@ pub fn text_of(
         }
     }
     let mut text = String::new();
-    page.write(filters, &mut text)?;
+    picture::write(page, filters, &mut text)?;
     Ok(text)
 }
 
@@ -97,6 +76,7 @@ mod tests {
 
     use super::*;
     use crate::harness::corpus::config::Settings;
+    use crate::harness::golden::Golden;
     use crate::harness::screen::{Emulator, Scrollback};
     use crate::harness::transcript::Size;
 
@@ -128,6 +108,11 @@ mod tests {
                 let frame = frame_of(&mut whole);
                 prop_assert_eq!(&frame, &frame_of(&mut split));
                 prop_assert!(frame.lines().all(|line| !line.ends_with(' ') && !line.contains(char::is_control)));
+                let golden = Golden::new(frame);
+                for (line, mark) in golden.lines().filter_map(|line| Some((line.text, line.mark?))) {
+                    prop_assert!(matches!(mark, Mark::Note(_)));
+                    prop_assert_eq!(line, mark.to_string());
+                }
                 whole.resize(Size { columns, rows });
                 split.resize(Size { columns, rows });
             }

@@ -3,12 +3,16 @@
 pub mod crash;
 mod exact;
 mod filters;
-pub mod frames;
-pub mod notes;
-pub mod notes_reader;
+mod frames;
+mod fresh;
+mod notes;
 mod page;
+pub mod painted;
+mod picture;
 mod replay;
-pub mod scrollback;
+#[cfg(test)]
+mod samples;
+mod scrollback;
 mod view;
 
 use std::collections::BTreeSet;
@@ -22,6 +26,8 @@ use crate::harness::transcript::{
 };
 use crash::Crash;
 use filters::Filters;
+pub use fresh::FreshGolden;
+pub use notes::words_for;
 use replay::Replay;
 pub use view::{rows_that_differ, view_of};
 
@@ -234,41 +240,5 @@ impl Rendering {
             size += MARKS_OF_A_FILE + name.len() + measure(contents.bytes());
         }
         size
-    }
-
-    /// A short run in which each typed line is `1`.
-    #[cfg(test)]
-    pub fn any_dialogue() -> impl proptest::strategy::Strategy<Value = Self> {
-        use proptest::prelude::*;
-        let responses = prop::collection::vec("(ok|OK|é 2|3|\n|\n|> |\x1b\\[1m){0,3}", 1..4);
-        (responses, 0..4).prop_map(|(responses, ending)| {
-            let mut run = Self::showing(responses[0].as_str());
-            for response in &responses[1..] {
-                run.actions.add_line(
-                    "1",
-                    run.text.len(),
-                    crate::harness::transcript::Echo::Terminal,
-                );
-                run.text.extend(format!("1\n{response}").bytes());
-            }
-            run.actions.ends_of_input.extend((ending > 1).then_some(run.text.len()));
-            run.ending = if ending == 3 { Ending::Stopped } else { Ending::Exited(ending % 2) };
-            run
-        })
-    }
-
-    /// A run that showed `text`, read nothing and succeeded.
-    #[cfg(test)]
-    pub fn showing(text: impl Into<Vec<u8>>) -> Self {
-        Self {
-            form: Form::Exact,
-            text: text.into(),
-            has_gap: false,
-            actions: Actions::default(),
-            ending: Ending::Exited(0),
-            files: Vec::new(),
-            warnings: BTreeSet::new(),
-            timing: None,
-        }
     }
 }

@@ -1,17 +1,14 @@
-//! The notes below a screen, which say how its text is styled and where the cursor is.
+//! Chooses the notes for a page's styles and cursor.
 //!
 //! They name text and not columns, so that they stay the same when a filtered part changes width.
-//! A column is given only where the text alone, read from left to right, would name another place.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 
 use anstyle::{Color, Effects, Style};
 use unicode_width::UnicodeWidthStr;
 
 use super::page::{Page, PageSpan, Point};
-use crate::harness::support::escape::push_escaped;
-use crate::harness::support::wording::count;
+use crate::harness::golden::{CursorPlace, Item, Note};
 
 const COLOURS: [&str; 8] = ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
 const EFFECTS: [(Effects, &str); 10] = [
@@ -26,32 +23,23 @@ const EFFECTS: [(Effects, &str); 10] = [
     (Effects::INVERT, "reverse"),
     (Effects::STRIKETHROUGH, "strike"),
 ];
-/// How the note begins that gives the style of all that no other note names.
-pub const ELSEWHERE: &str = "⟦elsewhere: ";
 /// From this many on, the spaces at the end of a text are counted and not quoted.
 const MANY_SPACES: usize = 4;
 
 /// One line of a page.
 struct Line<'a> {
-    number: usize,
     start: usize,
     text: &'a [u8],
 }
 
-/// Rows, one after another, that have the same note.
-struct RowNote {
-    first: usize,
-    last: usize,
-    items: String,
-}
-
-/// The notes of a page, a line each and not yet escaped.
-pub fn of(page: &Page) -> Vec<u8> {
+/// Gives each note to `add`, one at a time, since a colourful text has millions.
+pub fn describe(page: &Page, mut add: impl FnMut(Note)) {
     if page.spans.is_empty() && page.cursor.is_none() {
-        return Vec::new();
+        return;
     }
-    let mut row_notes: Vec<RowNote> = Vec::new();
-    let mut cursor_note = String::new();
+    // Rows that follow one another share a note if they can.
+    let mut above = None;
+    let mut cursor_note = None;
     let base = base_style_of(page);
     let stands_out = |span: &&PageSpan| {
         base.is_none_or(|base| !looks_like(span.style, base, text_of(span, page)))
@@ -59,31 +47,26 @@ pub fn of(page: &Page) -> Vec<u8> {
     let mut spans = page.spans.iter().flatten().filter(stands_out).peekable();
     let mut start = 0;
     for (index, text) in page.text.split(|&byte| byte == b'\n').enumerate() {
-        let line = Line { number: index + 1, start, text };
+        let line = Line { start, text };
         start += text.len() + 1;
         let own = std::iter::from_fn(|| spans.next_if(|span| span.start.at() < start).copied());
-        let items = line.describe(&own.collect::<Vec<PageSpan>>());
-        match row_notes.last_mut() {
-            _ if items.is_empty() => {}
-            Some(above) if above.last == index && above.items == items => above.last += 1,
-            _ => row_notes.push(RowNote { first: line.number, last: line.number, items }),
+        let own = line.items(&own.collect::<Vec<PageSpan>>());
+        match &mut above {
+            Some(Note::Styles { rows, items, .. }) if *items == own => rows.end += 1,
+            _ => {
+                above.take().into_iter().for_each(&mut add);
+                if !own.is_empty() {
+                    let unreadable = String::new();
+                    above = Some(Note::Styles { rows: index..index + 1, items: own, unreadable });
+                }
+            }
         }
         if let Some(cursor) = page.cursor.filter(|it| (line.start..start).contains(&it.at())) {
-            cursor_note = line.describe_cursor(cursor);
+            cursor_note = Some(Note::Cursor { row: index, place: line.place_of(cursor) });
         }
     }
-    let mut notes = String::new();
-    for RowNote { first, last, items } in row_notes {
-        let _ = if first == last {
-            writeln!(notes, "⟦row {first}: {items}⟧")
-        } else {
-            writeln!(notes, "⟦rows {first}-{last}: {items}⟧")
-        };
-    }
-    if let Some(base) = base {
-        let _ = writeln!(notes, "{ELSEWHERE}{}⟧", words_for(base));
-    }
-    (notes + &cursor_note).into_bytes()
+    let elsewhere = base.map(|base| Note::Elsewhere(words_for(base)));
+    [above, elsewhere, cursor_note].into_iter().flatten().for_each(add);
 }
 
 /// The colours of most of the text, on a screen that the program has painted all over.
@@ -106,18 +89,9 @@ fn text_of<'a>(span: &PageSpan, page: &'a Page) -> &'a [u8] {
     page.text.get(span.start.at()..span.end.at()).unwrap_or_default()
 }
 
-/// Adds notes to a golden's text, escaped but for the bracket that opens each.
-pub fn write(notes: &[u8], out: &mut String) {
-    for note in notes.split(|&byte| byte == b'\n').filter(|note| !note.is_empty()) {
-        out.push('⟦');
-        push_escaped(out, note.strip_prefix("⟦".as_bytes()).unwrap_or(note));
-        out.push('\n');
-    }
-}
-
 impl Line<'_> {
-    fn describe(&self, spans: &[PageSpan]) -> String {
-        let Some(last) = spans.last() else { return String::new() };
+    fn items(&self, spans: &[PageSpan]) -> Vec<Item> {
+        let Some(last) = spans.last() else { return Vec::new() };
         let padded = self.padded_to(self.offset_of(last.end));
         let mut items = Vec::new();
         let mut read_to = 0;
@@ -132,42 +106,33 @@ impl Line<'_> {
             let text = &padded[start..if reaches_edge { self.text.len().max(start) } else { end }];
             let is_first = memchr::memmem::find(&padded[read_to..], text) == Some(start - read_to);
             columns += width_of(&padded[read_to..start]);
-            let mut details = Vec::new();
-            let mut item = words_for(span.style);
-            let spaces = text.iter().rev().take_while(|&&byte| byte == b' ').count();
-            if spaces == text.len() {
-                details.extend((!reaches_edge).then(|| count(spaces, "space")));
-            } else if spaces >= MANY_SPACES {
-                let _ = write!(item, " {}", quoted(&text[..text.len() - spaces]));
-                details.push(format!("and {spaces} spaces"));
-            } else {
-                let _ = write!(item, " {}", quoted(text));
+            let mut spaces = text.iter().rev().take_while(|&&byte| byte == b' ').count();
+            let is_blank = spaces == text.len();
+            if spaces < MANY_SPACES && !is_blank {
+                spaces = 0;
             }
             // Blanks to the edge begin where all that is before them ends, unless a column is given.
             let is_plain_to_see =
                 if text.is_empty() { start == read_to.max(self.text.len()) } else { is_first };
-            if !is_plain_to_see {
-                details.push(format!("from column {}", columns + 1));
-            }
-            if reaches_edge {
-                details.push("to the edge".into());
-            }
-            if !details.is_empty() {
-                let _ = write!(item, " ({})", details.join(" "));
-            }
-            items.push(item);
+            items.push(Item {
+                style: words_for(span.style),
+                text: String::from_utf8_lossy(&text[..text.len() - spaces]).into(),
+                spaces: if is_blank && reaches_edge { 0 } else { spaces },
+                from_column: (!is_plain_to_see).then_some(columns + 1),
+                reaches_edge,
+            });
             columns += width_of(&padded[start..end]);
             read_to = end;
         }
-        items.join(", ")
+        items
     }
 
-    fn describe_cursor(&self, cursor: Point) -> String {
+    fn place_of(&self, cursor: Point) -> CursorPlace {
         let before = self.padded_to(self.offset_of(cursor));
         let before = &before[..self.offset_of(cursor)];
         match before.trim_ascii_start() {
-            [] => format!("⟦cursor in row {}, column {}⟧\n", self.number, before.len() + 1),
-            text => format!("⟦cursor in row {}, after {}⟧\n", self.number, quoted(text)),
+            [] => CursorPlace::Column(before.len() + 1),
+            text => CursorPlace::After(String::from_utf8_lossy(text).into()),
         }
     }
 
@@ -190,10 +155,6 @@ impl Line<'_> {
 
 fn width_of(text: &[u8]) -> usize {
     String::from_utf8_lossy(text).width()
-}
-
-fn quoted(text: &[u8]) -> String {
-    format!("\"{}\"", String::from_utf8_lossy(text).replace('\\', r"\\").replace('"', r#"\""#))
 }
 
 pub fn words_for(style: Style) -> String {

@@ -3,7 +3,6 @@
 use anstyle::Style;
 
 use super::filters::Filters;
-use super::notes;
 use crate::harness::screen::Row;
 use crate::harness::support::error::Result;
 use crate::harness::support::escape::push_escaped;
@@ -120,21 +119,7 @@ impl Page {
         Point::new(at, start.at + offset - at)
     }
 
-    /// Adds the page to a golden's text: its lines less the empty ones at the end, then its notes.
-    /// Returns where its anchors have come to stand.
-    pub fn write(mut self, filters: &Filters, out: &mut String) -> Result<Vec<usize>> {
-        self.filter(filters)?;
-        let places = self.write_lines(out);
-
-        let mut notes = notes::of(&self);
-        if !notes.is_empty() {
-            filters.apply(&mut notes, [])?;
-            notes::write(&notes, out);
-        }
-        Ok(places)
-    }
-
-    fn filter(&mut self, filters: &Filters) -> Result<()> {
+    pub fn filter(&mut self, filters: &Filters) -> Result<()> {
         if filters.is_empty() {
             return Ok(());
         }
@@ -157,7 +142,8 @@ impl Page {
         of_spans.chain(&mut self.cursor).chain(of_anchors)
     }
 
-    fn write_lines(&self, out: &mut String) -> Vec<usize> {
+    /// Adds its lines to `out`, less the empty ones at the end, and gives the places of its anchors.
+    pub fn write_lines(&self, out: &mut String) -> Vec<usize> {
         let text_end = self.text.iter().rposition(|&byte| byte != b'\n').map(|last| last + 1);
         let marked = self.anchors.iter().filter(|anchor| anchor.is_marked);
         let end = text_end.max(marked.map(|anchor| anchor.point.at()).max());

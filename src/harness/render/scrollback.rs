@@ -1,15 +1,13 @@
 //! The rendering of typed lines on a screen: its scrollback and window as one text, in which
 //! nothing is lost that was visible while the program waited.
 
-use std::fmt::Write;
 use std::mem;
 
 use super::page::{Anchor, Page, Wrapping};
-use super::{Replay, Styles};
+use super::{Replay, Styles, picture};
+use crate::harness::golden::Mark;
 use crate::harness::screen::{Row, Span, Window};
 use crate::harness::transcript::{Actions, Broken, MAX_GOLDEN, Moment};
-
-pub const REDRAWN: &str = "⟦redrawn⟧";
 
 /// The text since the last redraw. Rows are counted from the start of the program.
 struct Passage {
@@ -60,7 +58,7 @@ impl Passage {
         if let Some(row) = self.redrawn_from(&now, replay.styles) {
             self.window.cursor.is_visible = false;
             places = self.write(replay, out)?;
-            let _ = writeln!(out, "{REDRAWN}");
+            Mark::Redrawn.add_to(out);
             self.first_row = row;
         }
         let written_before = self.first_row.saturating_sub(self.window.top);
@@ -119,7 +117,7 @@ impl Passage {
             };
             page.anchors.push(Anchor { point, is_marked });
         }
-        let places = page.write(replay.filters, out)?;
+        let places = picture::write(page, replay.filters, out)?;
         if out.len() > MAX_GOLDEN { Err(Broken::TooLarge) } else { Ok(places) }
     }
 }

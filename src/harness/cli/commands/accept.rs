@@ -4,7 +4,7 @@ use crate::harness::cli::app::{App, Exit};
 use crate::harness::cli::pending::{self, Rerun};
 use crate::harness::cli::selection::Selection;
 use crate::harness::corpus::Root;
-use crate::harness::golden::Moves;
+use crate::harness::store::Moves;
 use crate::harness::support::error::Result;
 use crate::harness::support::visible::visible;
 use crate::harness::support::wording::count;

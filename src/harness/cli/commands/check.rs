@@ -7,9 +7,9 @@ use crate::harness::cli::app::{App, Exit};
 use crate::harness::cli::other_program::{self, Ignore};
 use crate::harness::cli::selection::{self, Selection};
 use crate::harness::corpus::{OtherProgram, Root, Session};
-use crate::harness::golden::inventory::Inventory;
 use crate::harness::report::events::{Broadcast, Reporter};
 use crate::harness::report::{Destination, Format, Listing, ProgressReporter, TextReporter};
+use crate::harness::store::inventory::Inventory;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::interrupt;
 

@@ -1,7 +1,6 @@
 //! `explore`: propose sessions that the corpus lacks.
 
-use crate::harness::check::judge;
-use crate::harness::check::secrets;
+use crate::harness::check::{judge, secrets};
 use crate::harness::cli::app::{App, Exit};
 use crate::harness::cli::selection::Selection;
 use crate::harness::cli::{save, search};
@@ -11,10 +10,10 @@ use crate::harness::diff::Extent;
 use crate::harness::explore::coverage::Coverage;
 use crate::harness::explore::proposal::{Fault, NewMessage, Proposal};
 use crate::harness::explore::trials::lines_of;
-use crate::harness::golden::{GoldenText, store};
 use crate::harness::report::failure::Look;
 use crate::harness::report::paint::{BOLD, GREEN, RED};
 use crate::harness::report::{Console, Explanation, failure, found, progress_bar};
+use crate::harness::store;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::interrupt;
 use crate::harness::support::visible::{excerpt, visible};
@@ -122,7 +121,7 @@ fn save_proposal(
         console.tell(&note);
     }
     if run.broken().is_none() {
-        store::save(config.root(), &session, GoldenKind::Pending, &GoldenText::of(run).text)?;
+        store::save(config.root(), &session, GoldenKind::Pending, &run.golden_text())?;
     }
     Ok(())
 }

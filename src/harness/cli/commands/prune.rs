@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use crate::harness::cli::app::{App, Exit};
 use crate::harness::corpus::Root;
-use crate::harness::golden::inventory::{Inventory, StoredFile};
-use crate::harness::golden::{ownership, store};
+use crate::harness::store::inventory::{Inventory, StoredFile};
+use crate::harness::store::{self, ownership};
 use crate::harness::support::error::Result;
 use crate::harness::support::visible::visible;
 use crate::harness::support::wording::count;

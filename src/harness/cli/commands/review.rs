@@ -9,11 +9,10 @@ use crate::harness::cli::pending::{self, Confirmed};
 use crate::harness::cli::selection::Selection;
 use crate::harness::corpus::{Root, Session};
 use crate::harness::diff::Extent;
-use crate::harness::golden::Moves;
-use crate::harness::golden::store::{self, Stored};
 use crate::harness::report::failure::Look;
 use crate::harness::report::paint::BOLD;
 use crate::harness::report::{Console, failure};
+use crate::harness::store::{self, Moves, Stored};
 use crate::harness::support::error::Result;
 use crate::harness::support::visible::visible;
 
@@ -87,7 +86,7 @@ fn describe(
     look: &Look,
 ) -> Result<String> {
     let Confirmed { run, golden, .. } = confirmed;
-    let stored = store::read(root, session, &golden.text);
+    let stored = store::read(root, session, golden.text());
     if let Stored::Unusable(error) = stored {
         return Err(error);
     }

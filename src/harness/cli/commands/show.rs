@@ -4,7 +4,6 @@ use crate::harness::check::{Verdict, judge};
 use crate::harness::cli::app::{App, Exit};
 use crate::harness::cli::selection;
 use crate::harness::diff::Extent;
-use crate::harness::golden::GoldenText;
 use crate::harness::render::Rendering;
 use crate::harness::report::{Evidence, Explanation, failure};
 use crate::harness::support::error::Result;
@@ -25,7 +24,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
     let session = selection::one_session(app, &mut app.config(&root), &args.name)?;
     let run = app.engine(&root, [&session])?.play(&session, session.typing(&root)?)?;
     match judge::breakdown(&run) {
-        None => app.console.say(&GoldenText::of(&run).text),
+        None => app.console.say(&run.golden_text()),
         Some(breakdown) => {
             app.console.say(&(screen_so_far(&run) + "\n"));
             let mut explanation = Explanation::of_breakdown(session.source(), &breakdown);

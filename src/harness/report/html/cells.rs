@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::harness::check::leniency::Leniency;
 use crate::harness::diff::{self, Pairing};
-use crate::harness::render::notes_reader::PaintedRow;
+use crate::harness::render::painted::PaintedRow;
 use crate::harness::support::visible;
 
 #[derive(Serialize)]

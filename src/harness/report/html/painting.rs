@@ -1,15 +1,13 @@
-//! Turns golden text into screens of painted rows, by its notes or by the colour codes in it.
+//! Turns a golden into screens of painted rows, by its notes or by the colour codes in it.
 
 use std::sync::LazyLock;
 
 use anstream::adapter::WinconBytes;
 use regex::Regex;
 
-use crate::harness::render::Form;
-use crate::harness::render::frames::{HEADING, NO_CHANGE};
-use crate::harness::render::notes::words_for;
-use crate::harness::render::notes_reader::{Note, PaintedRow};
-use crate::harness::render::scrollback::REDRAWN;
+use crate::harness::golden::{Golden, Line, Mark, Note};
+use crate::harness::render::painted::PaintedRow;
+use crate::harness::render::{Form, words_for};
 
 /// However many rows the notes name, a screen gets no more than this many empty ones.
 const MOST_EMPTY_ROWS: usize = 1000;
@@ -18,9 +16,9 @@ static COLOUR_CODE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"⟦1b⟧(\[[0-9;:]*m)").expect("the pattern is valid"));
 
 /// One frame of a session of keys, or all of a session of lines.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Screen<'a> {
-    pub heading: &'a str,
+    pub heading: Option<Line<'a>>,
     pub rows: Vec<PaintedRow>,
     /// Where each row begins in the text.
     pub offsets: Vec<usize>,
@@ -30,45 +28,34 @@ pub struct Screen<'a> {
     pub base: Option<&'a str>,
 }
 
-pub fn screens_of(text: &str, form: Form) -> Vec<Screen<'_>> {
+pub fn screens_of(golden: &Golden, form: Form) -> Vec<Screen<'_>> {
     let mut earlier: Vec<Screen> = Vec::new();
     let mut screen = Screen::default();
     // The notes count their rows from here.
     let mut first_row = 0;
     let mut colours = WinconBytes::new();
-    let mut offset = 0;
-    for line in text.split_terminator('\n') {
-        match (form, Note::parse(line)) {
-            (Form::Exact, _) => screen.add(coloured(line, &mut colours), offset),
-            (_, Some(note)) => screen.apply(note, first_row, offset),
-            (Form::Frames, _) if line.starts_with("⟦screen ") => screen.heading = line,
-            (Form::Frames, _) if line.starts_with(HEADING) => {
-                earlier.push(std::mem::replace(
-                    &mut screen,
-                    Screen { heading: line, ..Screen::default() },
-                ));
+    for line in golden.lines() {
+        match (form, line.mark) {
+            (Form::Exact, _) => screen.add(coloured(line.text, &mut colours), line.start),
+            (_, Some(Mark::Note(note))) => screen.apply(note, first_row, line.start),
+            (Form::Frames, Some(Mark::Screen(_))) => screen.heading = Some(line),
+            (Form::Frames, Some(Mark::Keys(_))) => {
+                earlier.push(std::mem::take(&mut screen));
+                screen.heading = Some(line);
             }
-            (Form::Frames, _) if line == NO_CHANGE && !earlier.is_empty() => {
-                let before = &earlier[earlier.len() - 1];
-                screen = Screen {
-                    heading: screen.heading,
-                    rows: before.rows.clone(),
-                    offsets: before.offsets.clone(),
-                    end: 0,
-                    base: before.base,
-                };
+            (Form::Frames, Some(Mark::NoChange)) if !earlier.is_empty() => {
+                screen = Screen { heading: screen.heading, ..earlier[earlier.len() - 1].clone() };
             }
-            _ => screen.add(PaintedRow::plain(line), offset),
+            _ => screen.add(PaintedRow::plain(line.text), line.start),
         }
-        if line == REDRAWN {
+        if line.mark == Some(&Mark::Redrawn) {
             first_row = screen.rows.len();
         }
-        offset += line.len() + 1;
     }
-    earlier.push(Screen { end: offset, ..screen });
+    earlier.push(Screen { end: golden.lines().last().map_or(0, Line::end), ..screen });
     // A text that was cut begins at a heading.
     earlier.retain(|screen| {
-        form != Form::Frames || !screen.heading.is_empty() || !screen.rows.is_empty()
+        form != Form::Frames || screen.heading.is_some() || !screen.rows.is_empty()
     });
     earlier
 }
@@ -79,19 +66,19 @@ impl<'a> Screen<'a> {
         self.offsets.push(offset);
     }
 
-    fn apply(&mut self, note: Note<'a>, first_row: usize, offset: usize) {
+    fn apply(&mut self, note: &'a Note, first_row: usize, offset: usize) {
         match note {
             Note::Elsewhere(style) => self.base = Some(style),
-            Note::Styles { rows, items } => {
-                for index in rows.take(MOST_EMPTY_ROWS) {
+            Note::Styles { rows, items, .. } => {
+                for index in rows.clone().take(MOST_EMPTY_ROWS) {
                     if let Some(row) = self.row(first_row + index, offset) {
                         row.add_styles(items);
                     }
                 }
             }
-            Note::Cursor { row, column, after } => {
+            Note::Cursor { row, place } => {
                 if let Some(row) = self.row(first_row + row, offset) {
-                    row.put_cursor(column, &after);
+                    row.put_cursor(place);
                 }
             }
         }

@@ -10,9 +10,8 @@ use crate::harness::check::leniency::Leniency;
 use crate::harness::check::secrets::Secrets;
 use crate::harness::check::{Screens, judge};
 use crate::harness::diff::{self, Pairing};
-use crate::harness::golden::GoldenText;
-use crate::harness::render::frames::HEADING;
-use crate::harness::render::{Form, Rendering};
+use crate::harness::golden::{END, Golden, Line, Mark};
+use crate::harness::render::{Form, FreshGolden, Rendering};
 use crate::harness::support::visible::excerpt;
 
 /// Of a longer golden, this much around the first difference is shown.
@@ -50,35 +49,35 @@ impl Steps {
     pub fn of(screens: &Screens, leniency: Leniency) -> Self {
         let Screens { run, old } = screens;
         let is_broken = run.broken().is_some();
-        let mut fresh = GoldenText::of(run);
+        let FreshGolden { golden: mut new, typed_at, .. } = FreshGolden::of(run);
         // A broken run has not ended, and is not going to be a golden.
-        if is_broken && let Some(open) = fresh.text.strip_suffix("⟦end⟧\n") {
-            fresh.text.truncate(open.len());
+        if is_broken && let Some(open) = new.text().strip_suffix(&format!("{END}\n")) {
+            new = Golden::new(open);
         }
         let secrets = Secrets::of([run]);
         let old = &old.as_ref().map(|old| secrets.hide_in(old));
-        fresh.text = secrets.hide_in(&fresh.text).into_owned();
+        let new = secrets.hide_in(&new);
         let focus = match old {
-            Some(old) => diff::same_start(old, &fresh.text),
-            None if is_broken => fresh.text.len(),
+            Some(old) => diff::same_start(old.text(), new.text()),
+            None if is_broken => new.text().len(),
             None => 0,
         };
-        let start = start_of_part(&fresh.text, focus, run.form);
-        let new_text = part_from(&fresh.text, start);
-        let old_text = old.as_ref().map(|old| part_from(old, start));
-        let new_screens = screens_of(new_text, run.form);
-        let old_screens = old_text.map(|old| screens_of(old, run.form));
+        let start = start_of_part(&new, focus, run.form);
+        let new_part = part_from(&new, start);
+        let old_part = old.as_ref().map(|old| part_from(old, start));
+        let new_screens = screens_of(&new_part, run.form);
+        let old_screens = old_part.as_ref().map(|old| screens_of(old, run.form));
         let mut steps = if run.form == Form::Frames {
-            let typed_before = fresh.text[..start].matches(HEADING).count();
+            let typed_before = new.step_starts().take_while(|&at| at < start).count();
             frames(old_screens.as_deref(), &new_screens, typed_before, leniency)
         } else {
-            let typed_before = fresh.typed_at.partition_point(|&at| at < start);
-            let typed_at = fresh.typed_at[typed_before..].iter().map(|at| at - start);
+            let typed_before = typed_at.partition_point(|&at| at < start);
+            let typed_at = typed_at[typed_before..].iter().map(|at| at - start);
             let old = old_screens.as_ref().map(|screens| &screens[0]);
             lines(old, &new_screens[0], run, (typed_before + 1..).zip(typed_at), leniency)
         };
-        let after = &fresh.text[start + new_text.len()..];
-        let mut lines_left_out = fresh.text[..start].lines().count() + after.lines().count();
+        let after = &new.text()[start + new_part.text().len()..];
+        let mut lines_left_out = new.text()[..start].lines().count() + after.lines().count();
         // What differs at the very end of a part may only be an effect of the cut.
         if !after.is_empty()
             && old.is_some()
@@ -95,7 +94,10 @@ impl Steps {
             rows <= MOST_ROWS || step.is_changed()
         });
         Self {
-            columns: columns_of(&fresh.text, run.form),
+            columns: match new.marks() {
+                [(0, Mark::Screen(size)), ..] => Some(size.columns),
+                _ => None,
+            },
             has_two_sides: old.is_some(),
             is_cut_short: is_broken,
             steps,
@@ -110,27 +112,23 @@ impl Step {
     }
 }
 
-fn columns_of(text: &str, form: Form) -> Option<u16> {
-    let (columns, _) = text.strip_prefix("⟦screen ")?.split_once('x')?;
-    columns.parse().ok().filter(|_| form == Form::Frames)
-}
-
 /// The start of a line or a frame, some way before `focus`.
-fn start_of_part(text: &str, focus: usize, form: Form) -> usize {
-    if text.len() <= MOST_BYTES {
-        return 0;
-    }
-    let boundary = if form == Form::Frames { format!("\n{HEADING}") } else { "\n".into() };
-    let before = &text.as_bytes()[..focus.saturating_sub(MOST_BYTES / 2)];
-    memchr::memmem::rfind(before, boundary.as_bytes()).map_or(0, |line_end| line_end + 1)
+fn start_of_part(golden: &Golden, focus: usize, form: Form) -> usize {
+    let latest = focus.saturating_sub(MOST_BYTES / 2);
+    let start = match form {
+        _ if golden.text().len() <= MOST_BYTES => None,
+        Form::Frames => golden.step_starts().rfind(|&start| start < latest),
+        _ => memchr::memrchr(b'\n', &golden.text().as_bytes()[..latest]).map(|lf| lf + 1),
+    };
+    start.unwrap_or(0)
 }
 
-fn part_from(text: &str, start: usize) -> &str {
-    let rest = &text[start..];
+fn part_from(golden: &Golden, start: usize) -> Golden {
+    let rest = &golden.text()[start..];
     let end =
         (0..=rest.len().min(MOST_BYTES)).rfind(|&end| rest.is_char_boundary(end)).unwrap_or(0);
     let last_line_end = rest[..end].rfind('\n').filter(|_| end < rest.len());
-    &rest[..last_line_end.map_or(end, |line_end| line_end + 1)]
+    Golden::new(&rest[..last_line_end.map_or(end, |line_end| line_end + 1)])
 }
 
 /// `typed` gives the number of each typed line and its place in the text.
@@ -196,8 +194,9 @@ fn frames(
     typed_before: usize,
     leniency: Leniency,
 ) -> Vec<Step> {
-    let headings = [old.unwrap_or(new), new]
-        .map(|screens| screens.iter().map(|it| it.heading).collect::<Vec<&str>>());
+    let headings = [old.unwrap_or(new), new].map(|screens| {
+        screens.iter().map(|it| it.heading.map_or("", |line| line.text)).collect::<Vec<&str>>()
+    });
     let no_screen = Screen::default();
     let mut number = typed_before;
     let mut steps = Vec::new();
@@ -205,7 +204,7 @@ fn frames(
         let new_screen = in_new.map_or(&no_screen, |index| &new[index]);
         let old_screen = old.zip(in_old).map_or(&no_screen, |(old, index)| &old[index]);
         let heading = if in_new.is_some() { new_screen.heading } else { old_screen.heading };
-        let typed = heading.strip_prefix(HEADING).and_then(|keys| keys.strip_suffix('⟧'));
+        let typed = heading.and_then(Line::keys);
         number += usize::from(typed.is_some());
         let mut rows: Vec<Row> = Vec::new();
         if old.is_none() {
@@ -243,8 +242,8 @@ mod tests {
 
         #[test]
         fn every_line_is_drawn_and_a_changed_text_is_marked(old in Rendering::any_dialogue(), run in Rendering::any_dialogue()) {
-            let [old, new] = [&old, &run].map(|run| GoldenText::of(run).text);
-            let page = Steps::of(&Screens { run, old: Some(old.clone()) }, Leniency::default());
+            let [old, new] = [&old, &run].map(|run| run.golden_text());
+            let page = Steps::of(&Screens { run, old: Some(Golden::new(&old)) }, Leniency::default());
             let rows = page.steps.iter().flat_map(|step| &step.rows);
             prop_assert_eq!(rows.filter(|row| !matches!(row, Row::Pair { new: None, .. })).count(), new.lines().count());
             if old == new || !(old.clone() + &new).contains("⟦1b⟧") {
@@ -256,7 +255,7 @@ mod tests {
     #[test]
     fn a_step_in_which_only_the_style_of_the_whole_screen_differs_is_changed() {
         let frame = |base: &str| format!("⟦screen 9x2⟧\nhi\n⟦elsewhere: white on {base}⟧\n");
-        let [blue, red] = [frame("blue"), frame("red")];
+        let [blue, red] = [frame("blue"), frame("red")].map(Golden::new);
         let [blue, red] = [&blue, &red].map(|text| screens_of(text, Form::Frames));
         assert!(frames(Some(&blue), &red, 0, Leniency::default())[0].is_changed());
         assert!(!frames(Some(&blue), &blue, 0, Leniency::default())[0].is_changed());
@@ -266,7 +265,8 @@ mod tests {
     #[test]
     fn a_long_session_is_cut_around_its_difference_and_the_rest_is_counted() {
         let text = |middle: &str| format!("{0}{middle}\n{0}", "some line é\n".repeat(100_000));
-        let screens = Screens { run: Rendering::showing(text("new")), old: Some(text("old")) };
+        let screens =
+            Screens { run: Rendering::showing(text("new")), old: Some(Golden::new(text("old"))) };
         let page = Steps::of(&screens, Leniency::default());
         let rows = &page.steps[0].rows;
         assert_eq!(rows.iter().filter(|row| row.is_changed()).count(), 1);

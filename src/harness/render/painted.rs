@@ -1,26 +1,13 @@
-//! Reads the notes of a golden back into styles and a cursor, so that its rows can be drawn.
+//! Puts the styles and the cursor that notes tell of back on their rows, so that those can be drawn.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use regex::Regex;
 use unicode_width::UnicodeWidthChar;
 
-use super::notes::ELSEWHERE;
+use crate::harness::golden::{CursorPlace, Item};
 
-/// A note that points further than this was not written by the runner.
+/// No row is padded further than this, wherever a note points.
 const FURTHEST: usize = 10_000;
-const QUOTED: &str = r#""((?:[^"\\]|\\.)*)""#;
-
-static ROWS: LazyLock<Regex> = LazyLock::new(|| pattern(r"^⟦rows? (\d+)(?:-(\d+))?: (.*)⟧$"));
-static CURSOR: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&format!(r"^⟦cursor in row (\d+), (?:column (\d+)|after {QUOTED})⟧$"))
-});
-static ITEM: LazyLock<Regex> = LazyLock::new(|| {
-    let details = r"(?:(?:and )?(\d+) spaces? ?)?(?:from column (\d+) ?)?(to the edge)?";
-    pattern(&format!(r"^([a-z0-9# -]+?)(?: {QUOTED})?(?: \({details}\))?(?:, |$)"))
-});
-static ESCAPE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\\(.)"));
 
 /// A row as it is drawn. A style is given in the words of a note, such as `bold white on blue`.
 #[derive(Clone, Default, PartialEq, Debug)]
@@ -31,25 +18,6 @@ pub struct PaintedRow {
     /// The style of all that is to the right of the text.
     pub to_the_edge: Option<String>,
     pub cursor: Option<usize>,
-}
-
-/// Rows count from 0 here.
-pub enum Note<'a> {
-    Styles { rows: Range<usize>, items: &'a str },
-    Elsewhere(&'a str),
-    Cursor { row: usize, column: Option<usize>, after: String },
-}
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
-}
-
-fn number(found: Option<regex::Match>) -> Option<usize> {
-    found?.as_str().parse().ok().filter(|number| (1..=FURTHEST).contains(number))
-}
-
-fn unquoted(found: Option<regex::Match>) -> String {
-    ESCAPE.replace_all(found.map_or("", |it| it.as_str()), "$1").into_owned()
 }
 
 /// Past the end of `text`, each column is one blank.
@@ -63,25 +31,6 @@ pub fn offset_of_column(text: &str, column: usize) -> usize {
         width += own_width;
     }
     text.len() + column.saturating_sub(width + 1)
-}
-
-impl<'a> Note<'a> {
-    pub fn parse(line: &'a str) -> Option<Self> {
-        if let Some(style) = line.strip_prefix(ELSEWHERE) {
-            return Some(Self::Elsewhere(style.strip_suffix('⟧')?));
-        }
-        if let Some(found) = ROWS.captures(line) {
-            let first = number(found.get(1))?;
-            let rows = first - 1..number(found.get(2)).unwrap_or(first);
-            return Some(Self::Styles { rows, items: found.get(3)?.as_str() });
-        }
-        let found = CURSOR.captures(line)?;
-        Some(Self::Cursor {
-            row: number(found.get(1))? - 1,
-            column: number(found.get(2)),
-            after: unquoted(found.get(3)),
-        })
-    }
 }
 
 impl PaintedRow {
@@ -98,13 +47,12 @@ impl PaintedRow {
     }
 
     /// An item that a filter has made senseless is passed over.
-    pub fn add_styles(&mut self, mut items: &str) {
+    pub fn add_styles(&mut self, items: &[Item]) {
         let mut read_to = self.spans.last().map_or(0, |(span, _)| span.end);
-        while let Some(item) = ITEM.captures(items) {
-            items = &items[item[0].len()..];
-            let spaces = number(item.get(3)).unwrap_or(0);
-            let text = unquoted(item.get(2)) + &" ".repeat(spaces);
-            let start = match number(item.get(4)) {
+        let is_of_a_style = |it: char| matches!(it, 'a'..='z' | '0'..='9' | '#' | ' ' | '-');
+        for item in items.iter().take_while(|item| item.style.chars().all(is_of_a_style)) {
+            let text = item.text.clone() + &" ".repeat(item.spaces.min(FURTHEST));
+            let start = match item.from_column.filter(|column| *column <= FURTHEST) {
                 Some(column) => Some(offset_of_column(&self.text, column)),
                 None if text.is_empty() => Some(self.text.len()),
                 None => format!("{}{:1$}", &self.text[read_to..], text.len())
@@ -115,15 +63,18 @@ impl PaintedRow {
             self.pad_to(start + text.len());
             if self.text[start..].starts_with(&text) {
                 read_to = start + text.len();
-                self.spans.push((start..read_to, item[1].to_owned()));
-                self.to_the_edge = item.get(5).map(|_| item[1].to_owned());
+                self.spans.push((start..read_to, item.style.clone()));
+                self.to_the_edge = item.reaches_edge.then(|| item.style.clone());
             }
         }
     }
 
-    pub fn put_cursor(&mut self, column: Option<usize>, after: &str) {
+    pub fn put_cursor(&mut self, place: &CursorPlace) {
         let indent = self.text.len() - self.text.trim_start_matches(' ').len();
-        let offset = column.map_or(indent + after.len(), |column| column - 1);
+        let offset = match place {
+            CursorPlace::Column(column) => FURTHEST.min(column - 1),
+            CursorPlace::After(text) => indent + text.len(),
+        };
         let end = self.text.len();
         self.pad_to(offset + 1);
         if let Some(style) = &self.to_the_edge {
@@ -143,6 +94,7 @@ mod tests {
 
     use super::*;
     use crate::harness::corpus::config::Settings;
+    use crate::harness::golden::{Golden, Line, Mark, Note};
     use crate::harness::render::filters::Filters;
     use crate::harness::render::{Styles, frames};
     use crate::harness::screen::{Emulator, Scrollback};
@@ -170,10 +122,10 @@ mod tests {
             let settings = Settings::default();
             let frame = frames::text_of(Vec::new(), emulator.window(), Styles::Noted, &Filters::new(&settings)).unwrap();
             let mut row = PaintedRow::plain(frame.lines().find(|line| !line.starts_with('⟦')).unwrap_or_default());
-            for note in frame.lines().filter_map(Note::parse) {
+            for note in Golden::new(&frame).lines().filter_map(Line::note) {
                 match note {
                     Note::Styles { items, .. } => row.add_styles(items),
-                    Note::Cursor { column, after, .. } => row.put_cursor(column, &after),
+                    Note::Cursor { place, .. } => row.put_cursor(place),
                     Note::Elsewhere(_) => unreachable!(),
                 }
             }
@@ -190,8 +142,9 @@ mod tests {
         #[test]
         fn no_note_is_too_odd_to_read(text in "[a漢 ]{0,6}", items in r#"(red( "[a漢 ]{0,2}")?( \((2 spaces )?(from column [0-9] )?(to the edge)?\))?, ){0,4}"#, column in 1..9usize) {
             let mut row = PaintedRow::plain(&text);
+            let Some(Mark::Note(Note::Styles { items, .. })) = Mark::parse(&format!("⟦row 1: {items}⟧")) else { panic!() };
             row.add_styles(&items);
-            row.put_cursor(Some(column), "");
+            row.put_cursor(&CursorPlace::Column(column));
             prop_assert!(row.spans.iter().all(|(span, _)| row.text.get(span.clone()).is_some()));
         }
     }

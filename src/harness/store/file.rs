@@ -1,12 +1,12 @@
 //! Golden files, which are insta snapshots. Nothing else imports insta or writes under `snapshots/`.
 
-use std::fs;
-use std::io;
 use std::path::Path;
+use std::{fs, io};
 
 use super::header;
 use super::ownership::claim_golden;
 use crate::harness::corpus::{GoldenKind, Root, Session};
+use crate::harness::golden::Golden;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::text_file::{self, Draft};
 use crate::harness::transcript::MAX_GOLDEN;
@@ -15,15 +15,15 @@ use crate::harness::transcript::MAX_GOLDEN;
 pub enum Stored {
     /// Byte for byte what `save` would write for this run.
     AsSaved,
-    Text(StoredText),
+    Other(StoredGolden),
     Missing,
     Unusable(Error),
 }
 
 /// A golden as insta reads it.
-pub struct StoredText {
+pub struct StoredGolden {
     /// With LF line ends, and one at the end.
-    pub text: String,
+    pub golden: Golden,
     /// The line of the file on which the text begins.
     pub first_line: usize,
 }
@@ -34,7 +34,7 @@ pub fn read(root: &Root, session: &Session, fresh: &str) -> Stored {
         return Stored::AsSaved;
     }
     match load(root, &session.name, GoldenKind::Accepted) {
-        Ok(Some(text)) => Stored::Text(text),
+        Ok(Some(stored)) => Stored::Other(stored),
         Ok(None) => Stored::Missing,
         Err(error) => Stored::Unusable(error),
     }
@@ -50,7 +50,7 @@ fn is_saved_exactly(root: &Root, session: &Session, text: &str) -> bool {
 }
 
 /// Reads a golden through insta. `None` if there is no such file.
-pub fn load(root: &Root, name: &str, kind: GoldenKind) -> Result<Option<StoredText>> {
+pub fn load(root: &Root, name: &str, kind: GoldenKind) -> Result<Option<StoredGolden>> {
     const RESTORE: &str = "restore it from version control, or delete it and run again";
     let shown = Root::golden_file(name, kind);
     let path = root.join(&shown);
@@ -74,7 +74,8 @@ pub fn load(root: &Root, name: &str, kind: GoldenKind) -> Result<Option<StoredTe
     let snapshot = insta::Snapshot::from_file(&path)
         .map_err(|error| damaged(&format!("insta cannot read the golden: {error}")))?;
     let text = snapshot.as_text().ok_or_else(|| damaged("this is a binary snapshot"))?;
-    Ok(Some(StoredText { text: format!("{text}\n"), first_line: header_lines + 1 }))
+    let golden = Golden::new(format!("{text}\n"));
+    Ok(Some(StoredGolden { golden, first_line: header_lines + 1 }))
 }
 
 /// A golden or pending file, ready to take its place.
@@ -114,19 +115,18 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::harness::golden::text::GoldenText;
-    use crate::harness::golden::text::tests::any_run;
+    use crate::harness::render::Rendering;
 
     proptest! {
         #![proptest_config(crate::harness::support::seeded_cases(400))]
 
         #[test]
-        fn golden_text_survives_insta(run in any_run(), name in "[a \"'\\\\:#{&é迷\t\x1b\u{85}\u{ffff}😀-]{1,5}") {
+        fn golden_text_survives_insta(run in Rendering::any_tricky(), name in "[a \"'\\\\:#{&é迷\t\x1b\u{85}\u{ffff}😀-]{1,5}") {
             let folder = tempfile::tempdir().unwrap();
             fs::create_dir(folder.path().join(Root::SESSIONS)).unwrap();
             let root = Root::find(Some(folder.path())).unwrap();
             let session = Session { name, extension: "in", settings: Default::default() };
-            let text = GoldenText::of(&run).text;
+            let text = run.golden_text();
             save(&root, &session, GoldenKind::Accepted, &text).unwrap();
             prop_assert!(claim_golden(&root, &session.name, GoldenKind::Accepted).is_ok());
             prop_assert!(is_saved_exactly(&root, &session, &text));
@@ -134,7 +134,7 @@ mod tests {
 
             // insta saves the text it loaded, then one LF, which is what `load` returns.
             let stored = load(&root, &session.name, GoldenKind::Accepted).unwrap().unwrap();
-            prop_assert_eq!((&stored.text, stored.first_line), (&text, 4));
+            prop_assert_eq!((stored.golden.text(), stored.first_line), (&*text, 4));
             let snapshot = insta::Snapshot::from_file(&root.join(session.golden_file())).unwrap();
             prop_assert_eq!(snapshot.metadata().source().map(str::to_owned), Some(session.source()));
             let fresh = insta::internals::TextSnapshotContents::new(text, insta::TextSnapshotKind::File);

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use super::inventory::Inventory;
-use super::{ownership, store};
+use super::{file, ownership};
 use crate::harness::corpus::{GoldenKind, Root};
 use crate::harness::support::error::Result;
 use crate::harness::support::hash_of;
@@ -47,11 +47,11 @@ impl Moves {
             return Ok(None);
         }
         let file = Root::golden_file(name, GoldenKind::Accepted);
-        store::remove_file(root, file.as_ref())?;
+        file::remove_file(root, file.as_ref())?;
         Ok(Some(file))
     }
 }
 
 fn text_of(root: &Root, name: &str) -> Option<String> {
-    Some(store::load(root, name, GoldenKind::Accepted).ok()??.text)
+    Some(file::load(root, name, GoldenKind::Accepted).ok()??.golden.into_text())
 }

@@ -1,16 +1,14 @@
-//! A run as golden text. Different runs never share one, and insta leaves it unchanged.
+//! The golden that a run gives. Different runs never share one, and insta leaves it unchanged.
 
-use std::fmt::Write;
-
-use crate::harness::render::{Form, Rendering};
+use super::{Form, Rendering};
+use crate::harness::golden::{END, END_OF_INPUT, Golden, Mark, START};
 use crate::harness::support::escape::{escaped_name, push_escaped};
 use crate::harness::support::visible::visible;
-use crate::harness::support::wording::count;
 use crate::harness::transcript::{Contents, Ending, SandboxFile};
 
-pub struct GoldenText {
+pub struct FreshGolden {
     /// Ends in something other than whitespace, then one LF.
-    pub text: String,
+    pub golden: Golden,
     /// Where in the text each line was typed.
     pub typed_at: Vec<usize>,
     pub end_of_input: Option<usize>,
@@ -18,13 +16,24 @@ pub struct GoldenText {
     pub end_of_screen: usize,
 }
 
-impl GoldenText {
+impl Rendering {
+    /// For a run that is not broken.
+    pub fn golden_text(&self) -> String {
+        FreshGolden::of(self).golden.into_text()
+    }
+}
+
+impl FreshGolden {
+    pub fn text(&self) -> &str {
+        self.golden.text()
+    }
+
     /// For a run that is not broken.
     pub fn of(run: &Rendering) -> Self {
         let screen = run.text.as_slice();
         let mut text = String::with_capacity(screen.len() + 64);
         if screen.starts_with(b"\n") || screen.starts_with(b"---\n") || screen == b"---" {
-            text.push_str("⟦start⟧");
+            text.push_str(START);
         }
         let push = |text: &mut String, part: &[u8]| match run.form {
             Form::Exact => push_escaped(text, part),
@@ -43,11 +52,11 @@ impl GoldenText {
             push(&mut text, &screen[copied..place]);
             copied = place;
             end_of_input = Some(text.len());
-            text.push_str(if is_stopped_at_a_prompt {
-                "⟦stopped⟧"
+            if is_stopped_at_a_prompt {
+                text += &Mark::Stopped.to_string();
             } else {
-                "⟦end of input⟧"
-            });
+                text += END_OF_INPUT;
+            }
         }
         push(&mut text, &screen[copied..]);
         // The spaces before a mark are not at the end of a screen's line.
@@ -59,28 +68,28 @@ impl GoldenText {
         }
 
         let end_of_screen = text.len();
-        let _ = match run.ending {
-            Ending::Exited(0) | Ending::Broken(_) => Ok(()),
-            Ending::Exited(status) => writeln!(text, "⟦exit {status}⟧"),
-            Ending::Stopped if is_stopped_at_a_prompt => Ok(()),
-            Ending::Stopped => writeln!(text, "⟦stopped⟧"),
-            Ending::Interrupted(signal) => writeln!(text, "⟦signal {signal}⟧"),
+        let ending = match run.ending {
+            Ending::Exited(0) | Ending::Broken(_) => None,
+            Ending::Exited(status) => Some(Mark::Exit(status)),
+            Ending::Stopped => (!is_stopped_at_a_prompt).then_some(Mark::Stopped),
+            Ending::Interrupted(signal) => Some(Mark::Signal(signal.into())),
         };
-        if run.actions.lines_not_read != 0 {
-            let _ = writeln!(text, "⟦{} not read⟧", count(run.actions.lines_not_read, "line"));
+        let not_read = run.actions.lines_not_read;
+        for mark in ending.into_iter().chain((not_read > 0).then_some(Mark::NotRead(not_read))) {
+            mark.add_to(&mut text);
         }
         for SandboxFile { name, contents } in &run.files {
-            let _ = writeln!(text, "⟦file {}⟧", visible(name));
+            Mark::File(visible(name)).add_to(&mut text);
             match contents {
                 Contents::Whole(contents) => {
                     push_escaped(&mut text, contents);
                     close(&mut text, contents);
                 }
-                Contents::Summary(words) => _ = writeln!(text, "⟦binary: {}⟧", escaped_name(words)),
-                Contents::Missing => text.push_str("⟦no such file⟧\n"),
+                Contents::Summary(words) => Mark::Binary(escaped_name(words)).add_to(&mut text),
+                Contents::Missing => Mark::NoSuchFile.add_to(&mut text),
             }
         }
-        Self { text, typed_at, end_of_input, end_of_screen }
+        Self { golden: Golden::new(text), typed_at, end_of_input, end_of_screen }
     }
 }
 
@@ -91,7 +100,7 @@ fn close(text: &mut String, raw: &[u8]) {
         .chars()
         .next_back();
     if last.is_none_or(char::is_whitespace) {
-        text.push_str("⟦end⟧");
+        text.push_str(END);
     }
     if !text.ends_with('\n') {
         text.push('\n');
@@ -99,38 +108,13 @@ fn close(text: &mut String, raw: &[u8]) {
 }
 
 #[cfg(test)]
-pub(super) mod tests {
+mod tests {
     use proptest::prelude::*;
 
     use super::*;
 
     /// The screen, the end of input, the status, the lines not read and the files.
     type Run = (Vec<u8>, Option<usize>, i32, usize, Vec<SandboxFile>);
-
-    fn tricky_bytes() -> impl Strategy<Value = Vec<u8>> {
-        let texts = "a|\n|\n|\r| |\t|---|source: x|⟦|⟧|⟦end⟧|⟦1b⟧|⟦exit 3⟧|\x1b|\0|\u{85}|\u{a0}|\u{2028}|\u{feff}|é";
-        let mut pieces: Vec<&[u8]> = texts.split('|').map(str::as_bytes).collect();
-        pieces.extend([&b"\xff"[..], b"\xe2\x9f", b"\xa6"]);
-        prop::collection::vec(prop::sample::select(pieces), 0..7).prop_map(|pieces| pieces.concat())
-    }
-
-    pub fn any_run() -> impl Strategy<Value = Rendering> {
-        let files = prop::collection::vec(
-            ("[ab]", prop::option::of(tricky_bytes())).prop_map(|(name, bytes)| SandboxFile {
-                name,
-                contents: bytes.map_or(Contents::Missing, Contents::Whole),
-            }),
-            0..3,
-        );
-        (tricky_bytes(), prop::option::of(0..20usize), -1..3, 0..3usize, files).prop_map(
-            |(screen, end, status, lines_not_read, files)| {
-                let mut run = Rendering::showing(screen);
-                run.actions.ends_of_input.extend(end.map(|end| end.min(run.text.len())));
-                run.actions.lines_not_read = lines_not_read;
-                Rendering { ending: Ending::Exited(status), files, ..run }
-            },
-        )
-    }
 
     /// Reads golden text back. A text that can be read back is shared by no other run.
     fn decode(text: &str) -> Run {
@@ -177,8 +161,8 @@ pub(super) mod tests {
         #![proptest_config(crate::harness::support::seeded_cases(5000))]
 
         #[test]
-        fn golden_text_is_injective(run in any_run()) {
-            let text = GoldenText::of(&run).text;
+        fn golden_text_is_injective(run in Rendering::any_tricky()) {
+            let text = run.golden_text();
             prop_assert_eq!(decode(&text), (run.text, run.actions.end_of_input(), run.ending.status().unwrap(), run.actions.lines_not_read, run.files));
         }
     }
@@ -198,7 +182,7 @@ pub(super) mod tests {
             ("\t\x1b\x7fé\n", "\t⟦1b⟧⟦7f⟧é\n"),
             ("\u{feff}⟦\n", "⟦ef⟧⟦bb⟧⟦bf⟧⟦e2⟧⟦9f⟧⟦a6⟧\n"),
         ] {
-            assert_eq!(GoldenText::of(&Rendering::showing(screen)).text, golden);
+            assert_eq!(Rendering::showing(screen).golden_text(), golden);
         }
     }
 }

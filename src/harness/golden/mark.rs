@@ -1,0 +1,103 @@
+//! The lines of a golden that are the runner's own. A program cannot print one, since its `⟦` is escaped.
+
+use std::fmt::{self, Display, Write};
+
+use super::note::{self, Note};
+use crate::harness::support::escape::escaped_name;
+use crate::harness::support::wording::count;
+use crate::harness::transcript::Size;
+
+/// These three stand within a row. The first two keep white space from being lost.
+pub const START: &str = "⟦start⟧";
+pub const END: &str = "⟦end⟧";
+pub const END_OF_INPUT: &str = "⟦end of input⟧";
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Mark {
+    /// Above the first frame.
+    Screen(Size),
+    /// Above the frame of a step, with its keys escaped.
+    Keys(String),
+    Redrawn,
+    NoChange,
+    Note(Note),
+    /// The whole line of a note that a filter has left without its row or its end.
+    FilteredNote(String),
+    /// In a session of lines, it stands within the row of the prompt.
+    Stopped,
+    Exit(i32),
+    Signal(String),
+    NotRead(usize),
+    File(String),
+    Binary(String),
+    NoSuchFile,
+}
+
+impl Mark {
+    /// The heading of a step, which is given as it is written.
+    pub fn keys(step: &str) -> Self {
+        Self::Keys(escaped_name(step.as_bytes()))
+    }
+
+    /// Writes it as a line of its own.
+    pub fn add_to(&self, text: &mut String) {
+        let _ = writeln!(text, "{self}");
+    }
+
+    pub fn is_heading(&self) -> bool {
+        matches!(self, Self::Screen(_) | Self::Keys(_) | Self::Redrawn)
+    }
+
+    pub fn is_note(&self) -> bool {
+        matches!(self, Self::Note(_) | Self::FilteredNote(_))
+    }
+
+    /// Whether it tells of the end of the run.
+    pub fn is_ending(&self) -> bool {
+        !self.is_heading() && !self.is_note() && *self != Self::NoChange
+    }
+
+    pub fn parse(line: &str) -> Option<Self> {
+        let opened = line.strip_prefix('⟦')?;
+        let (word, rest) = opened.split_once(' ').unwrap_or((opened, ""));
+        if note::FIRST_WORDS.contains(&word) {
+            let note = opened.strip_suffix('⟧').and_then(Note::parse);
+            return Some(note.map_or_else(|| Self::FilteredNote(line.to_owned()), Self::Note));
+        }
+        Some(match (word, rest.strip_suffix('⟧')) {
+            // It may hold a secret, so it is known even if an edit has damaged its end.
+            ("keys", keys) => Self::Keys(keys.unwrap_or(rest).to_owned()),
+            ("screen", Some(size)) => Self::Screen(Size::parse(size)?),
+            ("redrawn⟧", _) if rest.is_empty() => Self::Redrawn,
+            ("stopped⟧", _) if rest.is_empty() => Self::Stopped,
+            ("no", Some("change")) => Self::NoChange,
+            ("no", Some("such file")) => Self::NoSuchFile,
+            ("exit", Some(status)) => Self::Exit(status.parse().ok()?),
+            ("signal", Some(name)) => Self::Signal(name.to_owned()),
+            ("file", Some(name)) => Self::File(name.to_owned()),
+            ("binary:", Some(summary)) => Self::Binary(summary.to_owned()),
+            (lines, Some("line not read" | "lines not read")) => Self::NotRead(lines.parse().ok()?),
+            _ => return None,
+        })
+    }
+}
+
+impl Display for Mark {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Screen(size) => write!(out, "⟦screen {size}⟧"),
+            Self::Keys(keys) => write!(out, "⟦keys {keys}⟧"),
+            Self::Redrawn => out.write_str("⟦redrawn⟧"),
+            Self::NoChange => out.write_str("⟦no change⟧"),
+            Self::Note(note) => write!(out, "⟦{note}⟧"),
+            Self::FilteredNote(line) => out.write_str(line),
+            Self::Stopped => out.write_str("⟦stopped⟧"),
+            Self::Exit(status) => write!(out, "⟦exit {status}⟧"),
+            Self::Signal(name) => write!(out, "⟦signal {name}⟧"),
+            Self::NotRead(lines) => write!(out, "⟦{} not read⟧", count(*lines, "line")),
+            Self::File(name) => write!(out, "⟦file {name}⟧"),
+            Self::Binary(summary) => write!(out, "⟦binary: {summary}⟧"),
+            Self::NoSuchFile => out.write_str("⟦no such file⟧"),
+        }
+    }
+}
