@@ -10,13 +10,13 @@
 
 mod support;
 
+mod screen;
+
 mod transcript;
 
 mod program;
 
 mod corpus;
-
-mod screen;
 
 mod golden;
 

@@ -9,10 +9,10 @@ use crate::project::checkout;
 /// Each may import only from those before it.
 const LAYERS: [&str; 16] = [
     "support",
+    "screen",
     "transcript",
     "program",
     "corpus",
-    "screen",
     "golden",
     "render",
     "run",

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::leniency::Leniency;
 use super::write::{self, Written};
 use super::{Outcome, judge};
-use crate::harness::corpus::{Root, Session, Typing, names};
+use crate::harness::corpus::{Root, Script, Session, names};
 use crate::harness::golden::Golden;
 use crate::harness::render::{FreshGolden, Rendering};
 use crate::harness::run::{Job, Step};
@@ -86,7 +86,7 @@ pub struct Screens {
 /// The check of one session, between its runs.
 struct Check {
     checker: Arc<Checker>,
-    typing: Typing,
+    script: Script,
     started: Instant,
     runs: u32,
     first_run: Option<Rendering>,
@@ -158,8 +158,8 @@ impl Checker {
             return Step::Done(Some(Checked::new(session, outcome)));
         }
         let started = Instant::now();
-        match session.typing(&self.root) {
-            Ok(typing) => Check { checker: self, typing, started, runs: 0, first_run: None }.run(),
+        match session.script(&self.root) {
+            Ok(script) => Check { checker: self, script, started, runs: 0, first_run: None }.run(),
             Err(error) => self.conclude(Checked::new(session, Outcome::UnusableSession(error))),
         }
     }
@@ -224,7 +224,7 @@ impl Checker {
 
 impl Check {
     fn run(self) -> Step<Option<Checked>> {
-        Step::run(self.typing.clone(), |session, run| self.after_run(session, run))
+        Step::run(self.script.clone(), |session, run| self.after_run(session, run))
     }
 
     fn after_run(mut self, session: &Session, mut run: Rendering) -> Step<Option<Checked>> {

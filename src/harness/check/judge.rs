@@ -8,10 +8,11 @@ use super::restyle::first_restyling;
 use super::secrets::Secrets;
 use crate::harness::diff::{Diff, Unit};
 use crate::harness::golden::{Golden, Mark};
-use crate::harness::render::{Form, FreshGolden, Rendering};
+use crate::harness::render::{FreshGolden, Rendering};
 use crate::harness::store::{Stored, StoredGolden};
 use crate::harness::support::text_file::{last_line, line_after};
 use crate::harness::support::visible::excerpt;
+use crate::harness::transcript::Form;
 
 /// How much of the end of a broken run's screen is kept.
 const LAST_BYTES: usize = 16 << 10;
@@ -84,12 +85,12 @@ pub fn last_screen(run: &Rendering) -> LastScreen {
     if run.form == Form::Frames {
         // From the start of a line, since a heading that was cut could not be hidden.
         start = memchr::memrchr(b'\n', &run.text[..start]).map_or(0, |line_end| line_end + 1);
-        start = start.max(run.actions.lines.last().map_or(0, |step| step.place));
+        start = start.max(run.actions.typed().last().map_or(0, |step| step.place));
     }
     let (earlier, last) = run.text.split_at(start);
     let spot = Spot {
         form: run.form,
-        after: typed_line(run, run.actions.lines.len()),
+        after: typed_line(run, run.actions.typed().len()),
         input_had_ended: run.actions.end_of_input().is_some(),
     };
     let text = Secrets::of([run]).hide_in(&Golden::new(run.escaped(last))).text().to_owned();
@@ -139,7 +140,7 @@ pub fn typed_line(run: &Rendering, number: usize) -> Option<LastLine> {
     let text = if run.is_secret(index) {
         None
     } else {
-        Some(excerpt(run.actions.line(index), LONGEST_QUOTE))
+        Some(excerpt(run.actions.text(index), LONGEST_QUOTE))
     };
     Some(LastLine {
         number: run.actions.line_number(index),

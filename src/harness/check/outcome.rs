@@ -2,9 +2,8 @@
 
 use super::Restyle;
 use crate::harness::diff::Diff;
-use crate::harness::render::Form;
 use crate::harness::support::error::Error;
-use crate::harness::transcript::{Broken, Timing};
+use crate::harness::transcript::{Broken, Form, Timing};
 
 pub enum Outcome {
     Passed,

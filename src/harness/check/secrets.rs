@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use crate::harness::golden::{Golden, Line, Mark, Picture};
-use crate::harness::render::{Form, Rendering};
+use crate::harness::render::Rendering;
+use crate::harness::transcript::Form;
 
 /// What a report has in the place of a typed line or step.
 #[cfg(feature = "cli")]
@@ -24,8 +25,8 @@ impl Secrets {
     pub fn of<'a>(runs: impl IntoIterator<Item = &'a Rendering>) -> Self {
         let mut secrets = Self::default();
         for run in runs.into_iter().filter(|run| run.form == Form::Frames) {
-            for index in 0..run.actions.lines.len() {
-                let heading = Mark::keys(run.actions.line(index)).to_string();
+            for index in 0..run.actions.typed().len() {
+                let heading = Mark::keys(run.actions.text(index)).to_string();
                 if run.is_secret(index) {
                     secrets.hidden.entry(heading).or_insert(run.actions.line_number(index));
                 } else {
@@ -67,7 +68,7 @@ impl Secrets {
 pub fn hide_lines(lines: &[String], runs: &[&Rendering]) -> Vec<String> {
     let mut shown = lines.to_vec();
     for run in runs {
-        for index in (0..run.actions.lines.len()).filter(|&index| run.is_secret(index)) {
+        for index in (0..run.actions.typed().len()).filter(|&index| run.is_secret(index)) {
             // A single key that a program does not show is a command.
             if let Some(line) = shown.get_mut(run.actions.line_number(index) - 1)
                 && line.len() > 1

@@ -35,8 +35,8 @@ pub fn sessions(app: &App, root: &Root, selection: &Selection) -> Result<(Vec<Se
 pub fn rerun_job(root: &Root, session: &Session) -> Job<Rerun> {
     let root = root.clone();
     let done = |session: &Session, run| Step::Done(Rerun { session: session.clone(), run });
-    Job::new(session.clone(), move |session| match session.typing(&root) {
-        Ok(typing) => Step::run(typing, move |session, run| done(session, Ok(run))),
+    Job::new(session.clone(), move |session| match session.script(&root) {
+        Ok(script) => Step::run(script, move |session, run| done(session, Ok(run))),
         Err(error) => done(session, Err(error)),
     })
 }

@@ -3,14 +3,15 @@
 use super::app::Exit;
 use super::suggest;
 use crate::harness::check::{Breakdown, Disagreement, Verdict, judge};
-use crate::harness::corpus::{GoldenKind, Root, Script, Session, names};
+use crate::harness::corpus::{GoldenKind, Root, Script, Session};
 use crate::harness::diff::Extent;
-use crate::harness::render::{Form, Rendering};
+use crate::harness::render::Rendering;
 use crate::harness::report::{Console, Evidence, Explanation, Sides, failure};
 use crate::harness::run::Engine;
 use crate::harness::store;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::text_file;
+use crate::harness::transcript::Form;
 
 const REMEDY_FOR_KEYS: &str = "if the program showed something by itself while you paused, add \
     <wait \"text\"> for it to the keys; hide what varies with `filters` in session.toml";
@@ -30,11 +31,6 @@ pub struct Recording<'a> {
 enum Fault {
     Broken(Breakdown),
     ReplayDisagrees { how: Disagreement, suggested_filters: Option<String> },
-}
-
-/// The session as a person gets it. What is typed may turn out to be keys, which have styles.
-pub fn in_colour(session: &Session) -> Session {
-    Session { extension: names::KEYS_EXTENSION, ..session.clone() }
 }
 
 impl Recording<'_> {
@@ -60,20 +56,26 @@ impl Recording<'_> {
             return Ok(Some(Fault::Broken(breakdown)));
         }
         // The replay types what `check` will read from the file.
-        let lines =
-            text_file::text_of(run.actions.input.as_bytes(), &session.source(), Script::MAX_SIZE)?;
-        let typing = session.typing_of(&lines)?;
-        let replay = self.engine.play(session, typing.clone())?;
+        let lines = text_file::text_of(
+            run.actions.input().as_bytes(),
+            &session.source(),
+            Script::MAX_SIZE,
+        )?;
+        let script = session.script_of(&lines)?;
+        let replay = self.engine.play(session, script.clone())?;
         if let Some(how) = judge::disagreement(run, &replay, 2) {
             // The person saw colours, and lines are replayed with NO_COLOR. That may be all.
             let lacks_colour = run.form == Form::Scrollback
                 && session.settings.is_executable()
                 && session.settings.styles.is_none();
             let agrees = |one: &Rendering, session: &Session| -> Result<bool> {
-                let again = self.engine.play(session, typing.clone())?;
+                let again = self.engine.play(session, script.clone())?;
                 Ok(one.broken().is_none() && judge::disagreement(one, &again, 2).is_none())
             };
-            if !(lacks_colour && agrees(run, &in_colour(session))? && agrees(&replay, session)?) {
+            if !(lacks_colour
+                && agrees(run, &session.for_recording())?
+                && agrees(&replay, session)?)
+            {
                 let suggested_filters = suggest::filters_for(run, &replay);
                 return Ok(Some(Fault::ReplayDisagrees { how, suggested_filters }));
             }
@@ -86,7 +88,7 @@ impl Recording<'_> {
         let Self { console, session, run, .. } = self;
         let root = self.engine.root();
         // Both are written before either takes its place.
-        let lines = root.draft(&session.source(), &[&run.actions.input])?;
+        let lines = root.draft(&session.source(), &[run.actions.input()])?;
         let golden = store::draft(root, session, GoldenKind::Accepted, &replay.golden_text())?;
         if self.replaces {
             lines.replace()?;
@@ -143,7 +145,7 @@ impl Recording<'_> {
 
     /// Writes the typed lines, if there are any, to a file that is not there yet.
     fn keep_lines(&self) -> Result<Option<String>> {
-        let lines = &self.run.actions.input;
+        let lines = self.run.actions.input();
         if lines.is_empty() {
             return Ok(None);
         }

@@ -1,13 +1,19 @@
 //! Reads a `.keys` file: one step a line, in Vim's notation.
 
+use crate::harness::screen::key::NAMES;
+use crate::harness::screen::{Code, Key, Modifiers, Size};
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::visible::excerpt;
 use crate::harness::support::wording::did_you_mean;
-use crate::harness::transcript::key::NAMES;
-use crate::harness::transcript::{Code, Key, KeyStep, KeySteps, Modifiers, Size, Stroke};
+use crate::harness::transcript::{KeyStep, KeySteps, Stroke};
 
 const MAX_STROKES: usize = 1_000_000;
 const LONGEST_QUOTE: usize = 40;
+/// What a step can do besides pressing keys: `<name …>`.
+const VERBS: [Verb; 2] = [
+    Verb { name: "resize", example: "<resize 80x24>", read: read_resize },
+    Verb { name: "wait", example: r#"<wait "text">"#, read: read_wait },
+];
 /// What other tools call some keys, and their names here.
 const OTHER_NAMES: [(&str, &str); 9] = [
     ("return", "Enter"),
@@ -29,6 +35,13 @@ const OTHER_PREFIXES: [(&str, &str); 7] = [
     ("m", "A-"),
     ("shift", "S-"),
 ];
+
+struct Verb {
+    name: &'static str,
+    example: &'static str,
+    /// Takes what follows the name, and returns what follows the `>`. The whole is for errors.
+    read: for<'a> fn(rest: &'a str, whole: &str) -> Result<(Stroke, &'a str)>,
+}
 
 /// `text` has LF between its lines. Errors call the file `shown`.
 pub fn parse(text: &str, shown: &str) -> Result<KeySteps> {
@@ -75,36 +88,48 @@ fn strokes_of(line: &str, room: usize) -> Result<Vec<Stroke>> {
 
 /// Reads what follows a `<`, and returns what follows its `>`.
 fn add_bracketed<'a>(text: &'a str, strokes: &mut Vec<Stroke>) -> Result<&'a str> {
-    if let Some(rest) = after_word(text, "wait") {
-        let (awaited, rest) = quoted_text(rest).ok_or_else(|| {
-            Error::new(
-                "`wait` needs some text in straight double quotes, and then `>`",
-                r#"write it like <wait "Saved">, with \" for a quote and \\ for a backslash"#,
-            )
-        })?;
-        strokes.push(Stroke::WaitFor(awaited.into()));
-        return Ok(rest);
+    for verb in VERBS {
+        if let Some(rest) = after_word(text, verb.name) {
+            let (stroke, rest) = (verb.read)(rest, text)?;
+            strokes.push(stroke);
+            return Ok(rest);
+        }
     }
-    let Some((inside, rest)) = text.split_once('>').filter(|(inside, _)| !inside.contains('<'))
-    else {
-        return Err(Error::new(
-            format_args!("the `<` of `<{}` is never closed", excerpt(text, LONGEST_QUOTE)),
-            "end a key's name with `>`, like <Enter>, or write <lt> to type `<`",
-        ));
-    };
-    if let Some(size) = after_word(inside, "resize") {
-        let size = Size::parse(size.trim_end()).ok_or_else(|| {
-            Error::new(
-                "`resize` needs columns and rows, each from 2 to 1000",
-                "write it like <resize 100x30>",
-            )
-        })?;
-        strokes.push(Stroke::Resize(size));
-    } else {
-        let (key, times) = repeated_key(inside)?;
-        strokes.extend(std::iter::repeat_n(Stroke::Press(key), times));
-    }
+    let (inside, rest) = split_at_bracket(text, text)?;
+    let (key, times) = repeated_key(inside)?;
+    strokes.extend(std::iter::repeat_n(Stroke::Press(key), times));
     Ok(rest)
+}
+
+fn read_resize<'a>(text: &'a str, whole: &str) -> Result<(Stroke, &'a str)> {
+    let (size, rest) = split_at_bracket(text, whole)?;
+    let size = Size::parse(size.trim_end()).ok_or_else(|| {
+        Error::new(
+            "`resize` needs columns and rows, each from 2 to 1000",
+            "write it like <resize 100x30>",
+        )
+    })?;
+    Ok((Stroke::Resize(size), rest))
+}
+
+fn read_wait<'a>(text: &'a str, _: &str) -> Result<(Stroke, &'a str)> {
+    let (awaited, rest) = quoted_text(text).ok_or_else(|| {
+        Error::new(
+            "`wait` needs some text in straight double quotes, and then `>`",
+            r#"write it like <wait "Saved">, with \" for a quote and \\ for a backslash"#,
+        )
+    })?;
+    Ok((Stroke::WaitFor(awaited.into()), rest))
+}
+
+/// What `text` has before and after its `>`. `whole` is all that follows the `<`.
+fn split_at_bracket<'a>(text: &'a str, whole: &str) -> Result<(&'a str, &'a str)> {
+    text.split_once('>').filter(|(inside, _)| !inside.contains('<')).ok_or_else(|| {
+        Error::new(
+            format_args!("the `<` of `<{}` is never closed", excerpt(whole, LONGEST_QUOTE)),
+            "end a key's name with `>`, like <Enter>, or write <lt> to type `<`",
+        )
+    })
 }
 
 /// What follows `word` and any spaces, if `text` begins with that word in any letter case.
@@ -180,7 +205,7 @@ fn unknown_key(name: &str) -> Error {
         Some(meant) => format!("did you mean `<{meant}>`?"),
         None => did_you_mean(
             &format!("<{name}>"),
-            known.iter().map(String::as_str).chain(["<resize 80x24>", "<wait \"text\">"]),
+            known.iter().map(String::as_str).chain(VERBS.map(|verb| verb.example)),
             "use a name such as <Enter>, <Down> or <C-c>.",
         ),
     };
@@ -207,7 +232,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::harness::transcript::CursorKeys;
+    use crate::harness::screen::CursorKeys;
 
     fn sent(line: &str, cursor_keys: CursorKeys) -> String {
         let bytes = strokes_of(line, 100).unwrap().into_iter().flat_map(|stroke| match stroke {

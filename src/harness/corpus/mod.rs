@@ -7,10 +7,10 @@ pub mod names;
 mod other_program;
 pub mod placeholders;
 mod root;
-mod script;
+pub mod script;
 mod session;
 
 pub use other_program::OtherProgram;
 pub use root::{GoldenKind, Root};
 pub use script::Script;
-pub use session::{Session, Typing};
+pub use session::Session;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::config::Settings;
 use super::{GoldenKind, Root, Script, keys_file, names};
+use crate::harness::screen::Size;
 use crate::harness::support::error::{Error, Result};
-use crate::harness::transcript::{Driver, KeySteps, Size};
 
 #[derive(Clone)]
 pub struct Session {
@@ -14,22 +14,6 @@ pub struct Session {
     pub name: String,
     pub extension: &'static str,
     pub settings: Arc<Settings>,
-}
-
-/// What a session's file says to type.
-#[derive(Clone)]
-pub enum Typing {
-    Lines(Script),
-    Keys(KeySteps),
-}
-
-impl From<Typing> for Driver {
-    fn from(typing: Typing) -> Self {
-        match typing {
-            Typing::Lines(script) => script.into(),
-            Typing::Keys(steps) => Self::Keys(steps),
-        }
-    }
 }
 
 impl Session {
@@ -46,7 +30,20 @@ impl Session {
     }
 
     pub fn has_styles(&self) -> bool {
-        self.screen().is_some() && self.settings.styles.unwrap_or(self.is_keys())
+        self.screen().is_some()
+            && self.settings.styles.unwrap_or(self.is_keys() || self.settings.is_recorded)
+    }
+
+    /// The session as a person gets it. What is typed may turn out to be keys, which have styles.
+    pub fn for_recording(&self) -> Self {
+        self.with(|settings| settings.is_recorded = true)
+    }
+
+    /// The same session with other settings.
+    pub fn with(&self, change: impl FnOnce(&mut Settings)) -> Self {
+        let mut session = self.clone();
+        change(Arc::make_mut(&mut session.settings));
+        session
     }
 
     /// The session's file, relative to the root.
@@ -66,7 +63,7 @@ impl Session {
         self.settings.skip.is_some()
     }
 
-    pub fn typing(&self, root: &Root) -> Result<Typing> {
+    pub fn script(&self, root: &Root) -> Result<Script> {
         // cargo-insta lists goldens a line each as UTF-8, and would delete one it cannot list.
         if self.name.contains(['\n', '\r', char::REPLACEMENT_CHARACTER]) {
             let cause = format!(
@@ -75,13 +72,13 @@ impl Session {
             );
             return Err(Error::new(cause, "rename the file"));
         }
-        self.typing_of(&root.read_text(&self.source(), Script::MAX_SIZE)?)
+        self.script_of(&root.read_text(&self.source(), Script::MAX_SIZE)?)
     }
 
-    /// What `typing` gives if the session's file holds `text`.
-    pub fn typing_of(&self, text: &str) -> Result<Typing> {
+    /// What `script` gives if the session's file holds `text`.
+    pub fn script_of(&self, text: &str) -> Result<Script> {
         if !self.is_keys() {
-            return Ok(Typing::Lines(Script::new(text)));
+            return Ok(Script::of_text(text));
         }
         if !self.settings.is_executable() {
             return Err(Error::new(
@@ -92,7 +89,7 @@ impl Session {
                 "set `command` or `bin` for it in session.toml, or write it as a .in file of lines",
             ));
         }
-        Ok(Typing::Keys(keys_file::parse(text, &self.source())?))
+        Ok(Script::of_steps(keys_file::parse(text, &self.source())?))
     }
 
     /// The different programs of `sessions`, in the words of a report.

@@ -12,9 +12,9 @@ use super::steps::prompt_in;
 use super::turns::Turns;
 use crate::harness::check::leniency::Leniency;
 use crate::harness::diff;
-use crate::harness::render::{Form, Rendering};
+use crate::harness::render::Rendering;
 use crate::harness::support::hash_of;
-use crate::harness::transcript::Broken;
+use crate::harness::transcript::{Broken, Form};
 
 const LOOSE: Leniency = Leniency { space: true, case: true, status: false };
 /// No more lines of one turn are looked at one by one.
@@ -68,7 +68,7 @@ impl Classifier {
             // Where a runaway is stopped is a matter of timing.
             let mut compared = ours.text.len().min(theirs.text.len());
             if ours.has_gap || theirs.has_gap {
-                compared = compared.min(ours.actions.lines.last().map_or(0, |line| line.place));
+                compared = compared.min(ours.actions.typed().last().map_or(0, |line| line.place));
             }
             let are_alike = ours.broken() == theirs.broken()
                 && ours.text[..compared] == theirs.text[..compared];
@@ -96,7 +96,7 @@ impl Classifier {
         let mut asked = None;
         let mut is_off_course = false;
         for number in 0..turns[0].count().min(turns[1].count()) {
-            let typed = number.checked_sub(1).map_or("", |index| runs[0].actions.line(index));
+            let typed = number.checked_sub(1).map_or("", |index| runs[0].actions.text(index));
             history.add(typed);
             let mut turn =
                 Turn { history: &history, asked, found: Vec::new(), is_off_course: false };
@@ -181,7 +181,8 @@ impl Classifier {
     }
 
     fn ends_alike(&self, runs: [&Rendering; 2]) -> bool {
-        let [ours, theirs] = runs.map(|run| run.escaped(run.response_to(run.actions.lines.len())));
+        let [ours, theirs] =
+            runs.map(|run| run.escaped(run.response_to(run.actions.typed().len())));
         self.leniency.are_equal(&ours, &theirs)
     }
 

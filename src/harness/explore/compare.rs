@@ -1,18 +1,17 @@
 //! Runs two programs on the same sessions, and keeps a short session for each way in which they differ.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use indicatif::ProgressBar;
 
 use super::classifier::Classifier;
 use super::difference::{Difference, Kind};
-use super::finding::{Finding, Origin, Pair, typing_of};
+use super::finding::{Finding, Origin, Pair, script_of};
 use super::shrink::{Effort, MOST_SLOW, shrink};
 use super::trials::{Trial, TrialRunner, stopping};
 use crate::harness::check::leniency::Leniency;
+use crate::harness::corpus::Session;
 use crate::harness::corpus::config::Target;
-use crate::harness::corpus::{Script, Session};
 use crate::harness::run::{Engine, Job};
 use crate::harness::support::error::{Error, Result};
 
@@ -192,7 +191,8 @@ impl Comparison {
 
     fn run_both(&self, engine: &Engine, session: &Session, lines: &[String]) -> Result<Pair> {
         let sessions = [session.clone(), self.with_other_program(session)];
-        let runs = engine.run_all(sessions.map(|it| Job::typing(it, Script::of_lines(lines))))?;
+        let script = script_of(session, lines)?;
+        let runs = engine.run_all(sessions.map(|it| Job::driving(it, script.clone())))?;
         let [ours, theirs] = runs.try_into().map_err(|_| Error::bug())?;
         Ok(Pair { session: session.clone(), lines: lines.to_vec(), ours, theirs })
     }
@@ -206,8 +206,8 @@ impl Comparison {
     ) -> Result<Vec<Pair>> {
         let mut jobs = Vec::new();
         for trial in &trials {
-            let typing = typing_of(&trial.session, &trial.lines)?;
-            jobs.push(Job::typing(self.with_other_program(&trial.session), typing));
+            let script = script_of(&trial.session, &trial.lines)?;
+            jobs.push(Job::driving(self.with_other_program(&trial.session), script));
         }
         let mut their_runs = Vec::new();
         runner.engine.run_each(jobs, |run| {
@@ -228,9 +228,7 @@ impl Comparison {
     }
 
     fn with_other_program(&self, session: &Session) -> Session {
-        let mut other = session.clone();
-        Arc::make_mut(&mut other.settings).replace_target(self.other.clone());
-        other
+        session.with(|settings| settings.replace_target(self.other.clone()))
     }
 }
 

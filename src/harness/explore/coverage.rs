@@ -7,8 +7,9 @@ use indicatif::ProgressBar;
 use super::proposal::{self, Fault, NewMessage, Proposal};
 use super::shrink::{Effort, MOST_SLOW, is_slow, shrink};
 use super::steps::{Message, Step};
-use super::trials::{Trial, TrialRunner, lines_of, stopping};
-use crate::harness::corpus::{Script, Session};
+use super::trials::{Trial, TrialRunner, stopping};
+use crate::harness::corpus::script::lines_of;
+use crate::harness::corpus::{Script, Session, script};
 use crate::harness::render::Rendering;
 use crate::harness::support::error::Result;
 use crate::harness::transcript::{Broken, Ending};
@@ -156,7 +157,8 @@ impl Coverage {
         }
         let is_faulty = self.is_faulty(run);
         let is_better = |best: &Witness| {
-            (is_faulty, run.actions.lines.len()) < (best.is_faulty, best.run.actions.lines.len())
+            (is_faulty, run.actions.typed().len())
+                < (best.is_faulty, best.run.actions.typed().len())
         };
         for finding in self.findings(run, steps) {
             if !self.known.contains(&finding) && self.found.get(&finding).is_none_or(is_better) {
@@ -199,7 +201,7 @@ impl Coverage {
     }
 
     fn shrink(&self, runner: &mut TrialRunner, finding: &Finding, witness: &mut Witness) {
-        let lines = lines_of(&witness.run.actions.input);
+        let lines = lines_of(witness.run.actions.input());
         let effort = Effort { is_slow: is_slow(&witness.run), simplifies_lines: true };
         // Only a finding that needs the end of input gets it.
         self.try_instead(runner, finding, witness, stopping(&witness.base), &lines);
@@ -219,7 +221,7 @@ impl Coverage {
                 finding,
                 witness,
                 usual,
-                &lines_of(&witness.run.actions.input),
+                &lines_of(witness.run.actions.input()),
             );
         }
     }
@@ -233,10 +235,12 @@ impl Coverage {
         base: Session,
         lines: &[String],
     ) -> bool {
-        let Ok(run) = runner.engine.play(&base, Script::of_lines(lines)) else { return false };
+        let Ok(run) = runner.engine.play(&base, Script::of_text(&script::text_of(lines))) else {
+            return false;
+        };
         let steps = runner.steps_of(&run);
         let is_faulty = self.is_faulty(&run);
-        let still_holds = run.actions.lines.len() == lines.len()
+        let still_holds = run.actions.typed().len() == lines.len()
             && (witness.is_faulty || !is_faulty)
             && self.findings(&run, &steps).contains(finding);
         if still_holds {

@@ -62,7 +62,7 @@ impl Difference {
     }
 
     pub fn of_whole(kind: Kind, [ours, theirs]: [&Rendering; 2]) -> Self {
-        let turn = ours.actions.lines.len().max(theirs.actions.lines.len());
+        let turn = ours.actions.typed().len().max(theirs.actions.typed().len());
         Self { kind, operation: String::new(), turn }
     }
 }

@@ -6,7 +6,7 @@ use super::trials::{TrialRunner, stopping};
 use super::turns::Turns;
 use crate::harness::check::leniency::Leniency;
 use crate::harness::check::{Breakdown, Mismatch, judge, secrets};
-use crate::harness::corpus::{Script, Session, Typing};
+use crate::harness::corpus::{Script, Session, script};
 use crate::harness::render::Rendering;
 use crate::harness::run::Engine;
 use crate::harness::support::error::Result;
@@ -54,7 +54,7 @@ pub(super) struct Pair {
 impl Finding {
     /// Whether the configured program, run twice, differs from itself.
     pub fn is_ours_flaky(&self, engine: &Engine) -> bool {
-        let run = || engine.play(&self.session, typing_of(&self.session, &self.lines)?);
+        let run = || engine.play(&self.session, script_of(&self.session, &self.lines)?);
         let (Ok(first), Ok(again)) = (run(), run()) else { return false };
         first.broken().is_none() && judge::disagreement(&first, &again, 2).is_some()
     }
@@ -63,7 +63,7 @@ impl Finding {
     pub fn base(&self, runner: &TrialRunner) -> Session {
         let usual = runner.original_of(&self.session);
         let run =
-            typing_of(&usual, &self.lines).and_then(|typing| runner.engine.play(&usual, typing));
+            script_of(&usual, &self.lines).and_then(|script| runner.engine.play(&usual, script));
         let is_spoiled = run.is_ok_and(|run| {
             run.actions.end_of_input().is_some()
                 && (run.broken().is_some() || run.crash().is_some())
@@ -163,6 +163,6 @@ impl Pair {
     }
 }
 
-pub(super) fn typing_of(session: &Session, lines: &[String]) -> Result<Typing> {
-    session.typing_of(Script::of_lines(lines).text())
+pub(super) fn script_of(session: &Session, lines: &[String]) -> Result<Script> {
+    session.script_of(&script::text_of(lines))
 }

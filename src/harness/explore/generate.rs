@@ -1,4 +1,4 @@
-//! The generator as a typist: it follows a plan of known answers where that fits the prompt, and
+//! The generator as a driver: it follows a plan of known answers where that fits the prompt, and
 //! decides when the session ends.
 
 use std::collections::VecDeque;
@@ -12,7 +12,8 @@ use super::message::{History, Line};
 use super::model::Model;
 use super::prompt::Prompt;
 use super::steps::{prompt_in, text_of};
-use crate::harness::transcript::{Echo, Transcript, Typist};
+use crate::harness::screen::Window;
+use crate::harness::transcript::{Action, Driver, Echo, Transcript};
 
 /// How many lines a session gets, past its length, to find a way to quit.
 const LINES_TO_QUIT: usize = 8;
@@ -133,18 +134,23 @@ impl Generator {
     }
 }
 
-impl Typist for Generator {
-    fn next_line(&mut self, so_far: &Transcript, _: Echo) -> Option<&str> {
+impl Driver for Generator {
+    fn next_action(
+        &mut self,
+        so_far: &Transcript,
+        _: Option<&Window>,
+        _: Echo,
+    ) -> Option<Action<'_>> {
         let response = so_far.latest_response();
         let asked = text_of(&response);
         // A prompt that always stands there would crowd out what has just happened.
         self.chooser
             .keep_in_mind(asked.rsplit_once('\n').map_or("", |(above_prompt, _)| above_prompt));
-        let answer = self.answer(&asked, so_far.actions.lines.len())?;
+        let answer = self.answer(&asked, so_far.actions.typed().len())?;
         self.chooser.keep_in_mind(&answer);
         // Only what a `.in` file gives back as it was, and any terminal takes.
         self.line = answer.replace(|c: char| (c.is_control() && c != '\t') || c == '\u{feff}', "");
         self.history.add(&self.line);
-        Some(&self.line)
+        Some(Action::Line(&self.line))
     }
 }

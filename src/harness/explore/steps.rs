@@ -53,9 +53,9 @@ impl Reader {
             }
             let prompt_text = ends_in_a_prompt(&asked).then(|| prompt_line.to_owned());
             let mut answer = None;
-            if index < run.actions.lines.len() {
-                history.add(run.actions.line(index));
-                answer = Some(run.actions.line(index).to_owned());
+            if index < run.actions.typed().len() {
+                history.add(run.actions.text(index));
+                answer = Some(run.actions.text(index).to_owned());
             }
             let mut messages = Vec::new();
             for line in text_of(around[1]).lines() {
@@ -73,7 +73,7 @@ impl Reader {
         }
         let Some(last) = steps.last_mut() else { return steps };
         if run.ending == Ending::Stopped {
-            let shown = text_of(run.response_to(run.actions.lines.len()));
+            let shown = text_of(run.response_to(run.actions.typed().len()));
             last.next = Some(self.prompts.learn(Line::new(prompt_in(&shown), &history)));
         }
         if let Some(crash) = run.crash() {
@@ -100,7 +100,7 @@ impl Reader {
 
 /// The screen in parts: before each answer, and after the last. The end of input is an answer too.
 fn parts_of(run: &Rendering) -> Vec<&[u8]> {
-    let lines = run.actions.lines.len();
+    let lines = run.actions.typed().len();
     let mut parts: Vec<&[u8]> = (0..lines).map(|typed| run.response_to(typed)).collect();
     let last = run.response_to(lines);
     match run.actions.end_of_input() {

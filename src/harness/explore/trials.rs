@@ -10,12 +10,13 @@ use super::model::Model;
 use super::prompt::Source;
 use super::steps::Step;
 use crate::harness::corpus::config::edit::keys_of;
-use crate::harness::corpus::{Root, Session, Typing};
+use crate::harness::corpus::script::lines_of;
+use crate::harness::corpus::{Root, Session};
 use crate::harness::render::Rendering;
 use crate::harness::run::{Engine, Job};
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::hash_of;
-use crate::harness::transcript::{AtEnd, KeyStep, Warning};
+use crate::harness::transcript::{AtEnd, Warning};
 
 /// The sessions of a round all see the model as it was before the round, so that the seed alone
 /// fixes the result. Rounds begin small, while there is most to learn.
@@ -45,25 +46,9 @@ pub struct Trial {
     pub steps: Vec<Step>,
 }
 
-pub fn lines_of(text: &str) -> Vec<String> {
-    text.split_terminator('\n').map(str::to_owned).collect()
-}
-
 /// The same session, stopped at a prompt when its lines run out.
 pub fn stopping(session: &Session) -> Session {
-    let mut session = session.clone();
-    Arc::make_mut(&mut session.settings).at_end = AtEnd::Stop;
-    session
-}
-
-/// Each step on the line that it has in its file.
-fn written_lines(steps: &[KeyStep]) -> Vec<String> {
-    let mut lines = Vec::new();
-    for step in steps {
-        lines.resize(step.line - 1, String::new());
-        lines.push(step.text.clone());
-    }
-    lines
+    session.with(|settings| settings.at_end = AtEnd::Stop)
 }
 
 impl TrialRunner {
@@ -113,12 +98,9 @@ impl TrialRunner {
         let mut jobs = Vec::new();
         let mut lines_of_each: Vec<Vec<String>> = Vec::new();
         for session in self.corpus[self.corpus_run..].iter().take(LARGEST_ROUND) {
-            let typing = session.typing(self.engine.root())?;
-            lines_of_each.push(match &typing {
-                Typing::Lines(script) => lines_of(script.text()),
-                Typing::Keys(steps) => written_lines(steps),
-            });
-            jobs.push(Job::typing(session.clone(), typing));
+            let script = session.script(self.engine.root())?;
+            lines_of_each.push(script.lines());
+            jobs.push(Job::driving(session.clone(), script));
         }
         if jobs.is_empty() {
             return Ok(None);
@@ -155,7 +137,7 @@ impl TrialRunner {
             if !generator.tries_the_end_of_input() {
                 session = stopping(&session);
             }
-            jobs.push(Job::typing(session, generator));
+            jobs.push(Job::driving(session, generator));
         }
         let trials = self.run(jobs, Source::Generator)?;
         self.generated += size;
@@ -173,7 +155,7 @@ impl TrialRunner {
             if !session.is_keys() {
                 steps = Arc::make_mut(&mut self.model).learn(&run, source);
             }
-            trials.push(Trial { session, lines: lines_of(&run.actions.input), run, steps });
+            trials.push(Trial { session, lines: lines_of(run.actions.input()), run, steps });
         }
         Ok(trials)
     }

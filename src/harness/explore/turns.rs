@@ -43,7 +43,7 @@ impl<'a> Turns<'a> {
         let end = self.fresh.typed_at.get(turn).copied().unwrap_or(self.start_of_ending());
         let text = &self.whole()[self.start_of(turn)..end];
         let Some(index) = turn.checked_sub(1) else { return text };
-        let echo = self.run.escaped(self.run.actions.line(index).as_bytes());
+        let echo = self.run.escaped(self.run.actions.text(index).as_bytes());
         text.strip_prefix(&echo).and_then(|rest| rest.strip_prefix('\n')).unwrap_or(text)
     }
 

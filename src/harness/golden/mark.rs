@@ -3,9 +3,9 @@
 use std::fmt::{self, Display, Write};
 
 use super::note::{self, Note};
+use crate::harness::screen::Size;
 use crate::harness::support::escape::escaped_name;
 use crate::harness::support::wording::count;
-use crate::harness::transcript::Size;
 
 /// These three stand within a row. The first two keep white space from being lost.
 pub const START: &str = "⟦start⟧";

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 
 use super::note::statements_in;
 use super::*;
-use crate::harness::transcript::Size;
+use crate::harness::screen::Size;
 
 const TEXT: &str = r#"[a漢"\\(), :⟧-]{1,6}"#;
 const STYLE: &str = "(bold|red|on #00ff00|bright-blue on colour-99)";

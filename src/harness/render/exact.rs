@@ -22,14 +22,14 @@ pub fn text_of(output: Vec<u8>, medium: Medium, actions: &mut Actions) -> Vec<u8
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::harness::transcript::Echo;
+    use crate::harness::transcript::{Done, Echo};
 
     #[test]
     fn a_cr_before_an_action_stays_and_places_follow() {
         let mut actions = Actions::default();
-        actions.add_line("", "a\r\n>\r".len(), Echo::Terminal);
+        actions.add(Done::Line(Echo::Terminal), "", "a\r\n>\r".len());
         let text = text_of(b"a\r\n>\r\nb\r\r\n".to_vec(), Medium::Terminal, &mut actions);
         assert_eq!(text, b"a\n>\r\nb\r\n");
-        assert_eq!(actions.lines[0].place, "a\n>\r".len());
+        assert_eq!(actions.typed()[0].place, "a\n>\r".len());
     }
 }

@@ -6,13 +6,12 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::Form;
 use crate::harness::corpus::config::Settings;
 use crate::harness::corpus::placeholders::SANDBOX_SHOWN;
 use crate::harness::support::error::Result;
-use crate::harness::transcript::SandboxPaths;
 use crate::harness::transcript::filter::{Deadline, Filter, Tracked};
 use crate::harness::transcript::pattern::Patterns;
+use crate::harness::transcript::{Form, SandboxPaths};
 
 /// The filters of one run, which share one deadline.
 pub struct Filters<'a> {

@@ -12,18 +12,20 @@ use crate::harness::transcript::{Actions, Broken, MAX_GOLDEN, Moment};
 pub fn write(replay: &mut Replay, actions: &mut Actions, out: &mut String) -> Result<(), Broken> {
     Mark::Screen(replay.size).add_to(out);
     let mut last_frame = None;
-    let mut step = 0;
-    for (place, moment) in actions.moments.clone() {
-        replay.feed_to(place)?;
-        if let Moment::Resize(size) = moment {
-            replay.emulator.resize(size);
-            continue;
-        }
+    let mut headings = Vec::new();
+    for (index, step) in actions.typed().iter().enumerate() {
+        replay.feed_to(step.place)?;
         add_frame(replay, &mut last_frame, out)?;
-        actions.lines[step].place = out.len();
-        Mark::keys(actions.line(step)).add_to(out);
-        step += 1;
+        headings.push(out.len());
+        Mark::keys(actions.text(index)).add_to(out);
+        for &(place, moment) in &step.moments {
+            if let Moment::Resize(size) = moment {
+                replay.feed_to(place)?;
+                replay.emulator.resize(size);
+            }
+        }
     }
+    actions.move_to(headings);
     replay.feed_to_end()?;
     // The report of a broken run shows the last frame, so that must not be left out.
     if replay.is_broken {
@@ -77,8 +79,8 @@ mod tests {
     use super::*;
     use crate::harness::corpus::config::Settings;
     use crate::harness::golden::Golden;
+    use crate::harness::screen::Size;
     use crate::harness::screen::{Emulator, Scrollback};
-    use crate::harness::transcript::Size;
 
     const PIECE: &str = r"(?x) \x1b\[\??[0-9]{0,4}(;[0-9]{1,3}){0,2}[@A-Za-z] | \x1b[78DEMc] | \x1b\(0
         | \x1b\[\?(1049|47|7|6|69|69)[hl] | \x1b\[[0-9];[0-9][rs] | \x1b\[!p

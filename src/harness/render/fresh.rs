@@ -1,10 +1,10 @@
 //! The golden that a run gives. Different runs never share one, and insta leaves it unchanged.
 
-use super::{Form, Rendering};
+use super::Rendering;
 use crate::harness::golden::{END, END_OF_INPUT, Golden, Mark, START};
 use crate::harness::support::escape::{escaped_name, push_escaped};
 use crate::harness::support::visible::visible;
-use crate::harness::transcript::{Contents, Ending, SandboxFile};
+use crate::harness::transcript::{Contents, Ending, Form, SandboxFile};
 
 pub struct FreshGolden {
     /// Ends in something other than whitespace, then one LF.
@@ -40,8 +40,8 @@ impl FreshGolden {
             Form::Scrollback | Form::Frames => text.push_str(&run.escaped(part)),
         };
         let mut copied = 0;
-        let mut typed_at = Vec::with_capacity(run.actions.lines.len());
-        for line in &run.actions.lines {
+        let mut typed_at = Vec::with_capacity(run.actions.typed().len());
+        for line in run.actions.typed() {
             push(&mut text, &screen[copied..line.place]);
             copied = line.place;
             typed_at.push(text.len());
@@ -74,7 +74,7 @@ impl FreshGolden {
             Ending::Stopped => (!is_stopped_at_a_prompt).then_some(Mark::Stopped),
             Ending::Interrupted(signal) => Some(Mark::Signal(signal.into())),
         };
-        let not_read = run.actions.lines_not_read;
+        let not_read = run.actions.left_over;
         for mark in ending.into_iter().chain((not_read > 0).then_some(Mark::NotRead(not_read))) {
             mark.add_to(&mut text);
         }
@@ -163,7 +163,7 @@ mod tests {
         #[test]
         fn golden_text_is_injective(run in Rendering::any_tricky()) {
             let text = run.golden_text();
-            prop_assert_eq!(decode(&text), (run.text, run.actions.end_of_input(), run.ending.status().unwrap(), run.actions.lines_not_read, run.files));
+            prop_assert_eq!(decode(&text), (run.text, run.actions.end_of_input(), run.ending.status().unwrap(), run.actions.left_over, run.files));
         }
     }
 

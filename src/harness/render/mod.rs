@@ -18,10 +18,10 @@ mod view;
 use std::collections::BTreeSet;
 
 use crate::harness::corpus::config::Settings;
-use crate::harness::screen::{Emulator, Scrollback};
+use crate::harness::screen::{Emulator, Scrollback, Size};
 use crate::harness::support::escape::{MARK_SIZE, escaped, escaped_size};
 use crate::harness::transcript::{
-    Actions, Broken, Contents, Ending, MAX_GOLDEN, Medium, SandboxFile, SandboxPaths, Size, Timing,
+    Actions, Broken, Contents, Ending, Form, MAX_GOLDEN, Medium, SandboxFile, SandboxPaths, Timing,
     Transcript, Warning,
 };
 use crash::Crash;
@@ -50,16 +50,6 @@ pub struct Rendering {
     pub timing: Option<Timing>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Form {
-    /// Every byte that was written. Only this form is not yet escaped, and may be any bytes.
-    Exact,
-    /// What a person saw while typing lines.
-    Scrollback,
-    /// What a person saw after each step of keys.
-    Frames,
-}
-
 #[derive(Clone, Copy, PartialEq)]
 pub enum Styles {
     Noted,
@@ -79,6 +69,7 @@ impl Rendering {
         let Transcript {
             output,
             medium,
+            form,
             screen,
             actions,
             ending,
@@ -87,11 +78,6 @@ impl Rendering {
             warnings,
             timing,
         } = transcript;
-        let form = match (screen, &actions.steps) {
-            (None, _) => Form::Exact,
-            (Some(_), None) => Form::Scrollback,
-            (Some(_), Some(_)) => Form::Frames,
-        };
         let mut rendering = Self {
             form,
             text: Vec::new(),
@@ -105,9 +91,7 @@ impl Rendering {
         if let Err(broken) = rendering.fill(Raw { output, medium, screen, sandbox }, settings) {
             rendering.text.clear();
             rendering.files.clear();
-            for place in rendering.actions.places_mut() {
-                *place = 0;
-            }
+            rendering.actions.move_to(std::iter::repeat(0));
             rendering.ending.break_with(broken);
         }
         if rendering.broken().is_none() && rendering.is_too_large() {
@@ -184,13 +168,15 @@ impl Rendering {
 
     /// Whether a typed line was kept off the screen, as a password is.
     pub fn is_secret(&self, index: usize) -> bool {
-        self.actions.is_secret(index, &self.text)
+        self.actions.is_secret(index, &self.text, self.form)
     }
 
     /// The status of a run that ended with an error before it had read any line.
     pub fn status_if_failed_unread(&self) -> Option<i32> {
         match self.ending {
-            Ending::Exited(status) if status != 0 && self.actions.lines.is_empty() => Some(status),
+            Ending::Exited(status) if status != 0 && self.actions.typed().is_empty() => {
+                Some(status)
+            }
             _ => None,
         }
     }
@@ -200,7 +186,7 @@ impl Rendering {
         if self.ending.status()? == 0 {
             return None;
         }
-        let after_last_line = self.response_to(self.actions.lines.len());
+        let after_last_line = self.response_to(self.actions.typed().len());
         crash::find(self.actions.end_of_input().map_or(after_last_line, |end| &self.text[end..]))
     }
 

@@ -97,8 +97,8 @@ mod tests {
     use crate::harness::golden::{Golden, Line, Mark, Note};
     use crate::harness::render::filters::Filters;
     use crate::harness::render::{Styles, frames};
+    use crate::harness::screen::Size;
     use crate::harness::screen::{Emulator, Scrollback};
-    use crate::harness::transcript::Size;
 
     const LOOKS: [(&str, &str); 5] = [
         ("0", ""),

@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use super::Styles;
 use super::filters::Filters;
-use crate::harness::screen::Emulator;
-use crate::harness::transcript::{Broken, Medium, Size};
+use crate::harness::screen::{Emulator, Size};
+use crate::harness::transcript::{Broken, Medium};
 
 /// A broken run has no golden, so no more than these are spent on what it printed last.
 const TIME_FOR_A_FLOOD: Duration = Duration::from_millis(500);
@@ -30,7 +30,7 @@ impl Replay<'_> {
         let output = &self.output[self.fed..place];
         self.fed = place;
         if self.medium == Medium::Terminal {
-            return self.emulator.feed(output);
+            return Ok(self.emulator.feed(output)?);
         }
         // A terminal's driver puts CR before LF, and in memory there is none.
         for line in output.split_inclusive(|&byte| byte == b'\n') {

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use proptest::prelude::*;
 
-use super::{Form, Rendering};
-use crate::harness::transcript::{Actions, Contents, Echo, Ending, SandboxFile};
+use super::Rendering;
+use crate::harness::transcript::{Actions, Contents, Done, Echo, Ending, Form, SandboxFile};
 
 impl Rendering {
     /// A short run in which each typed line is `1`.
@@ -14,10 +14,12 @@ impl Rendering {
         (responses, 0..4).prop_map(|(responses, ending)| {
             let mut run = Self::showing(responses[0].as_str());
             for response in &responses[1..] {
-                run.actions.add_line("1", run.text.len(), Echo::Terminal);
+                run.actions.add(Done::Line(Echo::Terminal), "1", run.text.len());
                 run.text.extend(format!("1\n{response}").bytes());
             }
-            run.actions.ends_of_input.extend((ending > 1).then_some(run.text.len()));
+            if ending > 1 {
+                run.actions.add(Done::EndOfInput, "", run.text.len());
+            }
             run.ending = if ending == 3 { Ending::Stopped } else { Ending::Exited(ending % 2) };
             run
         })
@@ -49,8 +51,10 @@ impl Rendering {
         (tricky_bytes(), prop::option::of(0..20usize), -1..3, 0..3usize, files).prop_map(
             |(screen, end, status, lines_not_read, files)| {
                 let mut run = Rendering::showing(screen);
-                run.actions.ends_of_input.extend(end.map(|end| end.min(run.text.len())));
-                run.actions.lines_not_read = lines_not_read;
+                if let Some(end) = end {
+                    run.actions.add(Done::EndOfInput, "", end.min(run.text.len()));
+                }
+                run.actions.left_over = lines_not_read;
                 Rendering { ending: Ending::Exited(status), files, ..run }
             },
         )

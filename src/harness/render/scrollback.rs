@@ -7,7 +7,7 @@ use super::page::{Anchor, Page, Wrapping};
 use super::{Replay, Styles, picture};
 use crate::harness::golden::Mark;
 use crate::harness::screen::{Row, Span, Window};
-use crate::harness::transcript::{Actions, Broken, MAX_GOLDEN, Moment};
+use crate::harness::transcript::{Actions, Broken, MAX_GOLDEN};
 
 /// The text since the last redraw. Rows are counted from the start of the program.
 struct Passage {
@@ -30,20 +30,20 @@ pub fn write(replay: &mut Replay, actions: &mut Actions, out: &mut String) -> Re
     let window = replay.emulator.window();
     let mut passage = Passage { first_row: 0, scrolled: Vec::new(), window, typed_at: Vec::new() };
     let mut places = Vec::new();
-    for &(place, moment) in &actions.moments {
-        replay.feed_to(place)?;
+    for (index, action) in actions.log().iter().enumerate() {
+        replay.feed_to(action.place)?;
         places.extend(passage.look(replay, out)?);
-        if moment != Moment::BeforeEnter {
-            let is_first_end = places.len() + passage.typed_at.len() == actions.lines.len();
-            passage.typed_at.push(TypedAt { is_marked: is_first_end, ..passage.place_of_typing() });
+        let is_first_end = index == actions.typed().len();
+        passage.typed_at.push(TypedAt { is_marked: is_first_end, ..passage.place_of_typing() });
+        for &(before_enter, _) in &action.moments {
+            replay.feed_to(before_enter)?;
+            places.extend(passage.look(replay, out)?);
         }
     }
     replay.feed_to_end()?;
     places.extend(passage.look(replay, out)?);
     places.extend(passage.write(replay, out)?);
-    for (place, moved) in actions.places_mut().zip(places) {
-        *place = moved;
-    }
+    actions.move_to(places);
     Ok(())
 }
 

@@ -5,10 +5,9 @@ use crate::harness::check::{
 };
 use crate::harness::corpus::{GoldenKind, Root};
 use crate::harness::diff::Diff;
-use crate::harness::render::Form;
 use crate::harness::support::error::Error;
 use crate::harness::support::visible::{excerpt, visible, visible_lines};
-use crate::harness::transcript::Broken;
+use crate::harness::transcript::{Broken, Form};
 
 const REMEDY_FOR_FLAKY: &str =
     "fix the program's seed or clock, or hide what varies with `filters` in session.toml";

@@ -9,9 +9,9 @@ use super::paint::{BOLD, CYAN, DIM, GREEN, Paint, RED};
 use super::{Evidence, Explanation, Viewpoint};
 use crate::harness::check::{Checked, Verdict};
 use crate::harness::diff::{self, Extent, Row, Sign};
-use crate::harness::render::Form;
 use crate::harness::support::error::Error;
 use crate::harness::support::visible::{visible, visible_lines};
+use crate::harness::transcript::Form;
 
 /// How much of the end of a broken run's screen is shown.
 const LAST_LINES: usize = 20;

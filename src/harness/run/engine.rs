@@ -100,8 +100,8 @@ impl Engine {
     }
 
     /// One run of a session.
-    pub fn play(&self, session: &Session, driver: impl Into<Driver>) -> Result<Rendering> {
-        self.run_one(Job::typing(session.clone(), driver))
+    pub fn play(&self, session: &Session, driver: impl Driver + 'static) -> Result<Rendering> {
+        self.run_one(Job::driving(session.clone(), driver))
     }
 }
 

@@ -16,7 +16,7 @@ type FirstStep<T> = Box<dyn FnMut(&Session) -> Option<Step<T>> + Send>;
 /// What a job wants next.
 pub enum Step<T> {
     /// The program is run with this driver, and the job goes on with its rendering.
-    Run(Driver, AfterRun<T>),
+    Run(Box<dyn Driver>, AfterRun<T>),
     Done(T),
 }
 
@@ -40,17 +40,16 @@ impl<T> Job<T> {
 
 impl Job<Rendering> {
     /// One run, for its rendering alone.
-    pub fn typing(session: Session, driver: impl Into<Driver>) -> Self {
-        let driver = driver.into();
+    pub fn driving(session: Session, driver: impl Driver + 'static) -> Self {
         Self::new(session, |_| Step::run(driver, |_, run| Step::Done(run)))
     }
 }
 
 impl<T> Step<T> {
     pub fn run(
-        driver: impl Into<Driver>,
+        driver: impl Driver + 'static,
         then: impl FnOnce(&Session, Rendering) -> Self + Send + 'static,
     ) -> Self {
-        Self::Run(driver.into(), Box::new(then))
+        Self::Run(Box::new(driver), Box::new(then))
     }
 }

@@ -11,12 +11,11 @@ mod supervisor;
 #[cfg(unix)]
 mod terminal;
 
-use std::path::{Path, PathBuf};
-
 pub use crowd::Room;
 pub use engine::Engine;
 pub use job::{Job, Step};
 pub use memory::exit_guard;
+use std::path::{Path, PathBuf};
 
 /// What to start on a terminal.
 struct Executable<'a> {
@@ -47,7 +46,7 @@ mod terminal {
         root: &Root,
         session: &Session,
         _: &Executable,
-        _: Driver,
+        _: Box<dyn Driver>,
         _: Seat,
     ) -> Result<Transcript> {
         let folder = root.path().display();

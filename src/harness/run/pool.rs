@@ -166,7 +166,7 @@ impl<T: Send + 'static> Pool<T> {
     fn run_program(
         &self,
         session: &Session,
-        driver: Driver,
+        driver: Box<dyn Driver>,
         worker: &Worker<T>,
     ) -> Result<Transcript> {
         let settings = &session.settings;

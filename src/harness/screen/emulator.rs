@@ -10,9 +10,8 @@ use alacritty_terminal::vte::ansi::{Handler, Processor, Timeout};
 
 use super::terminal::Terminal;
 use super::unparsed::{Sequence, Unparsed};
-use super::{Cursor, Row, Scrollback, Window, cells};
+use super::{Cursor, CursorKeys, Overflow, Row, Scrollback, Size, Window, cells};
 use crate::harness::support::error::Result;
-use crate::harness::transcript::{Broken, CursorKeys, Size};
 
 /// The limits are checked after this many bytes.
 const PIECE: usize = 4096;
@@ -72,7 +71,7 @@ impl Emulator {
         (CELLS_AT_ONCE / (term.columns() * term.screen_lines())).min(PIECE)
     }
 
-    pub fn feed(&mut self, output: &[u8]) -> Result<(), Broken> {
+    pub fn feed(&mut self, output: &[u8]) -> Result<(), Overflow> {
         for mut piece in output.chunks(PIECE) {
             // Only the latest replies can be wanted, and older ones must not pile up.
             self.take_replies();
@@ -82,7 +81,7 @@ impl Emulator {
                 piece = &piece[length..];
             }
             if self.terminal.is_over_limit() {
-                return Err(Broken::ScrollsWithoutEnd);
+                return Err(Overflow);
             }
         }
         Ok(())

@@ -1,8 +1,7 @@
 //! Stands for the emulator in a build without the `screen` feature, where none can be made.
 
-use super::{Row, Scrollback, Window};
+use super::{CursorKeys, Overflow, Row, Scrollback, Size, Window};
 use crate::harness::support::error::{Error, Result};
-use crate::harness::transcript::{Broken, CursorKeys, Size};
 
 pub enum Emulator {}
 
@@ -14,7 +13,7 @@ impl Emulator {
         ))
     }
 
-    pub fn feed(&mut self, _: &[u8]) -> Result<(), Broken> {
+    pub fn feed(&mut self, _: &[u8]) -> Result<(), Overflow> {
         match *self {}
     }
 

@@ -9,8 +9,10 @@ mod emulator;
 mod emulator;
 #[cfg(feature = "screen")]
 mod handler;
+pub mod key;
 #[cfg(feature = "screen")]
 mod margins;
+mod size;
 #[cfg(feature = "screen")]
 mod terminal;
 #[cfg(all(test, feature = "screen"))]
@@ -20,6 +22,8 @@ mod unparsed;
 mod window;
 
 pub use emulator::Emulator;
+pub use key::{Code, CursorKeys, Key, Modifiers};
+pub use size::Size;
 pub use window::{Cursor, Row, Span, Window, ends_like_a_prompt};
 
 /// What becomes of the rows that scroll off the top of the window.
@@ -28,3 +32,7 @@ pub enum Scrollback {
     Kept,
     OnlyCounted,
 }
+
+/// More has been shown than the emulator will hold.
+#[derive(Debug)]
+pub struct Overflow;

@@ -14,10 +14,10 @@ use alacritty_terminal::vte::ansi::{
 };
 
 use super::margins::{self, Margins, Towards};
-use super::{Row, Scrollback, cells};
-use crate::harness::transcript::{MAX_OUTPUT, Size};
+use super::{Row, Scrollback, Size, cells};
 
 const MAX_SCROLLED_ROWS: usize = 1_000_000;
+const MAX_CHARACTERS: usize = 64 << 20;
 
 pub struct Terminal {
     pub term: Term<Replies>,
@@ -73,7 +73,7 @@ impl Terminal {
     }
 
     pub fn is_over_limit(&self) -> bool {
-        self.rows_scrolled > MAX_SCROLLED_ROWS || self.characters > MAX_OUTPUT
+        self.rows_scrolled > MAX_SCROLLED_ROWS || self.characters > MAX_CHARACTERS
     }
 
     /// Takes rows out of alacritty's history as they enter it, before anything can erase them.

@@ -2,8 +2,7 @@
 
 use anstyle::Effects;
 
-use super::{Emulator, Scrollback};
-use crate::harness::transcript::Size;
+use super::{Emulator, Scrollback, Size};
 
 const FULL: &str = "abcdef\r\nghijkl\r\nmnopqr\r\nstuvwx";
 

@@ -1,38 +1,46 @@
-//! What was typed in a run, each action with its place in the output or in a text made from it.
+//! The log of what was done in a run, each action with its place in the output or in a text made from it.
 
-use super::{KeySteps, Size};
+use super::Form;
+use crate::harness::screen::Size;
 
-/// In a session of keys, each step counts as a typed line.
 #[derive(Clone, Debug, Default)]
 pub struct Actions {
-    /// The typed lines, each ended by LF.
-    pub input: String,
-    pub lines: Vec<TypedLine>,
-    /// The place of each time that the program asked for a line when none was left.
-    pub ends_of_input: Vec<usize>,
-    pub lines_not_read: usize,
-    /// With a screen: the places in the output at which it is looked at or resized, in order.
+    log: Vec<Logged>,
+    /// How many of those were typed. Only ends of input follow them.
+    typed: usize,
+    /// The text of each, ended by LF, as a session's file would have it.
+    input: String,
+    /// How many lines or steps the program did not get to.
+    pub left_over: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Logged {
+    pub place: usize,
+    pub what: Done,
+    /// With a screen: what happened in the middle of it, and at which place in the output.
     pub moments: Vec<(usize, Moment)>,
-    /// In a session of keys: all of its steps, whether they were typed or not.
-    pub steps: Option<KeySteps>,
+    /// Where its text begins in `input`.
+    input_at: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Done {
+    Line(Echo),
+    /// `line` is the one of its file.
+    Step {
+        line: usize,
+        is_secret: bool,
+    },
+    /// The program asked for a line when none was left.
+    EndOfInput,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Moment {
-    BeforeLine,
     /// The text of a line has been typed, and the program is still waiting.
     BeforeEnter,
-    EndOfInput,
     Resize(Size),
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct TypedLine {
-    pub place: usize,
-    /// Where the line begins in `input`.
-    input_at: usize,
-    /// Of a step, `Off` if any of it was typed in secret, and otherwise `Terminal`.
-    pub(super) echo: Echo,
 }
 
 /// Who shows a line as it is typed.
@@ -48,79 +56,114 @@ impl Actions {
     /// With a screen, a line that is only ^D ends the input once.
     pub const END_OF_INPUT: &str = "\x04";
 
-    /// Notes a line, and returns it with its LF.
-    pub fn add_line(&mut self, line: &str, place: usize, echo: Echo) -> &str {
-        let input_at = self.input.len();
-        self.lines.push(TypedLine { place, input_at, echo });
-        self.input.extend([line, "\n"]);
-        &self.input[input_at..]
+    /// With room for a typical session, which then never has to grow.
+    pub fn with_usual_capacity() -> Self {
+        Self { log: Vec::with_capacity(32), input: String::with_capacity(256), ..Self::default() }
     }
 
-    /// The text of a typed line, counting from 0.
-    pub fn line(&self, index: usize) -> &str {
-        let end = self.lines.get(index + 1).map_or(self.input.len(), |next| next.input_at);
-        &self.input[self.lines[index].input_at..end - 1]
+    /// `text` is that of a line or a step.
+    pub fn add(&mut self, what: Done, text: &str, place: usize) {
+        self.log.push(Logged { place, what, moments: Vec::new(), input_at: self.input.len() });
+        if what != Done::EndOfInput {
+            self.input.extend([text, "\n"]);
+            self.typed += 1;
+        }
     }
 
-    /// The line of the session's file that a typed line stands on.
+    /// Adds to the last action.
+    pub fn add_moment(&mut self, moment: Moment, place: usize) {
+        if let Some(last) = self.log.last_mut() {
+            last.moments.push((place, moment));
+        }
+    }
+
+    pub fn hide_step(&mut self, index: usize) {
+        if let Done::Step { is_secret, .. } = &mut self.log[index].what {
+            *is_secret = true;
+        }
+    }
+
+    pub fn log(&self) -> &[Logged] {
+        &self.log
+    }
+
+    /// The lines or the steps.
+    pub fn typed(&self) -> &[Logged] {
+        &self.log[..self.typed]
+    }
+
+    pub fn input(&self) -> &str {
+        &self.input
+    }
+
+    /// The text of a line or a step, counting from 0.
+    pub fn text(&self, index: usize) -> &str {
+        let end = self.log.get(index + 1).map_or(self.input.len(), |next| next.input_at);
+        &self.input[self.log[index].input_at..end - 1]
+    }
+
+    /// The line of the session's file that it stands on.
     pub fn line_number(&self, index: usize) -> usize {
-        self.steps.as_ref().map_or(index + 1, |steps| steps[index].line)
+        match self.log[index].what {
+            Done::Step { line, .. } => line,
+            Done::Line(_) | Done::EndOfInput => index + 1,
+        }
     }
 
     /// Where the program first asked for a line when none was left.
     pub fn end_of_input(&self) -> Option<usize> {
-        self.ends_of_input.first().copied()
+        self.log.get(self.typed).map(|end| end.place)
     }
 
     /// The places of all actions, in rising order.
     pub fn places_mut(&mut self) -> impl Iterator<Item = &mut usize> {
-        self.lines.iter_mut().map(|line| &mut line.place).chain(&mut self.ends_of_input)
+        self.log.iter_mut().map(|action| &mut action.place)
     }
 
-    /// What `shown` has after `lines` typed lines and before the next, less the echo.
-    pub fn response_to<'a>(&self, lines: usize, shown: &'a [u8]) -> &'a [u8] {
-        let end = self.lines.get(lines).map_or(shown.len(), |next| next.place);
-        let Some(last) = lines.checked_sub(1) else { return &shown[..end] };
-        let response = &shown[self.lines[last].place..end];
-        match response.strip_prefix(self.line(last).as_bytes()) {
+    /// Gives the actions new places, in their order.
+    pub fn move_to(&mut self, places: impl IntoIterator<Item = usize>) {
+        self.places_mut().zip(places).for_each(|(place, moved)| *place = moved);
+    }
+
+    /// What `shown` has after so many lines or steps and before the next, less the echo.
+    pub fn response_to<'a>(&self, typed: usize, shown: &'a [u8]) -> &'a [u8] {
+        let until_next = &shown[..self.typed().get(typed).map_or(shown.len(), |next| next.place)];
+        let Some(last) = typed.checked_sub(1) else { return until_next };
+        let response = &until_next[self.log[last].place..];
+        match response.strip_prefix(self.text(last).as_bytes()) {
             Some([b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..]) => rest,
             _ => response,
         }
     }
 
-    /// Whether a typed line was kept out of `shown`, as a password is.
-    pub fn is_secret(&self, index: usize, shown: &[u8]) -> bool {
-        let text = self.line(index).as_bytes();
-        let TypedLine { place, echo, .. } = self.lines[index];
-        match echo {
+    /// Whether a line or a step was kept out of `shown`, as a password is.
+    pub fn is_secret(&self, index: usize, shown: &[u8], form: Form) -> bool {
+        let text = self.text(index).as_bytes();
+        let Logged { place, what, .. } = self.log[index];
+        match what {
             _ if text.is_empty() => false,
-            Echo::Terminal => false,
-            Echo::Off => true,
-            Echo::Program => {
-                let mut echoed = shown[place..].split(|&byte| byte == b'\n').next();
-                if !self.moments.is_empty() {
+            Done::Step { is_secret, .. } => is_secret,
+            Done::Line(Echo::Program) => {
+                let end = match form {
+                    Form::Exact => memchr::memchr(b'\n', &shown[place..]).map(|at| place + at),
                     // A prompt that is redrawn shows the answer further down.
-                    echoed = Some(&shown[place..self.place_after(index, shown)]);
-                }
-                memchr::memmem::find(echoed.unwrap_or_default(), text).is_none()
+                    _ => self.typed().get(index + 1).map(|next| next.place),
+                };
+                memchr::memmem::find(&shown[place..end.unwrap_or(shown.len())], text).is_none()
             }
+            what => what == Done::Line(Echo::Off),
         }
     }
 
     /// The first line that is a single key, which the program read as one and did not show first,
     /// as a line editor would. Its Enter was left for the next question.
     pub fn first_single_key(&self, shown: &[u8]) -> Option<usize> {
-        (0..self.lines.len()).find(|&index| {
-            let TypedLine { place, echo, .. } = self.lines[index];
-            let text = self.line(index);
-            echo == Echo::Program
+        (0..self.typed.saturating_sub(1)).find(|&index| {
+            let Logged { place, what, .. } = self.log[index];
+            let text = self.text(index);
+            what == Done::Line(Echo::Program)
                 && text.len() == 1
-                && index + 1 < self.lines.len()
                 && !shown[place..].starts_with(text.as_bytes())
         })
-    }
-
-    fn place_after(&self, index: usize, shown: &[u8]) -> usize {
-        self.lines.get(index + 1).map_or(shown.len(), |next| next.place)
     }
 }

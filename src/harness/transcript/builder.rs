@@ -4,52 +4,44 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::{
-    Actions, Broken, Echo, Ending, KeyStep, KeySteps, MAX_OUTPUT, Medium, Moment, Size, Timing,
-    Transcript, Typist, Warning,
+    Action, Actions, Broken, Done, Driver, Echo, Ending, Form, MAX_OUTPUT, Manner, Medium, Moment,
+    Timing, Transcript, Warning,
 };
+use crate::harness::screen::{Size, Window};
 
 /// How often a program may be told that the input has ended.
 const MAX_ENDS_OF_INPUT: usize = 100;
 
 pub struct TranscriptBuilder {
-    /// `None` where keys are pressed.
-    typist: Option<Box<dyn Typist>>,
+    pub driver: Box<dyn Driver>,
     transcript: Transcript,
 }
 
 impl TranscriptBuilder {
-    pub fn new(medium: Medium, screen: Option<Size>) -> Self {
-        // Room for a typical session, which then never has to grow.
-        let actions = Actions {
-            input: String::with_capacity(256),
-            lines: Vec::with_capacity(32),
-            ..Actions::default()
-        };
+    pub fn new(driver: Box<dyn Driver>, medium: Medium, screen: Option<Size>) -> Self {
         let transcript = Transcript {
             output: Vec::with_capacity(8192),
             medium,
+            form: match (screen, driver.manner()) {
+                (None, _) => Form::Exact,
+                (Some(_), Manner::Lines) => Form::Scrollback,
+                (Some(_), Manner::Steps | Manner::Presses { .. }) => Form::Frames,
+            },
             screen,
-            actions,
+            actions: Actions::with_usual_capacity(),
             ending: Ending::Exited(0),
             files: Vec::new(),
             sandbox: None,
             warnings: BTreeSet::new(),
             timing: None,
         };
-        Self { typist: None, transcript }
-    }
-
-    pub fn take_lines_from(&mut self, typist: Box<dyn Typist>) {
-        self.typist = Some(typist);
-    }
-
-    pub fn take_keys_from(&mut self, steps: &KeySteps) {
-        self.transcript.actions.steps = Some(steps.clone());
+        Self { driver, transcript }
     }
 
     /// For a person's run, whose actions are known only at its end.
-    pub fn set_actions(&mut self, actions: Actions) {
+    pub fn set_actions(&mut self, actions: Actions, form: Form) {
         self.transcript.actions = actions;
+        self.transcript.form = form;
     }
 
     pub fn so_far(&self) -> &Transcript {
@@ -68,71 +60,56 @@ impl TranscriptBuilder {
         let output = &mut self.transcript.output;
         let room = MAX_OUTPUT - output.len();
         output.extend_from_slice(&bytes[..bytes.len().min(room)]);
-        if let Some(typist) = &mut self.typist {
-            typist.watch(&self.transcript);
-        }
         if bytes.len() > room { Err(Broken::PrintsWithoutEnd) } else { Ok(()) }
     }
 
-    /// Notes that the screen, if there is one, is looked at or resized now.
+    pub fn let_driver_watch(&mut self) {
+        self.driver.watch(&self.transcript);
+    }
+
+    /// Notes what happens now in the middle of an action, if there is a screen.
     pub fn mark(&mut self, moment: Moment) {
         if self.transcript.screen.is_some() {
-            self.transcript.actions.moments.push((self.transcript.output.len(), moment));
+            self.transcript.actions.add_moment(moment, self.transcript.output.len());
         }
     }
 
-    /// The line that `next_line` will give, if that is known already.
-    pub fn peek(&self) -> Option<&str> {
-        self.typist.as_ref()?.peek()
-    }
-
-    /// The next line with its LF, or `None` at the end of input. The caller sees to the echo.
-    pub fn next_line(&mut self, echo: Echo) -> Result<Option<&str>, Broken> {
-        let transcript = &mut self.transcript;
-        let place = transcript.output.len();
-        let mut line = None;
-        if let Some(typist) = &mut self.typist
-            && transcript.actions.ends_of_input.is_empty()
-        {
-            line = typist.next_line(transcript, echo);
+    /// Asks the driver, and logs its answer. The caller performs it, and sees to the echo.
+    pub fn next_action(
+        &mut self,
+        window: Option<&Window>,
+        echo: Echo,
+    ) -> Result<Option<Action<'_>>, Broken> {
+        let manner = self.driver.manner();
+        let action = match self.transcript.actions.end_of_input() {
+            None => self.driver.next_action(&self.transcript, window, echo),
+            Some(_) => None,
+        };
+        let Transcript { actions, output, .. } = &mut self.transcript;
+        match action {
+            Some(Action::Line(line)) => actions.add(Done::Line(echo), line, output.len()),
+            Some(Action::Step(step)) => {
+                let what = Done::Step { line: step.line, is_secret: false };
+                actions.add(what, &step.text, output.len());
+            }
+            None if manner == Manner::Lines => actions.add(Done::EndOfInput, "", output.len()),
+            Some(Action::Press(_)) | None => {}
         }
-        if transcript.screen.is_some() {
-            let moment = if line.is_some() { Moment::BeforeLine } else { Moment::EndOfInput };
-            transcript.actions.moments.push((place, moment));
-        }
-        if let Some(line) = line {
-            return Ok(Some(transcript.actions.add_line(line, place, echo)));
-        }
-        transcript.actions.ends_of_input.push(place);
-        if transcript.actions.ends_of_input.len() > MAX_ENDS_OF_INPUT {
+        if actions.log().len() > actions.typed().len() + MAX_ENDS_OF_INPUT {
             return Err(Broken::AsksWithoutEnd);
         }
-        Ok(None)
-    }
-
-    pub fn begin_step(&mut self, step: &KeyStep) {
-        self.mark(Moment::BeforeLine);
-        self.transcript.actions.add_line(&step.text, self.transcript.output.len(), Echo::Terminal);
+        Ok(action)
     }
 
     /// Notes that these steps, counting from 0, were typed in secret.
     pub fn hide_steps(&mut self, steps: Range<usize>) {
-        for step in &mut self.transcript.actions.lines[steps] {
-            step.echo = Echo::Off;
-        }
+        steps.for_each(|step| self.transcript.actions.hide_step(step));
     }
 
     pub fn finish(mut self, ending: Ending) -> Transcript {
-        let actions = &self.transcript.actions;
-        self.transcript.actions.lines_not_read = match (&mut self.typist, &actions.steps) {
-            (Some(typist), _) => typist.finish(&self.transcript),
-            (None, Some(steps)) => steps.len() - actions.lines.len(),
-            (None, None) => 0,
-        };
-        let is_of_keys = self.transcript.actions.steps.is_some();
-        let guess = self.transcript.timing.as_ref().and_then(|timing| timing.warning(is_of_keys));
-        self.transcript.warnings.extend(guess);
-        self.transcript.ending = ending;
-        self.transcript
+        self.transcript.actions.left_over = self.driver.finish(&self.transcript);
+        let Transcript { timing, form, warnings, .. } = &mut self.transcript;
+        warnings.extend(timing.as_ref().and_then(|timing| timing.warning(*form)));
+        Transcript { ending, ..self.transcript }
     }
 }

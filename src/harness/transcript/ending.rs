@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::harness::screen::Overflow;
 use crate::harness::support::error::Error;
 use crate::harness::support::visible::excerpt;
 use crate::harness::support::wording::some_of;
@@ -85,6 +86,12 @@ impl Ending {
 impl From<Broken> for Ending {
     fn from(broken: Broken) -> Self {
         Self::Broken(broken)
+    }
+}
+
+impl From<Overflow> for Broken {
+    fn from(_: Overflow) -> Self {
+        Self::ScrollsWithoutEnd
     }
 }
 

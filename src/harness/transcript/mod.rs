@@ -2,28 +2,25 @@
 
 mod actions;
 mod builder;
+mod driver;
 mod ending;
 pub mod filter;
-pub mod key;
 pub mod pattern;
 pub mod presses;
-mod size;
 mod steps;
 mod timing;
-mod typist;
 mod warning;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-pub use actions::{Actions, Echo, Moment};
+use crate::harness::screen::Size;
+pub use actions::{Actions, Done, Echo, Moment};
 pub use builder::TranscriptBuilder;
+pub use driver::{Action, Driver, Manner};
 pub use ending::{AtEnd, Broken, Ending, Glimpse};
-pub use key::{Code, CursorKeys, Key, Modifiers};
-pub use size::Size;
 pub use steps::{KeyStep, KeySteps, Stroke};
 pub use timing::{Doubt, Timing};
-pub use typist::{Driver, Person, Typed, Typist};
 pub use warning::Warning;
 
 /// The largest output of one run, in bytes.
@@ -37,6 +34,7 @@ pub struct Transcript {
     /// Every byte that reached the screen, the echo of typed lines included.
     pub output: Vec<u8>,
     pub medium: Medium,
+    pub form: Form,
     /// The size that the window had at the start, if the session has a screen.
     pub screen: Option<Size>,
     pub actions: Actions,
@@ -46,6 +44,17 @@ pub struct Transcript {
     pub warnings: BTreeSet<Warning>,
     /// If it was typed at on a terminal.
     pub timing: Option<Timing>,
+}
+
+/// What the golden of a run shows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Form {
+    /// Every byte that was written. Only this form is not yet escaped, and may be any bytes.
+    Exact,
+    /// What a person saw while typing lines.
+    Scrollback,
+    /// What a person saw after each step of keys.
+    Frames,
 }
 
 /// What the program wrote its output to.
@@ -90,9 +99,9 @@ impl Contents {
 impl Transcript {
     /// The end of what the program has shown since the last action, less its echo.
     pub fn latest_response(&self) -> Cow<'_, [u8]> {
-        let response = match self.actions.ends_of_input.last() {
-            Some(&at) => &self.output[at..],
-            None => self.actions.response_to(self.actions.lines.len(), &self.output),
+        let response = match self.actions.log().last() {
+            Some(last) if last.what == Done::EndOfInput => &self.output[last.place..],
+            _ => self.actions.response_to(self.actions.typed().len(), &self.output),
         };
         self.plain_text(&response[response.len().saturating_sub(LONGEST_RESPONSE)..])
     }

@@ -1,6 +1,7 @@
 //! Turns the keys that a person pressed into the actions of a session: lines, or else steps.
 
-use super::{Actions, Code, Echo, Key, KeyStep, Moment};
+use super::{Actions, Done, Echo, KeyStep, Moment};
+use crate::harness::screen::{Code, Key};
 
 pub struct Press {
     pub key: Key,
@@ -35,19 +36,17 @@ pub fn as_lines(presses: &[Press]) -> Option<Actions> {
     for line in typed.split_inclusive(|press| !is_editing(press.key)) {
         let (last, edits) = line.split_last()?;
         let Press { place, echo, .. } = line[0];
-        actions.moments.push((place, Moment::BeforeLine));
         if last.key == Key::ENTER {
-            actions.add_line(&text_of(edits)?, place, echo);
-            actions.moments.push((last.place, Moment::BeforeEnter));
+            actions.add(Done::Line(echo), &text_of(edits)?, place);
+            actions.add_moment(Moment::BeforeEnter, last.place);
         } else if last.key == Key::END_OF_INPUT && edits.is_empty() {
-            actions.add_line(Actions::END_OF_INPUT, place, echo);
+            actions.add(Done::Line(echo), Actions::END_OF_INPUT, place);
         } else {
             return None;
         }
     }
     for end in ends {
-        actions.ends_of_input.push(end.place);
-        actions.moments.push((end.place, Moment::EndOfInput));
+        actions.add(Done::EndOfInput, "", end.place);
     }
     Some(actions)
 }
@@ -68,16 +67,12 @@ fn text_of(edits: &[Press]) -> Option<String> {
 
 pub fn as_steps(presses: &[Press]) -> Actions {
     let mut actions = Actions::default();
-    let mut steps = Vec::new();
     for together in presses.chunk_by(|press, next| press.is_continued_by(next.key)) {
         let keys: Vec<Key> = together.iter().map(|press| press.key).collect();
-        let step = KeyStep::of_keys(steps.len() + 1, &keys);
-        let place = together[0].place;
+        let line = actions.typed().len() + 1;
         let is_secret = together.iter().any(|press| press.is_secret);
-        actions.add_line(&step.text, place, if is_secret { Echo::Off } else { Echo::Terminal });
-        actions.moments.push((place, Moment::BeforeLine));
-        steps.push(step);
+        let text = KeyStep::of_keys(line, &keys).text;
+        actions.add(Done::Step { line, is_secret }, &text, together[0].place);
     }
-    actions.steps = Some(steps.into());
     actions
 }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use super::{Key, Size};
+use crate::harness::screen::{Key, Size};
 
 pub type KeySteps = Arc<[KeyStep]>;
 
@@ -24,11 +24,12 @@ pub enum Stroke {
 }
 
 impl Stroke {
+    pub fn key(&self) -> Option<Key> {
+        if let Self::Press(key) = self { Some(*key) } else { None }
+    }
+
     pub fn awaited_text(&self) -> Option<&str> {
-        match self {
-            Self::WaitFor(text) => Some(text),
-            Self::Press(_) | Self::Resize(_) => None,
-        }
+        if let Self::WaitFor(text) = self { Some(text) } else { None }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Warning;
+use super::{Form, Warning};
 
 /// With more different endings than this, no pattern is suggested.
 const MOST_ENDINGS: usize = 6;
@@ -48,13 +48,13 @@ impl Timing {
         is_possible.then(|| format!("prompt = '{}'", endings.join("|")))
     }
 
-    pub fn warning(&self, is_of_keys: bool) -> Option<Warning> {
+    pub fn warning(&self, form: Form) -> Option<Warning> {
         let doubt = self.doubt?;
         if doubt == Doubt::NotReading {
             return Some(Warning::StoppedUnready);
         }
         // Between steps, `prompt` counts only where the system shows nothing.
-        if is_of_keys && doubt != Doubt::Hidden {
+        if form == Form::Frames && doubt != Doubt::Hidden {
             return Some(Warning::KeysGuessed(doubt));
         }
         Some(Warning::TimingGuessed(doubt, self.suggested_prompt()))

@@ -5,7 +5,7 @@ use crate::harness::cli::other_program::{self, Ignore};
 use crate::harness::cli::selection::Selection;
 use crate::harness::cli::{save, search};
 use crate::harness::corpus::config::Config;
-use crate::harness::corpus::{Script, Session};
+use crate::harness::corpus::{Session, script};
 use crate::harness::explore::compare::Comparison;
 use crate::harness::explore::finding::{Discrepancy, Finding};
 use crate::harness::explore::trials::TrialRunner;
@@ -125,9 +125,8 @@ fn save_entry(
     name: &str,
     entry: &mut Entry,
 ) -> Result<Vec<String>> {
-    let lines = Script::of_lines(&entry.finding.lines);
-    let (saved, notes) =
-        save::found_session(config, name, &entry.finding.base(runner), lines.text())?;
+    let lines = script::text_of(&entry.finding.lines);
+    let (saved, notes) = save::found_session(config, name, &entry.finding.base(runner), &lines)?;
     entry.saved_as = Some(saved.source());
     Ok(notes)
 }

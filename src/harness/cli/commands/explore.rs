@@ -5,11 +5,11 @@ use crate::harness::cli::app::{App, Exit};
 use crate::harness::cli::selection::Selection;
 use crate::harness::cli::{save, search};
 use crate::harness::corpus::config::Config;
+use crate::harness::corpus::script::lines_of;
 use crate::harness::corpus::{GoldenKind, Root, Session, names};
 use crate::harness::diff::Extent;
 use crate::harness::explore::coverage::Coverage;
 use crate::harness::explore::proposal::{Fault, NewMessage, Proposal};
-use crate::harness::explore::trials::lines_of;
 use crate::harness::report::failure::Look;
 use crate::harness::report::paint::{BOLD, GREEN, RED};
 use crate::harness::report::{Console, Explanation, failure, found, progress_bar};
@@ -116,7 +116,7 @@ fn save_proposal(
     proposal: &Proposal,
 ) -> Result<()> {
     let Proposal { base, run, .. } = proposal;
-    let (session, notes) = save::found_session(config, name, base, &run.actions.input)?;
+    let (session, notes) = save::found_session(config, name, base, run.actions.input())?;
     for note in notes {
         console.tell(&note);
     }
@@ -133,7 +133,7 @@ fn describe(name: &str, proposal: &Proposal, look: &Look) -> String {
         None => paint.text(GREEN.bold(), "new message"),
     };
     let mut report = format!("{kind}: {}\n", paint.text(BOLD, visible(name)));
-    let lines = lines_of(&proposal.run.actions.input);
+    let lines = lines_of(proposal.run.actions.input());
     report += &found::numbered(&secrets::hide_lines(&lines, &[&proposal.run]));
     for NewMessage { prompt, text } in proposal.messages.iter().take(MOST_MESSAGES) {
         let place =

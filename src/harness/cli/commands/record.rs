@@ -7,14 +7,15 @@ use crate::harness::cli::person::{self, LineRecorder};
 use crate::harness::cli::recording::Recording;
 use crate::harness::cli::save;
 use crate::harness::corpus::{GoldenKind, Root, Session, names};
-use crate::harness::render::{Form, Rendering};
+use crate::harness::render::Rendering;
 use crate::harness::report::Console;
 use crate::harness::run::Engine;
+use crate::harness::screen::Size;
 use crate::harness::store::ownership::{claim_golden, claim_input};
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::interrupt;
 use crate::harness::support::visible::visible;
-use crate::harness::transcript::Size;
+use crate::harness::transcript::Form;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -114,8 +115,6 @@ fn pass_keys_through(
     session: &Session,
     size: Size,
 ) -> Result<Rendering> {
-    use crate::harness::cli::recording::in_colour;
-    use crate::harness::transcript::Driver;
     use person::KeyRecorder;
 
     if let Some(own) = KeyRecorder::size_if_under(size) {
@@ -124,7 +123,7 @@ fn pass_keys_through(
         ));
     }
     let person = KeyRecorder::new(session, size)?;
-    engine.play(&in_colour(session), Driver::Person(Box::new(person)))
+    engine.play(&session.for_recording(), person)
 }
 
 /// The engine says that no executable runs here.
@@ -139,7 +138,7 @@ fn pass_keys_through(
 }
 
 fn warn_of(console: &Console, session: &Session, run: &Rendering) {
-    for index in (0..run.actions.lines.len()).filter(|&index| run.is_secret(index)) {
+    for index in (0..run.actions.typed().len()).filter(|&index| run.is_secret(index)) {
         console.warn(&format!(
             "{}:{} was typed with echo off, and will be stored as plain text; never commit a real secret",
             session.source(),

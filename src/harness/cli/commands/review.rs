@@ -132,9 +132,9 @@ fn ask(console: &Console) -> Result<Choice> {
 #[cfg(unix)]
 fn ask_for_a_key(console: &Console, question: &str) -> Result<(&'static str, Choice)> {
     use crate::harness::cli::person::keyboard;
+    use crate::harness::screen::Key;
     use crate::harness::support::interrupt::{self, OnSignal};
     use crate::harness::support::raw_terminal::RawTerminal;
-    use crate::harness::transcript::Key;
 
     interrupt::catch_signals(OnSignal::End);
     let terminal = RawTerminal::enter()?;

@@ -22,7 +22,7 @@ pub struct Args {
 pub fn run(app: &App, args: Args) -> Result<Exit> {
     let root = app.root()?;
     let session = selection::one_session(app, &mut app.config(&root), &args.name)?;
-    let run = app.engine(&root, [&session])?.play(&session, session.typing(&root)?)?;
+    let run = app.engine(&root, [&session])?.play(&session, session.script(&root)?)?;
     match judge::breakdown(&run) {
         None => app.console.say(&run.golden_text()),
         Some(breakdown) => {

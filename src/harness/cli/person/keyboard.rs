@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
+use crate::harness::screen::key::NAMES;
+use crate::harness::screen::{Code, CursorKeys, Key, Modifiers};
 use crate::harness::support::raw_terminal::RawTerminal;
-use crate::harness::transcript::key::NAMES;
-use crate::harness::transcript::{Code, CursorKeys, Key, Modifiers};
 
 const ESC: u8 = 0x1b;
 /// How long the rest of an escape sequence may take to arrive.

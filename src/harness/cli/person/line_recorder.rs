@@ -1,4 +1,4 @@
-//! A person as the typist: shows the screen as it grows, and reads lines with editing.
+//! A person as the driver: shows the screen as it grows, and reads lines with editing.
 
 use std::borrow::Cow;
 use std::io::{self, BufRead, IsTerminal, Write};
@@ -8,9 +8,10 @@ use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::history::MemHistory;
 use rustyline::{ColorMode, Config, Editor};
 
+use crate::harness::screen::Window;
 use crate::harness::support::escape::escaped;
 use crate::harness::support::interrupt;
-use crate::harness::transcript::{Echo, Transcript, Typist};
+use crate::harness::transcript::{Action, Driver, Echo, Transcript};
 
 /// Takes off any style, and shows the cursor.
 const USUAL_LOOK: &str = "\x1b[0m\x1b[?25h";
@@ -110,13 +111,18 @@ fn print(text: &str) {
     let _ = io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush());
 }
 
-impl Typist for LineRecorder {
-    fn next_line(&mut self, so_far: &Transcript, echo: Echo) -> Option<&str> {
+impl Driver for LineRecorder {
+    fn next_action(
+        &mut self,
+        so_far: &Transcript,
+        _: Option<&Window>,
+        echo: Echo,
+    ) -> Option<Action<'_>> {
         let prompt = self.take_unseen(so_far, so_far.output.len());
         let line = self.read(&prompt, echo);
         self.echo_is_due = true;
         self.line = line?;
-        Some(&self.line)
+        Some(Action::Line(&self.line))
     }
 
     /// Prints whole lines only: the unfinished one may turn out to be the editor's prompt.

@@ -11,9 +11,9 @@ use super::settings::{Prompt, Settings, Target, Variable};
 use super::{Config, ways_to_name_a_program};
 use crate::harness::corpus::placeholders;
 use crate::harness::program::Program;
+use crate::harness::screen::Size;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::wording::did_you_mean;
-use crate::harness::transcript::Size;
 use crate::harness::transcript::filter::Filter;
 
 const COMMAND: Expected =

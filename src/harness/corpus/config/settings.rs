@@ -8,11 +8,12 @@ use super::inherited::Inherited;
 use crate::harness::corpus::OtherProgram;
 use crate::harness::corpus::placeholders::names_sandbox;
 use crate::harness::program::{Function, Kind, Program};
+use crate::harness::screen::Size;
 use crate::harness::support::error::Error;
 use crate::harness::support::wording::command_line;
+use crate::harness::transcript::AtEnd;
 use crate::harness::transcript::filter::Filter;
 use crate::harness::transcript::pattern::Pattern;
-use crate::harness::transcript::{AtEnd, Size};
 
 /// A list from `session.toml`, shared by all that inherit it.
 pub type Words = Arc<[String]>;
@@ -104,6 +105,8 @@ pub struct Settings {
     pub files: Words,
     pub filters: Inherited<Filter>,
     pub skip: Option<Arc<str>>,
+    /// Whether a person is to see the program, who wants it in colour. No key sets this.
+    pub is_recorded: bool,
     /// Each key that was set, with its `file:line`. The last of a name counts.
     pub(super) places: Vec<(&'static str, Arc<str>)>,
 }
@@ -125,6 +128,7 @@ impl Default for Settings {
             files: Words::default(),
             filters: Inherited::default(),
             skip: None,
+            is_recorded: false,
             places: Vec::new(),
         }
     }

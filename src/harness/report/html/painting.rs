@@ -7,7 +7,8 @@ use regex::Regex;
 
 use crate::harness::golden::{Golden, Line, Mark, Note};
 use crate::harness::render::painted::PaintedRow;
-use crate::harness::render::{Form, words_for};
+use crate::harness::render::words_for;
+use crate::harness::transcript::Form;
 
 /// However many rows the notes name, a screen gets no more than this many empty ones.
 const MOST_EMPTY_ROWS: usize = 1000;

@@ -11,8 +11,9 @@ use crate::harness::check::secrets::Secrets;
 use crate::harness::check::{Screens, judge};
 use crate::harness::diff::{self, Pairing};
 use crate::harness::golden::{END, Golden, Line, Mark};
-use crate::harness::render::{Form, FreshGolden, Rendering};
+use crate::harness::render::{FreshGolden, Rendering};
 use crate::harness::support::visible::excerpt;
+use crate::harness::transcript::Form;
 
 /// Of a longer golden, this much around the first difference is shown.
 const MOST_BYTES: usize = 128 << 10;
@@ -144,7 +145,7 @@ fn lines(
         None => (0..new.rows.len()).map(|index| (None, Some(index))).collect(),
     };
     let mut typed = typed.peekable();
-    let first_number = typed.peek().map_or(run.actions.lines.len(), |(number, _)| number - 1);
+    let first_number = typed.peek().map_or(run.actions.typed().len(), |(number, _)| number - 1);
     let mut steps: Vec<Step> = Vec::new();
     let mut step = Step { number: first_number, ..Step::default() };
     for (in_old, in_new) in pairs {
@@ -157,7 +158,7 @@ fn lines(
                     &mut step,
                     Step { number, typed: text, ..Step::default() },
                 ));
-                let echo = run.escaped(run.actions.line(number - 1).as_bytes());
+                let echo = run.escaped(run.actions.text(number - 1).as_bytes());
                 typed_part =
                     echo_in(&new.rows[index].text, at.saturating_sub(new.offsets[index]), &echo);
             }

@@ -20,13 +20,10 @@ pub fn run(
     root: &Root,
     session: &Session,
     function: &Function,
-    driver: Driver,
+    driver: Box<dyn Driver>,
     watchdog: &Arc<Watchdog>,
 ) -> Result<Transcript> {
-    // Keys for a program in memory are refused when their file is read.
-    let Driver::Lines(typist) = driver else { return Err(Error::bug()) };
-    let mut builder = TranscriptBuilder::new(Medium::Memory, session.screen());
-    builder.take_lines_from(typist);
+    let builder = TranscriptBuilder::new(driver, Medium::Memory, session.screen());
     let terminal = watchdog.start(builder, &session.settings);
     let args = session.settings.args.iter().map(|arg| placeholders::expand(arg, root, None));
     let mut context = Context::new(args.collect(), terminal);

@@ -11,7 +11,7 @@ use crate::harness::program::MemoryTerminal;
 use crate::harness::support::stopwatch::Stopwatch;
 use crate::harness::support::{interrupt, lock};
 use crate::harness::transcript::{
-    Actions, AtEnd, Broken, Echo, Ending, Moment, Transcript, TranscriptBuilder, Warning,
+    Action, Actions, AtEnd, Broken, Echo, Ending, Moment, Transcript, TranscriptBuilder, Warning,
 };
 
 const STOPPED: &str = "the session was stopped";
@@ -108,8 +108,11 @@ impl Connection {
 impl MemoryTerminal for Connection {
     fn read_line(&self, line: &mut Vec<u8>) -> io::Result<()> {
         self.step(|run| {
-            let typed = run.builder.next_line(Echo::Terminal)?.unwrap_or_default();
-            line.extend_from_slice(typed.as_bytes());
+            // Keys for a program in memory are refused when their file is read.
+            if let Some(Action::Line(typed)) = run.builder.next_action(None, Echo::Terminal)? {
+                line.extend_from_slice(typed.as_bytes());
+                line.push(b'\n');
+            }
             if line.is_empty() && run.at_end == AtEnd::Stop {
                 return Err(Ending::Stopped);
             }
@@ -130,7 +133,9 @@ impl MemoryTerminal for Connection {
     fn show(&self, bytes: &[u8]) -> io::Result<()> {
         self.step(|run| {
             run.has_written |= !bytes.is_empty();
-            Ok(run.builder.add_output(bytes)?)
+            run.builder.add_output(bytes)?;
+            run.builder.let_driver_watch();
+            Ok(())
         })
     }
 }
@@ -154,8 +159,7 @@ impl Running {
     /// What cut the run short wins over `ending`, which only followed from it.
     fn finish(mut self, ending: Ending) -> Transcript {
         let ending = self.cut_short.unwrap_or(ending);
-        let actions = &self.builder.so_far().actions;
-        let has_asked = !actions.lines.is_empty() || actions.end_of_input().is_some();
+        let has_asked = !self.builder.so_far().actions.log().is_empty();
         // A command that takes arguments and asks nothing often has nothing to say.
         let may_be_silent = self.has_args && !has_asked;
         if !self.has_written && !may_be_silent && ending.broken().is_none() {

@@ -1,19 +1,18 @@
 //! Lets a person use the program. Each key is held back until a replay would send it, so that the
 //! recording shows what its replay will.
 
-use std::collections::VecDeque;
-use std::convert::Infallible;
 use std::time::Duration;
 
 use super::dialogue::{Asked, Dialogue};
 use super::keys::{raises_signal, want_after};
 use super::link::{Halt, Step};
+use super::pty::InputMode;
 use super::secrecy::Secrecy;
 use super::waiting::{Before, Want};
-use crate::harness::screen::Window;
+use crate::harness::screen::{Code, Key, Window};
 use crate::harness::transcript::presses::{self, Press};
 use crate::harness::transcript::{
-    Actions, AtEnd, Code, Ending, Key, Moment, Person, TranscriptBuilder, Warning,
+    Action, AtEnd, Done, Ending, Form, Manner, TranscriptBuilder, Warning,
 };
 
 /// No key is held back for longer by a program that reads but never rests, so that it can be used.
@@ -21,13 +20,9 @@ const LONGEST_DELAY: Duration = Duration::from_secs(2);
 /// The same once that has happened.
 const DELAY_WHILE_RESTLESS: Duration = Duration::from_millis(30);
 
+#[derive(Default)]
 pub struct Attended {
-    person: Box<dyn Person>,
-    /// How much of the output the person has seen.
-    shown: usize,
-    /// The keys not yet sent, each with the time at which it was pressed.
-    queue: VecDeque<(Key, Duration)>,
-    /// Whether the person has asked to stop once those are sent.
+    /// Whether the person has asked to stop, once the keys that they have pressed are sent.
     is_leaving: bool,
     presses: Vec<Press>,
     /// The window before the last press, unless the terminal was gathering a line.
@@ -39,105 +34,78 @@ pub struct Attended {
 }
 
 impl Attended {
-    pub fn new(person: Box<dyn Person>) -> Self {
-        Self {
-            person,
-            shown: 0,
-            queue: VecDeque::new(),
-            is_leaving: false,
-            presses: Vec::new(),
-            before: None,
-            secrecy: Secrecy::default(),
-            is_restless: false,
-            forced_keys: 0,
+    pub fn press(&mut self, dialogue: &mut Dialogue, key: Key, mode: InputMode) -> Step<()> {
+        self.before = if mode.gathers_lines { None } else { dialogue.window() };
+        let place = dialogue.link.output().len();
+        let was_text = presses::is_editing(key);
+        let number = self.presses.len();
+        self.presses.push(Press { key, place, echo: mode.echo, was_text, is_secret: false });
+        if let Some(window) = dialogue.watch.window() {
+            let secret = self.secrecy.before_key(Some((key, mode.echo)), number, window);
+            self.presses[secret].iter_mut().for_each(|press| press.is_secret = true);
         }
+        self.forced_keys += usize::from(self.is_restless);
+        dialogue.link.press(key)
     }
 
-    pub fn relay(&mut self, dialogue: &mut Dialogue) -> Step<Infallible> {
-        loop {
-            self.wait_for_both(dialogue)?;
-            let Some((key, _)) = self.queue.pop_front() else { return Err(Halt::Stopped) };
-            let mode = dialogue.link.pty.input_mode()?;
-            self.before = if mode.gathers_lines { None } else { dialogue.window() };
-            let place = dialogue.link.output().len();
-            let was_text = presses::is_editing(key);
-            let number = self.presses.len();
-            self.presses.push(Press { key, place, echo: mode.echo, was_text, is_secret: false });
-            if let Some(window) = dialogue.watch.window() {
-                let secret = self.secrecy.before_key(Some(key), number, mode.echo, window);
-                self.presses[secret].iter_mut().for_each(|press| press.is_secret = true);
+    /// If a person was the driver, tells `builder` what they typed.
+    pub fn finish(self, builder: &mut TranscriptBuilder, ending: &Ending, at_end: AtEnd) {
+        let Manner::Presses { allows_lines } = builder.driver.manner() else { return };
+        let was_stopped = *ending == Ending::Stopped;
+        // Lines will do only if their replay ends as the person did.
+        match (presses::as_lines(&self.presses).filter(|_| allows_lines), at_end) {
+            (Some(lines), AtEnd::EndOfInput) if !was_stopped => {
+                builder.set_actions(lines, Form::Scrollback);
             }
-            self.forced_keys += usize::from(self.is_restless);
-            dialogue.link.press(key)?;
+            (Some(mut lines), AtEnd::Stop) if lines.end_of_input().is_none() => {
+                if was_stopped {
+                    lines.add(Done::EndOfInput, "", builder.so_far().output.len());
+                }
+                builder.set_actions(lines, Form::Scrollback);
+            }
+            _ => builder.set_actions(presses::as_steps(&self.presses), Form::Frames),
         }
-    }
-
-    /// Shows the last of the output, and tells `builder` what was typed.
-    pub fn finish(mut self, builder: &mut TranscriptBuilder, ending: &Ending, at_end: AtEnd) {
-        let output = &builder.so_far().output;
-        self.person.show(&output[self.shown..]);
-        builder.set_actions(self.actions(output, ending, at_end));
         if self.forced_keys > 0 {
             builder.warn(Warning::KeysForced(self.forced_keys));
         }
-        if !self.queue.is_empty() {
-            builder.warn(Warning::KeysLeftOver(self.queue.len()));
-        }
-    }
-
-    fn actions(&self, output: &[u8], ending: &Ending, at_end: AtEnd) -> Actions {
-        let was_stopped = *ending == Ending::Stopped;
-        let lines = presses::as_lines(&self.presses).filter(|_| self.person.allows_lines());
-        // Lines will do only if their replay ends as the person did.
-        match (lines, at_end) {
-            (Some(lines), AtEnd::EndOfInput) if !was_stopped => lines,
-            (Some(mut lines), AtEnd::Stop) if lines.ends_of_input.is_empty() => {
-                if was_stopped {
-                    lines.ends_of_input.push(output.len());
-                    lines.moments.push((output.len(), Moment::EndOfInput));
-                }
-                lines
-            }
-            _ => presses::as_steps(&self.presses),
+        let left_over = (0..).map_while(|skipped| builder.driver.peek(skipped)).count();
+        if left_over > 0 {
+            builder.warn(Warning::KeysLeftOver(left_over));
         }
     }
 
     /// Waits until the person has pressed a key or is leaving, and the program is ready for that.
-    fn wait_for_both(&mut self, dialogue: &mut Dialogue) -> Step<()> {
+    pub fn wait_for_both(&mut self, dialogue: &mut Dialogue) -> Step<()> {
         let mut want = self.presses.last().map_or(Want::FRAME, |last| want_after(last.key));
         dialogue.begin_wait(want, Asked::Keys);
-        let mut delay = Duration::MAX;
-        let mut delay_counts_from = Duration::ZERO;
+        // How long the next key may be held back, and since when.
+        let mut held: Option<(Duration, Duration)> = None;
         let mut is_at_rest = false;
-        let mut leaving_since = None;
         loop {
-            let next = self.queue.front().copied();
+            let next = match dialogue.link.builder.driver.peek(0) {
+                Some(Action::Press(key)) => Some(key),
+                _ => None,
+            };
             let has_come = next.is_some() || self.is_leaving;
             let nap = if is_at_rest && !has_come { None } else { Some(dialogue.nap_time()) };
-            want.next_is_signal = next.is_some_and(|(key, _)| raises_signal(key));
+            want.next_is_signal = next.is_some_and(raises_signal);
             dialogue.change_want(want);
             let is_ready = dialogue.is_ready()?;
-            self.show(dialogue);
             if is_ready {
                 self.note_how_taken(dialogue);
             }
             let now = dialogue.link.clock.now();
-            if self.is_leaving {
-                leaving_since.get_or_insert(now);
-            }
-            let since = next.map(|(_, pressed)| pressed).or(leaving_since);
-            let longest = self.longest_delay(dialogue, next.map(|(key, _)| key))?;
+            let longest = self.longest_delay(dialogue, next)?;
             // A key that was typed ahead has waited long, but the program's time begins only now.
-            if std::mem::replace(&mut delay, longest) != longest {
-                delay_counts_from = now;
+            if has_come && held.is_none_or(|(delay, _)| delay != longest) {
+                held = Some((longest, now));
             }
-            let is_overdue = since.is_some_and(|since| now - since.max(delay_counts_from) > delay);
             self.is_restless &= !is_ready;
             let is_enough = want.before == Before::Frame || self.continues_step(next);
             if has_come && is_ready && is_enough {
                 return Ok(());
             }
-            if is_overdue {
+            if held.is_some_and(|(delay, since)| now - since > delay) {
                 self.is_restless = true;
                 return Ok(());
             }
@@ -146,7 +114,11 @@ impl Attended {
                 want.before = Before::Frame;
             }
             let nap = if is_at_rest { nap } else { Some(dialogue.nap_time()) };
-            self.listen(dialogue, nap)?;
+            let keyboard = (!self.is_leaving).then_some(rustix::stdio::stdin());
+            if dialogue.link.nap(nap, keyboard)? {
+                self.is_leaving =
+                    !dialogue.link.builder.driver.read_keyboard().map_err(Halt::Failed)?;
+            }
         }
     }
 
@@ -161,26 +133,6 @@ impl Attended {
         })
     }
 
-    fn listen(&mut self, dialogue: &mut Dialogue, nap: Option<Duration>) -> Step<()> {
-        let keyboard = (!self.is_leaving).then_some(rustix::stdio::stdin());
-        if dialogue.link.nap(nap, keyboard)? {
-            let now = dialogue.link.clock.now();
-            let typed = self.person.read_keys().map_err(Halt::Failed)?;
-            self.queue.extend(typed.keys.into_iter().map(|key| (key, now)));
-            self.is_leaving = typed.is_last;
-        }
-        self.show(dialogue);
-        Ok(())
-    }
-
-    fn show(&mut self, dialogue: &Dialogue) {
-        let output = dialogue.link.output();
-        if output.len() > self.shown {
-            self.person.show(&output[self.shown..]);
-            self.shown = output.len();
-        }
-    }
-
     fn note_how_taken(&mut self, dialogue: &Dialogue) {
         if let (Some(last), Some(before)) = (self.presses.last_mut(), &self.before)
             && presses::is_editing(last.key)
@@ -191,9 +143,9 @@ impl Attended {
     }
 
     /// The screen before an Enter may go into the golden, so it needs the wait of a frame.
-    fn continues_step(&self, next: Option<(Key, Duration)>) -> bool {
+    fn continues_step(&self, next: Option<Key>) -> bool {
         match (self.presses.last(), next) {
-            (Some(last), Some((key, _))) => key.code != Code::Enter && last.is_continued_by(key),
+            (Some(last), Some(key)) => key.code != Code::Enter && last.is_continued_by(key),
             _ => false,
         }
     }

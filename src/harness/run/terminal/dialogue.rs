@@ -12,7 +12,7 @@ use crate::harness::corpus::Session;
 use crate::harness::run::crowd::Seat;
 use crate::harness::screen::{Window, ends_like_a_prompt};
 use crate::harness::support::error::Result;
-use crate::harness::transcript::{Broken, Doubt, Ending};
+use crate::harness::transcript::{Broken, Doubt, Ending, TranscriptBuilder};
 
 /// This many bytes are enough to tell how a prompt ends.
 const END_OF_PROMPT: usize = 64;
@@ -23,7 +23,7 @@ const QUIET_AFTERLIFE: Duration = Duration::from_millis(200);
 
 pub struct Dialogue<'a> {
     pub session: &'a Session,
-    pub link: Link<'a>,
+    pub link: Link,
     /// The text of a `<wait>` that is the next thing to do.
     pub awaited: Option<Awaited>,
     pub watch: ScreenWatch,
@@ -57,7 +57,7 @@ pub enum Asked {
 }
 
 impl<'a> Dialogue<'a> {
-    pub fn new(session: &'a Session, link: Link<'a>, seat: Seat<'a>) -> Self {
+    pub fn new(session: &'a Session, link: Link, seat: Seat<'a>) -> Self {
         let timeout = session.settings.timeout;
         let policy = match link.emulator {
             Some(_) => WaitPolicy::for_screen(timeout),
@@ -77,7 +77,7 @@ impl<'a> Dialogue<'a> {
     }
 
     /// The process tree is gone when this returns.
-    pub fn end(mut self, mut halt: Halt) -> Result<Ending> {
+    pub fn end(mut self, mut halt: Halt) -> Result<(TranscriptBuilder, Ending)> {
         if matches!(halt, Halt::Ended(_))
             && let Err(later) = self.hear_out_survivors()
         {
@@ -94,8 +94,8 @@ impl<'a> Dialogue<'a> {
             Halt::Broken(broken) => Ok(Ending::Broken(broken)),
             Halt::Failed(error) => Err(error),
         };
-        self.link.close();
-        ending
+        let builder = self.link.close();
+        Ok((builder, ending?))
     }
 
     /// `None` if the session has no screen.

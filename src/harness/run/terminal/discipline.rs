@@ -97,7 +97,7 @@ fn is_set_to(modes: &Termios, code: Code, byte: u8) -> bool {
 mod tests {
     use super::*;
     use crate::harness::run::terminal::pty::Pty;
-    use crate::harness::transcript::Size;
+    use crate::harness::screen::Size;
 
     #[test]
     fn it_follows_the_usual_modes() {

@@ -1,80 +1,85 @@
-//! Types a session of keys, each when the program waits for it.
+//! Performs steps of keys, each stroke when the program waits for it.
 
-use std::convert::Infallible;
+use std::collections::VecDeque;
 
 use super::dialogue::{Asked, Dialogue};
 use super::discipline::{LONGEST_LINE, is_signal_key};
 use super::late_work::LateWork;
 use super::link::{Halt, Step};
+use super::pty::InputMode;
 use super::secrecy::Secrecy;
 use super::text_wait::{self, Awaited};
 use super::waiting::{Before, Want};
+use crate::harness::screen::{Code, CursorKeys, Key};
 use crate::harness::support::error::Error;
-use crate::harness::transcript::{Code, CursorKeys, Key, KeyStep, Stroke};
+use crate::harness::transcript::{Action, Echo, Stroke};
 
-/// A session of keys, as far as it has been typed.
-struct Typing<'s> {
-    strokes: Vec<&'s Stroke>,
-    done: usize,
-    late_work: LateWork,
+#[derive(Default)]
+pub struct Steps {
+    last: Option<Stroke>,
+    /// What is not yet done of this step.
+    rest: VecDeque<Stroke>,
     secrecy: Secrecy,
 }
 
-pub fn type_all(dialogue: &mut Dialogue, steps: &[KeyStep]) -> Step<Infallible> {
-    let mut typing = Typing {
-        strokes: steps.iter().flat_map(|step| &step.strokes).collect(),
-        done: 0,
-        late_work: LateWork::default(),
-        secrecy: Secrecy::default(),
-    };
-    let Err(halt) = typing.type_all(dialogue, steps);
-    let texts = typing.strokes[typing.done..].iter().filter_map(|stroke| stroke.awaited_text());
-    Err(text_wait::after_the_end(dialogue, halt, texts))
-}
-
-impl Typing<'_> {
-    fn type_all(&mut self, dialogue: &mut Dialogue, steps: &[KeyStep]) -> Step<Infallible> {
-        self.look_out_for_next_text(dialogue);
-        for step in steps {
-            self.wait_for_frame(dialogue)?;
-            dialogue.link.builder.begin_step(step);
-            for (index, stroke) in step.strokes.iter().enumerate() {
-                let follows_a_key =
-                    index > 0 && self.last().is_some_and(|it| it.awaited_text().is_none());
-                if follows_a_key && stroke.awaited_text().is_none() {
-                    dialogue.wait_for(self.want(), Asked::Keys)?;
-                }
-                match stroke {
-                    Stroke::Press(key) => self.press(dialogue, *key)?,
-                    Stroke::Resize(size) => dialogue.link.resize(*size)?,
-                    Stroke::WaitFor(text) => {
-                        text_wait::wait_for_text(dialogue, text, self.want_of_frame())?;
-                    }
-                }
-                self.done += 1;
-                self.look_out_for_next_text(dialogue);
+impl Steps {
+    pub fn wait_for_frame(
+        &mut self,
+        dialogue: &mut Dialogue,
+        late_work: &mut LateWork,
+    ) -> Step<()> {
+        if self.last.is_none() {
+            self.look_out_for_next_text(dialogue);
+        }
+        if !self.has_just_waited() {
+            let want = Want { before: Before::Frame, ..self.want(dialogue) };
+            dialogue.wait_for(want, Asked::Keys)?;
+            // A step that begins with a wait is there for what comes late.
+            if dialogue.awaited.is_none() {
+                late_work.wait_out(dialogue, self.last.as_ref().and_then(Stroke::key))?;
             }
         }
-        self.wait_for_frame(dialogue)?;
-        Err(Halt::Stopped)
+        self.note_secrets(dialogue, None);
+        Ok(())
     }
 
-    fn wait_for_frame(&mut self, dialogue: &mut Dialogue) -> Step<()> {
-        let key = match self.last() {
-            Some(Stroke::WaitFor(_)) => return self.note_secrets(dialogue, None),
-            Some(Stroke::Press(key)) => Some(*key),
-            Some(Stroke::Resize(_)) | None => None,
-        };
-        dialogue.wait_for(self.want_of_frame(), Asked::Keys)?;
-        // A step that begins with a wait is there for what comes late.
-        if dialogue.awaited.is_none() {
-            self.late_work.wait_out(dialogue, key)?;
+    pub fn perform(
+        &mut self,
+        dialogue: &mut Dialogue,
+        strokes: Vec<Stroke>,
+        mut mode: InputMode,
+    ) -> Step<()> {
+        self.rest = strokes.into();
+        let mut is_first = true;
+        while let Some(stroke) = self.rest.front().cloned() {
+            if !std::mem::take(&mut is_first) && stroke.awaited_text().is_none() {
+                if !self.has_just_waited() {
+                    dialogue.wait_for(self.want(dialogue), Asked::Keys)?;
+                }
+                mode = dialogue.link.pty.input_mode()?;
+            }
+            match &stroke {
+                Stroke::Press(key) => self.press(dialogue, *key, mode)?,
+                Stroke::Resize(size) => dialogue.link.resize(*size)?,
+                Stroke::WaitFor(text) => {
+                    let want = Want { before: Before::Frame, ..self.want(dialogue) };
+                    text_wait::wait_for_text(dialogue, text, want)?;
+                }
+            }
+            self.last = self.rest.pop_front();
+            self.look_out_for_next_text(dialogue);
         }
-        self.note_secrets(dialogue, None)
+        Ok(())
     }
 
-    fn press(&mut self, dialogue: &mut Dialogue, key: Key) -> Step<()> {
-        self.note_secrets(dialogue, Some(key))?;
+    pub fn check_waits_to_come(&self, dialogue: &mut Dialogue, halt: Halt) -> Halt {
+        let texts = self.coming(dialogue).filter_map(Stroke::awaited_text);
+        let texts: Vec<String> = texts.map(str::to_owned).collect();
+        text_wait::after_the_end(dialogue, halt, &texts)
+    }
+
+    fn press(&mut self, dialogue: &mut Dialogue, key: Key, mode: InputMode) -> Step<()> {
+        self.note_secrets(dialogue, Some((key, mode.echo)));
         dialogue.link.press(key)?;
         if dialogue.link.discipline.gathered > LONGEST_LINE {
             return Err(Halt::from(Error::new(
@@ -85,39 +90,38 @@ impl Typing<'_> {
         Ok(())
     }
 
-    fn note_secrets(&mut self, dialogue: &mut Dialogue, next: Option<Key>) -> Step<()> {
-        let Some(window) = dialogue.watch.window() else { return Ok(()) };
-        let step = dialogue.link.builder.so_far().actions.lines.len().saturating_sub(1);
-        let echo = dialogue.link.pty.input_mode()?.echo;
-        dialogue.link.builder.hide_steps(self.secrecy.before_key(next, step, echo, window));
-        Ok(())
+    fn note_secrets(&mut self, dialogue: &mut Dialogue, next: Option<(Key, Echo)>) {
+        let Some(window) = dialogue.watch.window() else { return };
+        let step = dialogue.link.builder.so_far().actions.typed().len().saturating_sub(1);
+        dialogue.link.builder.hide_steps(self.secrecy.before_key(next, step, window));
     }
 
     fn look_out_for_next_text(&self, dialogue: &mut Dialogue) {
-        let text = self.strokes.get(self.done).and_then(|stroke| stroke.awaited_text());
-        dialogue.awaited = text.map(|text| Awaited::new(text, dialogue.link.clock.now()));
+        let now = dialogue.link.clock.now();
+        let text = self.coming(dialogue).next().and_then(Stroke::awaited_text);
+        dialogue.awaited = text.map(|text| Awaited::new(text, now));
     }
 
-    fn last(&self) -> Option<&Stroke> {
-        self.strokes[..self.done].last().copied()
+    fn has_just_waited(&self) -> bool {
+        self.last.as_ref().is_some_and(|last| last.awaited_text().is_some())
     }
 
-    fn want(&self) -> Want {
-        want_between(self.last(), &self.strokes[self.done..])
+    /// The strokes of this step and the later ones, as far as the driver knows them.
+    fn coming<'a>(&'a self, dialogue: &'a Dialogue) -> impl Iterator<Item = &'a Stroke> {
+        let later =
+            (0..).map_while(|skipped| match dialogue.link.builder.driver.peek(skipped)? {
+                Action::Step(step) => Some(&step.strokes),
+                Action::Line(_) | Action::Press(_) => None,
+            });
+        self.rest.iter().chain(later.flatten())
     }
 
-    fn want_of_frame(&self) -> Want {
-        Want { before: Before::Frame, ..self.want() }
-    }
-}
-
-/// What to wait for inside a step.
-fn want_between(last: Option<&Stroke>, coming: &[&Stroke]) -> Want {
-    let next = coming.iter().take(2).find(|stroke| !matches!(stroke, Stroke::WaitFor(_)));
-    let next_is_signal = matches!(next, Some(Stroke::Press(key)) if raises_signal(*key));
-    match last {
-        Some(Stroke::Press(key)) => Want { next_is_signal, ..want_after(*key) },
-        _ => Want { next_is_signal, ..Want::FRAME },
+    /// What to wait for between the last stroke and the next.
+    fn want(&self, dialogue: &Dialogue) -> Want {
+        let next = self.coming(dialogue).take(2).find(|stroke| stroke.awaited_text().is_none());
+        let next_is_signal = next.and_then(Stroke::key).is_some_and(raises_signal);
+        let last_key = self.last.as_ref().and_then(Stroke::key);
+        Want { next_is_signal, ..last_key.map_or(Want::FRAME, want_after) }
     }
 }
 

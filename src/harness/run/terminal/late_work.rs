@@ -9,7 +9,8 @@ use std::time::Duration;
 use super::dialogue::Dialogue;
 use super::link::Step;
 use super::waiting::Decision;
-use crate::harness::transcript::{Doubt, Key};
+use crate::harness::screen::Key;
+use crate::harness::transcript::Doubt;
 
 const WATCH: Duration = Duration::from_millis(1100);
 const BETWEEN_LOOKS: Duration = Duration::from_millis(10);

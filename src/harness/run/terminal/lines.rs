@@ -1,43 +1,40 @@
 //! Types a session of lines: whole, or key by key where there is a screen and the program takes keys.
 
-use std::convert::Infallible;
-
 use super::dialogue::{Asked, Dialogue};
 use super::discipline::{LONGEST_LINE, is_signal_key};
 use super::late_work::LateWork;
-use super::link::{Halt, Step};
+use super::link::Step;
 use super::pty::{END, InputMode};
 use super::waiting::Want;
 use crate::harness::support::error::Error;
-use crate::harness::transcript::{Actions, AtEnd, Moment, Warning};
+use crate::harness::transcript::{Action, Actions, Moment, Warning};
 
 /// A line that a terminal would cut goes in parts of this length.
 const PART: usize = if cfg!(target_os = "linux") { 4000 } else { 1000 };
 /// Of a longer line, the rest is pasted.
 const MOST_SINGLE_KEYS: usize = 1000;
 
-pub fn type_all(dialogue: &mut Dialogue) -> Step<Infallible> {
+pub fn wait_for_prompt(dialogue: &mut Dialogue, late_work: &mut LateWork) -> Step<()> {
     let has_screen = dialogue.link.emulator.is_some();
-    let mut late_work = LateWork::default();
-    loop {
-        let next_key = dialogue.link.builder.peek().and_then(|line| line.bytes().next());
-        let next_is_signal = has_screen && next_key.is_some_and(is_signal_key);
-        dialogue.wait_for(Want { next_is_signal, ..Want::FRAME }, Asked::NewLine)?;
-        let mut mode = dialogue.link.pty.input_mode()?;
-        if has_screen && !mode.gathers_lines {
-            late_work.wait_out(dialogue, None)?;
-            mode = dialogue.link.pty.input_mode()?;
-        }
-        match dialogue.link.builder.next_line(mode.echo)?.map(str::to_owned) {
-            None if dialogue.session.settings.at_end == AtEnd::Stop => return Err(Halt::Stopped),
-            None => dialogue.link.send_end()?,
-            Some(line) if has_screen => type_as_a_person(dialogue, &line[..line.len() - 1], mode)?,
-            Some(line) if line.contains(char::from(END)) => {
-                return Err(no_end_byte(dialogue).into());
-            }
-            Some(line) => paste(dialogue, &line, mode)?,
-        }
+    let next_is_signal = match dialogue.link.builder.driver.peek(0) {
+        Some(Action::Line(line)) => has_screen && line.bytes().next().is_some_and(is_signal_key),
+        _ => false,
+    };
+    dialogue.wait_for(Want { next_is_signal, ..Want::FRAME }, Asked::NewLine)?;
+    if has_screen && dialogue.may_be_at_work() && !dialogue.link.pty.input_mode()?.gathers_lines {
+        late_work.wait_out(dialogue, None)?;
     }
+    Ok(())
+}
+
+pub fn type_line(dialogue: &mut Dialogue, line: String, mode: InputMode) -> Step<()> {
+    if dialogue.link.emulator.is_some() {
+        return type_as_a_person(dialogue, &line, mode);
+    }
+    if line.contains(char::from(END)) {
+        return Err(no_end_byte(dialogue).into());
+    }
+    paste(dialogue, &(line + "\n"), mode)
 }
 
 fn type_as_a_person(dialogue: &mut Dialogue, line: &str, mode: InputMode) -> Step<()> {
@@ -79,7 +76,7 @@ fn type_as_a_person(dialogue: &mut Dialogue, line: &str, mode: InputMode) -> Ste
             && let (Some(asked), Some(now)) = (asked, dialogue.window())
             && now.has_moved_on(&asked, line)
         {
-            let number = dialogue.link.builder.so_far().actions.lines.len();
+            let number = dialogue.link.builder.so_far().actions.typed().len();
             dialogue.link.builder.warn(Warning::EnterLeftOver(number));
         }
     }
@@ -102,7 +99,7 @@ fn paste(dialogue: &mut Dialogue, text: &str, mut mode: InputMode) -> Step<()> {
 }
 
 fn no_end_byte(dialogue: &Dialogue) -> Error {
-    let number = dialogue.link.builder.so_far().actions.lines.len();
+    let number = dialogue.link.builder.so_far().actions.typed().len();
     let error = Error::new(
         "a ^D byte cannot be typed, since a terminal takes it as the end of input",
         "remove it; the input ends where the file does",

@@ -13,14 +13,12 @@ use rustix::io::Errno;
 use super::discipline::Discipline;
 use super::pty::{END, Pty};
 use crate::harness::run::supervisor::Supervisor;
-use crate::harness::screen::Emulator;
+use crate::harness::screen::{CursorKeys, Emulator, Key, Size};
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::interrupt;
 use crate::harness::support::stopwatch::Stopwatch;
 use crate::harness::support::text_file::last_line;
-use crate::harness::transcript::{
-    Broken, CursorKeys, Ending, Key, Moment, Size, Transcript, TranscriptBuilder,
-};
+use crate::harness::transcript::{Broken, Ending, Moment, Transcript, TranscriptBuilder};
 
 const NAP_WHILE_FULL: Duration = Duration::from_millis(2);
 /// A flood must not keep the runner from its other checks for longer.
@@ -62,10 +60,10 @@ impl From<io::Error> for Halt {
 
 pub type Step<T> = Result<T, Halt>;
 
-pub struct Link<'a> {
+pub struct Link {
     pub supervisor: Supervisor,
     pub pty: Pty,
-    pub builder: &'a mut TranscriptBuilder,
+    pub builder: TranscriptBuilder,
     /// If the session has a screen.
     pub emulator: Option<Emulator>,
     pub clock: Stopwatch,
@@ -80,11 +78,11 @@ pub struct Link<'a> {
     unwanted_echo: &'static [u8],
 }
 
-impl<'a> Link<'a> {
+impl Link {
     pub fn new(
         supervisor: Supervisor,
         pty: Pty,
-        builder: &'a mut TranscriptBuilder,
+        builder: TranscriptBuilder,
         emulator: Option<Emulator>,
         timeout: Duration,
     ) -> Self {
@@ -122,7 +120,9 @@ impl<'a> Link<'a> {
                 && let Some(echo) = self.pty.raise(key.signal, byte)?
             {
                 self.discipline.follow(bytes, &modes);
-                return Ok(self.add_output(&echo)?);
+                self.add_output(&echo)?;
+                self.builder.let_driver_watch();
+                return Ok(());
             }
         }
         self.send(bytes)
@@ -237,6 +237,9 @@ impl<'a> Link<'a> {
                 }
             }
         }
+        if has_printed {
+            self.builder.let_driver_watch();
+        }
         Ok(has_printed)
     }
 
@@ -252,14 +255,15 @@ impl<'a> Link<'a> {
     }
 
     /// Ends the process tree.
-    pub fn close(self) {
-        let Self { supervisor, pty, .. } = self;
+    pub fn close(self) -> TranscriptBuilder {
+        let Self { supervisor, pty, builder, .. } = self;
         // On macOS the supervisor cannot exit while its terminal holds unread output. On Linux the
         // terminal stays, so that a program which is stopped never sees an end of input first.
         if !cfg!(target_os = "linux") {
             drop(pty);
         }
         supervisor.dismiss();
+        builder
     }
 
     pub fn output(&self) -> &[u8] {

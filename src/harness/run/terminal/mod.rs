@@ -33,6 +33,7 @@ mod pty;
 mod sandbox;
 mod secrecy;
 mod text_wait;
+mod turns;
 mod waiting;
 mod watch;
 
@@ -45,7 +46,6 @@ use crate::harness::corpus::{Root, Session};
 use crate::harness::screen::{Emulator, Scrollback};
 use crate::harness::support::error::{Error, Result, SHORTAGE, is_shortage};
 use crate::harness::transcript::{Driver, Ending, Medium, Transcript, TranscriptBuilder};
-use attended::Attended;
 use dialogue::Dialogue;
 use link::Link;
 use pty::Pty;
@@ -56,13 +56,13 @@ pub fn run(
     root: &Root,
     session: &Session,
     executable: &Executable,
-    driver: Driver,
+    driver: Box<dyn Driver>,
     seat: Seat,
 ) -> Result<Transcript> {
     let settings = &session.settings;
     let screen = session.screen();
     let emulator = screen.map(|size| Emulator::new(size, Scrollback::OnlyCounted)).transpose()?;
-    let mut builder = TranscriptBuilder::new(Medium::Terminal, screen);
+    let builder = TranscriptBuilder::new(driver, Medium::Terminal, screen);
     let mut sandbox = None;
     if settings.sandbox {
         match Sandbox::new(root, &Root::files_folder(&session.name)) {
@@ -79,25 +79,8 @@ pub fn run(
             Some(file) => settings.blame("bin", Error::io("run", file.display(), &error)),
             None => settings.blame("command", cannot_start(&words[0], &error)),
         })?;
-    let link = Link::new(supervisor, pty, &mut builder, emulator, settings.timeout);
-    let mut dialogue = Dialogue::new(session, link, seat);
-    let mut attended = None;
-    let Err(halt) = match driver {
-        Driver::Lines(typist) => {
-            dialogue.link.builder.take_lines_from(typist);
-            lines::type_all(&mut dialogue)
-        }
-        Driver::Keys(steps) => {
-            dialogue.link.builder.take_keys_from(&steps);
-            keys::type_all(&mut dialogue, &steps)
-        }
-        Driver::Person(person) => attended.insert(Attended::new(person)).relay(&mut dialogue),
-    };
-    let ending = dialogue.end(halt)?;
-    if let Some(attended) = attended {
-        attended.finish(&mut builder, &ending, settings.at_end);
-    }
-    let mut transcript = builder.finish(ending);
+    let link = Link::new(supervisor, pty, builder, emulator, settings.timeout);
+    let mut transcript = turns::take_all(Dialogue::new(session, link, seat))?;
     if let Some(sandbox) = sandbox {
         sandbox.collect(&settings.files, &mut transcript);
     }

@@ -14,7 +14,8 @@ use rustix::termios::{
     self, InputModes, LocalModes, OutputModes, QueueSelector, SpecialCodeIndex, Termios, Winsize,
 };
 
-use crate::harness::transcript::{Echo, Size};
+use crate::harness::screen::Size;
+use crate::harness::transcript::Echo;
 
 /// ^D, which ends the input, or hands over part of a line.
 pub const END: u8 = 4;

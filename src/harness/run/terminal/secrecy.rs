@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::harness::screen::Window;
-use crate::harness::transcript::{Echo, Key};
+use crate::harness::screen::{Key, Window};
+use crate::harness::transcript::Echo;
 
 /// One key that shows as a mask, or not at all, is more likely a command.
 const SHORTEST: usize = 2;
@@ -27,27 +27,27 @@ struct Text {
 }
 
 impl Secrecy {
-    /// Takes in the `window` as it is before `key`, which is `None` for a frame. Gives the places
+    /// Takes in the `window` as it is before the `next` key, or else a frame. Gives the places
     /// of the keys that are now known to be secret. A place is any rising number, such as a step's.
     pub fn before_key(
         &mut self,
-        key: Option<Key>,
+        next: Option<(Key, Echo)>,
         place: usize,
-        echo: Echo,
         window: &Window,
     ) -> Range<usize> {
+        let key = next.map(|(key, _)| key);
         let mut secret = 0..0;
         if let Some(text) = self.text.as_ref().filter(|text| text.is_secret(window, key)) {
             secret = text.first_place..text.last_place + 1;
         }
-        match (key.map(Key::text), echo) {
-            (None, _) => {}
-            (Some(Some(character)), Echo::Program) => {
+        match next.map(|(key, echo)| (key.text(), echo)) {
+            None => {}
+            Some((Some(character), Echo::Program)) => {
                 let text = self.text.get_or_insert_with(|| Text::new(place, window));
                 text.add(character, place, window);
             }
-            (Some(Some(_)), Echo::Off) => secret = place..place + 1,
-            (Some(_), _) => self.text = None,
+            Some((Some(_), Echo::Off)) => secret = place..place + 1,
+            Some(_) => self.text = None,
         }
         secret
     }

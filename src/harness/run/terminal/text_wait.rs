@@ -55,22 +55,17 @@ pub fn wait_for_text(dialogue: &mut Dialogue, text: &str, want: Want) -> Step<()
 }
 
 /// A program that has ended with waits to come is broken, unless its last screen has their texts.
-pub fn after_the_end<'t>(
-    dialogue: &mut Dialogue,
-    halt: Halt,
-    texts: impl Iterator<Item = &'t str>,
-) -> Halt {
-    let mut texts = texts.peekable();
+pub fn after_the_end(dialogue: &mut Dialogue, halt: Halt, texts: &[String]) -> Halt {
     let Halt::Ended(status) = halt else { return halt };
     // A crash says more than a wait that it has cut short.
-    if texts.peek().is_none() || dialogue.link.ending_of(status).broken().is_some() {
+    if texts.is_empty() || dialogue.link.ending_of(status).broken().is_some() {
         return halt;
     }
     if let Err(later) = dialogue.hear_out_survivors() {
         return later;
     }
     let window = dialogue.window();
-    match texts.find(|text| !window.as_ref().is_some_and(|window| window.shows(text))) {
+    match texts.iter().find(|text| !window.as_ref().is_some_and(|window| window.shows(text))) {
         Some(text) => passed_by(dialogue, text).unwrap_or(Broken::EndedUnshown(text.into())).into(),
         None => halt,
     }

@@ -1,0 +1,58 @@
+//! The one loop of a run: wait for the program, ask the driver, and perform its action.
+
+use std::convert::Infallible;
+
+use super::attended::Attended;
+use super::dialogue::Dialogue;
+use super::keys::Steps;
+use super::late_work::LateWork;
+use super::lines;
+use super::link::{Halt, Step};
+use crate::harness::support::error::Result;
+use crate::harness::transcript::{Action, AtEnd, Manner, Transcript};
+
+/// What is remembered from one turn to the next.
+#[derive(Default)]
+struct Turns {
+    late_work: LateWork,
+    steps: Steps,
+    attended: Attended,
+}
+
+pub fn take_all(mut dialogue: Dialogue) -> Result<Transcript> {
+    let at_end = dialogue.session.settings.at_end;
+    let mut turns = Turns::default();
+    let Err(halt) = turns.take(&mut dialogue);
+    let halt = turns.steps.check_waits_to_come(&mut dialogue, halt);
+    let (mut builder, ending) = dialogue.end(halt)?;
+    turns.attended.finish(&mut builder, &ending, at_end);
+    Ok(builder.finish(ending))
+}
+
+impl Turns {
+    fn take(&mut self, dialogue: &mut Dialogue) -> Step<Infallible> {
+        let manner = dialogue.link.builder.driver.manner();
+        let sends_end = manner == Manner::Lines && dialogue.session.settings.at_end != AtEnd::Stop;
+        loop {
+            match manner {
+                Manner::Lines => lines::wait_for_prompt(dialogue, &mut self.late_work)?,
+                Manner::Steps => self.steps.wait_for_frame(dialogue, &mut self.late_work)?,
+                Manner::Presses { .. } => self.attended.wait_for_both(dialogue)?,
+            }
+            let mode = dialogue.link.pty.input_mode()?;
+            match dialogue.link.builder.next_action(dialogue.watch.window(), mode.echo)? {
+                Some(Action::Line(line)) => {
+                    let line = line.to_owned();
+                    lines::type_line(dialogue, line, mode)?;
+                }
+                Some(Action::Step(step)) => {
+                    let strokes = step.strokes.clone();
+                    self.steps.perform(dialogue, strokes, mode)?;
+                }
+                Some(Action::Press(key)) => self.attended.press(dialogue, key, mode)?,
+                None if sends_end => dialogue.link.send_end()?,
+                None => return Err(Halt::Stopped),
+            }
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Whoever drives a program: a session's file, a person, or the generator.
+
+use super::{Echo, KeyStep, Transcript};
+use crate::harness::screen::{Key, Window};
+use crate::harness::support::error::Result;
+
+#[derive(Clone, Copy)]
+pub enum Action<'a> {
+    /// Without its LF.
+    Line(&'a str),
+    Step(&'a KeyStep),
+    /// One key of a person's. Which line or step it belongs to is known only at the end.
+    Press(Key),
+}
+
+/// Which actions a driver gives. That decides what is waited for before each, and the golden's form.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Manner {
+    Lines,
+    /// Only for an executable.
+    Steps,
+    /// Only for an executable with a screen. If only lines are typed, they may be kept as such.
+    Presses {
+        allows_lines: bool,
+    },
+}
+
+/// It is asked for an action each time that the program is ready for one.
+pub trait Driver: Send {
+    fn manner(&self) -> Manner {
+        Manner::Lines
+    }
+
+    /// `None` ends the input. `window` is that of an executable with a screen.
+    fn next_action(
+        &mut self,
+        so_far: &Transcript,
+        window: Option<&Window>,
+        echo: Echo,
+    ) -> Option<Action<'_>>;
+
+    /// The action that will come after `skipped` others, if that is known already.
+    fn peek(&self, _skipped: usize) -> Option<Action<'_>> {
+        None
+    }
+
+    /// With `Manner::Presses`, it is called when stdin can be read, and says whether more may come.
+    fn read_keyboard(&mut self) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Sees the output when it has grown.
+    fn watch(&mut self, _so_far: &Transcript) {}
+
+    /// Sees the final output, and says how many lines or steps were left over.
+    fn finish(&mut self, _run: &Transcript) -> usize {
+        0
+    }
+}
