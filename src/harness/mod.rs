@@ -12,6 +12,8 @@ mod support;
 
 mod screen;
 
+mod os;
+
 mod transcript;
 
 mod program;

@@ -7,9 +7,9 @@ use clap::ColorChoice;
 
 use super::corpus::{Root, names};
 use super::libtest;
+use super::os::exit_guard;
 use super::program::Program;
 use super::report::failure::Look;
-use super::run::exit_guard;
 use super::support::error::Result;
 
 /// Checks the sessions under `sessions/` against the goldens under `snapshots/`.

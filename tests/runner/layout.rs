@@ -7,9 +7,10 @@ use regex::Regex;
 use crate::project::checkout;
 
 /// Each may import only from those before it.
-const LAYERS: [&str; 16] = [
+const LAYERS: [&str; 17] = [
     "support",
     "screen",
+    "os",
     "transcript",
     "program",
     "corpus",
@@ -137,15 +138,32 @@ fn only_the_golden_spells_its_marks() {
 }
 
 #[test]
+fn only_os_asks_which_system_this_is() {
+    let mut asking = mentioning("harness", r"cfg(!|_attr)?\([^;{]*\b(unix|windows|target_\w+)");
+    asking.retain(|path| !path.starts_with("harness/os/"));
+    // Two choose whole modules, and `os` itself is built on the other two.
+    let known = ["mod.rs", "run/mod.rs", "support/error.rs", "support/text_file.rs"];
+    assert_eq!(asking, known.map(|path| format!("harness/{path}")));
+}
+
+#[test]
+fn the_terminal_and_the_rule_for_waiting_have_no_io_and_no_clock() {
+    for folder in ["harness/screen", "harness/run/terminal/waiting"] {
+        let effects = r"rustix|libc|std::(fs|io|process|thread)|Instant|Stopwatch|\b(Pty|Link)\b";
+        assert_eq!(mentioning(folder, effects), [""; 0]);
+    }
+}
+
+#[test]
 fn four_files_may_be_unsafe() {
     assert_eq!(mentioning("", r"deny\(unsafe_code\)"), ["lib.rs"]);
     assert_eq!(
         mentioning("", r"allow\(unsafe_code\)"),
         [
-            "harness/run/supervisor/forked.rs",
-            "harness/run/supervisor/host.rs",
-            "harness/run/terminal/probe/injection.rs",
-            "harness/support/process.rs"
+            "harness/os/linux/injection.rs",
+            "harness/os/process.rs",
+            "harness/os/supervisor/forked.rs",
+            "harness/os/supervisor/host.rs"
         ]
     );
 }

@@ -18,10 +18,11 @@ use std::process::ExitCode;
 
 use clap::{ColorChoice, CommandFactory, Parser};
 
+use crate::harness::os::signals::{self, OnSignal};
 use crate::harness::program::Program;
 use crate::harness::report::Console;
 use crate::harness::support::error::Result;
-use crate::harness::support::interrupt::{self, OnSignal};
+use crate::harness::support::interrupt;
 use app::{App, Exit, Options};
 use commands::Command;
 
@@ -57,7 +58,7 @@ pub fn main(programs: Vec<Program>, default_root: Option<PathBuf>) -> ExitCode {
     let console = console_for(options.color, &invoked, options.root.clone());
     options.root = options.root.or(default_root);
     if !command.waits_for_a_person() {
-        interrupt::catch_signals(OnSignal::WindUp);
+        signals::catch(OnSignal::WindUp);
     }
     let name = Path::new(&invoked).file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let app = App { console: &console, options, programs, name, definition: Cli::command };

@@ -7,6 +7,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::config::Config;
 use super::{Root, Session, names};
+use crate::harness::os::IS_WINDOWS;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::interrupt;
 
@@ -127,7 +128,7 @@ pub fn walk(
         };
         let below = entry.path().as_os_str().as_encoded_bytes().get(start_of_below..);
         let mut below = String::from_utf8_lossy(below.unwrap_or_default());
-        if cfg!(windows) {
+        if IS_WINDOWS {
             below = below.replace('\\', "/").into();
         }
         visit(&below, &entry)?;

@@ -1,5 +1,7 @@
 //! The rules for a session's name: its path under `sessions/`, with `/` and without an extension.
 
+use crate::harness::os::IS_WINDOWS;
+
 /// The extension of a new session file.
 pub const USUAL_EXTENSION: &str = "in";
 pub const KEYS_EXTENSION: &str = "keys";
@@ -36,7 +38,7 @@ pub fn is_folder_passed_over(folder_name: &str) -> bool {
 
 /// Whether a session of this name would be found under `sessions/`.
 pub fn is_valid(name: &str) -> bool {
-    let is_forbidden = |c: char| c.is_control() || (cfg!(windows) && matches!(c, '\\' | ':'));
+    let is_forbidden = |c: char| c.is_control() || (IS_WINDOWS && matches!(c, '\\' | ':'));
     let mut folders = name.split('/');
     let own_name = folders.next_back().unwrap_or_default();
     !name.contains(is_forbidden)

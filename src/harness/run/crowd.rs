@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::Duration;
 
-use crate::harness::support::open_files;
+use crate::harness::os::open_files;
 
 /// Sleepers cost no processor, but each holds a terminal and its program's memory.
 const MOST_FOR_A_CORE: usize = 32;

@@ -8,6 +8,7 @@ use super::job::Job;
 use super::pool::{self, Task};
 use crate::harness::corpus::config::{Settings, Target};
 use crate::harness::corpus::{Root, Session};
+use crate::harness::os::supervisor::Supervisor;
 use crate::harness::render::Rendering;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::transcript::Driver;
@@ -105,9 +106,8 @@ impl Engine {
     }
 }
 
-#[cfg(unix)]
 impl Drop for Engine {
     fn drop(&mut self) {
-        super::supervisor::Supervisor::end_idle();
+        Supervisor::end_idle();
     }
 }

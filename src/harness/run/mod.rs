@@ -6,16 +6,14 @@ mod engine;
 mod job;
 mod memory;
 mod pool;
-#[cfg(unix)]
-mod supervisor;
-#[cfg(unix)]
+#[cfg_attr(not(unix), path = "no_terminal.rs")]
 mod terminal;
+
+use std::path::{Path, PathBuf};
 
 pub use crowd::Room;
 pub use engine::Engine;
 pub use job::{Job, Step};
-pub use memory::exit_guard;
-use std::path::{Path, PathBuf};
 
 /// What to start on a terminal.
 struct Executable<'a> {
@@ -30,30 +28,4 @@ struct Executable<'a> {
 /// The file to run for a command's first word. A bare name is left for the search of `PATH`.
 fn locate(program: &str, folder: &Path) -> PathBuf {
     if program.contains(std::path::is_separator) { folder.join(program) } else { program.into() }
-}
-
-#[cfg(not(unix))]
-mod terminal {
-    //! This system has no pseudo-terminals.
-
-    use super::Executable;
-    use super::crowd::Seat;
-    use crate::harness::corpus::{Root, Session};
-    use crate::harness::support::error::{Error, Result};
-    use crate::harness::transcript::{Driver, Transcript};
-
-    pub fn run(
-        root: &Root,
-        session: &Session,
-        _: &Executable,
-        _: Box<dyn Driver>,
-        _: Seat,
-    ) -> Result<Transcript> {
-        let folder = root.path().display();
-        let error = Error::new(
-            "`command` needs a Unix pseudo-terminal, which this system lacks",
-            format_args!("run the sessions of {folder} under WSL, or test the program in memory"),
-        );
-        Err(session.settings.blame("command", error))
-    }
 }

@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display};
 
+use super::SignalKey;
+
 const ESC: u8 = 0x1b;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -93,6 +95,11 @@ impl Key {
             Code::Char(character) if self.modifiers == Modifiers::default() => Some(character),
             _ => None,
         }
+    }
+
+    /// Whether it raises a signal in a terminal's usual modes.
+    pub fn raises_signal(self) -> bool {
+        matches!(self.bytes(CursorKeys::Normal)[..], [byte] if SignalKey::usually(byte).is_some())
     }
 
     /// False for Ctrl with a character that has no control code.

@@ -1,7 +1,8 @@
-//! A terminal's screen: output goes in, and rows of styled text come out. There is no I/O here.
+//! A terminal with no I/O: its keys, its modes, and the screen that it makes of output.
 
 #[cfg(feature = "screen")]
 mod cells;
+mod discipline;
 #[cfg(feature = "screen")]
 mod emulator;
 #[cfg(not(feature = "screen"))]
@@ -12,6 +13,8 @@ mod handler;
 pub mod key;
 #[cfg(feature = "screen")]
 mod margins;
+mod model;
+mod modes;
 mod size;
 #[cfg(feature = "screen")]
 mod terminal;
@@ -21,10 +24,13 @@ mod tests;
 mod unparsed;
 mod window;
 
+pub use discipline::echo_of;
 pub use emulator::Emulator;
 pub use key::{Code, CursorKeys, Key, Modifiers};
+pub use model::TerminalModel;
+pub use modes::{Control, END, Echo, Modes, SignalKey};
 pub use size::Size;
-pub use window::{Cursor, Row, Span, Window, ends_like_a_prompt};
+pub use window::{Cursor, Row, Span, Window};
 
 /// What becomes of the rows that scroll off the top of the window.
 #[derive(Clone, Copy, PartialEq)]

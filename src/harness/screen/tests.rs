@@ -1,8 +1,8 @@
-//! The emulator as a table. Each window is what xterm 379 shows after the same output.
+//! The terminal as tables. Each window is what xterm 379 shows after the same output.
 
 use anstyle::Effects;
 
-use super::{Emulator, Scrollback, Size};
+use super::*;
 
 const FULL: &str = "abcdef\r\nghijkl\r\nmnopqr\r\nstuvwx";
 
@@ -67,4 +67,94 @@ fn a_narrower_window_keeps_its_first_row_while_there_is_room() {
     emulator.resize(Size { columns: 6, rows: 4 });
     assert_eq!(rows_of(&emulator), "abcdef|>||");
     assert_eq!((emulator.window().cursor.row, emulator.take_scrolled().len()), (1, 0));
+}
+
+/// As a terminal starts.
+const USUAL: Modes = Modes {
+    gathers_lines: true,
+    echoes: true,
+    spells_controls: true,
+    echoes_end: false,
+    signals_flush: true,
+    any_key_resumes: false,
+    cr_is_enter: true,
+    controls: [
+        Some((0x11, Control::ResumeOutput)),
+        Some((0x13, Control::StopOutput)),
+        Some((0x03, Control::Signal(SignalKey::Interrupt))),
+        Some((0x04, Control::EndLine)),
+        Some((0x15, Control::EndLine)),
+        Some((0x7f, Control::Erase)),
+        Some((0x16, Control::TakeNextLiterally)),
+        None,
+        None,
+        None,
+        None,
+    ],
+};
+
+fn typed_at(typed: &str, modes: &Modes) -> TerminalModel {
+    let mut model = TerminalModel::new(Some(after("")));
+    model.note_typed(typed.as_bytes(), modes);
+    model
+}
+
+#[test]
+fn typed_bytes_are_followed_as_the_kernel_takes_them() {
+    let raw = Modes { gathers_lines: false, echoes: false, ..USUAL };
+    // What is typed; the bytes held back; whether output is stopped; the echo if ^C then signals.
+    for (typed, modes, gathered, is_stopped, echo) in [
+        ("a\tb\x1b[A", USUAL, 6, false, Some("^C")),
+        ("ab\x7f\x7f\x7fc", USUAL, 1, false, Some("^C")),
+        ("ab\rc", USUAL, 1, false, Some("^C")),
+        ("ab\x15", USUAL, 0, false, Some("^C")),
+        ("a\x13b", USUAL, 2, true, None),
+        ("\x13\x11", USUAL, 0, false, Some("^C")),
+        ("a\x13\x03", USUAL, 0, false, Some("^C")),
+        ("\x16", USUAL, 0, false, None),
+        ("\x16\x13\x16\r\x16\x16", USUAL, 3, false, Some("^C")),
+        ("a\x13b", Modes { any_key_resumes: true, ..USUAL }, 2, false, Some("^C")),
+        ("ab\x03", Modes { signals_flush: false, ..USUAL }, 2, false, Some("^C")),
+        ("ab\r", Modes { cr_is_enter: false, ..USUAL }, 3, false, Some("^C")),
+        ("", Modes { spells_controls: false, ..USUAL }, 0, false, Some("\x03")),
+        ("ab\x16", raw, 0, false, Some("")),
+    ] {
+        let model = typed_at(typed, &modes);
+        let signal = model.signal_for(b"\x03", &modes);
+        assert_eq!(signal, echo.map(|echo| (SignalKey::Interrupt, echo.into())), "{typed:?}");
+        let line = model.discipline;
+        assert_eq!((line.gathered, line.is_output_stopped), (gathered, is_stopped), "{typed:?}");
+    }
+}
+
+#[test]
+fn an_echo_of_ctrl_d_is_left_out_only_where_the_system_gives_one() {
+    let bsd = Modes { echoes_end: true, ..USUAL };
+    for (typed, modes, output, kept) in [
+        ("\x04", bsd, "^D\x08\x08bye", "bye"),
+        ("\x04", bsd, "^Dbye", "bye"),
+        ("\x04", Modes { spells_controls: false, ..bsd }, "\x04\x04bye", "\x04bye"),
+        ("\x04", Modes { echoes: false, ..bsd }, "^Dbye", "^Dbye"),
+        ("\x04", USUAL, "^Dbye", "^Dbye"),
+        ("a", bsd, "^Dbye", "^Dbye"),
+    ] {
+        let mut model = typed_at(typed, &modes);
+        assert_eq!(model.without_echo_of_end(output.as_bytes()), kept.as_bytes(), "{output:?}");
+        assert_eq!(model.without_echo_of_end(b"^D"), b"^D", "only the next output has the echo");
+    }
+}
+
+#[test]
+fn the_window_the_keys_and_the_replies_follow_the_output() {
+    let mut model = typed_at("", &USUAL);
+    let up = Key::plain(Code::Cursor('A'));
+    assert_eq!(model.bytes_of(up), b"\x1b[A");
+    assert!(!model.window().unwrap().shows("a"));
+    model.show(b"a\x1b[?1h\x1b[6n").unwrap();
+    model.show(b"b\x1b[6n").unwrap();
+    assert_eq!(model.bytes_of(up), b"\x1bOA");
+    assert_eq!(model.replies, b"\x1b[1;2R\x1b[1;3R");
+    assert!(model.window().unwrap().shows("ab"));
+    model.resize(Size { columns: 6, rows: 2 });
+    assert_eq!(model.window().unwrap().rows.len(), 2);
 }

@@ -4,8 +4,6 @@ use std::ops::Range;
 
 use anstyle::Style;
 
-use crate::harness::support::text_file::last_line;
-
 /// What a password field shows for each character.
 const MASKS: [char; 4] = ['*', '•', '▪', '●'];
 
@@ -58,28 +56,7 @@ impl Row {
     }
 }
 
-/// Whether text ends in an unfinished line, other than one like `Loading...`.
-pub fn ends_like_a_prompt(text: &[u8]) -> bool {
-    let line = last_line(text).trim_ascii_end();
-    !line.is_empty() && !line.ends_with(b"...") && !line.ends_with("…".as_bytes())
-}
-
 impl Window {
-    /// Whether it looks like a question or a menu, and not like the end of some printed lines.
-    pub fn is_asking(&self) -> bool {
-        let has_text_from = |row: usize| self.rows[row..].iter().any(|row| !row.is_blank());
-        let has_text_after = self.rows[self.cursor.row].text.len() > self.cursor.offset
-            || has_text_from(self.cursor.row + 1);
-        has_text_after
-            || (!self.cursor.is_visible && has_text_from(0))
-            || ends_like_a_prompt(self.cursor_line().as_bytes())
-    }
-
-    /// Whether the cursor is to be seen, after text that ends as a question does.
-    pub fn is_at_a_prompt(&self) -> bool {
-        self.cursor.is_visible && ends_like_a_prompt(self.cursor_line().as_bytes())
-    }
-
     pub fn is_mask(character: char) -> bool {
         MASKS.contains(&character)
     }
@@ -143,7 +120,7 @@ impl Window {
     }
 
     /// The line of the cursor, up to the cursor.
-    fn cursor_line(&self) -> String {
+    pub fn cursor_line(&self) -> String {
         self.text_to_cursor_from(self.cursor_line_start() - self.top)
     }
 

@@ -1,20 +1,11 @@
-//! Whether the user has asked the run to stop, and the signals that ask it.
+//! Whether the user has asked the run to stop.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock, Once};
+use std::sync::{Arc, LazyLock};
 
 use super::error::{Error, Result};
 
-static RAISED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
-
-/// What the first SIGINT, SIGTERM or SIGHUP does. A second one always ends the process.
-#[derive(Clone, Copy, PartialEq)]
-pub enum OnSignal {
-    /// Raises the flag, so that the command can report what it has.
-    WindUp,
-    /// Puts the terminal back, removes the temporary folders and ends the process.
-    End,
-}
+pub static RAISED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 pub fn is_raised() -> bool {
     RAISED.load(Ordering::Relaxed)
@@ -28,59 +19,6 @@ pub fn raise() {
 pub fn check() -> Result<()> {
     if is_raised() {
         return Err(Error::new("interrupted", "run the command again to finish"));
-    }
-    Ok(())
-}
-
-/// Takes over the signals. Only the first call in a process counts.
-pub fn catch_signals(on_signal: OnSignal) {
-    static CAUGHT: Once = Once::new();
-    CAUGHT.call_once(|| {
-        // If this fails the signals keep their default, which also stops the run.
-        let _ = install(on_signal);
-    });
-}
-
-#[cfg(unix)]
-fn install(on_signal: OnSignal) -> std::io::Result<()> {
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-    let mut wanted = vec![SIGINT, SIGTERM];
-    // Under nohup the run is meant to outlive its terminal.
-    if !super::process::ignores_signal(SIGHUP) {
-        wanted.push(SIGHUP);
-    }
-    if on_signal == OnSignal::End && !super::process::ignores_signal(SIGQUIT) {
-        wanted.push(SIGQUIT);
-    }
-    let mut signals = signal_hook::iterator::Signals::new([0; 0])?;
-    let listener = signals.handle();
-    std::thread::Builder::new().name("signals".into()).spawn(move || {
-        let forgiven = match on_signal {
-            OnSignal::WindUp => 1,
-            OnSignal::End => 0,
-        };
-        if let Some(signal) = signals.forever().nth(forgiven) {
-            super::raw_terminal::restore();
-            let _no_new_folders = super::temp_folder::remove_all();
-            let _ = signal_hook::low_level::emulate_default_handler(signal);
-        }
-    })?;
-    for signal in wanted {
-        signal_hook::flag::register(signal, Arc::clone(&RAISED))?;
-        listener.add_signal(signal)?;
-    }
-    Ok(())
-}
-
-/// There are no sandboxes here, so the default serves for `OnSignal::End`.
-#[cfg(not(unix))]
-fn install(on_signal: OnSignal) -> std::io::Result<()> {
-    use signal_hook::consts::{SIGINT, SIGTERM};
-    if on_signal == OnSignal::WindUp {
-        for signal in [SIGINT, SIGTERM] {
-            signal_hook::flag::register_conditional_default(signal, Arc::clone(&RAISED))?;
-            signal_hook::flag::register(signal, Arc::clone(&RAISED))?;
-        }
     }
     Ok(())
 }

@@ -1,20 +1,11 @@
-//! What any part may need: errors, text files, escaping, wording, interruption and limits.
+//! What any part may need: errors, text files, escaping, wording and interruption.
 
 pub mod cargo;
 pub mod error;
 pub mod escape;
 pub mod folder;
 pub mod interrupt;
-pub mod open_files;
-#[cfg(unix)]
-pub mod plain_unix;
-#[cfg(unix)]
-pub mod process;
-#[cfg(unix)]
-pub mod raw_terminal;
 pub mod stopwatch;
-#[cfg(unix)]
-pub mod temp_folder;
 pub mod text_file;
 pub mod visible;
 pub mod wording;

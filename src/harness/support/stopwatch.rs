@@ -18,7 +18,6 @@ impl Stopwatch {
     }
 
     /// Says that the owner is about to sleep for this long.
-    #[cfg(unix)]
     pub fn plan_gap(&mut self, gap: Duration) {
         self.planned_gap = gap;
     }

@@ -1,7 +1,7 @@
 //! The log of what was done in a run, each action with its place in the output or in a text made from it.
 
 use super::Form;
-use crate::harness::screen::Size;
+use crate::harness::screen::{Echo, Size};
 
 #[derive(Clone, Debug, Default)]
 pub struct Actions {
@@ -41,15 +41,6 @@ pub enum Moment {
     /// The text of a line has been typed, and the program is still waiting.
     BeforeEnter,
     Resize(Size),
-}
-
-/// Who shows a line as it is typed.
-#[derive(Clone, Copy, PartialEq, Debug)]
-pub enum Echo {
-    Terminal,
-    /// The program reads keys itself, as readline does, and may or may not show them.
-    Program,
-    Off,
 }
 
 impl Actions {

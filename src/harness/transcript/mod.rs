@@ -14,8 +14,9 @@ mod warning;
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+pub use crate::harness::screen::Echo;
 use crate::harness::screen::Size;
-pub use actions::{Actions, Done, Echo, Moment};
+pub use actions::{Actions, Done, Moment};
 pub use builder::TranscriptBuilder;
 pub use driver::{Action, Driver, Manner};
 pub use ending::{AtEnd, Broken, Ending, Glimpse};

@@ -3,10 +3,11 @@
 use std::io::{self, IsTerminal};
 
 use crate::harness::cli::app::{App, Exit};
-use crate::harness::cli::person::{self, LineRecorder};
+use crate::harness::cli::person::{self, KeyRecorder, LineRecorder};
 use crate::harness::cli::recording::Recording;
 use crate::harness::cli::save;
 use crate::harness::corpus::{GoldenKind, Root, Session, names};
+use crate::harness::os::raw_terminal;
 use crate::harness::render::Rendering;
 use crate::harness::report::Console;
 use crate::harness::run::Engine;
@@ -81,7 +82,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
 }
 
 fn let_the_person_type(console: &Console, engine: &Engine, session: &Session) -> Result<Rendering> {
-    let is_at_terminal = person::has_capable_terminal() && io::stdout().is_terminal();
+    let is_at_terminal = person::can_press_keys() && io::stdout().is_terminal();
     let size = session.screen().filter(|_| is_at_terminal && session.settings.is_executable());
     if session.is_keys() && size.is_none() {
         return Err(Error::new(
@@ -96,7 +97,13 @@ fn let_the_person_type(console: &Console, engine: &Engine, session: &Session) ->
     let program = visible(&session.settings.describe_target());
     let run = if let Some(size) = size {
         console.say(&format!("Recording {program}. Quit it, or press Ctrl-] to stop it.\n\n"));
-        pass_keys_through(console, engine, session, size)
+        let is_too_small = |own: &Size| own.rows < size.rows || own.columns < size.columns;
+        if let Some(own) = raw_terminal::size().filter(is_too_small) {
+            console.warn(&format!(
+                "this terminal is {own} and the session's screen is {size}, so you will not see all of it"
+            ));
+        }
+        engine.play(&session.for_recording(), KeyRecorder::new(session, size)?)
     } else {
         let keys = "Ctrl-D ends the input; Ctrl-C saves nothing.";
         console.say(&format!("Recording {program}. {keys}\n\n"));
@@ -106,35 +113,6 @@ fn let_the_person_type(console: &Console, engine: &Engine, session: &Session) ->
     let run = run?;
     console.say("\n");
     Ok(run)
-}
-
-#[cfg(unix)]
-fn pass_keys_through(
-    console: &Console,
-    engine: &Engine,
-    session: &Session,
-    size: Size,
-) -> Result<Rendering> {
-    use person::KeyRecorder;
-
-    if let Some(own) = KeyRecorder::size_if_under(size) {
-        console.warn(&format!(
-            "this terminal is {own} and the session's screen is {size}, so you will not see all of it"
-        ));
-    }
-    let person = KeyRecorder::new(session, size)?;
-    engine.play(&session.for_recording(), person)
-}
-
-/// The engine says that no executable runs here.
-#[cfg(not(unix))]
-fn pass_keys_through(
-    _: &Console,
-    engine: &Engine,
-    session: &Session,
-    _: Size,
-) -> Result<Rendering> {
-    engine.play(session, LineRecorder::new())
 }
 
 fn warn_of(console: &Console, session: &Session, run: &Rendering) {

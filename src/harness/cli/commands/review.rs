@@ -6,14 +6,19 @@ use crate::harness::check::leniency::Leniency;
 use crate::harness::check::{Checked, judge};
 use crate::harness::cli::app::{App, Exit};
 use crate::harness::cli::pending::{self, Confirmed};
+use crate::harness::cli::person::{self, keyboard};
 use crate::harness::cli::selection::Selection;
 use crate::harness::corpus::{Root, Session};
 use crate::harness::diff::Extent;
+use crate::harness::os::raw_terminal::RawTerminal;
+use crate::harness::os::signals::{self, OnSignal};
 use crate::harness::report::failure::Look;
 use crate::harness::report::paint::BOLD;
 use crate::harness::report::{Console, failure};
+use crate::harness::screen::Key;
 use crate::harness::store::{self, Moves, Stored};
 use crate::harness::support::error::Result;
+use crate::harness::support::interrupt;
 use crate::harness::support::visible::visible;
 
 #[derive(Clone, Copy)]
@@ -104,8 +109,7 @@ fn describe(
 /// The end of input quits, and no answer is a default.
 fn ask(console: &Console) -> Result<Choice> {
     let question = console.paint.text(BOLD, "[a]ccept, [r]eject, [s]kip or [q]uit? ");
-    #[cfg(unix)]
-    if crate::harness::cli::person::has_capable_terminal() {
+    if person::can_press_keys() {
         let (word, choice) = ask_for_a_key(console, &question)?;
         console.say(&format!("{word}\n\n"));
         return Ok(choice);
@@ -129,14 +133,8 @@ fn ask(console: &Console) -> Result<Choice> {
     }
 }
 
-#[cfg(unix)]
 fn ask_for_a_key(console: &Console, question: &str) -> Result<(&'static str, Choice)> {
-    use crate::harness::cli::person::keyboard;
-    use crate::harness::screen::Key;
-    use crate::harness::support::interrupt::{self, OnSignal};
-    use crate::harness::support::raw_terminal::RawTerminal;
-
-    interrupt::catch_signals(OnSignal::End);
+    signals::catch(OnSignal::End);
     let terminal = RawTerminal::enter()?;
     console.say(question);
     loop {

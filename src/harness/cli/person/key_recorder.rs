@@ -1,15 +1,14 @@
 //! A person using a program as it is: each key goes to it, and its screen is drawn for them.
 
 use std::collections::VecDeque;
-use std::io;
 
 use super::keyboard;
 use super::painter::Painter;
 use crate::harness::corpus::Session;
+use crate::harness::os::raw_terminal::RawTerminal;
+use crate::harness::os::signals::{self, OnSignal};
 use crate::harness::screen::{Emulator, Key, Scrollback, Size, Window};
 use crate::harness::support::error::{Error, Result};
-use crate::harness::support::interrupt::{self, OnSignal};
-use crate::harness::support::raw_terminal::RawTerminal;
 use crate::harness::transcript::{Action, Driver, Echo, Manner, Transcript};
 
 /// As in telnet. Every other key, Ctrl-C too, belongs to the program.
@@ -31,7 +30,7 @@ impl KeyRecorder {
     /// `session` is as the user named it: one that is named as keys is never saved as lines.
     pub fn new(session: &Session, size: Size) -> Result<Self> {
         let emulator = Emulator::new(size, Scrollback::Kept)?;
-        interrupt::catch_signals(OnSignal::End);
+        signals::catch(OnSignal::End);
         Ok(Self {
             terminal: RawTerminal::enter()?,
             emulator,
@@ -40,14 +39,6 @@ impl KeyRecorder {
             shown: 0,
             keys: VecDeque::new(),
         })
-    }
-
-    /// Of the person's own terminal, if it is known to be smaller than `wanted`.
-    pub fn size_if_under(wanted: Size) -> Option<Size> {
-        let own = rustix::termios::tcgetwinsize(io::stdin()).ok()?;
-        let size = Size { columns: own.ws_col, rows: own.ws_row };
-        (size.rows > 0 && (size.rows < wanted.rows || size.columns < wanted.columns))
-            .then_some(size)
     }
 }
 

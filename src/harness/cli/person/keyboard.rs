@@ -4,11 +4,9 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-
+use crate::harness::os::raw_terminal::RawTerminal;
 use crate::harness::screen::key::NAMES;
 use crate::harness::screen::{Code, CursorKeys, Key, Modifiers};
-use crate::harness::support::raw_terminal::RawTerminal;
 
 const ESC: u8 = 0x1b;
 /// How long the rest of an escape sequence may take to arrive.
@@ -47,7 +45,7 @@ pub fn read_key(terminal: &RawTerminal) -> Option<Key> {
 /// Waits for input, and reads it `most` bytes at a time up to the end of a key.
 pub fn read_keys(terminal: &RawTerminal, most: usize) -> Option<Vec<Key>> {
     let mut bytes = Vec::new();
-    while bytes.is_empty() || (is_unfinished(&bytes) && is_more_coming()) {
+    while bytes.is_empty() || (is_unfinished(&bytes) && terminal.has_input_within(REST_OF_KEY)) {
         let more = terminal.read(most);
         if more.is_empty() {
             return None;
@@ -55,11 +53,6 @@ pub fn read_keys(terminal: &RawTerminal, most: usize) -> Option<Vec<Key>> {
         bytes.extend(more);
     }
     Some(keys_of(&bytes))
-}
-
-fn is_more_coming() -> bool {
-    let mut keyboard = [PollFd::from_borrowed_fd(rustix::stdio::stdin(), PollFlags::IN)];
-    poll(&mut keyboard, Timespec::try_from(REST_OF_KEY).ok().as_ref()) == Ok(1)
 }
 
 /// Whether more bytes may be on their way to complete the last key.

@@ -8,6 +8,7 @@ use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::history::MemHistory;
 use rustyline::{ColorMode, Config, Editor};
 
+use crate::harness::os::raw_terminal::without_echo;
 use crate::harness::screen::Window;
 use crate::harness::support::escape::escaped;
 use crate::harness::support::interrupt;
@@ -91,20 +92,6 @@ fn read_plain(prompt: &str, echo: Echo) -> Option<String> {
         Some(line) => print(&(escaped(line.as_bytes()) + "\n")),
     }
     line
-}
-
-fn without_echo<T>(read: impl FnOnce() -> T) -> T {
-    #[cfg(unix)]
-    if let Ok(usual) = rustix::termios::tcgetattr(io::stdin()) {
-        use rustix::termios::{LocalModes, OptionalActions::Now, tcsetattr};
-        let mut hidden = usual.clone();
-        hidden.local_modes -= LocalModes::ECHO;
-        let _ = tcsetattr(io::stdin(), Now, &hidden);
-        let line = read();
-        let _ = tcsetattr(io::stdin(), Now, &usual);
-        return line;
-    }
-    read()
 }
 
 fn print(text: &str) {

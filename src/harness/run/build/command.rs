@@ -7,9 +7,8 @@ use std::time::Duration;
 
 use crate::harness::corpus::config::Settings;
 use crate::harness::corpus::{Root, placeholders};
+use crate::harness::os::supervisor::Supervisor;
 use crate::harness::run::locate;
-#[cfg(unix)]
-use crate::harness::run::supervisor::Supervisor;
 use crate::harness::support::error::{Error, Result, SHORTAGE, is_shortage};
 use crate::harness::support::interrupt;
 use crate::harness::support::stopwatch::Stopwatch;
@@ -124,28 +123,4 @@ fn last_lines(mut log: &File) -> io::Result<String> {
     let is_cut = skipped_bytes > 0 || skipped_lines > 0;
     let heading = if is_cut { "… earlier output not shown\n" } else { "" };
     Ok(heading.to_owned() + &lines[skipped_lines..].join("\n"))
-}
-
-/// Where there is no supervisor, only the build's first process can be stopped.
-#[cfg(not(unix))]
-struct Supervisor(std::process::Child);
-
-#[cfg(not(unix))]
-impl Supervisor {
-    fn spawn_build(mut command: Command) -> io::Result<Self> {
-        command.spawn().map(Self)
-    }
-
-    fn status(&mut self) -> Option<std::process::ExitStatus> {
-        self.0.try_wait().ok().flatten()
-    }
-
-    fn release(self) {}
-}
-
-#[cfg(not(unix))]
-impl Drop for Supervisor {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-    }
 }

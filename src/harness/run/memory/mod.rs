@@ -1,8 +1,6 @@
 //! Runs a Rust function against in-memory streams that behave like a terminal.
 
-pub mod exit_guard;
 mod panics;
-mod priority;
 mod watchdog;
 
 use std::io::Write;
@@ -10,6 +8,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 
 use crate::harness::corpus::{Root, Session, placeholders};
+use crate::harness::os::exit_guard;
 use crate::harness::program::{Context, Function};
 use crate::harness::support::error::{Error, Result};
 use crate::harness::transcript::{Driver, Medium, Transcript, TranscriptBuilder};

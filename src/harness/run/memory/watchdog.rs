@@ -5,9 +5,10 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::priority::Priority;
 use crate::harness::corpus::config::Settings;
+use crate::harness::os::priority::Priority;
 use crate::harness::program::MemoryTerminal;
+use crate::harness::screen::echo_of;
 use crate::harness::support::stopwatch::Stopwatch;
 use crate::harness::support::{interrupt, lock};
 use crate::harness::transcript::{
@@ -141,17 +142,8 @@ impl MemoryTerminal for Connection {
 }
 
 impl Running {
-    /// A terminal shows a typed control as `^[`, so that it does not act on the screen.
     fn echo_on_screen(&mut self, text: &[u8]) -> Result<(), Broken> {
-        let mut echo = Vec::with_capacity(text.len());
-        for &byte in text {
-            if byte.is_ascii_control() && byte != b'\t' {
-                echo.extend([b'^', byte ^ 0x40]);
-            } else {
-                echo.push(byte);
-            }
-        }
-        self.builder.add_output(&echo)?;
+        self.builder.add_output(&echo_of(text))?;
         self.builder.mark(Moment::BeforeEnter);
         self.builder.add_output(b"\n")
     }

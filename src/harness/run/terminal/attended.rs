@@ -1,24 +1,19 @@
 //! Lets a person use the program. Each key is held back until a replay would send it, so that the
 //! recording shows what its replay will.
 
+use std::rc::Rc;
 use std::time::Duration;
 
-use super::dialogue::{Asked, Dialogue};
-use super::keys::{raises_signal, want_after};
-use super::link::{Halt, Step};
-use super::pty::InputMode;
+use super::dialogue::Dialogue;
+use super::halt::Halt;
 use super::secrecy::Secrecy;
-use super::waiting::{Before, Want};
-use crate::harness::screen::{Code, Key, Window};
+use super::waiting::patience::longest_delay;
+use super::waiting::{Asked, Before, WaitGoal};
+use crate::harness::screen::{Code, Key, Modes, Window};
 use crate::harness::transcript::presses::{self, Press};
 use crate::harness::transcript::{
     Action, AtEnd, Done, Ending, Form, Manner, TranscriptBuilder, Warning,
 };
-
-/// No key is held back for longer by a program that reads but never rests, so that it can be used.
-const LONGEST_DELAY: Duration = Duration::from_secs(2);
-/// The same once that has happened.
-const DELAY_WHILE_RESTLESS: Duration = Duration::from_millis(30);
 
 #[derive(Default)]
 pub struct Attended {
@@ -26,7 +21,7 @@ pub struct Attended {
     is_leaving: bool,
     presses: Vec<Press>,
     /// The window before the last press, unless the terminal was gathering a line.
-    before: Option<Window>,
+    before: Option<Rc<Window>>,
     secrecy: Secrecy,
     /// Whether the last key was sent although the program was not waiting.
     is_restless: bool,
@@ -34,14 +29,14 @@ pub struct Attended {
 }
 
 impl Attended {
-    pub fn press(&mut self, dialogue: &mut Dialogue, key: Key, mode: InputMode) -> Step<()> {
-        self.before = if mode.gathers_lines { None } else { dialogue.window() };
+    pub fn press(&mut self, dialogue: &mut Dialogue, key: Key, modes: Modes) -> Result<(), Halt> {
+        self.before = if modes.gathers_lines { None } else { dialogue.link.model.window() };
         let place = dialogue.link.output().len();
         let was_text = presses::is_editing(key);
         let number = self.presses.len();
-        self.presses.push(Press { key, place, echo: mode.echo, was_text, is_secret: false });
+        self.presses.push(Press { key, place, echo: modes.echo(), was_text, is_secret: false });
         if let Some(window) = dialogue.watch.window() {
-            let secret = self.secrecy.before_key(Some((key, mode.echo)), number, window);
+            let secret = self.secrecy.before_key(Some((key, modes.echo())), number, window);
             self.presses[secret].iter_mut().for_each(|press| press.is_secret = true);
         }
         self.forced_keys += usize::from(self.is_restless);
@@ -75,9 +70,9 @@ impl Attended {
     }
 
     /// Waits until the person has pressed a key or is leaving, and the program is ready for that.
-    pub fn wait_for_both(&mut self, dialogue: &mut Dialogue) -> Step<()> {
-        let mut want = self.presses.last().map_or(Want::FRAME, |last| want_after(last.key));
-        dialogue.begin_wait(want, Asked::Keys);
+    pub fn wait_for_both(&mut self, dialogue: &mut Dialogue) -> Result<(), Halt> {
+        let mut goal = WaitGoal::after(self.presses.last().map(|last| last.key));
+        dialogue.begin_wait(goal, Asked::Keys);
         // How long the next key may be held back, and since when.
         let mut held: Option<(Duration, Duration)> = None;
         let mut is_at_rest = false;
@@ -88,20 +83,22 @@ impl Attended {
             };
             let has_come = next.is_some() || self.is_leaving;
             let nap = if is_at_rest && !has_come { None } else { Some(dialogue.nap_time()) };
-            want.next_is_signal = next.is_some_and(raises_signal);
-            dialogue.change_want(want);
+            goal.next_is_signal = next.is_some_and(Key::raises_signal);
+            dialogue.change_goal(goal);
             let is_ready = dialogue.is_ready()?;
             if is_ready {
                 self.note_how_taken(dialogue);
             }
-            let now = dialogue.link.clock.now();
-            let longest = self.longest_delay(dialogue, next)?;
+            let now = dialogue.link.program_time();
+            let takes_keys = !dialogue.link.pty.modes()?.gathers_lines;
+            let is_urgent = self.is_leaving || goal.next_is_signal || takes_keys;
+            let longest = longest_delay(self.is_restless, is_urgent, dialogue.link.timeout.limit);
             // A key that was typed ahead has waited long, but the program's time begins only now.
             if has_come && held.is_none_or(|(delay, _)| delay != longest) {
                 held = Some((longest, now));
             }
             self.is_restless &= !is_ready;
-            let is_enough = want.before == Before::Frame || self.continues_step(next);
+            let is_enough = goal.before == Before::Frame || self.continues_step(next);
             if has_come && is_ready && is_enough {
                 return Ok(());
             }
@@ -109,35 +106,23 @@ impl Attended {
                 self.is_restless = true;
                 return Ok(());
             }
-            is_at_rest = is_ready && want.before == Before::Frame;
+            is_at_rest = is_ready && goal.before == Before::Frame;
             if is_ready {
-                want.before = Before::Frame;
+                goal.before = Before::Frame;
             }
             let nap = if is_at_rest { nap } else { Some(dialogue.nap_time()) };
-            let keyboard = (!self.is_leaving).then_some(rustix::stdio::stdin());
-            if dialogue.link.nap(nap, keyboard)? {
+            if dialogue.link.nap_or_key(nap, !self.is_leaving)? {
                 self.is_leaving =
                     !dialogue.link.builder.driver.read_keyboard().map_err(Halt::Failed)?;
             }
         }
     }
 
-    /// A program that is starting or at work may throw away what is typed, so it gets its timeout.
-    fn longest_delay(&self, dialogue: &Dialogue, next: Option<Key>) -> Step<Duration> {
-        let is_urgent = self.is_leaving || next.is_some_and(raises_signal);
-        let takes_keys = !dialogue.link.pty.input_mode()?.gathers_lines;
-        Ok(match (self.is_restless, is_urgent || takes_keys) {
-            (true, _) => DELAY_WHILE_RESTLESS,
-            (false, true) => LONGEST_DELAY,
-            (false, false) => LONGEST_DELAY.max(dialogue.link.timeout),
-        })
-    }
-
     fn note_how_taken(&mut self, dialogue: &Dialogue) {
         if let (Some(last), Some(before)) = (self.presses.last_mut(), &self.before)
             && presses::is_editing(last.key)
         {
-            let now = dialogue.window();
+            let now = dialogue.link.model.window();
             last.was_text = now.is_some_and(|now| now.took_as_text(before, last.key.text()));
         }
     }

@@ -2,24 +2,23 @@
 
 use std::time::Duration;
 
-use super::discipline::SUSPEND;
-use super::link::{Halt, Link, Step};
-use super::probe::Probe;
+use super::halt::Halt;
+use super::link::Link;
 use super::text_wait::Awaited;
-use super::waiting::{Before, Decision, Look, Pace, Shown, Sight, State, WaitPolicy, Want};
+use super::timeout::Timeout;
+use super::waiting::patience::{AFTERLIFE, BETWEEN_LATE_LOOKS, QUIET_AFTERLIFE};
+use super::waiting::{
+    Asked, Before, Decision, FrameWatch, LateWork, Observation, Pace, Response, Shown, WaitGoal,
+    WaitPolicy, Watched,
+};
 use super::watch::ScreenWatch;
 use crate::harness::corpus::Session;
+use crate::harness::os::probe::{self, Probe};
+use crate::harness::os::{Activity, State};
 use crate::harness::run::crowd::Seat;
-use crate::harness::screen::{Window, ends_like_a_prompt};
+use crate::harness::screen::{Key, SignalKey};
 use crate::harness::support::error::Result;
 use crate::harness::transcript::{Broken, Doubt, Ending, TranscriptBuilder};
-
-/// This many bytes are enough to tell how a prompt ends.
-const END_OF_PROMPT: usize = 64;
-/// How long processes that outlive the program may stay busy before they are killed.
-const AFTERLIFE: Duration = Duration::from_secs(1);
-/// Where the system does not show whether they are busy, this much silence stands for rest.
-const QUIET_AFTERLIFE: Duration = Duration::from_millis(200);
 
 pub struct Dialogue<'a> {
     pub session: &'a Session,
@@ -28,52 +27,35 @@ pub struct Dialogue<'a> {
     pub awaited: Option<Awaited>,
     pub watch: ScreenWatch,
     seat: Seat<'a>,
-    probe: Probe,
+    probe: Box<dyn Probe>,
     pace: Pace,
     policy: WaitPolicy,
-    wait: Wait,
-}
-
-/// The wait that is going on.
-struct Wait {
-    want: Want,
+    late_work: LateWork,
+    /// Of the wait that is going on.
+    goal: WaitGoal,
     asked: Asked,
-    /// Moved on by any time that was lost to other sessions.
-    started: Duration,
-    last_look: Duration,
     /// How much output there was at the last look.
     output_seen: usize,
-}
-
-/// What the program is to be ready for, which decides how far `prompt` counts.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Asked {
-    /// The output must end in a prompt.
-    NewLine,
-    /// No prompt comes in the middle of a line.
-    RestOfLine,
-    /// A step may end anywhere, so a prompt only helps where the system does not say.
-    Keys,
 }
 
 impl<'a> Dialogue<'a> {
     pub fn new(session: &'a Session, link: Link, seat: Seat<'a>) -> Self {
         let timeout = session.settings.timeout;
-        let policy = match link.emulator {
-            Some(_) => WaitPolicy::for_screen(timeout),
-            None => WaitPolicy::for_lines(timeout),
-        };
-        let wait = Wait {
-            want: Want::FRAME,
+        let has_screen = link.model.has_screen();
+        Self {
+            session,
+            awaited: None,
+            watch: ScreenWatch::default(),
+            seat,
+            probe: probe::watching(link.supervisor.id()),
+            pace: Pace::new(timeout),
+            policy: WaitPolicy::new(has_screen, timeout),
+            late_work: LateWork::default(),
+            goal: WaitGoal::FRAME,
             asked: Asked::NewLine,
-            started: Duration::ZERO,
             output_seen: 0,
-            last_look: Duration::ZERO,
-        };
-        let probe = Probe::new(link.supervisor.id());
-        let pace = Pace::new(timeout);
-        let watch = ScreenWatch::default();
-        Self { session, link, awaited: None, watch, seat, probe, pace, policy, wait }
+            link,
+        }
     }
 
     /// The process tree is gone when this returns.
@@ -98,20 +80,15 @@ impl<'a> Dialogue<'a> {
         Ok((builder, ending?))
     }
 
-    /// `None` if the session has no screen.
-    pub fn window(&self) -> Option<Window> {
-        Some(self.link.emulator.as_ref()?.window())
-    }
-
-    pub fn wait_for(&mut self, want: Want, asked: Asked) -> Step<()> {
-        self.begin_wait(want, asked);
+    pub fn wait_for(&mut self, goal: WaitGoal, asked: Asked) -> Result<(), Halt> {
+        self.begin_wait(goal, asked);
         self.wait_on()
     }
 
     /// Goes on with the wait that has begun, until the program is ready.
-    pub fn wait_on(&mut self) -> Step<()> {
+    fn wait_on(&mut self) -> Result<(), Halt> {
         loop {
-            self.link.nap(Some(self.pace.nap()), None)?;
+            self.link.nap(self.pace.nap())?;
             if self.is_ready()? {
                 return Ok(());
             }
@@ -124,21 +101,56 @@ impl<'a> Dialogue<'a> {
         self.policy.has_passed_something_over()
     }
 
-    pub fn note_doubt(&mut self, doubt: Doubt) {
+    /// Follows the wait for a frame, which came after `key` or at the start. It returns when the
+    /// screen has stood for a while, and notes a doubt if it did not at first.
+    pub fn wait_out_late_work(&mut self, key: Option<Key>) -> Result<(), Halt> {
+        if !self.may_be_at_work() || !self.late_work.is_worth_a_watch(key) {
+            return Ok(());
+        }
+        while self.may_be_at_work() && self.changes_by_itself()? {
+            self.late_work.has_been_seen = true;
+            self.note_doubt(Doubt::LateWork);
+            self.check_time()?;
+            self.wait_on()?;
+        }
+        Ok(())
+    }
+
+    fn changes_by_itself(&mut self) -> Result<bool, Halt> {
+        let started = self.link.program_time();
+        let frame = self.watch.fingerprint();
+        let mut watch = FrameWatch::of(frame, self.link.timeout.limit);
+        loop {
+            self.link.nap(self.pace.nap().max(BETWEEN_LATE_LOOKS))?;
+            let is_ready = self.look()? != Decision::Wait;
+            let waited = self.link.program_time() - started;
+            match watch.take_in(self.watch.fingerprint(), waited, is_ready) {
+                None => {}
+                Some(Watched::Undecided) => {
+                    self.wait_on()?;
+                    return Ok(self.watch.fingerprint() != frame);
+                }
+                Some(watched) => return Ok(watched == Watched::Changed),
+            }
+        }
+    }
+
+    fn note_doubt(&mut self, doubt: Doubt) {
         self.link.builder.timing().doubt.get_or_insert(doubt);
     }
 
-    pub fn begin_wait(&mut self, want: Want, asked: Asked) {
-        let started = self.link.clock.now();
-        self.policy.begin(want, started);
+    pub fn begin_wait(&mut self, goal: WaitGoal, asked: Asked) {
+        self.link.timeout = Timeout::new(self.link.timeout.limit);
+        self.policy.begin(goal, self.link.program_time());
         self.watch.begin_wait();
         self.pace.expect_output();
-        self.wait = Wait { want, asked, started, last_look: started, ..self.wait };
+        self.goal = goal;
+        self.asked = asked;
     }
 
-    pub fn change_want(&mut self, want: Want) {
-        self.policy.change_want(want);
-        self.wait.want = want;
+    pub fn change_goal(&mut self, goal: WaitGoal) {
+        self.policy.change_goal(goal);
+        self.goal = goal;
     }
 
     /// How long to leave the program alone before the next look.
@@ -147,143 +159,117 @@ impl<'a> Dialogue<'a> {
     }
 
     /// Takes one look, and notes how the program was waiting if it is to be typed at.
-    pub fn is_ready(&mut self) -> Step<bool> {
+    pub fn is_ready(&mut self) -> Result<bool, Halt> {
         match self.look()? {
             Decision::Wait => return Ok(false),
             Decision::Type => {}
             Decision::Guess(doubt) => self.note_doubt(doubt),
         }
-        if self.wait.want.before == Before::Frame && self.wait.asked != Asked::RestOfLine {
-            let shown: Vec<u8> = match self.watch.window() {
-                Some(window) => window.end_before_cursor().into(),
-                None => {
-                    let response = self.link.builder.so_far().latest_response();
-                    response[response.len().saturating_sub(END_OF_PROMPT)..].into()
-                }
-            };
-            self.link.builder.timing().add_prompt(&shown);
+        if self.goal.before == Before::Frame && self.asked != Asked::RestOfLine {
+            let end = self.response().end();
+            self.link.builder.timing().add_prompt(&end);
         }
         Ok(true)
     }
 
-    pub fn look(&mut self) -> Step<Decision> {
+    pub fn look(&mut self) -> Result<Decision, Halt> {
         // The order matters: input first, then the processes, then whatever they printed.
         let has_unread_input = self.link.pty.has_unread_input()?;
         let is_output_stopped = self.link.is_output_stopped()?;
         let has_read_all = !has_unread_input || is_output_stopped;
-        let mut sight =
-            if has_read_all { self.probe.look(&self.link.pty) } else { Sight::of(State::Running) };
-        if is_output_stopped && sight.state == State::Elsewhere {
-            sight = Sight { state: State::Reading, main_thread_reads: true, ..sight };
+        let mut activity = if has_read_all {
+            self.probe.look(&self.link.pty)
+        } else {
+            Activity::of(State::Running)
+        };
+        if is_output_stopped && activity.state == State::Elsewhere {
+            activity = Activity { state: State::Reading, main_thread_reads: true, ..activity };
         }
         let has_printed_since = self.link.drain()?;
-        if let (Some(awaited), Some(emulator)) = (&mut self.awaited, &self.link.emulator) {
-            awaited.look_at(
-                emulator,
-                self.link.builder.so_far().output.len(),
-                self.link.clock.now(),
-            );
+        if let Some(awaited) = &mut self.awaited {
+            awaited.look_at(&mut self.link);
         }
         self.link.check_still_going()?;
-        let is_asleep = sight.state != State::Running && !has_printed_since;
+        let is_asleep = activity.state != State::Running && !has_printed_since;
         let had_queries = self.link.answer_queries(is_asleep || has_unread_input);
 
-        let has_printed = self.link.output().len() > self.wait.output_seen;
+        let has_printed = self.link.output().len() > self.output_seen;
         let mut decision = Decision::Wait;
         if has_read_all && !has_printed_since && !had_queries {
-            self.wait.output_seen = self.link.output().len();
-            let signal_keys = &self.link.discipline.signal_keys;
-            if sight.state == State::Suspended && signal_keys.contains(&SUSPEND) {
+            self.output_seen = self.link.output().len();
+            let signal_keys = &self.link.model.discipline.signal_keys;
+            if activity.state == State::Suspended && signal_keys.contains(&SignalKey::Suspend) {
                 return Err(Broken::Suspended.into());
             }
-            decision = self.decide(&sight, has_printed)?;
+            decision = self.decide(&activity, has_printed)?;
         }
         if decision != Decision::Wait {
             let timing = self.link.builder.timing();
-            timing.saw_timer |= !sight.timers.is_empty();
-            timing.saw_connection |= sight.awaits_outside;
+            timing.saw_timer |= !activity.timers.is_empty();
+            timing.saw_connection |= activity.awaits_outside;
         }
-        self.keep_pace(&sight, has_printed || (had_queries && is_asleep));
+        self.keep_pace(&activity, has_printed || (had_queries && is_asleep));
         Ok(decision)
     }
 
-    fn keep_pace(&mut self, sight: &Sight, has_printed: bool) {
-        let now = self.link.clock.now();
+    fn keep_pace(&mut self, activity: &Activity, has_printed: bool) {
+        let now = self.link.program_time();
         if has_printed {
             self.pace.hurry();
         } else {
-            self.pace.slow_down(sight, now, self.policy.next_due());
+            self.pace.slow_down(activity, now, self.policy.next_due());
         }
-        self.seat.note_wait_so_far(now - self.wait.started);
-        self.wait.started += self.seat.lost_of(now - self.wait.last_look);
-        self.wait.last_look = now;
+        self.seat.note_wait_so_far(self.link.timeout.used());
+        self.link.timeout.give_back(|time| self.seat.lost_of(time));
         self.seat.set_asleep(self.pace.is_asleep());
     }
 
-    fn decide(&mut self, sight: &Sight, has_printed: bool) -> Step<Decision> {
-        let now = self.link.clock.now();
+    fn decide(&mut self, activity: &Activity, has_printed: bool) -> Result<Decision, Halt> {
+        let now = self.link.program_time();
         let mut has_changed = has_printed;
         let mut takes_keys = false;
-        if let Some(emulator) = &self.link.emulator {
+        if self.link.model.has_screen() {
             if has_printed {
                 self.watch.note_output();
             }
             // A window that is caught half drawn has not changed. Only `prompt` makes one count.
-            if sight.state == State::Running && self.session.settings.prompt.is_none() {
+            if activity.state == State::Running && self.session.settings.prompt.is_none() {
                 return Ok(Decision::Wait);
             }
-            let is_late = now - self.wait.started > self.link.timeout / 2;
-            has_changed = self.watch.has_changed(emulator, self.session, is_late)?;
+            let is_late = self.link.timeout.used() > self.link.timeout.limit / 2;
+            has_changed = self.watch.has_changed(&self.link.model, self.session, is_late)?;
             takes_keys =
-                sight.state == State::Elsewhere && !self.link.pty.input_mode()?.gathers_lines;
+                activity.state == State::Elsewhere && !self.link.pty.modes()?.gathers_lines;
         }
-        let at_prompt = self.at_prompt(sight.state);
-        let shown = if sight.state == State::Running { Shown::Nothing } else { self.shown() };
-        Ok(self.policy.decide(&Look { now, sight, has_changed, shown, at_prompt, takes_keys }))
+        let (response, before) = (self.response(), self.goal.before);
+        let prompt = self.session.settings.prompt.as_ref();
+        let at_prompt = prompt
+            .and_then(|prompt| response.is_at(&prompt.pattern, self.asked, before, activity.state));
+        let shown =
+            if activity.state == State::Running { Shown::Nothing } else { response.shown(before) };
+        Ok(self.policy.decide(&Observation {
+            now,
+            activity,
+            has_changed,
+            shown,
+            at_prompt,
+            takes_keys,
+        }))
     }
 
-    fn shown(&self) -> Shown {
-        match self.watch.window() {
-            Some(_) if self.wait.want.before == Before::Key => Shown::Prompt,
-            Some(window) if window.is_asking() => Shown::Prompt,
-            Some(window) if window.rows.iter().all(|row| row.is_blank()) => Shown::Nothing,
-            Some(_) => Shown::Text,
-            None => match &*self.link.builder.so_far().latest_response() {
-                [] => Shown::Nothing,
-                response if ends_like_a_prompt(response) => Shown::Prompt,
-                _ => Shown::Text,
-            },
-        }
+    fn response(&self) -> Response<'_> {
+        Response { window: self.watch.window(), so_far: self.link.builder.so_far() }
     }
 
-    /// `None` if no `prompt` has a say.
-    fn at_prompt(&self, state: State) -> Option<bool> {
-        let pattern = &self.session.settings.prompt.as_ref()?.pattern;
-        let transcript = self.link.builder.so_far();
-        let matches = || match self.watch.window() {
-            Some(window) => pattern.is_match(&window.text_before_cursor()),
-            None => pattern.is_match(&*transcript.latest_response()),
-        };
-        // A program that keeps asking after the end of input is not to be waited for each time.
-        let has_ended = transcript.actions.end_of_input().is_some();
-        match self.wait.asked {
-            Asked::NewLine if has_ended && state == State::Reading => matches().then_some(true),
-            Asked::NewLine => Some(matches()),
-            _ if state == State::Reading && self.link.emulator.is_some() => None,
-            Asked::RestOfLine => Some(true),
-            Asked::Keys => (self.wait.want.before == Before::Key || matches()).then_some(true),
-        }
-    }
-
-    pub fn check_time(&mut self) -> Step<()> {
-        let Err(timed_out) = self.link.check_time(self.wait.started) else { return Ok(()) };
+    pub fn check_time(&mut self) -> Result<(), Halt> {
+        let Err(timed_out) = self.link.timeout.check() else { return Ok(()) };
         Err(self.watch.restless_rows().map_or(timed_out, Broken::NeverSettles).into())
     }
 
     /// Lets a process such as `tee` pass on what the program left it.
-    pub fn hear_out_survivors(&mut self) -> Step<()> {
-        let started = self.link.clock.now();
-        let mut printed_at = started;
+    pub fn hear_out_survivors(&mut self) -> Result<(), Halt> {
+        let mut timeout = Timeout::new(self.link.timeout.limit);
+        let mut printed_at = Duration::ZERO;
         self.pace.hurry();
         loop {
             let mut state = State::Elsewhere;
@@ -292,7 +278,7 @@ impl<'a> Dialogue<'a> {
                 state = self.probe.look(&self.link.pty).state;
             }
             let has_printed = self.link.drain()?;
-            let now = self.link.clock.now();
+            let now = timeout.used();
             if has_printed {
                 printed_at = now;
             }
@@ -301,14 +287,14 @@ impl<'a> Dialogue<'a> {
                 State::Unknown => now - printed_at > QUIET_AFTERLIFE,
                 _ => !has_printed,
             };
-            if is_at_rest || (has_survivors && now - started > AFTERLIFE) {
+            if is_at_rest || (has_survivors && now > AFTERLIFE) {
                 return Ok(());
             }
             if !has_survivors {
-                self.link.check_time(started)?;
+                timeout.check()?;
             }
             std::thread::sleep(self.pace.nap());
-            self.pace.slow_down(&Sight::of(State::Running), now, None);
+            self.pace.slow_down(&Activity::of(State::Running), now, None);
         }
     }
 }

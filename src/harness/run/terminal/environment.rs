@@ -4,9 +4,9 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::harness::corpus::{Root, Session, placeholders};
+use crate::harness::os::LOCALE;
 use crate::harness::run::{Executable, locate};
 
-const LOCALE: &str = if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UTF-8" };
 /// `TERM=dumb` keeps readline, bash and Node from drawing with escape sequences.
 const PINNED: [(&str, &str); 7] = [
     ("TERM", "dumb"),

@@ -2,15 +2,13 @@
 
 use std::collections::VecDeque;
 
-use super::dialogue::{Asked, Dialogue};
-use super::discipline::{LONGEST_LINE, is_signal_key};
-use super::late_work::LateWork;
-use super::link::{Halt, Step};
-use super::pty::InputMode;
+use super::dialogue::Dialogue;
+use super::halt::Halt;
 use super::secrecy::Secrecy;
 use super::text_wait::{self, Awaited};
-use super::waiting::{Before, Want};
-use crate::harness::screen::{Code, CursorKeys, Key};
+use super::waiting::{Asked, Before, WaitGoal};
+use crate::harness::os::pty::LONGEST_LINE;
+use crate::harness::screen::{Key, Modes};
 use crate::harness::support::error::Error;
 use crate::harness::transcript::{Action, Echo, Stroke};
 
@@ -23,20 +21,16 @@ pub struct Steps {
 }
 
 impl Steps {
-    pub fn wait_for_frame(
-        &mut self,
-        dialogue: &mut Dialogue,
-        late_work: &mut LateWork,
-    ) -> Step<()> {
+    pub fn wait_for_frame(&mut self, dialogue: &mut Dialogue) -> Result<(), Halt> {
         if self.last.is_none() {
             self.look_out_for_next_text(dialogue);
         }
         if !self.has_just_waited() {
-            let want = Want { before: Before::Frame, ..self.want(dialogue) };
-            dialogue.wait_for(want, Asked::Keys)?;
+            let goal = WaitGoal { before: Before::Frame, ..self.goal(dialogue) };
+            dialogue.wait_for(goal, Asked::Keys)?;
             // A step that begins with a wait is there for what comes late.
             if dialogue.awaited.is_none() {
-                late_work.wait_out(dialogue, self.last.as_ref().and_then(Stroke::key))?;
+                dialogue.wait_out_late_work(self.last.as_ref().and_then(Stroke::key))?;
             }
         }
         self.note_secrets(dialogue, None);
@@ -47,23 +41,23 @@ impl Steps {
         &mut self,
         dialogue: &mut Dialogue,
         strokes: Vec<Stroke>,
-        mut mode: InputMode,
-    ) -> Step<()> {
+        mut modes: Modes,
+    ) -> Result<(), Halt> {
         self.rest = strokes.into();
         let mut is_first = true;
         while let Some(stroke) = self.rest.front().cloned() {
             if !std::mem::take(&mut is_first) && stroke.awaited_text().is_none() {
                 if !self.has_just_waited() {
-                    dialogue.wait_for(self.want(dialogue), Asked::Keys)?;
+                    dialogue.wait_for(self.goal(dialogue), Asked::Keys)?;
                 }
-                mode = dialogue.link.pty.input_mode()?;
+                modes = dialogue.link.pty.modes()?;
             }
             match &stroke {
-                Stroke::Press(key) => self.press(dialogue, *key, mode)?,
+                Stroke::Press(key) => self.press(dialogue, *key, modes)?,
                 Stroke::Resize(size) => dialogue.link.resize(*size)?,
                 Stroke::WaitFor(text) => {
-                    let want = Want { before: Before::Frame, ..self.want(dialogue) };
-                    text_wait::wait_for_text(dialogue, text, want)?;
+                    let goal = WaitGoal { before: Before::Frame, ..self.goal(dialogue) };
+                    text_wait::wait_for_text(dialogue, text, goal)?;
                 }
             }
             self.last = self.rest.pop_front();
@@ -78,10 +72,10 @@ impl Steps {
         text_wait::after_the_end(dialogue, halt, &texts)
     }
 
-    fn press(&mut self, dialogue: &mut Dialogue, key: Key, mode: InputMode) -> Step<()> {
-        self.note_secrets(dialogue, Some((key, mode.echo)));
+    fn press(&mut self, dialogue: &mut Dialogue, key: Key, modes: Modes) -> Result<(), Halt> {
+        self.note_secrets(dialogue, Some((key, modes.echo())));
         dialogue.link.press(key)?;
-        if dialogue.link.discipline.gathered > LONGEST_LINE {
+        if dialogue.link.model.discipline.gathered > LONGEST_LINE {
             return Err(Halt::from(Error::new(
                 format_args!("the terminal takes no more than {LONGEST_LINE} bytes in a line"),
                 "type so long a line from a .in file, which hands it over in parts",
@@ -97,7 +91,7 @@ impl Steps {
     }
 
     fn look_out_for_next_text(&self, dialogue: &mut Dialogue) {
-        let now = dialogue.link.clock.now();
+        let now = dialogue.link.program_time();
         let text = self.coming(dialogue).next().and_then(Stroke::awaited_text);
         dialogue.awaited = text.map(|text| Awaited::new(text, now));
     }
@@ -117,24 +111,10 @@ impl Steps {
     }
 
     /// What to wait for between the last stroke and the next.
-    fn want(&self, dialogue: &Dialogue) -> Want {
+    fn goal(&self, dialogue: &Dialogue) -> WaitGoal {
         let next = self.coming(dialogue).take(2).find(|stroke| stroke.awaited_text().is_none());
-        let next_is_signal = next.and_then(Stroke::key).is_some_and(raises_signal);
+        let next_is_signal = next.and_then(Stroke::key).is_some_and(Key::raises_signal);
         let last_key = self.last.as_ref().and_then(Stroke::key);
-        Want { next_is_signal, ..last_key.map_or(Want::FRAME, want_after) }
+        WaitGoal { next_is_signal, ..WaitGoal::after(last_key) }
     }
-}
-
-/// After most keys, a known tick need not be waited out. These others often start something.
-pub fn want_after(key: Key) -> Want {
-    match key.code {
-        Code::Esc => Want { follows_esc: true, ..Want::FRAME },
-        Code::Char('[') if key.modifiers.ctrl => Want { follows_esc: true, ..Want::FRAME },
-        _ if key == Key::ENTER || raises_signal(key) => Want::FRAME,
-        _ => Want::KEY,
-    }
-}
-
-pub fn raises_signal(key: Key) -> bool {
-    matches!(key.bytes(CursorKeys::Normal)[..], [byte] if is_signal_key(byte))
 }

@@ -2,37 +2,15 @@
 
 mod attended;
 mod dialogue;
-mod discipline;
 mod environment;
+mod halt;
 mod keys;
-mod late_work;
 mod lines;
 mod link;
-#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
-mod probe;
-#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
-mod probe {
-    //! This system does not say what a process is waiting for.
-
-    use super::pty::Pty;
-    use super::waiting::{Sight, State};
-
-    pub struct Probe;
-
-    impl Probe {
-        pub fn new(_supervisor: u32) -> Self {
-            Self
-        }
-
-        pub fn look(&mut self, _: &Pty) -> Sight {
-            Sight::of(State::Unknown)
-        }
-    }
-}
-mod pty;
 mod sandbox;
 mod secrecy;
 mod text_wait;
+mod timeout;
 mod turns;
 mod waiting;
 mod watch;
@@ -41,14 +19,14 @@ use std::io;
 
 use super::Executable;
 use super::crowd::Seat;
-use super::supervisor::Supervisor;
 use crate::harness::corpus::{Root, Session};
-use crate::harness::screen::{Emulator, Scrollback};
+use crate::harness::os::pty::Pty;
+use crate::harness::os::supervisor::Supervisor;
+use crate::harness::screen::{Emulator, Scrollback, TerminalModel};
 use crate::harness::support::error::{Error, Result, SHORTAGE, is_shortage};
 use crate::harness::transcript::{Driver, Ending, Medium, Transcript, TranscriptBuilder};
 use dialogue::Dialogue;
 use link::Link;
-use pty::Pty;
 use sandbox::Sandbox;
 
 /// Runs an executable once. An error means that no session of it could run.
@@ -79,7 +57,7 @@ pub fn run(
             Some(file) => settings.blame("bin", Error::io("run", file.display(), &error)),
             None => settings.blame("command", cannot_start(&words[0], &error)),
         })?;
-    let link = Link::new(supervisor, pty, builder, emulator, settings.timeout);
+    let link = Link::new(supervisor, pty, TerminalModel::new(emulator), builder, settings.timeout);
     let mut transcript = turns::take_all(Dialogue::new(session, link, seat))?;
     if let Some(sandbox) = sandbox {
         sandbox.collect(&settings.files, &mut transcript);
@@ -125,7 +103,7 @@ mod tests {
 
     #[test]
     fn a_system_without_the_calls_for_terminals_is_not_told_to_mount_anything() {
-        let remedy = no_terminal(&io::Error::from_raw_os_error(libc::ENOSYS)).remedy;
+        let remedy = no_terminal(&rustix::io::Errno::NOSYS.into()).remedy;
         assert!(remedy.contains("qemu-user"), "{remedy}");
     }
 }

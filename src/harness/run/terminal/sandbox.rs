@@ -10,12 +10,12 @@ use walkdir::WalkDir;
 
 use crate::harness::corpus::Root;
 use crate::harness::corpus::placeholders::SANDBOX_NAME;
+use crate::harness::os::signals::{self, OnSignal};
+use crate::harness::os::temp_folder::TempFolder;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::escape::escaped_name;
-use crate::harness::support::interrupt::{self, OnSignal};
-use crate::harness::support::temp_folder::TempFolder;
 use crate::harness::support::wording::count;
-use crate::harness::support::{folder, text_file};
+use crate::harness::support::{folder, interrupt, text_file};
 use crate::harness::transcript::{
     Broken, Contents, MAX_GOLDEN, MAX_OUTPUT, SandboxFile, SandboxPaths, Transcript, Warning,
 };
@@ -33,7 +33,7 @@ impl Sandbox {
         let failed = |error: io::Error| {
             Error::io("make a sandbox in", std::env::temp_dir().display(), &error)
         };
-        interrupt::catch_signals(OnSignal::End);
+        signals::catch(OnSignal::End);
         let folder = TempFolder::new("sandbox-").map_err(failed)?;
         let path = folder.path().canonicalize().map_err(failed)?.join(SANDBOX_NAME);
         std::fs::create_dir(&path).map_err(failed)?;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::waiting::ends_like_a_prompt;
 use crate::harness::screen::{Key, Window};
 use crate::harness::transcript::Echo;
 
@@ -85,7 +86,8 @@ impl Text {
         let is_unshown = next == Some(Key::ENTER)
             && self.unshown >= SHORTEST
             && *window == self.window
-            && window.is_at_a_prompt();
+            && window.cursor.is_visible
+            && ends_like_a_prompt(window.cursor_line().as_bytes());
         is_masked || is_unshown
     }
 }

@@ -2,33 +2,28 @@
 
 use std::time::Duration;
 
-use super::dialogue::{Asked, Dialogue};
-use super::link::{Halt, Step};
-use super::waiting::{Decision, Want};
-use crate::harness::screen::Emulator;
+use super::dialogue::Dialogue;
+use super::halt::Halt;
+use super::link::Link;
+use super::waiting::{Asked, Decision, WaitGoal};
 use crate::harness::transcript::{Broken, Glimpse};
 
 /// A text that is looked out for from the key before its `<wait>` on, in case it only passes by.
 pub struct Awaited {
     text: Box<str>,
     since: Duration,
-    /// How much output there was at the last look.
-    output_seen: Option<usize>,
     shown_at: Option<Duration>,
     glimpse: Option<Glimpse>,
 }
 
 impl Awaited {
     pub fn new(text: &str, now: Duration) -> Self {
-        Self { text: text.into(), since: now, output_seen: None, shown_at: None, glimpse: None }
+        Self { text: text.into(), since: now, shown_at: None, glimpse: None }
     }
 
-    pub fn look_at(&mut self, emulator: &Emulator, output: usize, now: Duration) {
-        if self.output_seen.replace(output) == Some(output) {
-            return;
-        }
-        let time = now - self.since;
-        if emulator.window().shows(&self.text) {
+    pub fn look_at(&mut self, link: &mut Link) {
+        let time = link.program_time() - self.since;
+        if shows(link, &self.text) {
             self.shown_at.get_or_insert(time);
         } else if let Some(came) = self.shown_at.take() {
             self.glimpse = Some(Glimpse { came, went: time });
@@ -36,17 +31,17 @@ impl Awaited {
     }
 }
 
-pub fn wait_for_text(dialogue: &mut Dialogue, text: &str, want: Want) -> Step<()> {
-    dialogue.begin_wait(want, Asked::Keys);
+pub fn wait_for_text(dialogue: &mut Dialogue, text: &str, goal: WaitGoal) -> Result<(), Halt> {
+    dialogue.begin_wait(goal, Asked::Keys);
     loop {
-        dialogue.link.nap(Some(dialogue.nap_time()), None)?;
+        dialogue.link.nap(dialogue.nap_time())?;
         // The text says when, so this is no guess.
-        if dialogue.look()? != Decision::Wait && shows(dialogue, text) {
+        if dialogue.look()? != Decision::Wait && shows(&dialogue.link, text) {
             return Ok(());
         }
         match dialogue.check_time() {
-            Err(_) if !shows(dialogue, text) => {
-                let timed_out = Broken::NeverShown(text.to_owned(), dialogue.link.timeout);
+            Err(_) if !shows(&dialogue.link, text) => {
+                let timed_out = Broken::NeverShown(text.to_owned(), dialogue.link.timeout.limit);
                 return Err(passed_by(dialogue, text).unwrap_or(timed_out).into());
             }
             in_time => in_time?,
@@ -64,15 +59,14 @@ pub fn after_the_end(dialogue: &mut Dialogue, halt: Halt, texts: &[String]) -> H
     if let Err(later) = dialogue.hear_out_survivors() {
         return later;
     }
-    let window = dialogue.window();
-    match texts.iter().find(|text| !window.as_ref().is_some_and(|window| window.shows(text))) {
+    match texts.iter().find(|text| !shows(&dialogue.link, text)) {
         Some(text) => passed_by(dialogue, text).unwrap_or(Broken::EndedUnshown(text.into())).into(),
         None => halt,
     }
 }
 
-fn shows(dialogue: &Dialogue, text: &str) -> bool {
-    dialogue.window().is_some_and(|window| window.shows(text))
+fn shows(link: &Link, text: &str) -> bool {
+    link.model.window().is_some_and(|window| window.shows(text))
 }
 
 fn passed_by(dialogue: &Dialogue, text: &str) -> Option<Broken> {

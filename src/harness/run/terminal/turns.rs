@@ -4,17 +4,15 @@ use std::convert::Infallible;
 
 use super::attended::Attended;
 use super::dialogue::Dialogue;
+use super::halt::Halt;
 use super::keys::Steps;
-use super::late_work::LateWork;
 use super::lines;
-use super::link::{Halt, Step};
 use crate::harness::support::error::Result;
 use crate::harness::transcript::{Action, AtEnd, Manner, Transcript};
 
 /// What is remembered from one turn to the next.
 #[derive(Default)]
 struct Turns {
-    late_work: LateWork,
     steps: Steps,
     attended: Attended,
 }
@@ -30,26 +28,27 @@ pub fn take_all(mut dialogue: Dialogue) -> Result<Transcript> {
 }
 
 impl Turns {
-    fn take(&mut self, dialogue: &mut Dialogue) -> Step<Infallible> {
+    fn take(&mut self, dialogue: &mut Dialogue) -> Result<Infallible, Halt> {
         let manner = dialogue.link.builder.driver.manner();
         let sends_end = manner == Manner::Lines && dialogue.session.settings.at_end != AtEnd::Stop;
         loop {
             match manner {
-                Manner::Lines => lines::wait_for_prompt(dialogue, &mut self.late_work)?,
-                Manner::Steps => self.steps.wait_for_frame(dialogue, &mut self.late_work)?,
+                Manner::Lines => lines::wait_for_prompt(dialogue)?,
+                Manner::Steps => self.steps.wait_for_frame(dialogue)?,
                 Manner::Presses { .. } => self.attended.wait_for_both(dialogue)?,
             }
-            let mode = dialogue.link.pty.input_mode()?;
-            match dialogue.link.builder.next_action(dialogue.watch.window(), mode.echo)? {
+            let modes = dialogue.link.pty.modes()?;
+            let window = dialogue.link.model.window();
+            match dialogue.link.builder.next_action(window.as_deref(), modes.echo())? {
                 Some(Action::Line(line)) => {
                     let line = line.to_owned();
-                    lines::type_line(dialogue, line, mode)?;
+                    lines::type_line(dialogue, line, modes)?;
                 }
                 Some(Action::Step(step)) => {
                     let strokes = step.strokes.clone();
-                    self.steps.perform(dialogue, strokes, mode)?;
+                    self.steps.perform(dialogue, strokes, modes)?;
                 }
-                Some(Action::Press(key)) => self.attended.press(dialogue, key, mode)?,
+                Some(Action::Press(key)) => self.attended.press(dialogue, key, modes)?,
                 None if sends_end => dialogue.link.send_end()?,
                 None => return Err(Halt::Stopped),
             }

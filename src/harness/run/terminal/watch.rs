@@ -1,10 +1,11 @@
 //! Tells whether a screen has changed between two looks in any way that its golden would show.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use crate::harness::corpus::Session;
 use crate::harness::render::{rows_that_differ, view_of};
-use crate::harness::screen::{Emulator, Window};
+use crate::harness::screen::{TerminalModel, Window};
 use crate::harness::support::error::Result;
 use crate::harness::support::hash_of;
 
@@ -13,7 +14,7 @@ const MOST_LOOKED_AT: usize = 8;
 
 #[derive(Default)]
 pub struct ScreenWatch {
-    window: Option<Window>,
+    window: Option<Rc<Window>>,
     /// Whether there has been output since.
     is_stale: bool,
     /// Of `window`, after filters.
@@ -27,7 +28,7 @@ pub struct ScreenWatch {
 impl ScreenWatch {
     /// As it was at the last look.
     pub fn window(&self) -> Option<&Window> {
-        self.window.as_ref()
+        self.window.as_deref()
     }
 
     /// Equal for two looks at which a golden would show the same.
@@ -46,17 +47,17 @@ impl ScreenWatch {
 
     pub fn has_changed(
         &mut self,
-        emulator: &Emulator,
+        model: &TerminalModel,
         session: &Session,
         is_late: bool,
     ) -> Result<bool> {
         if !std::mem::take(&mut self.is_stale) && self.window.is_some() {
             return Ok(false);
         }
-        let window = emulator.window();
-        if self.window.as_ref() == Some(&window) {
+        let Some(window) = model.window().filter(|window| self.window.as_ref() != Some(window))
+        else {
             return Ok(false);
-        }
+        };
         let view = view_of(&window, session)?;
         let has_scrolled = self.window.as_ref().is_some_and(|last| last.top != window.top);
         let has_changed = has_scrolled || view != self.view;

@@ -1,13 +1,18 @@
-//! Decides when a program is waiting, from what the system shows of it. There is no I/O here, and
-//! no clock: each look brings its own time.
+//! The whole rule for when a program is waiting. There is no I/O here, and no clock: each
+//! observation brings the program's time with it.
 
+mod goal;
+mod late_work;
 mod pace;
+pub mod patience;
 mod policy;
-mod sight;
+mod prompt;
 #[cfg(test)]
 mod tests;
 mod timers;
 
+pub use goal::{Before, WaitGoal};
+pub use late_work::{FrameWatch, LateWork, Watched};
 pub use pace::Pace;
-pub use policy::{Before, Decision, Look, Shown, WaitPolicy, Want};
-pub use sight::{Owner, Sight, State, Timer};
+pub use policy::{Decision, Observation, WaitPolicy};
+pub use prompt::{Asked, Response, Shown, ends_like_a_prompt};

@@ -1,9 +1,9 @@
 //! How long to leave a program alone between two looks. Output always ends a nap at once, so a
-//! long one delays only the sight of a program that begins to read in silence.
+//! long one delays only the notice that a program has begun to read in silence.
 
 use std::time::Duration;
 
-use super::{Sight, State};
+use crate::harness::os::{Activity, State};
 
 const SHORTEST: Duration = Duration::from_micros(20);
 const BEFORE_OUTPUT: Duration = Duration::from_micros(500);
@@ -16,7 +16,7 @@ pub struct Pace {
     longest: Duration,
     nap: Duration,
     /// What has been seen, with every thread asleep, at each look since the time given.
-    still: Option<(Sight, Duration)>,
+    still: Option<(Activity, Duration)>,
     is_asleep: bool,
 }
 
@@ -46,18 +46,18 @@ impl Pace {
     }
 
     /// Takes in a look that found no new output. `due` is when the next timer can fire.
-    pub fn slow_down(&mut self, sight: &Sight, now: Duration, due: Option<Duration>) {
+    pub fn slow_down(&mut self, activity: &Activity, now: Duration, due: Option<Duration>) {
         self.nap = LONGEST_WHILE_AWAKE.min(self.nap * 2);
-        if matches!(sight.state, State::Running | State::Unknown) {
+        if matches!(activity.state, State::Running | State::Unknown) {
             self.still = None;
             self.is_asleep = false;
             return;
         }
-        self.still.take_if(|(seen, _)| seen != sight);
-        let still_for = now - self.still.get_or_insert_with(|| (sight.clone(), now)).1;
+        self.still.take_if(|(seen, _)| seen != activity);
+        let still_for = now - self.still.get_or_insert_with(|| (activity.clone(), now)).1;
         self.is_asleep |= still_for >= ASLEEP_AFTER;
         // A program that only sleeps is most likely woken by its timer.
-        let is_predictable = sight.state == State::Elsewhere && due.is_some();
+        let is_predictable = activity.state == State::Elsewhere && due.is_some();
         let patience = if is_predictable { still_for } else { still_for / 8 };
         let until_due = due.map_or(Duration::MAX, |due| due.saturating_sub(now));
         self.nap = self.nap.max(patience.min(until_due).min(self.longest));

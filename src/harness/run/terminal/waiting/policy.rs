@@ -2,26 +2,14 @@
 
 use std::time::Duration;
 
-use super::timers::{SHORT, Standing, Timers};
-use super::{Sight, State, Timer};
+use super::patience::{
+    AFTER_ESC, GRACE, HORIZON, HORIZON_WITH_SCREEN, LONG_QUIET, QUIET, QUIET_AT_START,
+    QUIET_BETWEEN_KEYS, SHORT,
+};
+use super::timers::{TimerStatus, Timers};
+use super::{Before, Shown, WaitGoal};
+use crate::harness::os::{Activity, State, Timer};
 use crate::harness::transcript::Doubt;
-
-/// A timer that fires sooner than this may still add to the output, and is waited for.
-const HORIZON: Duration = Duration::from_secs(5);
-/// The same with a screen, where Vim sets a timer of 4 s after every key.
-const HORIZON_WITH_SCREEN: Duration = Duration::from_millis(3500);
-/// The calm that stands for waiting where the system does not say.
-const QUIET: Duration = Duration::from_millis(300);
-/// The same before a program has shown anything, since a runtime starts in silence.
-const QUIET_AT_START: Duration = Duration::from_secs(2);
-/// The same between two keys of a step.
-const QUIET_BETWEEN_KEYS: Duration = Duration::from_millis(30);
-/// The calm that overrules a program that seems not to be reading.
-const LONG_QUIET: Duration = Duration::from_secs(1);
-/// How long a program that ticks may take to see that no more follows an Esc.
-const AFTER_ESC: Duration = Duration::from_millis(1600);
-/// What a program gets for each answer once its timers have been given up on.
-const GRACE: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Decision {
@@ -30,37 +18,11 @@ pub enum Decision {
     Guess(Doubt),
 }
 
-/// What one wait is for.
-#[derive(Clone, Copy)]
-pub struct Want {
-    pub before: Before,
-    pub follows_esc: bool,
-    /// Whether the next key raises a signal, which needs no reader.
-    pub next_is_signal: bool,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Before {
-    /// The screen goes into the golden as it is, so it must be complete.
-    Frame,
-    /// Another key of the same step or line.
-    Key,
-}
-
-/// What the program has shown since it was last typed at, apart from the echo.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Shown {
-    Nothing,
-    Text,
-    /// Text that ends as a question does.
-    Prompt,
-}
-
-/// One look at the program.
-pub struct Look<'a> {
+/// What one look at the program has shown.
+pub struct Observation<'a> {
     /// The time since the program started.
     pub now: Duration,
-    pub sight: &'a Sight,
+    pub activity: &'a Activity,
     /// Whether the screen differs from the last look's.
     pub has_changed: bool,
     pub shown: Shown,
@@ -97,7 +59,7 @@ struct Habits {
 }
 
 struct Wait {
-    want: Want,
+    goal: WaitGoal,
     calm_since: Duration,
     /// Whether the next look that sees the timers begins a calm for them.
     is_calm_new: bool,
@@ -109,16 +71,10 @@ struct Wait {
     may_hang: bool,
 }
 
-impl Want {
-    pub const FRAME: Self =
-        Self { before: Before::Frame, follows_esc: false, next_is_signal: false };
-    pub const KEY: Self = Self { before: Before::Key, ..Self::FRAME };
-}
-
 impl Wait {
-    fn new(want: Want, now: Duration) -> Self {
+    fn new(goal: WaitGoal, now: Duration) -> Self {
         Self {
-            want,
+            goal,
             calm_since: now,
             is_calm_new: true,
             has_changed: false,
@@ -131,28 +87,23 @@ impl Wait {
 }
 
 impl WaitPolicy {
-    pub fn for_lines(timeout: Duration) -> Self {
+    pub fn new(has_screen: bool, timeout: Duration) -> Self {
         Self {
-            has_screen: false,
+            has_screen,
             longest: HORIZON.min(timeout / 2),
-            timers: Timers::new(HORIZON),
+            timers: Timers::new(if has_screen { HORIZON_WITH_SCREEN } else { HORIZON }),
             known: Habits::default(),
-            wait: Wait::new(Want::FRAME, Duration::ZERO),
+            wait: Wait::new(WaitGoal::FRAME, Duration::ZERO),
         }
     }
 
-    pub fn for_screen(timeout: Duration) -> Self {
-        let timers = Timers::new(HORIZON_WITH_SCREEN);
-        Self { has_screen: true, timers, ..Self::for_lines(timeout) }
-    }
-
-    pub fn begin(&mut self, want: Want, now: Duration) {
-        self.wait = Wait::new(want, now);
+    pub fn begin(&mut self, goal: WaitGoal, now: Duration) {
+        self.wait = Wait::new(goal, now);
     }
 
     /// Goes on with the same wait, for something else.
-    pub fn change_want(&mut self, want: Want) {
-        self.wait.want = want;
+    pub fn change_goal(&mut self, goal: WaitGoal) {
+        self.wait.goal = goal;
     }
 
     /// The earliest time at which a timer of the program can fire.
@@ -170,109 +121,112 @@ impl WaitPolicy {
         !self.wait.may_hang
     }
 
-    pub fn decide(&mut self, look: &Look) -> Decision {
-        self.take_in(look);
+    pub fn decide(&mut self, seen: &Observation) -> Decision {
+        self.take_in(seen);
         self.wait.has_passed_something_over = false;
-        let decision = match (look.sight.state, look.at_prompt) {
+        let decision = match (seen.activity.state, seen.at_prompt) {
             (State::Reading | State::Unknown, Some(true)) if !self.is_prompt_old() => {
                 Decision::Type
             }
-            (_, Some(true)) if self.is_quiet_for(LONG_QUIET, look) => self.at_a_quiet_prompt(look),
+            (_, Some(true)) if self.is_quiet_for(LONG_QUIET, seen) => self.at_a_quiet_prompt(seen),
             // A reader thread can hide work that the system does not show, so the pattern has a say.
-            (State::Reading, Some(false)) if self.is_calm_for(HORIZON, look) => {
+            (State::Reading, Some(false)) if self.is_calm_for(HORIZON, seen) => {
                 Decision::Guess(Doubt::PromptDiffers)
             }
-            (State::Reading, None | Some(true)) => self.when_reading(look),
-            (State::Elsewhere, _) if self.wait.want.next_is_signal => self.before_signal(look),
-            (State::Elsewhere, None) => self.when_elsewhere(look),
-            (State::Unknown, None) => self.when_hidden(look),
+            (State::Reading, None | Some(true)) => self.when_reading(seen),
+            (State::Elsewhere, _) if self.wait.goal.next_is_signal => self.before_signal(seen),
+            (State::Elsewhere, None) => self.when_elsewhere(seen),
+            (State::Unknown, None) => self.when_hidden(seen),
             _ => Decision::Wait,
         };
         if decision != Decision::Wait {
             self.known.has_been_typed_at = true;
             self.known.last_wait_gave_up = decision == Decision::Guess(Doubt::Timer);
             self.known.was_unseen_reader =
-                matches!(look.sight.state, State::Running | State::Elsewhere);
-            self.known.shows_prompts |= look.shown == Shown::Prompt;
+                matches!(seen.activity.state, State::Running | State::Elsewhere);
+            self.known.shows_prompts |= seen.shown == Shown::Prompt;
         }
         decision
     }
 
-    fn take_in(&mut self, look: &Look) {
-        if look.has_changed {
-            self.wait.calm_since = look.now;
+    fn take_in(&mut self, seen: &Observation) {
+        if seen.has_changed {
+            self.wait.calm_since = seen.now;
             self.wait.is_calm_new = true;
             self.wait.has_changed = true;
         }
-        if matches!(look.sight.state, State::Reading | State::Elsewhere) {
-            self.timers.observe(&look.sight.timers, look.now);
+        if matches!(seen.activity.state, State::Reading | State::Elsewhere) {
+            self.timers.observe(&seen.activity.timers, seen.now);
             // Only a timer that is seen first and fires afterwards has fired in the calm.
             if std::mem::take(&mut self.wait.is_calm_new) {
                 self.timers.begin_calm();
             }
         }
-        self.known.blocks_on_terminal |= look.sight.state == State::Reading;
+        self.known.blocks_on_terminal |= seen.activity.state == State::Reading;
     }
 
     /// A window that has not changed still shows the prompt that was last answered.
     fn is_prompt_old(&self) -> bool {
-        let is_for_frame = self.has_screen && self.wait.want.before == Before::Frame;
+        let is_for_frame = self.has_screen && self.wait.goal.before == Before::Frame;
         is_for_frame && self.known.has_been_typed_at && !self.wait.has_changed
     }
 
     /// A program that polls is never seen to read, but neither is one that hangs.
-    fn at_a_quiet_prompt(&mut self, look: &Look) -> Decision {
-        let is_pausing = match look.sight.state {
+    fn at_a_quiet_prompt(&mut self, seen: &Observation) -> Decision {
+        let is_pausing = match seen.activity.state {
             State::Reading | State::Unknown => return Decision::Type,
             // It may only just have woken from its pause.
-            State::Running => self.wait.paused_at.is_some_and(|at| look.now - at < LONG_QUIET),
+            State::Running => self.wait.paused_at.is_some_and(|at| seen.now - at < LONG_QUIET),
             State::Elsewhere | State::Suspended => {
-                self.standing(look) == Standing::Pending
-                    && look.sight.timers.iter().all(|timer| timer.timeout > SHORT)
+                self.timer_status(seen) == TimerStatus::Pending
+                    && seen.activity.timers.iter().all(|timer| timer.timeout > SHORT)
             }
         };
-        if is_pausing && look.sight.state != State::Running {
-            self.wait.paused_at = Some(look.now);
+        if is_pausing && seen.activity.state != State::Running {
+            self.wait.paused_at = Some(seen.now);
         }
-        if is_pausing && !self.is_quiet_for(HORIZON, look) {
+        if is_pausing && !self.is_quiet_for(HORIZON, seen) {
             return Decision::Wait;
         }
-        let stirs = look.sight.state == State::Running || self.standing(look) != Standing::Clear;
+        let stirs =
+            seen.activity.state == State::Running || self.timer_status(seen) != TimerStatus::Clear;
         self.wait.may_hang = !(stirs && self.known.was_unseen_reader);
         Decision::Type
     }
 
-    fn when_reading(&mut self, look: &Look) -> Decision {
-        let is_asking = look.sight.main_thread_reads || self.seems_to_ask(look);
+    fn when_reading(&mut self, seen: &Observation) -> Decision {
+        let is_asking = seen.activity.main_thread_reads || self.seems_to_ask(seen);
         if is_asking && !self.known.has_been_typed_at {
             self.timers.take_helpers_as_background();
         }
-        if is_asking && self.standing(look) == Standing::Repeating {
+        if is_asking && self.timer_status(seen) == TimerStatus::Repeating {
             self.timers.trust_repeating();
         }
-        if !self.are_timers_settled(look) {
-            return self.while_timers_run(look);
+        if !self.are_timers_settled(seen) {
+            return self.while_timers_run(seen);
         }
-        if !look.sight.awaits_outside || look.sight.main_thread_reads || look.shown == Shown::Prompt
+        if !seen.activity.awaits_outside
+            || seen.activity.main_thread_reads
+            || seen.shown == Shown::Prompt
         {
-            let has_tick = self.timers.standing(Duration::ZERO, |_| false) != Standing::Clear;
-            self.wait.has_passed_something_over = has_tick || look.sight.awaits_outside;
+            let has_tick = self.timers.status(Duration::ZERO, |_| false) != TimerStatus::Clear;
+            self.wait.has_passed_something_over = has_tick || seen.activity.awaits_outside;
             return Decision::Type;
         }
-        let may_be_its_answer = look.shown == Shown::Text && !self.known.shows_prompts;
+        let may_be_its_answer = seen.shown == Shown::Text && !self.known.shows_prompts;
         let is_hurried = may_be_its_answer || self.known.has_idle_connection;
-        if !self.is_quiet_for(if is_hurried { QUIET } else { HORIZON }, look) {
+        if !self.is_quiet_for(if is_hurried { QUIET } else { HORIZON }, seen) {
             return Decision::Wait;
         }
         self.known.has_idle_connection |= !is_hurried;
         Decision::Guess(Doubt::Connection)
     }
 
-    fn while_timers_run(&mut self, look: &Look) -> Decision {
-        let seen_for = look.now - *self.wait.timer_seen_at.get_or_insert(look.now);
-        let has_waited_enough = match (self.has_screen, self.standing(look)) {
-            (true, Standing::Repeating) => self.is_calm_for(LONG_QUIET, look),
-            (true, _) => self.is_calm_for(HORIZON, look),
+    fn while_timers_run(&mut self, seen: &Observation) -> Decision {
+        let seen_for = seen.now - *self.wait.timer_seen_at.get_or_insert(seen.now);
+        let has_waited_enough = match (self.has_screen, self.timer_status(seen)) {
+            (true, TimerStatus::Repeating) => self.is_calm_for(LONG_QUIET, seen),
+            (true, _) => self.is_calm_for(HORIZON, seen),
             (false, _) if self.known.has_endless_timers => seen_for >= GRACE,
             (false, _) => seen_for >= self.longest,
         };
@@ -280,34 +234,34 @@ impl WaitPolicy {
             return Decision::Wait;
         }
         // One silent wait proves nothing: a runtime may only have been tidying up.
-        let kept_printing = look.now - self.wait.calm_since < seen_for.saturating_sub(QUIET);
-        self.known.has_endless_timers |= self.standing(look) != Standing::Repeating
+        let kept_printing = seen.now - self.wait.calm_since < seen_for.saturating_sub(QUIET);
+        self.known.has_endless_timers |= self.timer_status(seen) != TimerStatus::Repeating
             && (kept_printing || self.known.last_wait_gave_up);
         self.timers.trust_repeating();
         Decision::Guess(Doubt::Timer)
     }
 
     /// A program that sleeps for good is what Ctrl-C is for.
-    fn before_signal(&mut self, look: &Look) -> Decision {
-        if self.standing(look) == Standing::Repeating && self.is_calm_for(QUIET, look) {
+    fn before_signal(&mut self, seen: &Observation) -> Decision {
+        if self.timer_status(seen) == TimerStatus::Repeating && self.is_calm_for(QUIET, seen) {
             self.timers.trust_repeating();
         }
-        match self.are_timers_settled(look) {
-            true if !look.sight.awaits_outside => Decision::Type,
-            true if self.is_calm_for(LONG_QUIET, look) => Decision::Guess(Doubt::Connection),
+        match self.are_timers_settled(seen) {
+            true if !seen.activity.awaits_outside => Decision::Type,
+            true if self.is_calm_for(LONG_QUIET, seen) => Decision::Guess(Doubt::Connection),
             _ => Decision::Wait,
         }
     }
 
-    fn when_elsewhere(&mut self, look: &Look) -> Decision {
-        if !self.has_screen || !look.takes_keys || self.known.blocks_on_terminal {
+    fn when_elsewhere(&mut self, seen: &Observation) -> Decision {
+        if !self.has_screen || !seen.takes_keys || self.known.blocks_on_terminal {
             return Decision::Wait;
         }
-        let standing = self.standing(look);
-        if self.known.polls && standing != Standing::Clear {
-            return self.when_reading(look);
+        let timer_status = self.timer_status(seen);
+        if self.known.polls && timer_status != TimerStatus::Clear {
+            return self.when_reading(seen);
         }
-        if standing == Standing::Repeating && self.is_calm_for(LONG_QUIET, look) {
+        if timer_status == TimerStatus::Repeating && self.is_calm_for(LONG_QUIET, seen) {
             self.timers.trust_repeating();
             self.known.polls = true;
             return Decision::Guess(Doubt::Polling);
@@ -315,50 +269,50 @@ impl WaitPolicy {
         Decision::Wait
     }
 
-    fn when_hidden(&self, look: &Look) -> Decision {
-        let may_be_starting = look.shown == Shown::Nothing && !self.known.has_been_typed_at;
+    fn when_hidden(&self, seen: &Observation) -> Decision {
+        let may_be_starting = seen.shown == Shown::Nothing && !self.known.has_been_typed_at;
         let quiet = if may_be_starting { QUIET_AT_START } else { QUIET };
-        if self.is_quiet_for(quiet, look) { Decision::Guess(Doubt::Hidden) } else { Decision::Wait }
+        if self.is_quiet_for(quiet, seen) { Decision::Guess(Doubt::Hidden) } else { Decision::Wait }
     }
 
-    fn are_timers_settled(&self, look: &Look) -> bool {
-        let Want { before, follows_esc, .. } = self.wait.want;
-        match self.standing(look) {
-            Standing::Clear => true,
+    fn are_timers_settled(&self, seen: &Observation) -> bool {
+        let WaitGoal { before, follows_esc, .. } = self.wait.goal;
+        match self.timer_status(seen) {
+            TimerStatus::Clear => true,
             // The time that it gives the rest of an escape sequence may be hidden among its ticks.
-            Standing::Ticked if follows_esc && !self.wait.has_changed => {
-                self.is_calm_for(AFTER_ESC.min(self.longest / 2), look)
+            TimerStatus::Ticked if follows_esc && !self.wait.has_changed => {
+                self.is_calm_for(AFTER_ESC.min(self.longest / 2), seen)
             }
-            Standing::Ticked => true,
-            Standing::Ticking => before == Before::Key,
-            Standing::Repeating | Standing::Pending => false,
+            TimerStatus::Ticked => true,
+            TimerStatus::Ticking => before == Before::Key,
+            TimerStatus::Repeating | TimerStatus::Pending => false,
         }
     }
 
-    fn standing(&self, look: &Look) -> Standing {
+    fn timer_status(&self, seen: &Observation) -> TimerStatus {
         // A tick beside the thread that asks is housekeeping, unless it is quick enough to draw.
         let is_of_no_account = |timer: &Timer| {
-            let is_aside = timer.is_helpers || look.sight.main_thread_reads;
+            let is_aside = timer.is_helpers || seen.activity.main_thread_reads;
             is_aside && !(self.has_screen && timer.timeout <= SHORT)
         };
-        self.timers.standing(look.now - self.wait.calm_since, is_of_no_account)
+        self.timers.status(seen.now - self.wait.calm_since, is_of_no_account)
     }
 
-    fn seems_to_ask(&self, look: &Look) -> bool {
-        match look.shown {
+    fn seems_to_ask(&self, seen: &Observation) -> bool {
+        match seen.shown {
             Shown::Prompt => true,
             Shown::Text => self.has_screen && !self.known.shows_prompts,
             Shown::Nothing => false,
         }
     }
 
-    fn is_calm_for(&self, time: Duration, look: &Look) -> bool {
-        look.now - self.wait.calm_since >= time.min(self.longest)
+    fn is_calm_for(&self, time: Duration, seen: &Observation) -> bool {
+        seen.now - self.wait.calm_since >= time.min(self.longest)
     }
 
     /// Like `is_calm_for`, but brief between keys.
-    fn is_quiet_for(&self, time: Duration, look: &Look) -> bool {
-        let is_between_keys = self.wait.want.before == Before::Key;
-        self.is_calm_for(if is_between_keys { QUIET_BETWEEN_KEYS } else { time }, look)
+    fn is_quiet_for(&self, time: Duration, seen: &Observation) -> bool {
+        let is_between_keys = self.wait.goal.before == Before::Key;
+        self.is_calm_for(if is_between_keys { QUIET_BETWEEN_KEYS } else { time }, seen)
     }
 }

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use super::*;
+use crate::harness::os::{Activity, Owner, State, Timer};
 use crate::harness::transcript::Doubt;
 use Decision::{Guess, Type, Wait};
 
@@ -60,7 +61,7 @@ fn connected(shown: Shown) -> Imagined {
 }
 
 impl Imagined {
-    fn sight_at(&self, now: u64) -> Sight {
+    fn activity_at(&self, now: u64) -> Activity {
         let mut due = 0;
         let sleep = self.sleeps.iter().position(|timeout| {
             due += timeout;
@@ -72,7 +73,7 @@ impl Imagined {
             timeout: Duration::from_millis(self.sleeps[index]),
             is_helpers: self.is_helper,
         });
-        Sight {
+        Activity {
             state: self.state,
             timers: timer.into_iter().collect(),
             main_thread_reads: self.main_thread_reads,
@@ -81,16 +82,15 @@ impl Imagined {
     }
 
     /// For each wait in turn, how it ends and how long it takes.
-    fn waits(&self, wants: &[Want]) -> Vec<(Decision, u64)> {
-        let make = if self.has_screen { WaitPolicy::for_screen } else { WaitPolicy::for_lines };
-        let mut policy = make(Duration::from_millis(TIMEOUT));
+    fn waits(&self, goals: &[WaitGoal]) -> Vec<(Decision, u64)> {
+        let mut policy = WaitPolicy::new(self.has_screen, Duration::from_millis(TIMEOUT));
         let mut started = 0;
-        let mut wait = |want: &Want| {
-            policy.begin(*want, Duration::from_millis(started));
+        let mut wait = |goal: &WaitGoal| {
+            policy.begin(*goal, Duration::from_millis(started));
             let mut looks = (started..started + TIMEOUT).step_by(BETWEEN_LOOKS).map(|now| {
-                let look = Look {
+                let look = Observation {
                     now: Duration::from_millis(now),
-                    sight: &self.sight_at(now),
+                    activity: &self.activity_at(now),
                     has_changed: self.prints_at.contains(&now),
                     shown: self.shown,
                     at_prompt: self.at_prompt,
@@ -102,7 +102,7 @@ impl Imagined {
             started += end.1;
             end
         };
-        wants.iter().map(&mut wait).collect()
+        goals.iter().map(&mut wait).collect()
     }
 }
 
@@ -154,50 +154,56 @@ fn the_first_wait() {
         ("a tick, not at `prompt`", pattern(false, ticking(40)), Guess(Doubt::PromptDiffers), 5000..=5000),
     ];
     for (case, program, decision, time) in table {
-        check(case, program.waits(&[Want::FRAME])[0], decision, time);
+        check(case, program.waits(&[WaitGoal::FRAME])[0], decision, time);
     }
 }
 
 #[test]
 fn later_waits() {
-    let after_esc = Want { follows_esc: true, ..Want::FRAME };
-    let signal = Want { next_is_signal: true, ..Want::FRAME };
+    let after_esc = WaitGoal { follows_esc: true, ..WaitGoal::FRAME };
+    let signal = WaitGoal { next_is_signal: true, ..WaitGoal::FRAME };
     let beside_a_read = |program| Imagined { main_thread_reads: true, ..program };
     let printing = Imagined { prints_at: (0..30_000).step_by(80).collect(), ..ticking(80) };
     let asleep = Imagined { state: State::Elsewhere, ..sleeping(&[3_600_000]) };
     #[rustfmt::skip]
     let table = [
-        ("a known tick, before a key", on_screen(ticking(250)), Want::KEY, Type, 0..=0),
-        ("a known tick, before a frame", on_screen(ticking(250)), Want::FRAME, Type, 250..=250),
+        ("a known tick, before a key", on_screen(ticking(250)), WaitGoal::KEY, Type, 0..=0),
+        ("a known tick, before a frame", on_screen(ticking(250)), WaitGoal::FRAME, Type, 250..=250),
         ("a known tick, after Esc", on_screen(ticking(250)), after_esc, Type, 1600..=1600),
-        ("a known tick beside a read", beside_a_read(ticking(250)), Want::FRAME, Type, 0..=0),
-        ("the same, which may draw", on_screen(beside_a_read(ticking(250))), Want::FRAME, Type, 250..=250),
-        ("a timer after ticks", on_screen(sleeping(&[250, 250, 250, 700])), Want::FRAME, Type, 950..=950),
-        ("a timer that was given up on", printing, Want::FRAME, Guess(Doubt::Timer), 50..=50),
-        ("an idle connection", connected(Shown::Nothing), Want::FRAME, Guess(Doubt::Connection), 300..=300),
-        ("hidden, and known to be silent", Imagined { shown: Shown::Nothing, ..in_state(State::Unknown) }, Want::FRAME, Guess(Doubt::Hidden), 300..=300),
-        ("hidden, between keys", in_state(State::Unknown), Want::KEY, Guess(Doubt::Hidden), 30..=30),
-        ("hidden, at the old `prompt`", on_screen(Imagined { at_prompt: Some(true), ..in_state(State::Unknown) }), Want::FRAME, Type, 1000..=1000),
+        ("a known tick beside a read", beside_a_read(ticking(250)), WaitGoal::FRAME, Type, 0..=0),
+        ("the same, which may draw", on_screen(beside_a_read(ticking(250))), WaitGoal::FRAME, Type, 250..=250),
+        ("a timer after ticks", on_screen(sleeping(&[250, 250, 250, 700])), WaitGoal::FRAME, Type, 950..=950),
+        ("a timer that was given up on", printing, WaitGoal::FRAME, Guess(Doubt::Timer), 50..=50),
+        ("an idle connection", connected(Shown::Nothing), WaitGoal::FRAME, Guess(Doubt::Connection), 300..=300),
+        ("hidden, and known to be silent", Imagined { shown: Shown::Nothing, ..in_state(State::Unknown) }, WaitGoal::FRAME, Guess(Doubt::Hidden), 300..=300),
+        ("hidden, between keys", in_state(State::Unknown), WaitGoal::KEY, Guess(Doubt::Hidden), 30..=30),
+        ("hidden, at the old `prompt`", on_screen(Imagined { at_prompt: Some(true), ..in_state(State::Unknown) }), WaitGoal::FRAME, Type, 1000..=1000),
         ("asleep, before Ctrl-C", on_screen(asleep), signal, Type, 0..=0),
     ];
-    for (case, program, want, decision, time) in table {
-        check(case, program.waits(&[Want::FRAME, want])[1], decision, time);
+    for (case, program, goal, decision, time) in table {
+        check(case, program.waits(&[WaitGoal::FRAME, goal])[1], decision, time);
     }
 }
 
 #[test]
 fn a_far_timer_that_drifts_near_is_not_waited_for() {
-    let mut policy = WaitPolicy::for_lines(Duration::from_millis(TIMEOUT));
+    let mut policy = WaitPolicy::new(false, Duration::from_millis(TIMEOUT));
     for second in 0..7 {
         let now = Duration::from_secs(second);
         let timeout = Duration::from_secs(8) - now;
         let timers =
             vec![Timer { owner: Owner::Thread(1), sleep: second, timeout, is_helpers: false }];
-        let sight = &Sight { timers, ..Sight::of(State::Reading) };
-        policy.begin(Want::FRAME, now);
+        let activity = &Activity { timers, ..Activity::of(State::Reading) };
+        policy.begin(WaitGoal::FRAME, now);
         let shown = Shown::Prompt;
-        let look =
-            Look { now, sight, has_changed: true, shown, at_prompt: None, takes_keys: false };
+        let look = Observation {
+            now,
+            activity,
+            has_changed: true,
+            shown,
+            at_prompt: None,
+            takes_keys: false,
+        };
         assert_eq!(policy.decide(&look), Type, "at {second} s");
     }
 }
@@ -205,32 +211,50 @@ fn a_far_timer_that_drifts_near_is_not_waited_for() {
 #[test]
 fn one_long_silent_timer_does_not_make_later_lines_early() {
     let program = Imagined { prints_at: vec![100], ..sleeping(&[100, 4950, 300]) };
-    let waits = program.waits(&[Want::FRAME; 2]);
+    let waits = program.waits(&[WaitGoal::FRAME; 2]);
     check("the long timer", waits[0], Guess(Doubt::Timer), 5000..=5000);
     check("the next line", waits[1], Type, 350..=350);
 
     let never_the_same: Vec<u64> =
         (0..12).map(|step| 4000 * 4u64.pow(step % 6) / 5u64.pow(step % 6)).collect();
-    let waits = sleeping(&never_the_same).waits(&[Want::FRAME; 3]);
+    let waits = sleeping(&never_the_same).waits(&[WaitGoal::FRAME; 3]);
     check("timers that never end", waits[2], Guess(Doubt::Timer), 50..=50);
 }
 
 #[test]
 fn a_program_that_wakes_from_a_pause_after_its_prompt_is_not_taken_for_one_that_spins() {
-    let mut policy = WaitPolicy::for_lines(Duration::from_millis(TIMEOUT));
-    let asleep = Imagined { state: State::Elsewhere, ..sleeping(&[1500]) }.sight_at(0);
-    let awake = Sight::of(State::Running);
-    for (now, sight, decision) in
+    let mut policy = WaitPolicy::new(false, Duration::from_millis(TIMEOUT));
+    let asleep = Imagined { state: State::Elsewhere, ..sleeping(&[1500]) }.activity_at(0);
+    let awake = Activity::of(State::Running);
+    for (now, activity, decision) in
         [(0, &asleep, Wait), (1400, &asleep, Wait), (1500, &awake, Wait), (2400, &awake, Type)]
     {
-        let look = Look {
+        let look = Observation {
             now: Duration::from_millis(now),
-            sight,
+            activity,
             has_changed: false,
             shown: Shown::Prompt,
             at_prompt: Some(true),
             takes_keys: false,
         };
         assert_eq!(policy.decide(&look), decision, "at {now} ms");
+    }
+}
+
+#[test]
+fn a_watch_for_late_work() {
+    // Each character is the screen's look for 100 ms.
+    for (case, looks, is_ready, end) in [
+        ("it stands", "aaaaaaaaaaaaaaaaaaaaaaaaa", true, (Watched::Stood, 1100)),
+        ("a spinner", "aabbcccccccccccccccccccccc", true, (Watched::Changed, 400)),
+        ("a blink", "aaaabbbbaaaabbbbaaaabbbbaa", true, (Watched::Stood, 1600)),
+        ("one change", "aaaabbbbbbbbbbbbbbbbbbbbbb", true, (Watched::Undecided, 2200)),
+        ("it computes", "aaaaaaaaaaaaaaaaaaaaaaaaaa", false, (Watched::Undecided, 2200)),
+    ] {
+        let mut watch = FrameWatch::of(b'a'.into(), Duration::from_millis(TIMEOUT));
+        let got = looks.bytes().zip((0..).step_by(100)).find_map(|(look, time)| {
+            Some((watch.take_in(look.into(), Duration::from_millis(time), is_ready)?, time))
+        });
+        assert_eq!(got, Some(end), "{case}");
     }
 }

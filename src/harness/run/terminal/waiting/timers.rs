@@ -7,16 +7,9 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use super::{Owner, Timer};
+use super::patience::{MAY_HIDE_ANOTHER, SAME_DEADLINE, SHORT, SHORTEST_CALM};
+use crate::harness::os::{Owner, Timer};
 
-/// Up to this, a timeout is short enough to wait out even when it is probably of no account.
-pub const SHORT: Duration = Duration::from_millis(350);
-/// An event loop shows only its nearest timer, so one that is this near may hide another.
-const MAY_HIDE_ANOTHER: Duration = Duration::from_millis(1100);
-/// Two deadlines this close are one timer that was interrupted.
-const SAME_DEADLINE: Duration = Duration::from_millis(15);
-/// A program's own short timer is not taken for a tick before the calm has lasted this long.
-const SHORTEST_CALM: Duration = Duration::from_millis(100);
 const MOST_REMEMBERED: usize = 32;
 
 pub struct Timers {
@@ -52,7 +45,7 @@ struct Armed {
 
 /// What the timers mean for typing, from the least to the most reason to wait.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Standing {
+pub enum TimerStatus {
     /// None is near.
     Clear,
     /// All are ticks that have fired in this calm.
@@ -125,9 +118,9 @@ impl Timers {
     }
 
     /// A known tick for which `is_of_no_account` holds counts as no timer at all.
-    pub fn standing(&self, calm: Duration, is_of_no_account: impl Fn(&Timer) -> bool) -> Standing {
-        let of_each = self.by_owner.values().map(|series| series.standing(calm, &is_of_no_account));
-        of_each.max().unwrap_or(Standing::Clear)
+    pub fn status(&self, calm: Duration, is_of_no_account: impl Fn(&Timer) -> bool) -> TimerStatus {
+        let of_each = self.by_owner.values().map(|series| series.status(calm, &is_of_no_account));
+        of_each.max().unwrap_or(TimerStatus::Clear)
     }
 }
 
@@ -162,20 +155,20 @@ impl Series {
         self.armed = Some(Armed { timer, earliest, latest, is_far, resumes_tick });
     }
 
-    fn standing(&self, calm: Duration, is_of_no_account: impl Fn(&Timer) -> bool) -> Standing {
+    fn status(&self, calm: Duration, is_of_no_account: impl Fn(&Timer) -> bool) -> TimerStatus {
         let Some(Armed { timer, is_far, resumes_tick, .. }) = self.armed else {
-            return Standing::Clear;
+            return TimerStatus::Clear;
         };
         let is_short = timer.timeout <= SHORT;
         let is_whole_tick = self.is_tick(timer.timeout);
         if is_far || (self.is_background && timer.is_helpers && !is_short) {
-            return Standing::Clear;
+            return TimerStatus::Clear;
         }
         if is_whole_tick || resumes_tick {
             return match is_whole_tick && !self.fired.is_empty() {
-                _ if is_of_no_account(&timer) => Standing::Clear,
-                true => Standing::Ticked,
-                false => Standing::Ticking,
+                _ if is_of_no_account(&timer) => TimerStatus::Clear,
+                true => TimerStatus::Ticked,
+                false => TimerStatus::Ticking,
             };
         }
         // Two equal delays in a row are common, and it costs little to see a short one out twice.
@@ -184,7 +177,7 @@ impl Series {
             _ if !is_short || timer.is_helpers => true,
             times => times >= 2 && calm >= SHORTEST_CALM,
         };
-        if has_come_back { Standing::Repeating } else { Standing::Pending }
+        if has_come_back { TimerStatus::Repeating } else { TimerStatus::Pending }
     }
 
     fn is_tick(&self, timeout: Duration) -> bool {

@@ -3,12 +3,16 @@
 use std::cell::Cell;
 use std::io::{self, stdin};
 use std::sync::Mutex;
+use std::time::Duration;
 
-use rustix::termios::{OptionalActions, Termios, tcgetattr, tcsetattr};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::termios::{LocalModes, OptionalActions, Termios, tcgetattr, tcsetattr};
 
-use super::error::{Error, Result};
-use super::lock;
+use crate::harness::screen::Size;
+use crate::harness::support::error::{Error, Result};
+use crate::harness::support::lock;
 
+pub const IS_AVAILABLE: bool = true;
 const SHOW_CURSOR: &[u8] = b"\x1b[?25h";
 
 static CHANGES: Mutex<Option<Changes>> = Mutex::new(None);
@@ -45,6 +49,11 @@ impl RawTerminal {
         }
     }
 
+    pub fn has_input_within(&self, time: Duration) -> bool {
+        let mut keyboard = [PollFd::from_borrowed_fd(rustix::stdio::stdin(), PollFlags::IN)];
+        poll(&mut keyboard, Timespec::try_from(time).ok().as_ref()) == Ok(1)
+    }
+
     /// Waits for input. It is empty once the terminal has gone.
     pub fn read(&self, most: usize) -> Vec<u8> {
         let mut bytes = vec![0; most];
@@ -61,6 +70,22 @@ impl Drop for RawTerminal {
     fn drop(&mut self) {
         restore();
     }
+}
+
+/// Of the runner's own terminal, if it is known.
+pub fn size() -> Option<Size> {
+    let own = rustix::termios::tcgetwinsize(stdin()).ok()?;
+    (own.ws_row > 0).then_some(Size { columns: own.ws_col, rows: own.ws_row })
+}
+
+pub fn without_echo<T>(read: impl FnOnce() -> T) -> T {
+    let Ok(usual) = tcgetattr(stdin()) else { return read() };
+    let mut hidden = usual.clone();
+    hidden.local_modes -= LocalModes::ECHO;
+    let _ = tcsetattr(stdin(), OptionalActions::Now, &hidden);
+    let line = read();
+    let _ = tcsetattr(stdin(), OptionalActions::Now, &usual);
+    line
 }
 
 pub fn restore() {

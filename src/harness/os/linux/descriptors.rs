@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::proc::{self, ThreadId};
 use super::sockets::Socket;
 use super::text_after;
-use crate::harness::run::terminal::pty::Pty;
+use crate::harness::os::pty::Pty;
 
 const DEV_TTY: u64 = libc::makedev(5, 0);
 const DEV_PTMX: u64 = libc::makedev(5, 2);

@@ -11,7 +11,7 @@ use std::{io, mem, ptr};
 
 use rustix::process::{self, Pid, Resource, Signal};
 
-use crate::harness::support::plain_unix::is_plain_unix;
+use crate::harness::os::plain_unix::is_plain_unix;
 
 /// A build that is asked to stop gets this many ticks to remove its half-written files.
 const TIDYING_TICKS: u32 = 200;

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::proc::{ProcFiles, ThreadId};
 use super::{Sleeper, hex_after, injection, number_after};
-use crate::harness::run::terminal::waiting::{Owner, Timer};
+use crate::harness::os::{Owner, Timer};
 
 /// A timer of a process, as the kernel is asked for it.
 #[derive(Clone, Copy)]

@@ -19,8 +19,8 @@ use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
 use std::sync::Mutex;
 
+use crate::harness::os::plain_unix::is_plain_unix;
 use crate::harness::support::lock;
-use crate::harness::support::plain_unix::is_plain_unix;
 use forked::Report;
 
 /// Those whose programs have ended and left nothing behind.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Sight {
+pub struct Activity {
     pub state: State,
     pub timers: Vec<Timer>,
     /// Whether the first thread of a process is itself in `read` on the terminal.
@@ -49,7 +49,7 @@ pub struct Timer {
     pub is_helpers: bool,
 }
 
-impl Sight {
+impl Activity {
     pub fn of(state: State) -> Self {
         Self { state, timers: Vec::new(), main_thread_reads: false, awaits_outside: false }
     }

@@ -26,10 +26,11 @@ mod syscall;
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use super::probe::Probe;
 use super::pty::Pty;
-use super::waiting::{Owner, Sight, State, Timer};
+use super::{Activity, Owner, State, Timer};
+use crate::harness::os::plain_unix::is_plain_unix;
 use crate::harness::support::hash_of;
-use crate::harness::support::plain_unix::is_plain_unix;
 use alarms::Alarms;
 use descriptors::Descriptors;
 use proc::{ProcFiles, ThreadId};
@@ -81,62 +82,54 @@ enum Kind {
     Zombie,
 }
 
-pub struct Probe {
+#[derive(Default)]
+pub struct ProcProbe {
     supervisor: u32,
     /// The supervisor's list of children when it was first seen asleep.
     first_children: Option<String>,
     /// The last look at which all were asleep.
-    last: Option<(Vec<Sleeper>, Sight)>,
+    last: Option<(Vec<Sleeper>, Activity)>,
     files: ProcFiles,
     sockets: Sockets,
     restarts: Restarts,
     alarms: Alarms,
 }
 
-impl Probe {
-    /// Watches the descendants of `supervisor`.
-    pub fn new(supervisor: u32) -> Self {
-        Self {
-            supervisor,
-            first_children: None,
-            last: None,
-            files: ProcFiles::default(),
-            sockets: Sockets::default(),
-            restarts: Restarts::default(),
-            alarms: Alarms::default(),
-        }
-    }
-
-    pub fn look(&mut self, pty: &Pty) -> Sight {
-        static CAN_BE_TRUSTED: LazyLock<bool> = LazyLock::new(proc::can_be_trusted);
-        if is_plain_unix() || !*CAN_BE_TRUSTED {
-            return Sight::of(State::Unknown);
-        }
+impl Probe for ProcProbe {
+    fn look(&mut self, pty: &Pty) -> Activity {
         // Every thread must sleep, not only the reader, or a pipeline's output could still be coming.
         let sleepers = match self.sleepers() {
             Ok(sleepers) => sleepers,
-            Err(state) => return Sight::of(state),
+            Err(state) => return Activity::of(state),
         };
-        if let Some((before, sight)) = &self.last
+        if let Some((before, activity)) = &self.last
             && *before == sleepers
             && !self.alarms.has_one_run_out()
         {
-            return sight.clone();
+            return activity.clone();
         }
-        let sight = self.sight_of(&sleepers, pty).unwrap_or(Sight::of(State::Unknown));
+        let activity = self.activity_of(&sleepers, pty).unwrap_or(Activity::of(State::Unknown));
         // What was read counts only if no thread has run in the meantime.
         if self.sleepers().as_ref() != Ok(&sleepers) {
-            return Sight::of(State::Running);
+            return Activity::of(State::Running);
         }
-        self.last = Some((sleepers, sight.clone()));
-        sight
+        self.last = Some((sleepers, activity.clone()));
+        activity
+    }
+}
+
+impl ProcProbe {
+    /// Watches the descendants of `supervisor`. `None` where `/proc` cannot be relied on.
+    pub fn new(supervisor: u32) -> Option<Self> {
+        static CAN_BE_TRUSTED: LazyLock<bool> = LazyLock::new(proc::can_be_trusted);
+        (!is_plain_unix() && *CAN_BE_TRUSTED).then(|| Self { supervisor, ..Self::default() })
     }
 
-    fn sight_of(&mut self, sleepers: &[Sleeper], pty: &Pty) -> Option<Sight> {
-        let mut sight = Sight::of(State::Elsewhere);
+    fn activity_of(&mut self, sleepers: &[Sleeper], pty: &Pty) -> Option<Activity> {
+        let mut activity = Activity::of(State::Elsewhere);
         let mut suspended = sleepers.iter().filter(|sleeper| sleeper.kind == Kind::Suspended);
         if suspended.any(|sleeper| pty.has_in_foreground(sleeper.id.process)) {
-            sight.state = State::Suspended;
+            activity.state = State::Suspended;
         }
         let mut readers: Vec<u32> = Vec::new();
         let mut timeouts: Vec<(ThreadId, Option<Duration>)> = Vec::new();
@@ -150,38 +143,38 @@ impl Probe {
             let sleep = self.restarts.sleep_of(call, Descriptors::new(id, pty), has_run)?;
             if kind == Kind::JvmThread {
                 if sleep.timeout.is_some_and(|timeout| timeout <= JVM_LAST_NAP) {
-                    return Some(Sight::of(State::Running));
+                    return Some(Activity::of(State::Running));
                 }
                 continue;
             }
             if sleep.sources.terminal {
-                sight.state = State::Reading;
+                activity.state = State::Reading;
                 readers.push(id.process);
-                sight.main_thread_reads |= id.is_main() && sleep.is_blocking_read;
+                activity.main_thread_reads |= id.is_main() && sleep.is_blocking_read;
             }
             if let Some(timeout) = sleep.timeout {
                 let is_helpers = sleep.is_on_lock && !id.is_main();
                 let of_loop =
                     |descriptor: u32| Owner::EventLoop { process: id.process, descriptor };
-                let is_free = |owner: &Owner| sight.timers.iter().all(|it| it.owner != *owner);
+                let is_free = |owner: &Owner| activity.timers.iter().all(|it| it.owner != *owner);
                 let owner = sleep.event_loop.map(of_loop).filter(is_free);
                 let owner = owner.unwrap_or(Owner::Thread(id.thread));
                 let sleep = hash_of((id.thread, switches));
-                sight.timers.push(Timer { owner, sleep, timeout, is_helpers });
+                activity.timers.push(Timer { owner, sleep, timeout, is_helpers });
             }
             timeouts.push((id, sleep.timeout));
             for master in sleep.sources.inner_terminals {
                 inner_terminal::hand_over(id.process, master)?;
             }
-            sight.awaits_outside |= sleep.is_unknown_call;
+            activity.awaits_outside |= sleep.is_unknown_call;
             for socket in sleep.sources.sockets {
                 let tree = sleepers.iter().map(|sleeper| sleeper.id).filter(|id| id.is_main());
-                sight.awaits_outside |= self.sockets.leads_outside(&socket, id, tree);
+                activity.awaits_outside |= self.sockets.leads_outside(&socket, id, tree);
             }
         }
         let askers = askers_among(&timeouts, readers);
-        sight.timers.extend(self.alarms.timers(&askers, sleepers, &mut self.files));
-        Some(sight)
+        activity.timers.extend(self.alarms.timers(&askers, sleepers, &mut self.files));
+        Some(activity)
     }
 
     /// Every thread of the process tree, or else why they cannot all be seen asleep.

@@ -9,8 +9,8 @@ use std::path::Path;
 use rustix::io::Errno;
 use rustix::process::{Pid, test_kill_process};
 
+use crate::harness::os::open_files;
 use crate::harness::support::error::is_shortage;
-use crate::harness::support::open_files;
 
 /// Past this many, some belong to processes that have gone.
 const MOST_KEPT: usize = 64;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use super::lock;
+use crate::harness::support::lock;
 
 /// How long interrupted sessions get to stop their programs and remove their own folders.
 const GRACE: Duration = Duration::from_millis(300);

@@ -5,7 +5,7 @@ use rustix::event::PollFlags;
 use rustix::process::{Pid, PidfdFlags, PidfdGetfdFlags, pidfd_getfd, pidfd_open};
 use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer};
 
-use crate::harness::run::terminal::pty::is_ready;
+use crate::harness::os::pty::is_ready;
 
 /// Has them handed over now, which wakes whoever waits for them. `None` if that is not allowed.
 pub fn hand_over(process: u32, master: i32) -> Option<()> {

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::process::ExitCode;
 
 #[cfg(unix)]
-use crate::harness::support::process::{call_at_exit, say_while_exiting};
+use crate::harness::os::process::{call_at_exit, say_while_exiting};
 use crate::harness::support::visible::visible;
 
 const CUT_SHORT: &str = "error: the run ended early: an in-memory program called process::exit\n  \
@@ -88,7 +88,7 @@ thread_local! {
 }
 
 /// Runs one session's program, so that an exit can be put down to that session.
-pub(super) fn around<T>(name: &str, run: impl FnOnce() -> T) -> T {
+pub fn around<T>(name: &str, run: impl FnOnce() -> T) -> T {
     CURRENT.with_borrow_mut(|current| current.0.push_str(name));
     let result = run();
     CURRENT.with_borrow_mut(|current| current.0.clear());

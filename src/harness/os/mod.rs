@@ -1,0 +1,29 @@
+//! All that differs by system or by processor, and all that is `unsafe`.
+
+mod activity;
+pub mod exit_guard;
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+mod linux;
+pub mod open_files;
+#[cfg(unix)]
+mod plain_unix;
+pub mod priority;
+#[cfg(unix)]
+pub mod probe;
+#[cfg(unix)]
+mod process;
+#[cfg(unix)]
+pub mod pty;
+#[cfg_attr(not(unix), path = "not_unix/raw_terminal.rs")]
+pub mod raw_terminal;
+pub mod signals;
+#[cfg_attr(not(unix), path = "not_unix/supervisor.rs")]
+pub mod supervisor;
+#[cfg(unix)]
+pub mod temp_folder;
+
+pub use activity::{Activity, Owner, State, Timer};
+
+pub const IS_WINDOWS: bool = cfg!(windows);
+/// A locale with UTF-8 that the system is sure to have.
+pub const LOCALE: &str = if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UTF-8" };

@@ -1,0 +1,26 @@
+//! The way to ask a system what a program's processes are waiting for.
+
+use super::pty::Pty;
+use super::{Activity, State};
+
+pub trait Probe {
+    fn look(&mut self, pty: &Pty) -> Activity;
+}
+
+/// For a system that does not say.
+struct Blind;
+
+impl Probe for Blind {
+    fn look(&mut self, _: &Pty) -> Activity {
+        Activity::of(State::Unknown)
+    }
+}
+
+/// The best that this system has, for the descendants of the process `supervisor`.
+pub fn watching(supervisor: u32) -> Box<dyn Probe> {
+    #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+    if let Some(probe) = super::linux::ProcProbe::new(supervisor) {
+        return Box::new(probe);
+    }
+    Box::new(Blind)
+}

@@ -1,0 +1,225 @@
+//! A pseudo-terminal: a person's if the session has a screen, else one on which typed bytes are
+//! only ever text.
+
+use std::ffi::CString;
+use std::io;
+use std::os::fd::{AsFd, OwnedFd};
+use std::time::Duration;
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::{Mode, OFlags};
+use rustix::io::Errno;
+use rustix::process::Signal;
+use rustix::pty::OpenptFlags;
+use rustix::termios::{
+    self, InputModes, LocalModes, OutputModes, QueueSelector, SpecialCodeIndex, Winsize,
+};
+
+use super::supervisor::Supervisor;
+use crate::harness::screen::{Control, Modes, SignalKey, Size};
+
+/// A terminal that gathers a line silently drops what comes after this many bytes.
+pub const LONGEST_LINE: usize = if cfg!(target_os = "linux") { 4095 } else { 1023 };
+/// Without a screen. Readline scrolls a line that is wider than the window.
+const VERY_WIDE: Size = Size { columns: 30_000, rows: 24 };
+
+pub struct Pty {
+    master: OwnedFd,
+    /// Kept open, to see whether typed input is still unread.
+    slave: OwnedFd,
+    /// The slave's path.
+    pub name: CString,
+    /// The slave's device number.
+    pub device: u64,
+}
+
+/// What ended a nap.
+pub struct Woken {
+    pub by_output: bool,
+    pub by_keyboard: bool,
+}
+
+impl Pty {
+    pub fn open(screen: Option<Size>) -> io::Result<Self> {
+        let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY;
+        #[cfg(target_os = "linux")]
+        let flags = flags | OpenptFlags::CLOEXEC;
+        let master = rustix::pty::openpt(flags)?;
+        rustix::io::fcntl_setfd(&master, rustix::io::FdFlags::CLOEXEC)?;
+        rustix::pty::grantpt(&master)?;
+        rustix::pty::unlockpt(&master)?;
+        let name = rustix::pty::ptsname(&master, Vec::new())?;
+        let slave = rustix::fs::open(
+            &name,
+            OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC,
+            Mode::empty(),
+        )?;
+        rustix::io::ioctl_fionbio(&master, true)?;
+
+        let mut modes = termios::tcgetattr(&slave)?;
+        if screen.is_some() {
+            modes.input_modes |= InputModes::IUTF8;
+        } else {
+            modes.output_modes -= OutputModes::OPOST;
+            modes.input_modes -= InputModes::IXON | InputModes::ICRNL;
+            modes.local_modes -= LocalModes::ISIG | LocalModes::IEXTEN | LocalModes::ECHOCTL;
+            for key in [SpecialCodeIndex::VERASE, SpecialCodeIndex::VKILL] {
+                modes.special_codes[key] = libc::_POSIX_VDISABLE;
+            }
+        }
+        termios::tcsetattr(&slave, termios::OptionalActions::Now, &modes)?;
+
+        let file = std::fs::File::from(slave);
+        let device = std::os::unix::fs::MetadataExt::rdev(&file.metadata()?);
+        let pty = Self { master, slave: file.into(), name, device };
+        pty.resize(screen.unwrap_or(VERY_WIDE))?;
+        Ok(pty)
+    }
+
+    pub fn resize(&self, size: Size) -> io::Result<()> {
+        let size = Winsize { ws_row: size.rows, ws_col: size.columns, ws_xpixel: 0, ws_ypixel: 0 };
+        Ok(termios::tcsetwinsize(&self.slave, size)?)
+    }
+
+    pub fn modes(&self) -> io::Result<Modes> {
+        use SpecialCodeIndex as Code;
+        let modes = termios::tcgetattr(&self.slave)?;
+        let has = |mode: LocalModes| modes.local_modes.contains(mode);
+        let has_input = |mode: InputModes| modes.input_modes.contains(mode);
+        let controls = [
+            (Code::VSTART, has_input(InputModes::IXON), Control::ResumeOutput),
+            (Code::VSTOP, has_input(InputModes::IXON), Control::StopOutput),
+            (Code::VINTR, has(LocalModes::ISIG), Control::Signal(SignalKey::Interrupt)),
+            (Code::VQUIT, has(LocalModes::ISIG), Control::Signal(SignalKey::Quit)),
+            (Code::VSUSP, has(LocalModes::ISIG), Control::Signal(SignalKey::Suspend)),
+            (Code::VEOF, true, Control::EndLine),
+            (Code::VEOL, true, Control::EndLine),
+            (Code::VKILL, true, Control::EndLine),
+            (Code::VERASE, true, Control::Erase),
+            (Code::VWERASE, has(LocalModes::IEXTEN), Control::Erase),
+            (Code::VLNEXT, has(LocalModes::IEXTEN), Control::TakeNextLiterally),
+        ];
+        Ok(Modes {
+            gathers_lines: has(LocalModes::ICANON),
+            echoes: has(LocalModes::ECHO),
+            spells_controls: has(LocalModes::ECHOCTL),
+            echoes_end: !cfg!(target_os = "linux"),
+            signals_flush: !has(LocalModes::NOFLSH),
+            any_key_resumes: has_input(InputModes::IXANY),
+            cr_is_enter: has_input(InputModes::ICRNL),
+            controls: controls.map(|(code, is_on, control)| {
+                let byte = modes.special_codes[code];
+                (is_on && byte != libc::_POSIX_VDISABLE).then_some((byte, control))
+            }),
+        })
+    }
+
+    /// Gives 0 if there is no output now.
+    pub fn read(&self, buffer: &mut [u8]) -> io::Result<usize> {
+        match rustix::io::retry_on_intr(|| rustix::io::read(&self.master, &mut *buffer)) {
+            Err(Errno::AGAIN | Errno::IO) => Ok(0),
+            result => Ok(result?),
+        }
+    }
+
+    /// Gives 0 if the terminal takes no more input now.
+    pub fn write(&self, bytes: &[u8]) -> io::Result<usize> {
+        match rustix::io::write(&self.master, bytes) {
+            Err(Errno::AGAIN | Errno::INTR) => Ok(0),
+            result => Ok(result?),
+        }
+    }
+
+    /// Sleeps until there is output, the program ends, the time is up, or a person presses a key.
+    pub fn nap(&self, program: &Supervisor, longest: Option<Duration>, heeds_keys: bool) -> Woken {
+        let mut sources = [self.master.as_fd(), program.lifeline(), rustix::stdio::stdin()]
+            .map(|source| PollFd::from_borrowed_fd(source, PollFlags::IN));
+        let timeout = longest.and_then(|longest| Timespec::try_from(longest).ok());
+        // An interrupted or failed nap is only a shorter one.
+        let _ = poll(&mut sources[..if heeds_keys { 3 } else { 2 }], timeout.as_ref());
+        let [by_output, _, by_keyboard] = sources.map(|source| !source.revents().is_empty());
+        Woken { by_output, by_keyboard }
+    }
+
+    /// Does what the kernel would for the key, less its echo. False if no process is there for it.
+    pub fn raise(&self, key: SignalKey, modes: &Modes) -> io::Result<bool> {
+        let Ok(group) = termios::tcgetpgrp(&self.master) else { return Ok(false) };
+        if modes.signals_flush {
+            termios::tcflush(&self.slave, QueueSelector::IFlush)?;
+        }
+        Ok(rustix::process::kill_process_group(group, signal_of(key)).is_ok())
+    }
+
+    /// Ends the process tree.
+    pub fn close(self, program: Supervisor) {
+        // On macOS the supervisor cannot exit while its terminal holds unread output. On Linux the
+        // terminal stays, so that a program which is stopped never sees an end of input first.
+        if !cfg!(target_os = "linux") {
+            drop(self);
+        }
+        program.dismiss();
+    }
+
+    /// A job that a shell has set aside is not.
+    #[cfg(target_os = "linux")]
+    pub fn has_in_foreground(&self, process: u32) -> bool {
+        let group = rustix::process::getpgid(rustix::process::Pid::from_raw(process as i32));
+        group.is_ok() && group == termios::tcgetpgrp(&self.master)
+    }
+
+    /// After how long a `read` gives up, if the program has set the terminal so.
+    pub fn read_timeout(&self) -> Option<Duration> {
+        let modes = termios::tcgetattr(&self.slave).ok()?;
+        let tenths = modes.special_codes[SpecialCodeIndex::VTIME];
+        let gives_up = !modes.local_modes.contains(LocalModes::ICANON)
+            && modes.special_codes[SpecialCodeIndex::VMIN] == 0;
+        gives_up.then(|| Duration::from_millis(100) * tenths.into())
+    }
+
+    /// Unlike FIONREAD, `poll` also counts bytes that are still on their way to the slave.
+    pub fn has_unread_input(&self) -> io::Result<bool> {
+        is_ready(&self.slave, PollFlags::IN)
+    }
+
+    pub fn takes_output(&self) -> io::Result<bool> {
+        is_ready(&self.slave, PollFlags::OUT)
+    }
+}
+
+pub fn signal_of(key: SignalKey) -> Signal {
+    match key {
+        SignalKey::Interrupt => Signal::INT,
+        SignalKey::Quit => Signal::QUIT,
+        SignalKey::Suspend => Signal::TSTP,
+    }
+}
+
+/// On Linux this also has the kernel hand over the bytes that are on their way to `terminal`.
+pub fn is_ready(terminal: &OwnedFd, for_what: PollFlags) -> io::Result<bool> {
+    let mut terminal = [PollFd::new(terminal, for_what)];
+    rustix::io::retry_on_intr(|| poll(&mut terminal, Some(&Timespec::default())))?;
+    Ok(terminal[0].revents().contains(for_what))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn controls_act_only_on_the_terminal_of_a_screen() {
+        let [screen, lines] =
+            [Some(Size::USUAL), None].map(|size| Pty::open(size).unwrap().modes().unwrap());
+        for (byte, control) in [
+            (0x03, Control::Signal(SignalKey::Interrupt)),
+            (0x11, Control::ResumeOutput),
+            (0x13, Control::StopOutput),
+            (0x15, Control::EndLine),
+            (0x16, Control::TakeNextLiterally),
+            (0x7f, Control::Erase),
+        ] {
+            assert!(screen.control_for(byte) == Some(control), "{byte}");
+            assert!(lines.control_for(byte).is_none(), "{byte}");
+        }
+        assert!(screen.cr_is_enter && !lines.cr_is_enter && screen.control_for(0).is_none());
+    }
+}

@@ -1,0 +1,36 @@
+//! What one wait is for.
+
+use crate::harness::screen::{Code, Key};
+
+#[derive(Clone, Copy)]
+pub struct WaitGoal {
+    pub before: Before,
+    pub follows_esc: bool,
+    /// Whether the next key raises a signal, which needs no reader.
+    pub next_is_signal: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Before {
+    /// The screen goes into the golden as it is, so it must be complete.
+    Frame,
+    /// Another key of the same step or line.
+    Key,
+}
+
+impl WaitGoal {
+    pub const FRAME: Self =
+        Self { before: Before::Frame, follows_esc: false, next_is_signal: false };
+    pub const KEY: Self = Self { before: Before::Key, ..Self::FRAME };
+
+    /// After most keys, a known tick need not be waited out. These others often start something.
+    pub fn after(key: Option<Key>) -> Self {
+        let Some(key) = key else { return Self::FRAME };
+        match key.code {
+            Code::Esc => Self { follows_esc: true, ..Self::FRAME },
+            Code::Char('[') if key.modifiers.ctrl => Self { follows_esc: true, ..Self::FRAME },
+            _ if key == Key::ENTER || key.raises_signal() => Self::FRAME,
+            _ => Self::KEY,
+        }
+    }
+}
