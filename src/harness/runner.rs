@@ -9,7 +9,7 @@ use super::corpus::{Root, names};
 use super::libtest;
 use super::os::exit_guard;
 use super::program::Program;
-use super::report::failure::Look;
+use super::report::failure::Presentation;
 use super::support::error::Result;
 
 /// Checks the sessions under `sessions/` against the goldens under `snapshots/`.
@@ -58,7 +58,9 @@ impl Runner {
     #[track_caller]
     pub fn check(self) {
         let root = Root::find(self.root.as_deref());
-        in_a_test(root, |root, look| libtest::whole::check(root, self.programs, look));
+        in_a_test(root, |root, presentation| {
+            libtest::whole::check(root, self.programs, presentation)
+        });
     }
 
     /// Types `lines` into the program, as from a `.in` file, and returns the golden text.
@@ -99,8 +101,14 @@ impl Runner {
     #[track_caller]
     fn golden_text(&self, extension: &'static str, typed: &str) -> String {
         let root = Root::find_or_take(self.root.as_deref());
-        in_a_test(root, |root, look| {
-            libtest::single::golden_text(root, self.programs.clone(), extension, typed, look)
+        in_a_test(root, |root, presentation| {
+            libtest::single::golden_text(
+                root,
+                self.programs.clone(),
+                extension,
+                typed,
+                presentation,
+            )
         })
     }
 
@@ -126,12 +134,12 @@ impl Runner {
 #[track_caller]
 fn in_a_test<T>(
     root: Result<Root>,
-    work: impl FnOnce(&Root, &Look) -> Result<Result<T, String>>,
+    work: impl FnOnce(&Root, &Presentation) -> Result<Result<T, String>>,
 ) -> T {
-    let look = libtest::look_of(ColorChoice::Auto, root.as_ref().ok());
-    match exit_guard::part_of_a_test(|| work(&root?, &look)) {
+    let presentation = libtest::presentation_for(ColorChoice::Auto, root.as_ref().ok());
+    match exit_guard::part_of_a_test(|| work(&root?, &presentation)) {
         Ok(Ok(value)) => value,
         Ok(Err(report)) => panic!("\n{report}"),
-        Err(error) => panic!("\n{}", look.error(&error)),
+        Err(error) => panic!("\n{}", presentation.error(&error)),
     }
 }

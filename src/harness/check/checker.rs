@@ -11,7 +11,7 @@ use super::{Outcome, judge};
 use crate::harness::corpus::{Root, Script, Session, names};
 use crate::harness::golden::Golden;
 use crate::harness::render::{FreshGolden, Rendering};
-use crate::harness::run::{Job, Step};
+use crate::harness::run::{Job, Stage};
 use crate::harness::store::inventory::{Inventory, Pending};
 use crate::harness::store::{self, Moves, Stored, Update};
 use crate::harness::support::error::Result;
@@ -149,13 +149,13 @@ impl Checker {
         Job::new(session, |session| checker.start(session))
     }
 
-    fn start(self: Arc<Self>, session: &Session) -> Step<Option<Checked>> {
+    fn start(self: Arc<Self>, session: &Session) -> Stage<Option<Checked>> {
         if self.options.fail_fast && self.has_failed.load(Ordering::Relaxed) {
-            return Step::Done(None);
+            return Stage::Done(None);
         }
         if let Some(reason) = &session.settings.skip {
             let outcome = Outcome::Skipped { reason: reason.to_string() };
-            return Step::Done(Some(Checked::new(session, outcome)));
+            return Stage::Done(Some(Checked::new(session, outcome)));
         }
         let started = Instant::now();
         match session.script(&self.root) {
@@ -207,7 +207,7 @@ impl Checker {
     }
 
     /// Removes a pending golden that this outcome has made stale, and stops a fail-fast run.
-    fn conclude(&self, mut checked: Checked) -> Step<Option<Checked>> {
+    fn conclude(&self, mut checked: Checked) -> Stage<Option<Checked>> {
         if matches!(self.options.subject, Subject::Own)
             && !checked.outcome.is_change()
             && self.pending.may_have(&checked.name)
@@ -218,16 +218,16 @@ impl Checker {
         if checked.outcome.verdict().is_failure() {
             self.has_failed.store(true, Ordering::Relaxed);
         }
-        Step::Done(Some(checked))
+        Stage::Done(Some(checked))
     }
 }
 
 impl Check {
-    fn run(self) -> Step<Option<Checked>> {
-        Step::run(self.script.clone(), |session, run| self.after_run(session, run))
+    fn run(self) -> Stage<Option<Checked>> {
+        Stage::run(self.script.clone(), |session, run| self.after_run(session, run))
     }
 
-    fn after_run(mut self, session: &Session, mut run: Rendering) -> Step<Option<Checked>> {
+    fn after_run(mut self, session: &Session, mut run: Rendering) -> Stage<Option<Checked>> {
         self.runs += 1;
         let mut disagreement = None;
         let mut screens = None;

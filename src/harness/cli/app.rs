@@ -8,7 +8,7 @@ use crate::harness::corpus::config::{Config, Seconds};
 use crate::harness::corpus::{Root, Session};
 use crate::harness::program::Program;
 use crate::harness::report::Console;
-use crate::harness::run::{Engine, Room};
+use crate::harness::run::{Engine, MostAtOnce};
 use crate::harness::support::error::Result;
 
 #[derive(clap::Args)]
@@ -68,7 +68,7 @@ impl App<'_> {
         root: &Root,
         sessions: impl IntoIterator<Item = &'s Session>,
     ) -> Result<Engine> {
-        Engine::new(root, Room::for_jobs(self.options.jobs.map(usize::from)), sessions)
+        Engine::new(root, MostAtOnce::for_jobs(self.options.jobs.map(usize::from)), sessions)
     }
 }
 

@@ -5,7 +5,7 @@ use super::app::App;
 use super::selection::Selection;
 use crate::harness::corpus::{GoldenKind, Root, Session};
 use crate::harness::render::{FreshGolden, Rendering};
-use crate::harness::run::{Job, Step};
+use crate::harness::run::{Job, Stage};
 use crate::harness::store::inventory::Inventory;
 use crate::harness::store::ownership::claim_golden;
 use crate::harness::store::{self, Moves};
@@ -34,9 +34,9 @@ pub fn sessions(app: &App, root: &Root, selection: &Selection) -> Result<(Vec<Se
 
 pub fn rerun_job(root: &Root, session: &Session) -> Job<Rerun> {
     let root = root.clone();
-    let done = |session: &Session, run| Step::Done(Rerun { session: session.clone(), run });
+    let done = |session: &Session, run| Stage::Done(Rerun { session: session.clone(), run });
     Job::new(session.clone(), move |session| match session.script(&root) {
-        Ok(script) => Step::run(script, move |session, run| done(session, Ok(run))),
+        Ok(script) => Stage::run(script, move |session, run| done(session, Ok(run))),
         Err(error) => done(session, Err(error)),
     })
 }

@@ -128,9 +128,9 @@ impl Recording<'_> {
                 (Verdict::Flaky, explanation)
             }
         };
-        let look = self.console.look();
-        let heading = failure::heading(verdict, &self.session.name, look.paint);
-        format!("{heading}{}\n", failure::body(&explanation, &look, Extent::Short))
+        let presentation = self.console.presentation();
+        let heading = failure::heading(verdict, &self.session.name, presentation.paint);
+        format!("{heading}{}\n", failure::body(&explanation, &presentation, Extent::Short))
     }
 
     fn remedy_with(&self, filters: &str) -> String {

@@ -15,9 +15,9 @@ use crate::harness::corpus::config::Config;
 use crate::harness::corpus::{Root, Session, discover};
 use crate::harness::program::Program;
 use crate::harness::report::Viewpoint;
-use crate::harness::report::failure::Look;
+use crate::harness::report::failure::Presentation;
 use crate::harness::report::paint::Paint;
-use crate::harness::run::Room;
+use crate::harness::run::MostAtOnce;
 use crate::harness::store::cargo_insta;
 use crate::harness::store::inventory::Inventory;
 use crate::harness::support::error::Result;
@@ -39,18 +39,18 @@ pub fn main(root: Result<Root>, programs: Vec<Program>) -> ExitCode {
             return if usage.use_stderr() { FAILED.into() } else { ExitCode::SUCCESS };
         }
     };
-    let look = look_of(args.colour(), root.as_ref().ok());
-    match root.and_then(|root| run_tests(args, &root, programs, &look)) {
+    let presentation = presentation_for(args.colour(), root.as_ref().ok());
+    match root.and_then(|root| run_tests(args, &root, programs, &presentation)) {
         Ok(status) => status,
         Err(error) => {
-            eprint!("{}", look.error(&error));
+            eprint!("{}", presentation.error(&error));
             SET_UP_ERROR.into()
         }
     }
 }
 
-pub fn look_of(colour: ColorChoice, root: Option<&Root>) -> Look {
-    Look {
+pub fn presentation_for(colour: ColorChoice, root: Option<&Root>) -> Presentation {
+    Presentation {
         paint: Paint::for_stream(colour, &std::io::stdout()),
         viewpoint: root.map(Viewpoint::of_cargo_test).unwrap_or_default(),
     }
@@ -60,7 +60,7 @@ fn run_tests(
     mut args: TestArgs,
     root: &Root,
     programs: Vec<Program>,
-    look: &Look,
+    presentation: &Presentation,
 ) -> Result<ExitCode> {
     let (sessions, inventory) = find(&args, &mut Config::new(root.clone(), programs, None))?;
     cargo_insta::list_references(root, &sessions)?;
@@ -71,12 +71,12 @@ fn run_tests(
     {
         args = TestArgs::default();
     }
-    let mut own_tests = vec![trials::no_orphans(root, &inventory, look)];
+    let mut own_tests = vec![trials::no_orphans(root, &inventory, presentation)];
     if !args.options.include_ignored {
-        own_tests.extend(trials::not_all_skipped(&sessions, look));
+        own_tests.extend(trials::not_all_skipped(&sessions, presentation));
     }
     let chosen = sessions.iter().filter(|session| args.runs(session));
-    let session_tests = SessionTests::new(root, chosen, inventory, look)?;
+    let session_tests = SessionTests::new(root, chosen, inventory, presentation)?;
     let mut trials = session_tests.trials(sessions);
     trials.extend(own_tests);
 
@@ -107,7 +107,7 @@ fn run_selected(args: &TestArgs, mut trials: Vec<Trial>) -> ExitCode {
     let options = Arguments {
         exact: true,
         skip: vec![FILTERED_OUT.to_owned()],
-        test_threads: Some(Room::for_jobs(args.options.test_threads).awake),
+        test_threads: Some(MostAtOnce::for_jobs(args.options.test_threads).awake),
         ..args.options.clone()
     };
     libtest_mimic::run(&options, trials).exit_code()

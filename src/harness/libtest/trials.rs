@@ -9,10 +9,10 @@ use super::hint::{self, Hint};
 use crate::harness::check::{Checked, Checker, Options, Written};
 use crate::harness::corpus::{Root, Session};
 use crate::harness::diff::Extent;
-use crate::harness::report::failure::{self, Look};
+use crate::harness::report::failure::{self, Presentation};
 use crate::harness::report::groups::Likeness;
 use crate::harness::report::{Evidence, Explanation};
-use crate::harness::run::{Engine, Room};
+use crate::harness::run::{Engine, MostAtOnce};
 use crate::harness::store::cargo_insta;
 use crate::harness::store::inventory::Inventory;
 use crate::harness::support::error::{Error, Result};
@@ -27,7 +27,7 @@ const ALL_SKIPPED_TEST: &str = ".not-all-sessions-skipped";
 pub struct SessionTests {
     checker: Arc<Checker>,
     engine: Engine,
-    look: Look,
+    presentation: Presentation,
     /// The first session that failed in each way.
     reported: Mutex<HashMap<Likeness, String>>,
     hints: Mutex<BTreeSet<Hint>>,
@@ -39,13 +39,13 @@ impl SessionTests {
         root: &Root,
         chosen: impl IntoIterator<Item = &'a Session>,
         inventory: Inventory,
-        look: &Look,
+        presentation: &Presentation,
     ) -> Result<Arc<Self>> {
         Ok(Arc::new(Self {
             checker: Checker::new(root, Options::default(), inventory)?,
             // Each of libtest's threads runs one session at a time.
-            engine: Engine::new(root, Room::for_jobs(Some(1)), chosen)?.for_cargo_test(),
-            look: look.clone(),
+            engine: Engine::new(root, MostAtOnce::for_jobs(Some(1)), chosen)?.for_cargo_test(),
+            presentation: presentation.clone(),
             reported: Mutex::default(),
             hints: Mutex::default(),
         }))
@@ -74,13 +74,13 @@ impl SessionTests {
     }
 
     fn test(&self, session: Session) -> Result<(), Failed> {
-        let checked = self.check(session).map_err(|error| self.look.error(&error))?;
+        let checked = self.check(session).map_err(|error| self.presentation.error(&error))?;
         for warning in &checked.warnings {
-            eprint!("{}", self.look.warning(&format!("{}: {warning}", checked.name)));
+            eprint!("{}", self.presentation.warning(&format!("{}: {warning}", checked.name)));
         }
         if let Written::Failed(error) = &checked.written {
-            let report = failure::report(&checked, &self.look, Extent::Short);
-            return Err((report + &self.look.error(error)).into());
+            let report = failure::report(&checked, &self.presentation, Extent::Short);
+            return Err((report + &self.presentation.error(error)).into());
         }
         if !hint::fails_the_test(self.engine.root(), &checked) {
             return Ok(());
@@ -106,8 +106,8 @@ impl SessionTests {
             pointer = format!("      the change is like the one shown for {}\n", visible(first));
         }
         drop(reported);
-        let heading = failure::heading(verdict, &checked.name, self.look.paint);
-        heading + &failure::body(&explanation, &self.look, Extent::Short) + &pointer
+        let heading = failure::heading(verdict, &checked.name, self.presentation.paint);
+        heading + &failure::body(&explanation, &self.presentation, Extent::Short) + &pointer
     }
 }
 
@@ -117,11 +117,11 @@ pub fn are_orphans_left_to_cargo_insta(root: &Root, inventory: &Inventory) -> bo
         && inventory.orphaned_goldens().all(|file| cargo_insta::finds(&root.join(file.path())))
 }
 
-pub fn no_orphans(root: &Root, inventory: &Inventory, look: &Look) -> Trial {
+pub fn no_orphans(root: &Root, inventory: &Inventory, presentation: &Presentation) -> Trial {
     let is_left_to_cargo_insta = are_orphans_left_to_cargo_insta(root, inventory);
     let reports: String = inventory
         .orphaned_goldens()
-        .map(|file| failure::report(&Checked::orphan(&file.name), look, Extent::Short))
+        .map(|file| failure::report(&Checked::orphan(&file.name), presentation, Extent::Short))
         .collect();
     Trial::ignorable_test(ORPHANS_TEST, move || {
         if is_left_to_cargo_insta {
@@ -136,8 +136,8 @@ pub fn no_orphans(root: &Root, inventory: &Inventory, look: &Look) -> Trial {
 }
 
 /// A test that fails, if every session is skipped.
-pub fn not_all_skipped(sessions: &[Session], look: &Look) -> Option<Trial> {
+pub fn not_all_skipped(sessions: &[Session], presentation: &Presentation) -> Option<Trial> {
     let error = Session::check_not_all_skipped(sessions, "every session").err()?;
-    let report = look.error(&error);
+    let report = presentation.error(&error);
     Some(Trial::test(ALL_SKIPPED_TEST, move || Err(report.into())))
 }

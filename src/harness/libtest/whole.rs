@@ -8,16 +8,20 @@ use crate::harness::check::{Checked, Checker, Options, Written};
 use crate::harness::corpus::config::Config;
 use crate::harness::corpus::{Root, Session};
 use crate::harness::program::Program;
-use crate::harness::report::failure::Look;
+use crate::harness::report::failure::Presentation;
 use crate::harness::report::groups::{Failures, Warnings};
-use crate::harness::run::{Engine, Room};
+use crate::harness::run::{Engine, MostAtOnce};
 use crate::harness::store::cargo_insta;
 use crate::harness::store::inventory::Inventory;
 use crate::harness::support::error::Result;
 use crate::harness::support::wording::count;
 
 /// The inner error is the report, if anything fails.
-pub fn check(root: &Root, programs: Vec<Program>, look: &Look) -> Result<Result<(), String>> {
+pub fn check(
+    root: &Root,
+    programs: Vec<Program>,
+    presentation: &Presentation,
+) -> Result<Result<(), String>> {
     let (listing, inventory) = Inventory::with_listing(root)?;
     let sessions = listing.into_sessions(&mut Config::new(root.clone(), programs, None))?;
     Session::check_not_all_skipped(&sessions, "every session")?;
@@ -28,7 +32,7 @@ pub fn check(root: &Root, programs: Vec<Program>, look: &Look) -> Result<Result<
     }
     let checker = Checker::new(root, Options::default(), inventory)?;
     let to_run = sessions.iter().filter(|session| !session.is_skipped());
-    let engine = Engine::new(root, Room::for_jobs(None), to_run)?.for_cargo_test();
+    let engine = Engine::new(root, MostAtOnce::for_jobs(None), to_run)?.for_cargo_test();
 
     let mut failures = Failures::default();
     let mut warnings = Warnings::default();
@@ -42,19 +46,19 @@ pub fn check(root: &Root, programs: Vec<Program>, look: &Look) -> Result<Result<
             write_error.get_or_insert(error.clone());
         }
         if hint::fails_the_test(root, &checked) {
-            failures.add(&checked, look);
+            failures.add(&checked, presentation);
             hints.extend(Hint::after(root, &checked).filter(|hint| !hints.contains(hint)));
         }
     })?;
     // Written directly, since libtest hides `eprint!` of a test that passes.
-    let _ = std::io::stderr().write_all(warnings.blocks(look).concat().as_bytes());
+    let _ = std::io::stderr().write_all(warnings.blocks(presentation).concat().as_bytes());
     if let Some(error) = write_error {
         return Err(error);
     }
 
     let mut summary = format!("{} of {} failed", failures.total(), count(total, "session"));
     for orphan in &orphans {
-        failures.add(orphan, look);
+        failures.add(orphan, presentation);
     }
     if !orphans.is_empty() {
         summary += &format!(", and {} no session", count_with_verb(orphans.len()));

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use serde::Serialize;
 
 use super::destination::Destination;
-use super::failure::{self, Look};
+use super::failure::{self, Presentation};
 use super::groups::Names;
 use super::json::Line;
 use super::paint::{BOLD, RED};
@@ -72,7 +72,7 @@ struct JsonEntry<'a> {
 }
 
 impl Compared {
-    pub fn text(&self, look: &Look) -> String {
+    pub fn text(&self, presentation: &Presentation) -> String {
         let sessions = format!(
             "{} of the corpus and {} generated{}",
             count(self.corpus_sessions, "session"),
@@ -88,10 +88,10 @@ impl Compared {
         }
         let mut text = String::new();
         for (index, entry) in self.entries.iter().enumerate() {
-            text += &self.entry_text(index, entry, look);
+            text += &self.entry_text(index, entry, presentation);
         }
         let at_least = if self.has_more { "at least " } else { "" };
-        let heading = look.paint.text(RED.bold(), "The programs differ");
+        let heading = presentation.paint.text(RED.bold(), "The programs differ");
         let ways = count(self.entries.len(), "way");
         let _ = writeln!(text, "{heading} in {at_least}{ways}, on {sessions}.");
         if !self.differing_in_corpus.is_empty() {
@@ -145,14 +145,18 @@ impl Compared {
             saved: entry.saved_as.as_deref(),
             line: Line::of(&explanation),
             message: explanation.sentences().join("\n"),
-            diff: failure::evidence(&explanation.evidence, &Look::for_machines(), Extent::Short),
+            diff: failure::evidence(
+                &explanation.evidence,
+                &Presentation::for_machines(),
+                Extent::Short,
+            ),
         }
     }
 
-    fn entry_text(&self, index: usize, entry: &Entry, look: &Look) -> String {
+    fn entry_text(&self, index: usize, entry: &Entry, presentation: &Presentation) -> String {
         let Finding { kind, origin, shown_lines: lines, session, .. } = &entry.finding;
-        let number = look.paint.text(RED.bold(), format_args!("difference {}", index + 1));
-        let mut text = format!("{number}: {}\n", look.paint.text(BOLD, summary_of(kind)));
+        let number = presentation.paint.text(RED.bold(), format_args!("difference {}", index + 1));
+        let mut text = format!("{number}: {}\n", presentation.paint.text(BOLD, summary_of(kind)));
         text += &match origin {
             Origin::Corpus(name) => format!("Found in the session {}.", visible(name)),
             Origin::Generated(number) => {
@@ -179,7 +183,7 @@ impl Compared {
                 cause + 1
             );
         }
-        text + &failure::body(&self.explain(entry), look, Extent::Short) + "\n"
+        text + &failure::body(&self.explain(entry), presentation, Extent::Short) + "\n"
     }
 
     /// The usual explanation of a failure, with the two programs as its sides.

@@ -7,7 +7,7 @@ use anstream::AutoStream;
 use clap::ColorChoice;
 
 use super::Viewpoint;
-use super::failure::Look;
+use super::failure::Presentation;
 use super::paint::{BOLD, Paint};
 use crate::harness::corpus::Root;
 use crate::harness::support::error::{Error, Result};
@@ -45,18 +45,21 @@ impl Console {
     }
 
     /// For stdout.
-    pub fn look(&self) -> Look {
-        Look { paint: self.paint, viewpoint: self.viewpoint.get().cloned().unwrap_or_default() }
+    pub fn presentation(&self) -> Presentation {
+        Presentation {
+            paint: self.paint,
+            viewpoint: self.viewpoint.get().cloned().unwrap_or_default(),
+        }
     }
 
     /// A path under the root, as the user would type it.
     pub fn path(&self, shown: &str) -> String {
-        self.look().viewpoint.path(shown)
+        self.presentation().viewpoint.path(shown)
     }
 
     /// Prints one of the runner's own sentences, which may name paths under the root.
     pub fn tell(&self, sentence: &str) {
-        self.say(&(visible(&self.look().viewpoint.message(sentence)) + "\n"));
+        self.say(&(visible(&self.presentation().viewpoint.message(sentence)) + "\n"));
     }
 
     /// Prints text that is already safe.
@@ -86,15 +89,15 @@ impl Console {
     }
 
     pub fn complain(&self, error: &Error) {
-        self.say_on_stderr(|look| look.error(error));
+        self.say_on_stderr(|presentation| presentation.error(error));
     }
 
     pub fn warn(&self, text: &str) {
-        self.say_on_stderr(|look| look.warning(text));
+        self.say_on_stderr(|presentation| presentation.warning(text));
     }
 
-    pub fn say_on_stderr(&self, text: impl FnOnce(&Look) -> String) {
-        let text = text(&Look { paint: self.error_paint, ..self.look() });
+    pub fn say_on_stderr(&self, text: impl FnOnce(&Presentation) -> String) {
+        let text = text(&Presentation { paint: self.error_paint, ..self.presentation() });
         let _ = AutoStream::always(io::stderr().lock()).write_all(text.as_bytes());
     }
 

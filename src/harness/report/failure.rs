@@ -18,14 +18,13 @@ const LAST_LINES: usize = 20;
 /// The same where it has a window, which should be seen whole.
 const LAST_ROWS: usize = 100;
 
-/// How a report is written for its reader.
 #[derive(Clone)]
-pub struct Look {
+pub struct Presentation {
     pub paint: Paint,
     pub viewpoint: Viewpoint,
 }
 
-impl Look {
+impl Presentation {
     pub fn for_machines() -> Self {
         Self { paint: Paint::Plain, viewpoint: Viewpoint::default() }
     }
@@ -45,10 +44,10 @@ impl Look {
 }
 
 /// The whole report of an outcome, ending in LF.
-pub fn report(checked: &Checked, look: &Look, extent: Extent) -> String {
-    let mut text = heading(checked.outcome.verdict(), &checked.name, look.paint);
+pub fn report(checked: &Checked, presentation: &Presentation, extent: Extent) -> String {
+    let mut text = heading(checked.outcome.verdict(), &checked.name, presentation.paint);
     if let Some(explanation) = Explanation::of(checked) {
-        text += &body(&explanation, look, extent);
+        text += &body(&explanation, presentation, extent);
     }
     text
 }
@@ -58,31 +57,38 @@ pub fn heading(verdict: Verdict, name: &str, paint: Paint) -> String {
 }
 
 /// A report without its heading.
-pub fn body(explanation: &Explanation, look: &Look, extent: Extent) -> String {
-    let paint = look.paint;
+pub fn body(explanation: &Explanation, presentation: &Presentation, extent: Extent) -> String {
+    let paint = presentation.paint;
     let mut text =
-        format!("  {} {}\n", paint.text(CYAN, "-->"), look.message(&explanation.place()));
+        format!("  {} {}\n", paint.text(CYAN, "-->"), presentation.message(&explanation.place()));
     for sentence in explanation.sentences() {
-        let _ = writeln!(text, "      {}", look.message(&sentence).replace('\n', "\n      "));
+        let _ =
+            writeln!(text, "      {}", presentation.message(&sentence).replace('\n', "\n      "));
     }
-    if let Some(evidence) = evidence(&explanation.evidence, look, extent) {
+    if let Some(evidence) = evidence(&explanation.evidence, presentation, extent) {
         text.push('\n');
         text += &evidence;
     }
     if let Some(remedy) = &explanation.remedy {
-        let _ = writeln!(text, "  {}: {}", paint.text(CYAN, "help"), look.message(remedy));
+        let _ = writeln!(text, "  {}: {}", paint.text(CYAN, "help"), presentation.message(remedy));
     }
     text
 }
 
 /// The diff or the end of the screen, if there is anything to show.
-pub fn evidence(evidence: &Evidence, look: &Look, extent: Extent) -> Option<String> {
-    let paint = look.paint;
+pub fn evidence(
+    evidence: &Evidence,
+    presentation: &Presentation,
+    extent: Extent,
+) -> Option<String> {
+    let paint = presentation.paint;
     let (mut text, rows) = match evidence {
         Evidence::None | Evidence::DiffShownElsewhere => return None,
         Evidence::Diff(sides, diff) => {
-            let old = paint.text(RED, format_args!("--- {}", look.message(&visible(&sides.old))));
-            let new = paint.text(GREEN, format_args!("+++ {}", look.message(&visible(&sides.new))));
+            let old =
+                paint.text(RED, format_args!("--- {}", presentation.message(&visible(&sides.old))));
+            let new = paint
+                .text(GREEN, format_args!("+++ {}", presentation.message(&visible(&sides.new))));
             (format!("{old}\n{new}\n"), diff.rows(extent))
         }
         Evidence::LastScreen(last) => {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 
-use super::failure::Look;
+use super::failure::Presentation;
 use super::{Evidence, Explanation, failure};
 use crate::harness::check::{Checked, Verdict};
 use crate::harness::diff::Extent;
@@ -66,7 +66,7 @@ impl Names {
 }
 
 impl Failures {
-    pub fn add(&mut self, checked: &Checked, look: &Look) {
+    pub fn add(&mut self, checked: &Checked, presentation: &Presentation) {
         let Some(explanation) = Explanation::of(checked) else { return };
         let verdict = checked.outcome.verdict();
         self.total += 1;
@@ -75,13 +75,13 @@ impl Failures {
             let group = &mut self.groups[number];
             group.others.add(&checked.name);
             if self.total <= MOST_IN_FULL && likeness.diff_signature.is_none() {
-                group.unlike_screens.push(failure::report(checked, look, Extent::Short));
+                group.unlike_screens.push(failure::report(checked, presentation, Extent::Short));
             }
         } else if self.groups.len() < MOST_GROUPS {
             let report = if self.groups.len() < MOST_IN_FULL {
-                failure::report(checked, look, Extent::Short)
+                failure::report(checked, presentation, Extent::Short)
             } else {
-                in_a_line(verdict, &explanation, look)
+                in_a_line(verdict, &explanation, presentation)
             };
             self.group_numbers.insert(likeness, self.groups.len());
             self.groups.push(Group {
@@ -129,9 +129,9 @@ impl Warnings {
         }
     }
 
-    pub fn blocks(&self, look: &Look) -> Vec<String> {
+    pub fn blocks(&self, presentation: &Presentation) -> Vec<String> {
         let block = |(warning, names): (&Warning, &Names)| {
-            look.paint.warning(&format!("in {}, {warning}", names.list()))
+            presentation.paint.warning(&format!("in {}, {warning}", names.list()))
         };
         self.0.iter().map(block).collect()
     }
@@ -165,10 +165,10 @@ impl Likeness {
     }
 }
 
-fn in_a_line(verdict: Verdict, explanation: &Explanation, look: &Look) -> String {
+fn in_a_line(verdict: Verdict, explanation: &Explanation, presentation: &Presentation) -> String {
     let sentences = explanation.sentences();
     let first_line = sentences.first().and_then(|sentence| sentence.lines().next());
-    let verdict = look.paint.verdict(verdict, verdict.word());
+    let verdict = presentation.paint.verdict(verdict, verdict.word());
     let line = format!("{}: {}", explanation.place(), first_line.unwrap_or_default());
-    format!("{verdict}: {}\n", look.message(&line))
+    format!("{verdict}: {}\n", presentation.message(&line))
 }

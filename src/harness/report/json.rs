@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::destination::Destination;
 use super::events::{Event, Reporter, Totals};
-use super::failure::Look;
+use super::failure::Presentation;
 use super::{Explanation, failure};
 use crate::harness::check::{Checked, Verdict};
 use crate::harness::diff::Extent;
@@ -95,7 +95,8 @@ fn entry(checked: &Checked) -> Entry {
     if let Some(explanation) = Explanation::of(checked) {
         entry.line = Line::of(&explanation);
         entry.message = Some(explanation.sentences().join("\n"));
-        entry.diff = failure::evidence(&explanation.evidence, &Look::for_machines(), Extent::Short);
+        entry.diff =
+            failure::evidence(&explanation.evidence, &Presentation::for_machines(), Extent::Short);
         entry.file = Some(explanation.file);
     }
     entry

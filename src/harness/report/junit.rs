@@ -9,7 +9,7 @@ use quick_xml::events::{BytesDecl, BytesText, Event as XmlEvent};
 
 use super::destination::Destination;
 use super::events::{Event, Reporter, Totals};
-use super::failure::Look;
+use super::failure::Presentation;
 use super::paint::Paint;
 use super::{Explanation, failure};
 use crate::harness::check::{Checked, Verdict};
@@ -94,7 +94,7 @@ fn mark_of(checked: &Checked) -> Option<Mark> {
     let mut mark = Mark { element, kind: None, message, report: None };
     if verdict.is_failure() {
         mark.kind = Some(verdict.word());
-        mark.report = Some(failure::report(checked, &Look::for_machines(), Extent::Short));
+        mark.report = Some(failure::report(checked, &Presentation::for_machines(), Extent::Short));
     }
     Some(mark)
 }

@@ -90,7 +90,7 @@ impl<'a> TextReporter<'a> {
             self.list(checked);
         }
         if verdict.is_failure() {
-            self.failures.add(checked, &self.console.look());
+            self.failures.add(checked, &self.console.presentation());
             self.next_step =
                 self.next_step.take().into_iter().chain(NextStep::after(checked)).min();
         }
@@ -116,7 +116,7 @@ impl<'a> TextReporter<'a> {
             blocks.push(listed);
         }
         blocks.extend(self.failures.blocks());
-        blocks.extend(self.warnings.blocks(&self.console.look()));
+        blocks.extend(self.warnings.blocks(&self.console.presentation()));
         blocks.push(self.totals_line(totals));
         self.console.say(&blocks.join("\n"));
         if let Some(step) = &self.next_step

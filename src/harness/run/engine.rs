@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::build::Builds;
-use super::crowd::Room;
+use super::concurrency::MostAtOnce;
 use super::job::Job;
 use super::pool::{self, Task};
 use crate::harness::corpus::config::{Settings, Target};
@@ -15,7 +15,7 @@ use crate::harness::transcript::Driver;
 
 pub struct Engine {
     root: Root,
-    room: Room,
+    most: MostAtOnce,
     builds: Builds,
 }
 
@@ -24,7 +24,7 @@ impl Engine {
     /// this runner lacks.
     pub fn new<'a>(
         root: &Root,
-        room: Room,
+        most: MostAtOnce,
         sessions: impl IntoIterator<Item = &'a Session>,
     ) -> Result<Self> {
         let sessions: Vec<&Session> = sessions.into_iter().collect();
@@ -33,7 +33,7 @@ impl Engine {
                 return Err(error.clone());
             }
         }
-        Ok(Self { root: root.clone(), room, builds: Builds::new(root, sessions) })
+        Ok(Self { root: root.clone(), most, builds: Builds::new(root, sessions) })
     }
 
     /// Uses the binaries that cargo has built for this test, and shares builds with the other
@@ -70,7 +70,7 @@ impl Engine {
             let all: Vec<&Settings> =
                 tasks.iter().map(|task| &*task.job.session.settings).collect();
             let (_lease, bin_files) = self.builds.prepare(&all)?;
-            pool::run(&self.root, bin_files, tasks, self.room, |index, result| {
+            pool::run(&self.root, bin_files, tasks, self.most, |index, result| {
                 early.insert(index, result);
                 while let Some(result) = early.remove(&next) {
                     sink(result);

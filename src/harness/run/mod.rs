@@ -1,7 +1,7 @@
 //! Runs programs. Everything goes through `Engine`, and no run ever sees its golden.
 
 mod build;
-mod crowd;
+mod concurrency;
 mod engine;
 mod job;
 mod memory;
@@ -11,9 +11,9 @@ mod terminal;
 
 use std::path::{Path, PathBuf};
 
-pub use crowd::Room;
+pub use concurrency::MostAtOnce;
 pub use engine::Engine;
-pub use job::{Job, Step};
+pub use job::{Job, Stage};
 
 /// What to start on a terminal.
 struct Executable<'a> {

@@ -1,7 +1,7 @@
 //! Stands for `terminal/` on a system that has no pseudo-terminals.
 
 use super::Executable;
-use super::crowd::Seat;
+use super::concurrency::RunningSession;
 use crate::harness::corpus::{Root, Session};
 use crate::harness::support::error::{Error, Result};
 use crate::harness::transcript::{Driver, Transcript};
@@ -11,7 +11,7 @@ pub fn run(
     session: &Session,
     _: &Executable,
     _: Box<dyn Driver>,
-    _: Seat,
+    _: RunningSession,
 ) -> Result<Transcript> {
     let folder = root.path().display();
     let error = Error::new(

@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use super::build::BinFiles;
-use super::crowd::{Crowd, Room};
-use super::job::{AfterRun, Job, Step};
+use super::concurrency::{MostAtOnce, RunningSessions};
+use super::job::{AfterRun, Job, Stage};
 use super::memory::{self, Watchdog};
 use super::{Executable, terminal};
 use crate::harness::corpus::config::Target;
@@ -33,7 +33,7 @@ struct Pool<T> {
     root: Root,
     bin_files: BinFiles,
     state: Mutex<State<T>>,
-    crowd: Crowd,
+    running: RunningSessions,
 }
 
 struct State<T> {
@@ -65,7 +65,7 @@ pub fn run<T: Send + 'static>(
     root: &Root,
     bin_files: BinFiles,
     tasks: Vec<Task<T>>,
-    room: Room,
+    most: MostAtOnce,
     mut sink: impl FnMut(usize, T),
 ) -> Result<()> {
     // A lone executable needs no watchdog, whose timer would make `record` look busy to a runner.
@@ -84,14 +84,14 @@ pub fn run<T: Send + 'static>(
         root: root.clone(),
         bin_files,
         state: Mutex::new(state),
-        crowd: Crowd::new(room),
+        running: RunningSessions::new(most),
     });
     loop {
         let mut state = lock(&pool.state);
         pool.hire(&mut state);
         if !state.workers.is_empty() {
             state = pool
-                .crowd
+                .running
                 .has_room
                 .wait_timeout(state, tick)
                 .unwrap_or_else(PoisonError::into_inner)
@@ -116,7 +116,7 @@ pub fn run<T: Send + 'static>(
 
 impl<T: Send + 'static> Pool<T> {
     fn hire(self: &Arc<Self>, state: &mut State<T>) {
-        let free = self.crowd.most_workers().saturating_sub(state.workers.len());
+        let free = self.running.most_workers().saturating_sub(state.workers.len());
         for _ in 0..free.min(state.waiting.len()) {
             let number = state.hired;
             let worker = Arc::new(Worker { watchdog: Arc::default(), parked: Mutex::new(None) });
@@ -142,15 +142,15 @@ impl<T: Send + 'static> Pool<T> {
 
     fn work_on(&self, task: &mut Task<T>, worker: &Worker<T>) -> Result<T> {
         interrupt::check()?;
-        let mut step = task.job.start().ok_or_else(Error::bug)?;
+        let mut stage = task.job.start().ok_or_else(Error::bug)?;
         let session = &task.job.session;
         loop {
-            let (driver, then) = match step {
-                Step::Done(result) => {
+            let (driver, then) = match stage {
+                Stage::Done(result) => {
                     interrupt::check()?;
                     return Ok(result);
                 }
-                Step::Run(driver, then) => (driver, then),
+                Stage::Run(driver, then) => (driver, then),
             };
             *lock(&worker.parked) =
                 Some(Parked { index: task.index, session: session.clone(), then });
@@ -159,7 +159,7 @@ impl<T: Send + 'static> Pool<T> {
             let parked = lock(&worker.parked).take().ok_or_else(Error::bug)?;
             let run = Rendering::of(run?, &session.settings);
             interrupt::check()?;
-            step = (parked.then)(session, run);
+            stage = (parked.then)(session, run);
         }
     }
 
@@ -190,7 +190,7 @@ impl<T: Send + 'static> Pool<T> {
             // The settings of a session are refused without one.
             None => return Err(Error::bug()),
         }
-        terminal::run(&self.root, session, &executable, driver, self.crowd.seat())
+        terminal::run(&self.root, session, &executable, driver, self.running.enter())
     }
 
     /// Hands in a result and takes the next job.
@@ -205,12 +205,12 @@ impl<T: Send + 'static> Pool<T> {
             None => {}
         }
         // One that was hired while others slept leaves once they are awake.
-        let is_needed = state.workers.len() <= self.crowd.most_workers();
+        let is_needed = state.workers.len() <= self.running.most_workers();
         let next = if is_needed { state.waiting.pop_front() } else { None };
         if next.is_none() {
             state.workers.remove(&number);
             if state.workers.is_empty() {
-                self.crowd.has_room.notify_one();
+                self.running.has_room.notify_one();
             }
         }
         next

@@ -59,7 +59,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
             compared.print_json(result.clone().and(interrupt::check()).err().as_ref())?
         }
         None if result.is_ok() || !compared.entries.is_empty() => {
-            app.console.say(&compared.text(&app.console.look()));
+            app.console.say(&compared.text(&app.console.presentation()));
             if let Ok(notes) = &result {
                 say_what_is_next(app.console, &compared, notes);
             }

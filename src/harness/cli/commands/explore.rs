@@ -10,7 +10,7 @@ use crate::harness::corpus::{GoldenKind, Root, Session, names};
 use crate::harness::diff::Extent;
 use crate::harness::explore::coverage::Coverage;
 use crate::harness::explore::proposal::{Fault, NewMessage, Proposal};
-use crate::harness::report::failure::Look;
+use crate::harness::report::failure::Presentation;
 use crate::harness::report::paint::{BOLD, GREEN, RED};
 use crate::harness::report::{Console, Explanation, failure, found, progress_bar};
 use crate::harness::store;
@@ -56,7 +56,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
 
     let names = free_names(&proposals.sessions, &root, folder);
     for (name, proposal) in names.iter().zip(&proposals.sessions) {
-        console.say(&describe(name, proposal, &console.look()));
+        console.say(&describe(name, proposal, &console.presentation()));
     }
     if folder.is_some() {
         for (name, proposal) in names.iter().zip(&proposals.sessions) {
@@ -126,8 +126,8 @@ fn save_proposal(
     Ok(())
 }
 
-fn describe(name: &str, proposal: &Proposal, look: &Look) -> String {
-    let paint = look.paint;
+fn describe(name: &str, proposal: &Proposal, presentation: &Presentation) -> String {
+    let paint = presentation.paint;
     let kind = match proposal.fault {
         Some(_) => paint.text(RED.bold(), "fault"),
         None => paint.text(GREEN.bold(), "new message"),
@@ -147,7 +147,7 @@ fn describe(name: &str, proposal: &Proposal, look: &Look) -> String {
     if let Some(fault) = &proposal.fault {
         let last = judge::last_screen(&proposal.run);
         let explanation = Explanation::of_last_screen(found::UNSAVED.into(), &last, explain(fault));
-        report += &failure::body(&explanation, look, Extent::Short);
+        report += &failure::body(&explanation, presentation, Extent::Short);
     }
     report + "\n"
 }

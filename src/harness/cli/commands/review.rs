@@ -12,7 +12,7 @@ use crate::harness::corpus::{Root, Session};
 use crate::harness::diff::Extent;
 use crate::harness::os::raw_terminal::RawTerminal;
 use crate::harness::os::signals::{self, OnSignal};
-use crate::harness::report::failure::Look;
+use crate::harness::report::failure::Presentation;
 use crate::harness::report::paint::BOLD;
 use crate::harness::report::{Console, failure};
 use crate::harness::screen::Key;
@@ -51,7 +51,7 @@ pub fn run(app: &App, selection: Selection) -> Result<Exit> {
     for (index, session) in sessions.iter().enumerate() {
         let rerun = engine.run_one(pending::rerun_job(&root, session))?;
         let shown = rerun.confirm(app, &root).and_then(|confirmed| {
-            Ok((describe(&root, &moves, session, &confirmed, &console.look())?, confirmed))
+            Ok((describe(&root, &moves, session, &confirmed, &console.presentation())?, confirmed))
         });
         let (change, confirmed) = match shown {
             Ok(shown) => shown,
@@ -88,7 +88,7 @@ fn describe(
     moves: &Moves,
     session: &Session,
     confirmed: &Confirmed,
-    look: &Look,
+    presentation: &Presentation,
 ) -> Result<String> {
     let Confirmed { run, golden, .. } = confirmed;
     let stored = store::read(root, session, golden.text());
@@ -98,9 +98,9 @@ fn describe(
     let outcome = judge::against_golden(run, golden, &stored, Leniency::default());
     let mut checked = Checked::new(session, outcome);
     checked.notice_rename(root, moves, golden);
-    let mut text = failure::report(&checked, look, Extent::Whole) + "\n";
+    let mut text = failure::report(&checked, presentation, Extent::Whole) + "\n";
     for warning in run.warnings_as_golden() {
-        text += &look.paint.warning(&warning.to_string());
+        text += &presentation.paint.warning(&warning.to_string());
         text.push('\n');
     }
     Ok(text)

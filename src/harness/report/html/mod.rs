@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::destination::Destination;
 use super::events::{Event, Reporter, Totals};
-use super::failure::{self, Look};
+use super::failure::{self, Presentation};
 use super::text::ignoring;
 use super::{Console, Evidence, Explanation};
 use crate::harness::check::{Checked, Outcome, Subject, Verdict, Written};
@@ -19,14 +19,14 @@ use crate::harness::diff::Extent;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::visible::{excerpt, visible, visible_lines};
 use crate::harness::support::wording::{count, some_of};
-use steps::Steps;
+use steps::Walkthrough;
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
 /// The bytes that failures may take, and other sessions: in the list, and for their screens.
 /// With the page's own text, that is under 16 MB.
-const ROOM_FOR_FAILURES: Room = Room { list: 1_500_000, details: 6_000_000 };
-const ROOM_FOR_OTHERS: Room = Room { list: 1_500_000, details: 6_000_000 };
+const BUDGET_FOR_FAILURES: ByteBudget = ByteBudget { list: 1_500_000, details: 6_000_000 };
+const BUDGET_FOR_OTHERS: ByteBudget = ByteBudget { list: 1_500_000, details: 6_000_000 };
 /// The reports that can be read where scripts are not allowed.
 const MOST_STATIC_BYTES: usize = 100_000;
 const MOST_PROGRAMS: usize = 5;
@@ -37,13 +37,13 @@ pub struct HtmlReporter<'a> {
     console: &'a Console,
     subject: Subject,
     /// For failures, and for other sessions.
-    rooms: [Room; 2],
+    budgets: [ByteBudget; 2],
     data: Data,
     static_reports: String,
 }
 
 #[derive(Clone, Copy)]
-struct Room {
+struct ByteBudget {
     list: usize,
     details: usize,
 }
@@ -74,7 +74,7 @@ struct Details {
     sides: Option<[String; 2]>,
     /// As the command line prints it.
     report: Option<String>,
-    screen: Option<Steps>,
+    screen: Option<Walkthrough>,
 }
 
 #[derive(Template)]
@@ -95,7 +95,7 @@ impl<'a> HtmlReporter<'a> {
             destination,
             console,
             subject: Subject::Own,
-            rooms: [ROOM_FOR_FAILURES, ROOM_FOR_OTHERS],
+            budgets: [BUDGET_FOR_FAILURES, BUDGET_FOR_OTHERS],
             data: Data::default(),
             static_reports: String::new(),
         }
@@ -104,24 +104,24 @@ impl<'a> HtmlReporter<'a> {
     fn add(&mut self, checked: &Checked) {
         let verdict = checked.outcome.verdict();
         let group = usize::from(!verdict.is_failure());
-        let mut room = self.rooms[group];
+        let mut budget = self.budgets[group];
         let mut entry =
             Entry { name: visible(&checked.name), verdict: verdict.word(), details: None };
-        if !take(&mut room.list, &entry) {
+        if !take(&mut budget.list, &entry) {
             self.data.unlisted += 1;
             return;
         }
-        if room.details > 0 {
+        if budget.details > 0 {
             let details = self.details_of(checked);
             if let Some(report) = &details.report
                 && self.static_reports.len() + report.len() < MOST_STATIC_BYTES
             {
                 self.static_reports += &format!("{report}\n");
             }
-            if take(&mut room.details, &details) {
+            if take(&mut budget.details, &details) {
                 entry.details = Some(details);
             } else {
-                room.details = 0;
+                budget.details = 0;
             }
         }
         let has_run = !matches!(
@@ -131,7 +131,7 @@ impl<'a> HtmlReporter<'a> {
         let has_screen = entry.details.as_ref().is_some_and(|details| details.screen.is_some());
         self.data.undetailed += usize::from(has_run && !has_screen);
         self.data.sessions.push(entry);
-        self.rooms[group] = room;
+        self.budgets[group] = budget;
     }
 
     fn details_of(&self, checked: &Checked) -> Details {
@@ -144,7 +144,7 @@ impl<'a> HtmlReporter<'a> {
                 .map(|warning| visible(&warning.to_string()))
                 .collect(),
             accept: self.command_to_accept(checked),
-            screen: checked.screens.as_deref().map(|screens| Steps::of(screens, leniency)),
+            screen: checked.screens.as_deref().map(|screens| Walkthrough::of(screens, leniency)),
             ..Details::default()
         };
         if let Some(explanation) = Explanation::of(checked) {
@@ -156,7 +156,8 @@ impl<'a> HtmlReporter<'a> {
             }
         }
         if checked.outcome.verdict().is_failure() {
-            details.report = Some(failure::report(checked, &Look::for_machines(), Extent::Short));
+            details.report =
+                Some(failure::report(checked, &Presentation::for_machines(), Extent::Short));
         }
         details
     }
@@ -218,9 +219,9 @@ impl Reporter for HtmlReporter<'_> {
     }
 }
 
-/// Takes the room that `value` needs, if there is enough.
-fn take(room: &mut usize, value: &impl Serialize) -> bool {
-    room.checked_sub(size_of_json(value)).map(|left| *room = left).is_some()
+/// Takes the bytes that `value` needs, if there are enough.
+fn take(budget: &mut usize, value: &impl Serialize) -> bool {
+    budget.checked_sub(size_of_json(value)).map(|left| *budget = left).is_some()
 }
 
 /// As the template writes it, with `<` and the like spelled out.

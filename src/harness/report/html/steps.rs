@@ -22,17 +22,17 @@ const MOST_ROWS: usize = 20_000;
 const LONGEST_LABEL: usize = 100;
 
 #[derive(Serialize)]
-pub struct Steps {
+pub struct Walkthrough {
     /// The size of the first window, if the steps are frames.
     columns: Option<u16>,
     has_two_sides: bool,
     is_cut_short: bool,
-    steps: Vec<Step>,
+    steps: Vec<PageStep>,
     lines_left_out: usize,
 }
 
 #[derive(Serialize, Default)]
-struct Step {
+struct PageStep {
     /// How many lines or steps have been typed.
     number: usize,
     /// The last of those; `None` at the start, and for a hidden line.
@@ -46,7 +46,7 @@ struct Step {
     is_repainted: bool,
 }
 
-impl Steps {
+impl Walkthrough {
     pub fn of(screens: &Screens, leniency: Leniency) -> Self {
         let Screens { run, old } = screens;
         let is_broken = run.broken().is_some();
@@ -83,7 +83,7 @@ impl Steps {
         if !after.is_empty()
             && old.is_some()
             && steps.len() > 1
-            && steps[..steps.len() - 1].iter().any(Step::is_changed)
+            && steps[..steps.len() - 1].iter().any(PageStep::is_changed)
         {
             lines_left_out += steps.pop().map_or(0, |step| step.rows.len());
         }
@@ -107,7 +107,7 @@ impl Steps {
     }
 }
 
-impl Step {
+impl PageStep {
     fn is_changed(&self) -> bool {
         self.is_repainted || self.rows.iter().any(Row::is_changed)
     }
@@ -139,15 +139,15 @@ fn lines(
     run: &Rendering,
     typed: impl Iterator<Item = (usize, usize)>,
     leniency: Leniency,
-) -> Vec<Step> {
+) -> Vec<PageStep> {
     let pairs: Vec<Pairing> = match old {
         Some(old) => pair_rows(&old.rows, &new.rows, leniency),
         None => (0..new.rows.len()).map(|index| (None, Some(index))).collect(),
     };
     let mut typed = typed.peekable();
     let first_number = typed.peek().map_or(run.actions.typed().len(), |(number, _)| number - 1);
-    let mut steps: Vec<Step> = Vec::new();
-    let mut step = Step { number: first_number, ..Step::default() };
+    let mut steps: Vec<PageStep> = Vec::new();
+    let mut step = PageStep { number: first_number, ..PageStep::default() };
     for (in_old, in_new) in pairs {
         let mut typed_part: Range<usize> = 0..0;
         if let Some(index) = in_new {
@@ -156,7 +156,7 @@ fn lines(
                 let text = judge::typed_line(run, number).and_then(|line| line.text);
                 steps.push(std::mem::replace(
                     &mut step,
-                    Step { number, typed: text, ..Step::default() },
+                    PageStep { number, typed: text, ..PageStep::default() },
                 ));
                 let echo = run.escaped(run.actions.text(number - 1).as_bytes());
                 typed_part =
@@ -194,7 +194,7 @@ fn frames(
     new: &[Screen],
     typed_before: usize,
     leniency: Leniency,
-) -> Vec<Step> {
+) -> Vec<PageStep> {
     let headings = [old.unwrap_or(new), new].map(|screens| {
         screens.iter().map(|it| it.heading.map_or("", |line| line.text)).collect::<Vec<&str>>()
     });
@@ -221,7 +221,7 @@ fn frames(
             }
         }
         let bases = [old_screen.base, new_screen.base].map(|base| base.map(str::to_owned));
-        steps.push(Step {
+        steps.push(PageStep {
             number,
             typed: typed.map(|keys| excerpt(keys, LONGEST_LABEL)),
             rows,
@@ -244,11 +244,11 @@ mod tests {
         #[test]
         fn every_line_is_drawn_and_a_changed_text_is_marked(old in Rendering::any_dialogue(), run in Rendering::any_dialogue()) {
             let [old, new] = [&old, &run].map(|run| run.golden_text());
-            let page = Steps::of(&Screens { run, old: Some(Golden::new(&old)) }, Leniency::default());
+            let page = Walkthrough::of(&Screens { run, old: Some(Golden::new(&old)) }, Leniency::default());
             let rows = page.steps.iter().flat_map(|step| &step.rows);
             prop_assert_eq!(rows.filter(|row| !matches!(row, Row::Pair { new: None, .. })).count(), new.lines().count());
             if old == new || !(old.clone() + &new).contains("⟦1b⟧") {
-                prop_assert_eq!(page.steps.iter().any(Step::is_changed), old != new);
+                prop_assert_eq!(page.steps.iter().any(PageStep::is_changed), old != new);
             }
         }
     }
@@ -268,7 +268,7 @@ mod tests {
         let text = |middle: &str| format!("{0}{middle}\n{0}", "some line é\n".repeat(100_000));
         let screens =
             Screens { run: Rendering::showing(text("new")), old: Some(Golden::new(text("old"))) };
-        let page = Steps::of(&screens, Leniency::default());
+        let page = Walkthrough::of(&screens, Leniency::default());
         let rows = &page.steps[0].rows;
         assert_eq!(rows.iter().filter(|row| row.is_changed()).count(), 1);
         assert_eq!(rows.len() + page.lines_left_out, 200_001);

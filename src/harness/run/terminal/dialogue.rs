@@ -15,7 +15,7 @@ use super::watch::ScreenWatch;
 use crate::harness::corpus::Session;
 use crate::harness::os::probe::{self, Probe};
 use crate::harness::os::{Activity, State};
-use crate::harness::run::crowd::Seat;
+use crate::harness::run::concurrency::RunningSession;
 use crate::harness::screen::{Key, SignalKey};
 use crate::harness::support::error::Result;
 use crate::harness::transcript::{Broken, Doubt, Ending, TranscriptBuilder};
@@ -26,7 +26,7 @@ pub struct Dialogue<'a> {
     /// The text of a `<wait>` that is the next thing to do.
     pub awaited: Option<Awaited>,
     pub watch: ScreenWatch,
-    seat: Seat<'a>,
+    running: RunningSession<'a>,
     probe: Box<dyn Probe>,
     pace: Pace,
     policy: WaitPolicy,
@@ -39,14 +39,14 @@ pub struct Dialogue<'a> {
 }
 
 impl<'a> Dialogue<'a> {
-    pub fn new(session: &'a Session, link: Link, seat: Seat<'a>) -> Self {
+    pub fn new(session: &'a Session, link: Link, running: RunningSession<'a>) -> Self {
         let timeout = session.settings.timeout;
         let has_screen = link.model.has_screen();
         Self {
             session,
             awaited: None,
             watch: ScreenWatch::default(),
-            seat,
+            running,
             probe: probe::watching(link.supervisor.id()),
             pace: Pace::new(timeout),
             policy: WaitPolicy::new(has_screen, timeout),
@@ -219,9 +219,9 @@ impl<'a> Dialogue<'a> {
         } else {
             self.pace.slow_down(activity, now, self.policy.next_due());
         }
-        self.seat.note_wait_so_far(self.link.timeout.used());
-        self.link.timeout.give_back(|time| self.seat.lost_of(time));
-        self.seat.set_asleep(self.pace.is_asleep());
+        self.running.note_wait_so_far(self.link.timeout.used());
+        self.link.timeout.give_back(|time| self.running.lost_of(time));
+        self.running.set_asleep(self.pace.is_asleep());
     }
 
     fn decide(&mut self, activity: &Activity, has_printed: bool) -> Result<Decision, Halt> {

@@ -13,14 +13,14 @@ use crate::harness::support::error::Error;
 use crate::harness::transcript::{Action, Echo, Stroke};
 
 #[derive(Default)]
-pub struct Steps {
+pub struct StepPlayer {
     last: Option<Stroke>,
     /// What is not yet done of this step.
     rest: VecDeque<Stroke>,
     secrecy: Secrecy,
 }
 
-impl Steps {
+impl StepPlayer {
     pub fn wait_for_frame(&mut self, dialogue: &mut Dialogue) -> Result<(), Halt> {
         if self.last.is_none() {
             self.look_out_for_next_text(dialogue);

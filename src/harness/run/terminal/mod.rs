@@ -18,7 +18,7 @@ mod watch;
 use std::io;
 
 use super::Executable;
-use super::crowd::Seat;
+use super::concurrency::RunningSession;
 use crate::harness::corpus::{Root, Session};
 use crate::harness::os::pty::Pty;
 use crate::harness::os::supervisor::Supervisor;
@@ -35,7 +35,7 @@ pub fn run(
     session: &Session,
     executable: &Executable,
     driver: Box<dyn Driver>,
-    seat: Seat,
+    running: RunningSession,
 ) -> Result<Transcript> {
     let settings = &session.settings;
     let screen = session.screen();
@@ -58,7 +58,7 @@ pub fn run(
             None => settings.blame("command", cannot_start(&words[0], &error)),
         })?;
     let link = Link::new(supervisor, pty, TerminalModel::new(emulator), builder, settings.timeout);
-    let mut transcript = turns::take_all(Dialogue::new(session, link, seat))?;
+    let mut transcript = turns::take_all(Dialogue::new(session, link, running))?;
     if let Some(sandbox) = sandbox {
         sandbox.collect(&settings.files, &mut transcript);
     }

@@ -5,7 +5,7 @@ use std::convert::Infallible;
 use super::attended::Attended;
 use super::dialogue::Dialogue;
 use super::halt::Halt;
-use super::keys::Steps;
+use super::keys::StepPlayer;
 use super::lines;
 use crate::harness::support::error::Result;
 use crate::harness::transcript::{Action, AtEnd, Manner, Transcript};
@@ -13,7 +13,7 @@ use crate::harness::transcript::{Action, AtEnd, Manner, Transcript};
 /// What is remembered from one turn to the next.
 #[derive(Default)]
 struct Turns {
-    steps: Steps,
+    steps: StepPlayer,
     attended: Attended,
 }
 

@@ -17,30 +17,30 @@ const BRISK_FOR_A_CORE: usize = 2;
 
 /// How many sessions may run at once.
 #[derive(Clone, Copy)]
-pub struct Room {
+pub struct MostAtOnce {
     pub awake: usize,
     /// With those that are asleep.
     pub in_all: usize,
 }
 
-pub struct Crowd {
-    pub room: Room,
+pub struct RunningSessions {
+    pub most: MostAtOnce,
     /// Notified when a session falls asleep, and when the last worker leaves.
     pub has_room: Condvar,
-    seated: AtomicUsize,
+    count: AtomicUsize,
     asleep: AtomicUsize,
     /// Whether the last session to end was brisk, and none has been slow since.
     are_brisk: AtomicBool,
 }
 
-/// The place of one running executable.
-pub struct Seat<'a> {
-    crowd: &'a Crowd,
+/// One of them, for as long as its executable runs.
+pub struct RunningSession<'a> {
+    all: &'a RunningSessions,
     is_asleep: bool,
     is_brisk: bool,
 }
 
-impl Room {
+impl MostAtOnce {
     /// At most `wanted`, or else one awake for each core. Open files never run out.
     pub fn for_jobs(wanted: Option<usize>) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
@@ -50,12 +50,12 @@ impl Room {
     }
 }
 
-impl Crowd {
-    pub fn new(room: Room) -> Self {
+impl RunningSessions {
+    pub fn new(most: MostAtOnce) -> Self {
         Self {
-            room,
+            most,
             has_room: Condvar::new(),
-            seated: 0.into(),
+            count: 0.into(),
             asleep: 0.into(),
             are_brisk: false.into(),
         }
@@ -63,23 +63,23 @@ impl Crowd {
 
     pub fn most_workers(&self) -> usize {
         let sharing = if self.are_brisk.load(Relaxed) { BRISK_FOR_A_CORE } else { 1 };
-        self.room.in_all.min(self.room.awake * sharing + self.asleep.load(Relaxed))
+        self.most.in_all.min(self.most.awake * sharing + self.asleep.load(Relaxed))
     }
 
-    pub fn seat(&self) -> Seat<'_> {
-        self.seated.fetch_add(1, Relaxed);
-        Seat { crowd: self, is_asleep: false, is_brisk: true }
+    pub fn enter(&self) -> RunningSession<'_> {
+        self.count.fetch_add(1, Relaxed);
+        RunningSession { all: self, is_asleep: false, is_brisk: true }
     }
 }
 
-impl Seat<'_> {
+impl RunningSession<'_> {
     pub fn set_asleep(&mut self, is_asleep: bool) {
         match (std::mem::replace(&mut self.is_asleep, is_asleep), is_asleep) {
             (false, true) => {
-                self.crowd.asleep.fetch_add(1, Relaxed);
-                self.crowd.has_room.notify_one();
+                self.all.asleep.fetch_add(1, Relaxed);
+                self.all.has_room.notify_one();
             }
-            (true, false) => _ = self.crowd.asleep.fetch_sub(1, Relaxed),
+            (true, false) => _ = self.all.asleep.fetch_sub(1, Relaxed),
             _ => {}
         }
     }
@@ -87,25 +87,25 @@ impl Seat<'_> {
     pub fn note_wait_so_far(&mut self, time: Duration) {
         if time > BRISK {
             self.is_brisk = false;
-            self.crowd.are_brisk.store(false, Relaxed);
+            self.all.are_brisk.store(false, Relaxed);
         }
     }
 
     /// The part of `time` that this session has lost because too many woke up together.
     pub fn lost_of(&self, time: Duration) -> Duration {
-        let Crowd { room, seated, asleep, .. } = self.crowd;
-        let awake = seated.load(Relaxed).saturating_sub(asleep.load(Relaxed));
-        if self.is_asleep || awake <= room.awake {
+        let RunningSessions { most, count, asleep, .. } = self.all;
+        let awake = count.load(Relaxed).saturating_sub(asleep.load(Relaxed));
+        if self.is_asleep || awake <= most.awake {
             return Duration::ZERO;
         }
-        time.mul_f64(1.0 - room.awake as f64 / awake as f64)
+        time.mul_f64(1.0 - most.awake as f64 / awake as f64)
     }
 }
 
-impl Drop for Seat<'_> {
+impl Drop for RunningSession<'_> {
     fn drop(&mut self) {
         self.set_asleep(false);
-        self.crowd.seated.fetch_sub(1, Relaxed);
-        self.crowd.are_brisk.store(self.is_brisk, Relaxed);
+        self.all.count.fetch_sub(1, Relaxed);
+        self.all.are_brisk.store(self.is_brisk, Relaxed);
     }
 }
