@@ -1,6 +1,7 @@
 //! The rules of the source layout.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use regex::Regex;
 
@@ -41,9 +42,11 @@ impl Source {
     /// The start of each path through `crate::` or `super::`, from the crate's root. Inline
     /// modules are indented, and there one `super` stays within the file.
     fn imports(&self) -> Vec<Vec<String>> {
-        let path = Regex::new(r"(crate::|(?:super::)+)((?:\w+::)*)(\w+|\{[^}]*\})").unwrap();
+        static PATH: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(crate::|(?:super::)+)((?:\w+::)*)(\w+|\{[^}]*\})").unwrap()
+        });
         let mut imports = Vec::new();
-        for found in path.captures_iter(&self.text) {
+        for found in PATH.captures_iter(&self.text) {
             let mut start = self.module();
             let line = self.text[..found.get_match().start()].rsplit('\n').next().unwrap();
             let inline = usize::from(line.starts_with(' ') && line.trim() == "use");
@@ -100,6 +103,28 @@ fn each_layer_imports_only_from_those_before_it() {
         }
     }
     assert_eq!(imported.len(), LAYERS.len() - 1, "all but `runner` are imported");
+}
+
+#[test]
+fn no_two_files_of_a_folder_import_each_other() {
+    let sources = sources("harness");
+    let files =
+        || sources.iter().filter(|it| it.path.ends_with(".rs") && !it.path.ends_with("mod.rs"));
+    let imports = |one: &Source, other: &Source| {
+        let module: Vec<String> = other.module().into_iter().map(str::to_owned).collect();
+        one.path != other.path && one.imports().iter().any(|import| import.starts_with(&module))
+    };
+    for one in files() {
+        let folder = one.path.rsplit_once('/').unwrap().0;
+        for other in files().filter(|it| it.path.rsplit_once('/').unwrap().0 == folder) {
+            assert!(
+                !(imports(one, other) && imports(other, one)),
+                "{} and {}",
+                one.path,
+                other.path
+            );
+        }
+    }
 }
 
 #[test]

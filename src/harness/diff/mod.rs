@@ -23,6 +23,8 @@ pub use words::{marks as changed_words, middles};
 const CONTEXT: usize = 3;
 /// Lines are compared for this far past the first difference, which bounds the memory needed.
 const MOST_LINES: usize = 1_000_000;
+/// No diff shows more text than this, whatever its extent.
+const MOST_BYTES: usize = 16 << 20;
 /// This many changed lines are found at once, while the diff is still on a worker.
 const FOUND_AT_ONCE: usize = 2000;
 
@@ -152,7 +154,6 @@ fn gist(line: &str) -> u64 {
 mod tests {
     use proptest::prelude::*;
 
-    use super::rows::MOST_BYTES;
     use super::*;
 
     fn diff(old: &str, new: &str, first_line: usize) -> Diff {

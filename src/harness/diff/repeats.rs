@@ -3,8 +3,8 @@
 
 use std::ops::Range;
 
+use super::MOST_BYTES;
 use super::lines::pair_up;
-use super::rows::MOST_BYTES;
 use crate::harness::golden::{Golden, Line, Mark, Picture};
 
 /// Gives the lines of a text the numbers that they have in their file.

@@ -5,12 +5,9 @@ use std::ops::Range;
 use super::lines::{Change, Changes};
 use super::repeats::Numbering;
 use super::words::{self, Marks};
-use super::{CONTEXT, Lines, Unit, frames};
+use super::{CONTEXT, Lines, MOST_BYTES, Unit, frames};
 use crate::harness::support::visible;
 use crate::harness::support::wording::count;
-
-/// No diff shows more text than this, whatever its extent.
-pub(super) const MOST_BYTES: usize = 16 << 20;
 
 /// How much of a difference to show.
 #[derive(Clone, Copy)]

@@ -1,22 +1,11 @@
 //! Generated sessions: to tell two programs apart, and to find what a corpus lacks.
+//!
+//! `generate` invents input, `compare` and `coverage` judge the runs, and `shrink` shortens what
+//! they find. All of them know a run by what `reading` makes of it.
 
-mod answers;
-mod catalog;
-mod chooser;
-mod classifier;
 pub mod compare;
 pub mod coverage;
-pub mod difference;
-pub mod finding;
 mod generate;
-mod hints;
-mod message;
-mod model;
-mod numbers;
-mod prompt;
-pub mod proposal;
+mod reading;
 mod shrink;
-mod steps;
 pub mod trials;
-mod turns;
-mod vocabulary;

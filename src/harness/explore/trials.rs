@@ -5,10 +5,8 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
-use super::generate::Generator;
-use super::model::Model;
-use super::prompt::Source;
-use super::steps::Step;
+use super::generate::{Generator, Model, Source};
+use super::reading::Exchange;
 use crate::harness::corpus::config::edit::keys_of;
 use crate::harness::corpus::script::lines_of;
 use crate::harness::corpus::{Root, Session};
@@ -16,12 +14,15 @@ use crate::harness::render::Rendering;
 use crate::harness::run::{Engine, Job};
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::hash_of;
-use crate::harness::transcript::{AtEnd, Warning};
+use crate::harness::transcript::{AtEnd, Broken, Warning};
 
 /// The sessions of a round all see the model as it was before the round, so that the seed alone
 /// fixes the result. Rounds begin small, while there is most to learn.
 const SMALLEST_ROUND: usize = 4;
 const LARGEST_ROUND: usize = 64;
+
+/// Each session that runs into a limit takes seconds, so a search ends after this many.
+pub const MOST_SLOW: usize = 5;
 
 pub struct TrialRunner {
     pub engine: Engine,
@@ -43,7 +44,11 @@ pub struct Trial {
     /// All the lines on offer, read or not.
     pub lines: Vec<String>,
     pub run: Rendering,
-    pub steps: Vec<Step>,
+    pub exchanges: Vec<Exchange>,
+}
+
+pub fn is_slow(run: &Rendering) -> bool {
+    matches!(run.broken(), Some(Broken::TimedOut(_) | Broken::PrintsWithoutEnd))
 }
 
 /// The same session, stopped at a prompt when its lines run out.
@@ -77,7 +82,7 @@ impl TrialRunner {
     }
 
     /// Reads a run as a dialogue, and learns no answers from it.
-    pub fn steps_of(&mut self, run: &Rendering) -> Vec<Step> {
+    pub fn exchanges_of(&mut self, run: &Rendering) -> Vec<Exchange> {
         Arc::make_mut(&mut self.model).reader.read(run)
     }
 
@@ -110,7 +115,7 @@ impl TrialRunner {
         for (trial, lines) in trials.iter_mut().zip(lines_of_each) {
             trial.lines = lines;
             self.warnings.extend(trial.run.warnings.iter().cloned());
-            if !trial.steps.is_empty() {
+            if !trial.exchanges.is_empty() {
                 self.add_base(&trial.session);
             }
         }
@@ -150,12 +155,12 @@ impl TrialRunner {
         let mut trials = Vec::new();
         for (session, run) in sessions.into_iter().zip(runs) {
             self.note_guess(&run);
-            let mut steps = Vec::new();
+            let mut exchanges = Vec::new();
             // The generator only types lines, and has nothing to learn from keys.
             if !session.is_keys() {
-                steps = Arc::make_mut(&mut self.model).learn(&run, source);
+                exchanges = Arc::make_mut(&mut self.model).learn(&run, source);
             }
-            trials.push(Trial { session, lines: lines_of(run.actions.input()), run, steps });
+            trials.push(Trial { session, lines: lines_of(run.actions.input()), run, exchanges });
         }
         Ok(trials)
     }

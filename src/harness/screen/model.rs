@@ -33,6 +33,10 @@ impl TerminalModel {
         Some(Rc::clone(self.window.get_or_init(|| emulator.window().into())))
     }
 
+    pub fn shows(&self, text: &str) -> bool {
+        self.window().is_some_and(|window| window.shows(text))
+    }
+
     pub fn bytes_of(&self, key: Key) -> Vec<u8> {
         key.bytes(self.emulator.as_ref().map_or(CursorKeys::Normal, Emulator::cursor_keys))
     }

@@ -7,7 +7,7 @@ use crate::harness::cli::{save, search};
 use crate::harness::corpus::config::Config;
 use crate::harness::corpus::{Session, script};
 use crate::harness::explore::compare::Comparison;
-use crate::harness::explore::finding::{Discrepancy, Finding};
+use crate::harness::explore::compare::finding::{Discrepancy, Finding};
 use crate::harness::explore::trials::TrialRunner;
 use crate::harness::report::comparison::{Compared, Entry};
 use crate::harness::report::{Console, progress_bar};

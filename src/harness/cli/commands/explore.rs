@@ -9,7 +9,7 @@ use crate::harness::corpus::script::lines_of;
 use crate::harness::corpus::{GoldenKind, Root, Session, names};
 use crate::harness::diff::Extent;
 use crate::harness::explore::coverage::Coverage;
-use crate::harness::explore::proposal::{Fault, NewMessage, Proposal};
+use crate::harness::explore::coverage::proposal::{Fault, NewMessage, Proposal};
 use crate::harness::report::failure::Presentation;
 use crate::harness::report::paint::{BOLD, GREEN, RED};
 use crate::harness::report::{Console, Explanation, failure, found, progress_bar};

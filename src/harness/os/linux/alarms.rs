@@ -5,16 +5,8 @@
 use std::time::{Duration, Instant};
 
 use super::proc::{ProcFiles, ThreadId};
-use super::{Sleeper, hex_after, injection, number_after};
+use super::{Alarm, Sleeper, hex_after, injection, number_after};
 use crate::harness::os::{Owner, Timer};
-
-/// A timer of a process, as the kernel is asked for it.
-#[derive(Clone, Copy)]
-#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
-pub enum Alarm {
-    Interval,
-    Created(u64),
-}
 
 #[derive(Default)]
 pub struct Alarms {

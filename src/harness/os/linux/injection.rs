@@ -7,9 +7,8 @@ use std::{mem, ptr};
 
 use libc::user_regs_struct as Registers;
 
-use super::alarms::Alarm;
-use super::number_after;
 use super::proc::{self, ThreadId};
+use super::{Alarm, number_after};
 
 /// The length of the instruction that makes a system call.
 const SYSCALL_LENGTH: u64 = 2;

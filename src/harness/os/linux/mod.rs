@@ -13,7 +13,7 @@ mod injection {
         pub sleeps: u64,
     }
 
-    pub fn time_left(_: super::ThreadId, _: &[super::alarms::Alarm]) -> Option<Answer> {
+    pub fn time_left(_: super::ThreadId, _: &[super::Alarm]) -> Option<Answer> {
         None
     }
 }
@@ -60,6 +60,14 @@ const JVM_LAST_NAP: Duration = Duration::from_millis(10);
 
 /// A wait for longer than this may begin anew without anyone's noticing.
 const FAR: Duration = Duration::from_secs(5);
+
+/// A timer of a process, as the kernel is asked for it.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+pub enum Alarm {
+    Interval,
+    Created(u64),
+}
 
 /// A sleeping thread. Equal values at two times mean that it did not run in between.
 #[derive(PartialEq)]

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
+use super::awaited::Awaited;
 use super::halt::Halt;
 use super::link::Link;
-use super::text_wait::Awaited;
 use super::timeout::Timeout;
 use super::waiting::patience::{AFTERLIFE, BETWEEN_LATE_LOOKS, QUIET_AFTERLIFE};
 use super::waiting::{

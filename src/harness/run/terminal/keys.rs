@@ -2,10 +2,11 @@
 
 use std::collections::VecDeque;
 
+use super::awaited::Awaited;
 use super::dialogue::Dialogue;
 use super::halt::Halt;
 use super::secrecy::Secrecy;
-use super::text_wait::{self, Awaited};
+use super::text_wait;
 use super::waiting::{Asked, Before, WaitGoal};
 use crate::harness::os::pty::LONGEST_LINE;
 use crate::harness::screen::{Key, Modes};

@@ -1,6 +1,7 @@
 //! Runs an executable on a pseudo-terminal, typing each line or key when it is waiting.
 
 mod attended;
+mod awaited;
 mod dialogue;
 mod environment;
 mod halt;

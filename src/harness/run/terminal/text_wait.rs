@@ -1,46 +1,20 @@
 //! `<wait "text">`: goes on once the text is to be seen while the program is waiting.
 
-use std::time::Duration;
-
 use super::dialogue::Dialogue;
 use super::halt::Halt;
-use super::link::Link;
 use super::waiting::{Asked, Decision, WaitGoal};
-use crate::harness::transcript::{Broken, Glimpse};
-
-/// A text that is looked out for from the key before its `<wait>` on, in case it only passes by.
-pub struct Awaited {
-    text: Box<str>,
-    since: Duration,
-    shown_at: Option<Duration>,
-    glimpse: Option<Glimpse>,
-}
-
-impl Awaited {
-    pub fn new(text: &str, now: Duration) -> Self {
-        Self { text: text.into(), since: now, shown_at: None, glimpse: None }
-    }
-
-    pub fn look_at(&mut self, link: &mut Link) {
-        let time = link.program_time() - self.since;
-        if shows(link, &self.text) {
-            self.shown_at.get_or_insert(time);
-        } else if let Some(came) = self.shown_at.take() {
-            self.glimpse = Some(Glimpse { came, went: time });
-        }
-    }
-}
+use crate::harness::transcript::Broken;
 
 pub fn wait_for_text(dialogue: &mut Dialogue, text: &str, goal: WaitGoal) -> Result<(), Halt> {
     dialogue.begin_wait(goal, Asked::Keys);
     loop {
         dialogue.link.nap(dialogue.nap_time())?;
         // The text says when, so this is no guess.
-        if dialogue.look()? != Decision::Wait && shows(&dialogue.link, text) {
+        if dialogue.look()? != Decision::Wait && dialogue.link.model.shows(text) {
             return Ok(());
         }
         match dialogue.check_time() {
-            Err(_) if !shows(&dialogue.link, text) => {
+            Err(_) if !dialogue.link.model.shows(text) => {
                 let timed_out = Broken::NeverShown(text.to_owned(), dialogue.link.timeout.limit);
                 return Err(passed_by(dialogue, text).unwrap_or(timed_out).into());
             }
@@ -59,17 +33,12 @@ pub fn after_the_end(dialogue: &mut Dialogue, halt: Halt, texts: &[String]) -> H
     if let Err(later) = dialogue.hear_out_survivors() {
         return later;
     }
-    match texts.iter().find(|text| !shows(&dialogue.link, text)) {
+    match texts.iter().find(|text| !dialogue.link.model.shows(text)) {
         Some(text) => passed_by(dialogue, text).unwrap_or(Broken::EndedUnshown(text.into())).into(),
         None => halt,
     }
 }
 
-fn shows(link: &Link, text: &str) -> bool {
-    link.model.window().is_some_and(|window| window.shows(text))
-}
-
 fn passed_by(dialogue: &Dialogue, text: &str) -> Option<Broken> {
-    let awaited = dialogue.awaited.as_ref().filter(|awaited| *awaited.text == *text)?;
-    Some(Broken::PassedBy(text.to_owned(), awaited.glimpse?))
+    Some(Broken::PassedBy(text.to_owned(), dialogue.awaited.as_ref()?.glimpse_of(text)?))
 }

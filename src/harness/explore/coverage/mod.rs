@@ -1,24 +1,26 @@
 //! Looks for what a corpus never shows, and boils that down to a few short sessions.
 
+pub mod proposal;
+
 use std::collections::{BTreeMap, HashSet};
 
 use indicatif::ProgressBar;
 
-use super::proposal::{self, Fault, NewMessage, Proposal};
-use super::shrink::{Effort, MOST_SLOW, is_slow, shrink};
-use super::steps::{Message, Step};
-use super::trials::{Trial, TrialRunner, stopping};
 use crate::harness::corpus::script::lines_of;
 use crate::harness::corpus::{Script, Session, script};
+use crate::harness::explore::reading::{Exchange, Message};
+use crate::harness::explore::shrink::{Effort, shrink};
+use crate::harness::explore::trials::{MOST_SLOW, Trial, TrialRunner, is_slow, stopping};
 use crate::harness::render::Rendering;
 use crate::harness::support::error::Result;
 use crate::harness::transcript::{Broken, Ending};
+use proposal::{Fault, NewMessage, Proposal};
 
 const MOST_PROPOSALS: usize = 30;
 
 /// Something that a run can show. Faults sort first, and of those the crashes.
 #[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
-enum Finding {
+enum Novelty {
     /// By its message.
     Crash(usize),
     Broken(Broken),
@@ -36,13 +38,13 @@ enum Finding {
 #[derive(Default)]
 pub struct Coverage {
     /// What the corpus shows, and then also what the proposals do.
-    known: HashSet<Finding>,
+    known: HashSet<Novelty>,
     statuses: HashSet<i32>,
-    found: BTreeMap<Finding, Witness>,
+    found: BTreeMap<Novelty, Witness>,
     slow_runs: usize,
 }
 
-/// The best run so far that shows a finding: free of faults if any is, then the shortest.
+/// The best run so far that shows a novelty: free of faults if any is, then the shortest.
 struct Witness {
     base: Session,
     run: Rendering,
@@ -52,13 +54,13 @@ struct Witness {
 #[derive(Default)]
 pub struct Proposals {
     pub sessions: Vec<Proposal>,
-    /// How many findings there was no room for.
+    /// How many novelties there was no room for.
     pub left_out: usize,
 }
 
-impl Finding {
-    fn of_message(message: &Message, step: &Step) -> Self {
-        let after_prompt = step.prompt_text.is_some().then_some(step.prompt);
+impl Novelty {
+    fn of_message(message: &Message, exchange: &Exchange) -> Self {
+        let after_prompt = exchange.prompt_text.is_some().then_some(exchange.prompt);
         Self::Message { message: message.number, after_prompt }
     }
 
@@ -90,9 +92,9 @@ impl Coverage {
         while let Some(trials) = runner.corpus_round()? {
             for trial in &trials {
                 self.statuses.extend(trial.run.ending.status());
-                let findings = self.findings(&trial.run, &trial.steps);
+                let novelties = self.novelties(&trial.run, &trial.exchanges);
                 self.known.extend(
-                    findings.into_iter().filter(|finding| !matches!(finding, Finding::Broken(_))),
+                    novelties.into_iter().filter(|novelty| !matches!(novelty, Novelty::Broken(_))),
                 );
                 self.note(trial);
             }
@@ -114,29 +116,29 @@ impl Coverage {
         self.slow_runs >= MOST_SLOW
     }
 
-    /// Shrinks a session for each finding that no earlier proposal shows.
+    /// Shrinks a session for each novelty that no earlier proposal shows.
     pub fn propose(&mut self, runner: &mut TrialRunner, progress: &ProgressBar) -> Proposals {
-        self.known = self.known.drain().map(|finding| finding.settled(runner)).collect();
+        self.known = self.known.drain().map(|novelty| novelty.settled(runner)).collect();
         let found = std::mem::take(&mut self.found).into_iter();
-        let mut found: Vec<(Finding, Witness)> =
-            found.map(|(finding, witness)| (finding.settled(runner), witness)).collect();
+        let mut found: Vec<(Novelty, Witness)> =
+            found.map(|(novelty, witness)| (novelty.settled(runner), witness)).collect();
         // Where no prompt was shown, the place of a message adds nothing to the message itself.
         let is_at_a_prompt =
-            |finding: &&Finding| matches!(finding, Finding::Message { after_prompt: Some(_), .. });
-        let all = found.iter().map(|(finding, _)| finding).chain(&self.known);
+            |novelty: &&Novelty| matches!(novelty, Novelty::Message { after_prompt: Some(_), .. });
+        let all = found.iter().map(|(novelty, _)| novelty).chain(&self.known);
         let at_prompts: HashSet<usize> =
-            all.filter(is_at_a_prompt).filter_map(Finding::message).collect();
-        found.retain(|(finding, _)| {
-            is_at_a_prompt(&finding) || finding.message().is_none_or(|it| !at_prompts.contains(&it))
+            all.filter(is_at_a_prompt).filter_map(Novelty::message).collect();
+        found.retain(|(novelty, _)| {
+            is_at_a_prompt(&novelty) || novelty.message().is_none_or(|it| !at_prompts.contains(&it))
         });
         // A message that is new everywhere matters more than a known one at another prompt.
         let known_messages = self.known_messages();
-        found.sort_by_key(|(finding, _)| {
-            finding.message().is_some_and(|message| known_messages.contains(&message))
+        found.sort_by_key(|(novelty, _)| {
+            novelty.message().is_some_and(|message| known_messages.contains(&message))
         });
         let mut proposals = Proposals::default();
-        for (finding, mut witness) in found {
-            if self.known.contains(&finding) {
+        for (novelty, mut witness) in found {
+            if self.known.contains(&novelty) {
                 continue;
             }
             if proposals.sessions.len() == MOST_PROPOSALS {
@@ -144,14 +146,14 @@ impl Coverage {
                 continue;
             }
             progress.set_message(format!("shrinking finding {}", proposals.sessions.len() + 1));
-            self.shrink(runner, &finding, &mut witness);
-            self.end_as_usual(runner, &finding, &mut witness);
-            proposals.sessions.push(self.proposal(runner, &finding, witness));
+            self.shrink(runner, &novelty, &mut witness);
+            self.end_as_usual(runner, &novelty, &mut witness);
+            proposals.sessions.push(self.proposal(runner, &novelty, witness));
         }
         proposals
     }
 
-    fn note(&mut self, Trial { session, run, steps, .. }: &Trial) {
+    fn note(&mut self, Trial { session, run, exchanges, .. }: &Trial) {
         if is_slow(run) {
             self.slow_runs += 1;
         }
@@ -160,16 +162,16 @@ impl Coverage {
             (is_faulty, run.actions.typed().len())
                 < (best.is_faulty, best.run.actions.typed().len())
         };
-        for finding in self.findings(run, steps) {
-            if !self.known.contains(&finding) && self.found.get(&finding).is_none_or(is_better) {
+        for novelty in self.novelties(run, exchanges) {
+            if !self.known.contains(&novelty) && self.found.get(&novelty).is_none_or(is_better) {
                 let witness = Witness { base: session.clone(), run: run.clone(), is_faulty };
-                self.found.insert(finding, witness);
+                self.found.insert(novelty, witness);
             }
         }
     }
 
     fn known_messages(&self) -> HashSet<usize> {
-        self.known.iter().filter_map(Finding::message).collect()
+        self.known.iter().filter_map(Novelty::message).collect()
     }
 
     fn is_faulty(&self, run: &Rendering) -> bool {
@@ -178,47 +180,49 @@ impl Coverage {
         has_odd_status || run.broken().is_some() || run.crash().is_some()
     }
 
-    fn findings(&self, run: &Rendering, mut steps: &[Step]) -> Vec<Finding> {
+    fn novelties(&self, run: &Rendering, mut exchanges: &[Exchange]) -> Vec<Novelty> {
         if let Some(broken) = run.broken() {
-            return vec![Finding::Broken(broken.kind())];
+            return vec![Novelty::Broken(broken.kind())];
         }
-        let mut findings = Vec::new();
+        let mut novelties = Vec::new();
         if let Some(status) = run.ending.status()
             && self.is_faulty(run)
-            && let Some((last, earlier)) = steps.split_last()
+            && let Some((last, earlier)) = exchanges.split_last()
         {
             let last_message = last.messages.last().map(|message| message.number);
-            findings.push(match &last.crash {
-                Some(crash) => Finding::Crash(crash.number),
-                None => Finding::Status { status, last_message },
+            novelties.push(match &last.crash {
+                Some(crash) => Novelty::Crash(crash.number),
+                None => Novelty::Status { status, last_message },
             });
-            steps = earlier;
+            exchanges = earlier;
         }
-        for step in steps {
-            findings.extend(step.messages.iter().map(|message| Finding::of_message(message, step)));
+        for exchange in exchanges {
+            novelties.extend(
+                exchange.messages.iter().map(|message| Novelty::of_message(message, exchange)),
+            );
         }
-        findings
+        novelties
     }
 
-    fn shrink(&self, runner: &mut TrialRunner, finding: &Finding, witness: &mut Witness) {
+    fn shrink(&self, runner: &mut TrialRunner, novelty: &Novelty, witness: &mut Witness) {
         let lines = lines_of(witness.run.actions.input());
-        let effort = Effort { is_slow: is_slow(&witness.run), simplifies_lines: true };
-        // Only a finding that needs the end of input gets it.
-        self.try_instead(runner, finding, witness, stopping(&witness.base), &lines);
+        let effort = Effort { is_slow: is_slow(&witness.run), simplifies_actions: true };
+        // Only a novelty that needs the end of input gets it.
+        self.try_instead(runner, novelty, witness, stopping(&witness.base), &lines);
         shrink(lines, effort, |lines| {
-            self.try_instead(runner, finding, witness, witness.base.clone(), lines)
+            self.try_instead(runner, novelty, witness, witness.base.clone(), lines)
         });
     }
 
     /// A session that does as well with the corpus's own `at_end` needs no setting of its own.
-    fn end_as_usual(&self, runner: &mut TrialRunner, finding: &Finding, witness: &mut Witness) {
+    fn end_as_usual(&self, runner: &mut TrialRunner, novelty: &Novelty, witness: &mut Witness) {
         let usual = runner.original_of(&witness.base);
         if witness.run.actions.end_of_input().is_none() {
             witness.base = usual;
         } else if witness.run.ending == Ending::Stopped {
             self.try_instead(
                 runner,
-                finding,
+                novelty,
                 witness,
                 usual,
                 &lines_of(witness.run.actions.input()),
@@ -226,11 +230,11 @@ impl Coverage {
         }
     }
 
-    /// Makes `lines` the witness, if they show the finding and bring no fault that was not there.
+    /// Makes `lines` the witness, if they show the novelty and bring no fault that was not there.
     fn try_instead(
         &self,
         runner: &mut TrialRunner,
-        finding: &Finding,
+        novelty: &Novelty,
         witness: &mut Witness,
         base: Session,
         lines: &[String],
@@ -238,11 +242,11 @@ impl Coverage {
         let Ok(run) = runner.engine.play(&base, Script::of_text(&script::text_of(lines))) else {
             return false;
         };
-        let steps = runner.steps_of(&run);
+        let exchanges = runner.exchanges_of(&run);
         let is_faulty = self.is_faulty(&run);
         let still_holds = run.actions.typed().len() == lines.len()
             && (witness.is_faulty || !is_faulty)
-            && self.findings(&run, &steps).contains(finding);
+            && self.novelties(&run, &exchanges).contains(novelty);
         if still_holds {
             *witness = Witness { base, run, is_faulty };
         }
@@ -252,28 +256,28 @@ impl Coverage {
     fn proposal(
         &mut self,
         runner: &mut TrialRunner,
-        finding: &Finding,
+        novelty: &Novelty,
         witness: Witness,
     ) -> Proposal {
         let Witness { base, run, .. } = witness;
-        let steps = runner.steps_of(&run);
-        let findings = self.findings(&run, &steps);
-        let messages = self.new_messages(finding, &findings, &steps);
-        self.known.extend(findings);
-        self.known.insert(finding.clone());
+        let exchanges = runner.exchanges_of(&run);
+        let novelties = self.novelties(&run, &exchanges);
+        let messages = self.new_messages(novelty, &novelties, &exchanges);
+        self.known.extend(novelties);
+        self.known.insert(novelty.clone());
 
         let slug_of = |message: usize| proposal::slug(runner.words_of_message(message));
-        let (name, fault) = match *finding {
-            Finding::Message { message, .. } => (slug_of(message), None),
-            Finding::Crash(message) => (
+        let (name, fault) = match *novelty {
+            Novelty::Message { message, .. } => (slug_of(message), None),
+            Novelty::Crash(message) => (
                 format!("crash-{}", slug_of(message)),
                 run.crash().map(|crash| Fault::Crash(crash.message)),
             ),
-            Finding::Status { status, last_message } => {
+            Novelty::Status { status, last_message } => {
                 let words = last_message.map(slug_of).unwrap_or_default();
                 (format!("exit-{status}-{words}"), Some(Fault::UnknownStatus(status)))
             }
-            Finding::Broken(ref kind) => {
+            Novelty::Broken(ref kind) => {
                 (proposal::name_for(kind).to_owned(), run.broken().cloned().map(Fault::Broken))
             }
         };
@@ -284,21 +288,21 @@ impl Coverage {
     /// come along at a new prompt, as a menu does, are not worth a line.
     fn new_messages(
         &self,
-        wanted: &Finding,
-        findings: &[Finding],
-        steps: &[Step],
+        wanted: &Novelty,
+        novelties: &[Novelty],
+        exchanges: &[Exchange],
     ) -> Vec<NewMessage> {
         let mut listed = self.known_messages();
         let mut is_wanted_listed = false;
         let mut messages = Vec::new();
-        for step in steps {
-            for message in &step.messages {
-                let finding = Finding::of_message(message, step);
-                let is_first_of_wanted = finding == *wanted && !is_wanted_listed;
+        for exchange in exchanges {
+            for message in &exchange.messages {
+                let novelty = Novelty::of_message(message, exchange);
+                let is_first_of_wanted = novelty == *wanted && !is_wanted_listed;
                 is_wanted_listed |= is_first_of_wanted;
                 let is_new = listed.insert(message.number);
-                if (is_new || is_first_of_wanted) && findings.contains(&finding) {
-                    let prompt = step.prompt_text.clone().unwrap_or_default();
+                if (is_new || is_first_of_wanted) && novelties.contains(&novelty) {
+                    let prompt = exchange.prompt_text.clone().unwrap_or_default();
                     messages.push(NewMessage { prompt, text: message.text.clone() });
                 }
             }

@@ -1,7 +1,7 @@
 //! A session that `explore` proposes, and the names that it can have.
 
-use super::message::words_of;
 use crate::harness::corpus::Session;
+use crate::harness::explore::reading::message::words_of;
 use crate::harness::render::Rendering;
 use crate::harness::transcript::Broken;
 

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::message::{is_real_word, words_of};
 use super::numbers;
-use super::steps::prompt_in;
+use crate::harness::explore::reading::message::{is_real_word, words_of};
+use crate::harness::explore::reading::prompt_in;
 
 /// A range in a prompt that is no wider than this is tried in full.
 const WIDEST_RANGE: i64 = 40;

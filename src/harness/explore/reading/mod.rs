@@ -1,18 +1,21 @@
 //! Reads a run as a dialogue: prompt, answer, messages.
 
+pub mod catalog;
+pub mod message;
+
 use std::borrow::Cow;
 
-use super::catalog::Catalog;
-use super::message::{History, Line, is_real_word, words_of};
 use crate::harness::golden::Mark;
 use crate::harness::render::Rendering;
 use crate::harness::transcript::Ending;
+use catalog::Catalog;
+use message::{History, Line, is_real_word, words_of};
 
 /// Of a longer response only the end is read.
 pub const LONGEST_RESPONSE: usize = 16 << 10;
 
 /// One answer and what came of it.
-pub struct Step {
+pub struct Exchange {
     pub prompt: usize,
     /// The prompt as shown. `None` where the program shows none, and `prompt` is only its last line.
     pub prompt_text: Option<String>,
@@ -41,14 +44,14 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn read(&mut self, run: &Rendering) -> Vec<Step> {
+    pub fn read(&mut self, run: &Rendering) -> Vec<Exchange> {
         let mut history = History::default();
-        let mut steps: Vec<Step> = Vec::new();
+        let mut exchanges: Vec<Exchange> = Vec::new();
         for (index, around) in parts_of(run).windows(2).enumerate() {
             let asked = text_of(around[0]).into_owned();
             let prompt_line = prompt_in(&asked);
             let prompt = self.prompts.learn(Line::new(prompt_line, &history));
-            if let Some(before) = steps.last_mut() {
+            if let Some(before) = exchanges.last_mut() {
                 before.next = Some(prompt);
             }
             let prompt_text = ends_in_a_prompt(&asked).then(|| prompt_line.to_owned());
@@ -61,7 +64,7 @@ impl Reader {
             for line in text_of(around[1]).lines() {
                 messages.extend(self.learn_message(line, &history));
             }
-            steps.push(Step {
+            exchanges.push(Exchange {
                 prompt,
                 prompt_text,
                 asked,
@@ -71,7 +74,7 @@ impl Reader {
                 next: None,
             });
         }
-        let Some(last) = steps.last_mut() else { return steps };
+        let Some(last) = exchanges.last_mut() else { return exchanges };
         if run.ending == Ending::Stopped {
             let shown = text_of(run.response_to(run.actions.typed().len()));
             last.next = Some(self.prompts.learn(Line::new(prompt_in(&shown), &history)));
@@ -82,7 +85,7 @@ impl Reader {
             let number = self.messages.learn(Line::of_crash(&crash, &history));
             last.crash = Some(Message { number, text: crash.message });
         }
-        steps
+        exchanges
     }
 
     /// `None` for a line that is no message, such as part of a picture.

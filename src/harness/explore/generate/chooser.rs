@@ -6,11 +6,12 @@ use std::sync::Arc;
 use fastrand::Rng;
 
 use super::answers::{Material, NONSENSE_WORD, one_in};
+use super::effect::{Effect, Form};
 use super::hints::Hints;
-use super::message::{is_real_word, words_of};
 use super::model::Model;
 use super::numbers;
-use super::prompt::{Effect, Form, Prompt};
+use super::prompt::Prompt;
+use crate::harness::explore::reading::message::{is_real_word, words_of};
 
 /// The weight of an answer that ends the program, before and after a session has its length.
 const RARELY_QUIT: u32 = 1;

@@ -1,12 +1,11 @@
 //! One difference between two programs, with the session that shows it and what there is to see.
 
 use super::difference::{Difference, Kind};
-use super::shrink::is_slow;
-use super::trials::{TrialRunner, stopping};
 use super::turns::Turns;
 use crate::harness::check::leniency::Leniency;
 use crate::harness::check::{Breakdown, Mismatch, judge, secrets};
 use crate::harness::corpus::{Script, Session, script};
+use crate::harness::explore::trials::{TrialRunner, is_slow, stopping};
 use crate::harness::render::Rendering;
 use crate::harness::run::Engine;
 use crate::harness::support::error::Result;

@@ -1,19 +1,24 @@
 //! Runs two programs on the same sessions, and keeps a short session for each way in which they differ.
 
+mod classifier;
+pub mod difference;
+pub mod finding;
+mod turns;
+
 use std::collections::HashMap;
 
 use indicatif::ProgressBar;
 
-use super::classifier::Classifier;
-use super::difference::{Difference, Kind};
-use super::finding::{Finding, Origin, Pair, script_of};
-use super::shrink::{Effort, MOST_SLOW, shrink};
-use super::trials::{Trial, TrialRunner, stopping};
 use crate::harness::check::leniency::Leniency;
 use crate::harness::corpus::Session;
 use crate::harness::corpus::config::Target;
+use crate::harness::explore::shrink::{Effort, shrink};
+use crate::harness::explore::trials::{MOST_SLOW, Trial, TrialRunner, stopping};
 use crate::harness::run::{Engine, Job};
 use crate::harness::support::error::{Error, Result};
+use classifier::Classifier;
+use difference::{Difference, Kind};
+use finding::{Finding, Origin, Pair, script_of};
 
 /// How many differences are reported.
 pub const MOST_FINDINGS: usize = 10;
@@ -162,7 +167,7 @@ impl Comparison {
         if best.kind != Kind::EndOfInput {
             session = stopping(&session);
         }
-        let effort = Effort { is_slow: best.is_slow, simplifies_lines: !best.is_from_corpus() };
+        let effort = Effort { is_slow: best.is_slow, simplifies_actions: !best.is_from_corpus() };
         let up_to_it = best.lines[..best.turn.min(best.lines.len())].to_vec();
         let mut is_confirmed = false;
         let mut holds = |lines: &[String]| {

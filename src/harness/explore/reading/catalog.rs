@@ -114,7 +114,7 @@ impl Frame {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::harness::explore::message::History;
+    use crate::harness::explore::reading::message::History;
 
     fn numbers(lines: &[(&str, &str)]) -> Vec<usize> {
         let mut catalog = Catalog::default();

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::answers::NONSENSE_WORD;
-use super::prompt::Effect;
+use super::effect::Effect;
 
 const MOST_WORDS: usize = 500;
 

@@ -5,13 +5,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::catalog::Catalog;
 use super::difference::{Difference, Kind, Place};
-use super::message::{History, Line, is_real_word, words_of};
-use super::steps::prompt_in;
 use super::turns::Turns;
 use crate::harness::check::leniency::Leniency;
 use crate::harness::diff;
+use crate::harness::explore::reading::catalog::Catalog;
+use crate::harness::explore::reading::message::{History, Line, is_real_word, words_of};
+use crate::harness::explore::reading::prompt_in;
 use crate::harness::render::Rendering;
 use crate::harness::support::hash_of;
 use crate::harness::transcript::{Broken, Form};

@@ -2,26 +2,19 @@
 
 use std::collections::HashSet;
 
-use super::answers::{NONSENSE, form_of};
+use super::answers::NONSENSE;
+use super::effect::{Effect, Source};
 use super::hints::Hints;
 use super::numbers::BOUNDARIES;
-use super::steps::Step;
 use super::vocabulary::Vocabulary;
+use crate::harness::explore::reading::Exchange;
 
 /// Bounds on what is kept, so that a long search needs no more memory than a short one.
 const MOST_EFFECTS: usize = 100;
-const MOST_FORMS: usize = 24;
 const MOST_NOTABLE: usize = 400;
 const MOST_OTHERS: usize = 30;
 const MOST_TRIED: usize = 5000;
 const LONGEST_ANSWER: usize = 200;
-
-/// Who wrote a session. What a person wrote is trusted more.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Source {
-    Corpus,
-    Generator,
-}
 
 #[derive(Clone, Default)]
 pub struct Prompt {
@@ -34,32 +27,6 @@ pub struct Prompt {
     takes_numbers: bool,
     takes_words: bool,
     pub vocabulary: Vocabulary,
-}
-
-/// The answers at a prompt that had one outcome.
-#[derive(Clone, Default)]
-pub struct Effect {
-    /// Tells it from the effects of all prompts.
-    pub id: u64,
-    messages: Vec<usize>,
-    /// The prompt that follows; `None` if the program ends.
-    pub next: Option<usize>,
-    /// Whether nonsense leads to it.
-    pub is_refusal: bool,
-    /// Whether it is what a command says when it lacks its noun.
-    pub is_failure: bool,
-    /// Never empty.
-    pub forms: Vec<Form>,
-}
-
-/// Answers that differ only in their numbers.
-#[derive(Clone)]
-pub struct Form {
-    form: String,
-    is_from_corpus: bool,
-    /// Those from the corpus or the screen, and boundaries, where a special case is likelier.
-    pub notable: Vec<String>,
-    pub others: Vec<String>,
 }
 
 impl Prompt {
@@ -76,11 +43,11 @@ impl Prompt {
         hints.filter(|hint| !self.tried.contains(*hint)).collect()
     }
 
-    /// True if the step's effect is new.
-    pub fn learn(&mut self, step: &Step, source: Source) -> bool {
+    /// True if the exchange's effect is new.
+    pub fn learn(&mut self, exchange: &Exchange, source: Source) -> bool {
         let is_corpus = source == Source::Corpus;
-        let Some(answer) = &step.answer else { return false };
-        let known = self.effect_in(step);
+        let Some(answer) = &exchange.answer else { return false };
+        let known = self.effect_in(exchange);
         if (known.is_none() && self.effects.len() == MOST_EFFECTS)
             || (answer.len() > LONGEST_ANSWER && !is_corpus)
         {
@@ -93,13 +60,13 @@ impl Prompt {
         }
         let index = known.unwrap_or(self.effects.len());
         if known.is_none() {
-            let id = (step.prompt * MOST_EFFECTS + index) as u64;
-            let is_refusal = !is_corpus && self.has_a_refusal_in_it(step);
+            let id = (exchange.prompt * MOST_EFFECTS + index) as u64;
+            let is_refusal = !is_corpus && self.has_a_refusal_in_it(exchange);
             self.effects.push(Effect {
                 is_refusal,
                 id,
-                messages: messages_of(step),
-                next: step.next,
+                messages: messages_of(exchange),
+                next: exchange.next,
                 ..Effect::default()
             });
         }
@@ -129,7 +96,7 @@ impl Prompt {
     }
 
     /// A refusal stays one when something else happens in the same turn.
-    fn has_a_refusal_in_it(&self, step: &Step) -> bool {
+    fn has_a_refusal_in_it(&self, exchange: &Exchange) -> bool {
         let is_within =
             |part: &Effect, whole: &[usize]| part.messages.iter().all(|it| whole.contains(it));
         let is_telling = |refusal: &Effect| {
@@ -138,25 +105,25 @@ impl Prompt {
             !refusal.messages.is_empty()
                 && !accepted.any(|effect| is_within(refusal, &effect.messages))
         };
-        let messages = messages_of(step);
+        let messages = messages_of(exchange);
         self.effects.iter().any(|known| {
             known.is_refusal
-                && known.next == step.next
+                && known.next == exchange.next
                 && is_within(known, &messages)
                 && is_telling(known)
         })
     }
 
-    fn effect_in(&self, step: &Step) -> Option<usize> {
-        let messages = messages_of(step);
+    fn effect_in(&self, exchange: &Exchange) -> Option<usize> {
+        let messages = messages_of(exchange);
         self.effects
             .iter()
-            .position(|effect| effect.next == step.next && effect.messages == messages)
+            .position(|effect| effect.next == exchange.next && effect.messages == messages)
     }
 
-    pub fn has_refused(&self, step: &Step) -> bool {
-        step.next == Some(step.prompt)
-            && self.effect_in(step).is_some_and(|it| self.effects[it].is_fruitless())
+    pub fn has_refused(&self, exchange: &Exchange) -> bool {
+        exchange.next == Some(exchange.prompt)
+            && self.effect_in(exchange).is_some_and(|it| self.effects[it].is_fruitless())
     }
 
     /// From 0.2 to 1: how far new answers are still worth trying. A menu soon has none left.
@@ -172,53 +139,9 @@ impl Prompt {
     }
 }
 
-fn messages_of(step: &Step) -> Vec<usize> {
-    let mut messages: Vec<usize> = step.messages.iter().map(|message| message.number).collect();
+fn messages_of(exchange: &Exchange) -> Vec<usize> {
+    let mut messages: Vec<usize> = exchange.messages.iter().map(|message| message.number).collect();
     messages.sort_unstable();
     messages.dedup();
     messages
-}
-
-impl Effect {
-    fn is_from_corpus(&self) -> bool {
-        self.forms.iter().any(|form| form.is_from_corpus)
-    }
-
-    pub fn is_fruitless(&self) -> bool {
-        self.is_refusal || self.is_failure || self.forms.iter().all(|form| form.form.is_empty())
-    }
-
-    /// Where there is no more room, a short form takes the place of a long one.
-    fn form_for(&mut self, answer: &str, source: Source) -> Option<&mut Form> {
-        let form = form_of(&answer.to_lowercase());
-        if let Some(index) = self.forms.iter().position(|known| known.form == form) {
-            return self.forms.get_mut(index);
-        }
-        if self.forms.len() == MOST_FORMS {
-            let invented = self.forms.iter().enumerate().filter(|(_, known)| !known.is_from_corpus);
-            let (longest, known) = invented.max_by_key(|(_, known)| known.form.len())?;
-            if known.form.len() <= form.len() {
-                return None;
-            }
-            self.forms.remove(longest);
-        }
-        let is_from_corpus = source == Source::Corpus;
-        self.forms.push(Form { form, is_from_corpus, notable: Vec::new(), others: Vec::new() });
-        self.forms.last_mut()
-    }
-}
-
-impl Form {
-    /// The first answer of this form.
-    pub fn example(&self) -> Option<&String> {
-        self.notable.first().or(self.others.first())
-    }
-
-    pub fn text(&self) -> &str {
-        &self.form
-    }
-
-    fn has(&self, answer: &str) -> bool {
-        self.notable.iter().chain(&self.others).any(|known| known == answer)
-    }
 }

@@ -1,19 +1,29 @@
 //! The generator as a driver: it follows a plan of known answers where that fits the prompt, and
 //! decides when the session ends.
 
+mod answers;
+mod chooser;
+mod effect;
+mod hints;
+mod model;
+mod numbers;
+mod prompt;
+mod vocabulary;
+
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 use fastrand::Rng;
 
-use super::answers::one_in;
-use super::chooser::Chooser;
-use super::message::{History, Line};
-use super::model::Model;
-use super::prompt::Prompt;
-use super::steps::{prompt_in, text_of};
+use crate::harness::explore::reading::message::{History, Line};
+use crate::harness::explore::reading::{prompt_in, text_of};
 use crate::harness::screen::Window;
 use crate::harness::transcript::{Action, Driver, Echo, Transcript};
+use answers::one_in;
+use chooser::Chooser;
+pub use effect::Source;
+pub use model::Model;
+use prompt::Prompt;
 
 /// How many lines a session gets, past its length, to find a way to quit.
 const LINES_TO_QUIT: usize = 8;
