@@ -9,16 +9,17 @@ mod notes;
 mod page;
 pub mod painted;
 mod picture;
-mod replay;
 #[cfg(test)]
 mod samples;
+mod screens;
 mod scrollback;
 mod view;
 
 use std::collections::BTreeSet;
 
 use crate::harness::corpus::config::Settings;
-use crate::harness::screen::{Emulator, Scrollback, Size};
+use crate::harness::golden::Mark;
+use crate::harness::screen::{Emulator, Shots, Size};
 use crate::harness::support::escape::{MARK_SIZE, escaped, escaped_size};
 use crate::harness::transcript::{
     Actions, Broken, Contents, Ending, Form, MAX_GOLDEN, Medium, SandboxFile, SandboxPaths, Timing,
@@ -28,7 +29,8 @@ use crash::Crash;
 use filters::Filters;
 pub use fresh::FreshGolden;
 pub use notes::words_for;
-use replay::Replay;
+use picture::Writer;
+use screens::{Replay, Screens};
 pub use view::{rows_that_differ, view_of};
 
 /// From this many escape codes and carriage returns on, an exact golden is hard to read.
@@ -50,17 +52,12 @@ pub struct Rendering {
     pub timing: Option<Timing>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Styles {
-    Noted,
-    LeftOut,
-}
-
 /// The parts of a transcript that a rendering uses up.
 struct Raw {
     output: Vec<u8>,
     medium: Medium,
     screen: Option<Size>,
+    shots: Option<Shots>,
     sandbox: Option<SandboxPaths>,
 }
 
@@ -71,6 +68,7 @@ impl Rendering {
             medium,
             form,
             screen,
+            shots,
             actions,
             ending,
             files,
@@ -88,7 +86,9 @@ impl Rendering {
             warnings,
             timing,
         };
-        if let Err(broken) = rendering.fill(Raw { output, medium, screen, sandbox }, settings) {
+        if let Err(broken) =
+            rendering.fill(Raw { output, medium, screen, shots, sandbox }, settings)
+        {
             rendering.text.clear();
             rendering.files.clear();
             rendering.actions.move_to(std::iter::repeat(0));
@@ -110,7 +110,18 @@ impl Rendering {
             filters.hide_thread_ids(&raw.output)?;
         }
         if let Some(size) = raw.screen {
-            self.text = self.screen_text(&raw, size, settings, &filters)?.into_bytes();
+            let has_styles = settings.styles.unwrap_or(self.form == Form::Frames);
+            let writer = Writer { has_styles, filters: &filters };
+            let is_broken = self.broken().is_some();
+            // A run that broke may have stopped in the middle of its output.
+            if let Some(mut shots) = raw.shots.filter(|_| !is_broken) {
+                self.write_screens(&mut shots, size, writer)?;
+            } else {
+                let mut replay =
+                    Replay::new(Emulator::new(size)?, &raw.output, raw.medium, is_broken);
+                self.write_screens(&mut replay, size, writer)?;
+                self.has_gap = replay.has_skipped;
+            }
         } else {
             self.text = exact::text_of(raw.output, raw.medium, &mut self.actions);
             filters.apply(&mut self.text, self.actions.places_mut())?;
@@ -123,33 +134,22 @@ impl Rendering {
         Ok(())
     }
 
-    fn screen_text(
+    fn write_screens(
         &mut self,
-        raw: &Raw,
+        screens: &mut dyn Screens,
         size: Size,
-        settings: &Settings,
-        filters: &Filters,
-    ) -> Result<String, Broken> {
-        let has_styles = settings.styles.unwrap_or(self.form == Form::Frames);
-        let mut replay = Replay {
-            emulator: Emulator::new(size, Scrollback::Kept)?,
-            size,
-            styles: if has_styles { Styles::Noted } else { Styles::LeftOut },
-            filters,
-            is_broken: self.broken().is_some(),
-            output: &raw.output,
-            medium: raw.medium,
-            fed: 0,
-            has_skipped: false,
-        };
+        writer: Writer,
+    ) -> Result<(), Broken> {
         let mut text = String::new();
         if self.form == Form::Frames {
-            frames::write(&mut replay, &mut self.actions, &mut text)?;
+            Mark::Screen(size).add_to(&mut text);
+            let is_broken = self.broken().is_some();
+            frames::write(screens, writer, &mut self.actions, is_broken, &mut text)?;
         } else {
-            scrollback::write(&mut replay, &mut self.actions, &mut text)?;
+            scrollback::write(screens, writer, &mut self.actions, size, &mut text)?;
         }
-        self.has_gap = replay.has_skipped;
-        Ok(text)
+        self.text = text.into_bytes();
+        Ok(())
     }
 
     /// A part of `text` as a golden would have it.

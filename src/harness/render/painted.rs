@@ -93,12 +93,10 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::harness::corpus::config::Settings;
     use crate::harness::golden::{Golden, Line, Mark, Note};
-    use crate::harness::render::filters::Filters;
-    use crate::harness::render::{Styles, frames};
+    use crate::harness::render::frames::tests::frame_of;
+    use crate::harness::screen::Emulator;
     use crate::harness::screen::Size;
-    use crate::harness::screen::{Emulator, Scrollback};
 
     const LOOKS: [(&str, &str); 5] = [
         ("0", ""),
@@ -115,12 +113,11 @@ mod tests {
         fn every_letter_gets_back_the_style_that_it_was_printed_in(
             cells in prop::collection::vec((r#"[aa漢",(\\  ]"#, 0..LOOKS.len()), 1..12),
         ) {
-            let mut emulator = Emulator::new(Size { columns: 30, rows: 2 }, Scrollback::Kept).unwrap();
+            let mut emulator = Emulator::new(Size { columns: 30, rows: 2 }).unwrap();
             for (text, look) in &cells {
                 emulator.feed(format!("\x1b[0;{}m{text}", LOOKS[*look].0).as_bytes()).unwrap();
             }
-            let settings = Settings::default();
-            let frame = frames::text_of(Vec::new(), emulator.window(), Styles::Noted, &Filters::new(&settings)).unwrap();
+            let frame = frame_of(&mut emulator);
             let mut row = PaintedRow::plain(frame.lines().find(|line| !line.starts_with('⟦')).unwrap_or_default());
             for note in Golden::new(&frame).lines().filter_map(Line::note) {
                 match note {

@@ -7,6 +7,11 @@ use proptest::prelude::*;
 use super::Rendering;
 use crate::harness::transcript::{Actions, Contents, Done, Echo, Ending, Form, SandboxFile};
 
+/// A pattern for one piece of text or one sequence.
+pub const ANY_OUTPUT: &str = r"(?x) \x1b\[\??[0-9]{0,4}(;[0-9]{1,3}){0,2}[@A-Za-z] | \x1b[78DEMc] | \x1b\(0
+    | \x1b\[\?(1049|47|7|6|69|69)[hl] | \x1b\[[0-9];[0-9][rs] | \x1b\[!p
+    | \x1b\[[34][1-3]m | [\r\n\t\x08] | [ab\ ⟦漢\u{301}]{1,9}";
+
 impl Rendering {
     /// A short run in which each typed line is `1`.
     pub fn any_dialogue() -> impl Strategy<Value = Self> {

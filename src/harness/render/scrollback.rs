@@ -4,9 +4,10 @@
 use std::mem;
 
 use super::page::{Anchor, Page, Wrapping};
-use super::{Replay, Styles, picture};
+use super::picture::Writer;
+use super::screens::Screens;
 use crate::harness::golden::Mark;
-use crate::harness::screen::{Row, Span, Window};
+use crate::harness::screen::{Row, Shot, Size, Span, Window};
 use crate::harness::transcript::{Actions, Broken, MAX_GOLDEN};
 
 /// The text since the last redraw. Rows are counted from the start of the program.
@@ -26,23 +27,26 @@ struct TypedAt {
 }
 
 /// Writes the text to `out`. The places of `actions` are moved from the output to that.
-pub fn write(replay: &mut Replay, actions: &mut Actions, out: &mut String) -> Result<(), Broken> {
-    let window = replay.emulator.window();
+pub fn write(
+    screens: &mut dyn Screens,
+    writer: Writer,
+    actions: &mut Actions,
+    size: Size,
+    out: &mut String,
+) -> Result<(), Broken> {
+    let window = Window::blank(size);
     let mut passage = Passage { first_row: 0, scrolled: Vec::new(), window, typed_at: Vec::new() };
     let mut places = Vec::new();
     for (index, action) in actions.log().iter().enumerate() {
-        replay.feed_to(action.place)?;
-        places.extend(passage.look(replay, out)?);
+        places.extend(passage.look(screens.at(action.place)?, writer, out)?);
         let is_first_end = index == actions.typed().len();
         passage.typed_at.push(TypedAt { is_marked: is_first_end, ..passage.place_of_typing() });
         for &(before_enter, _) in &action.moments {
-            replay.feed_to(before_enter)?;
-            places.extend(passage.look(replay, out)?);
+            places.extend(passage.look(screens.at(before_enter)?, writer, out)?);
         }
     }
-    replay.feed_to_end()?;
-    places.extend(passage.look(replay, out)?);
-    places.extend(passage.write(replay, out)?);
+    places.extend(passage.look(screens.at_end()?, writer, out)?);
+    places.extend(passage.write(writer, out)?);
     actions.move_to(places);
     Ok(())
 }
@@ -50,14 +54,13 @@ pub fn write(replay: &mut Replay, actions: &mut Actions, out: &mut String) -> Re
 impl Passage {
     /// Takes in what the screen shows now. If that is a redraw, it first writes out what stood
     /// there, and returns the places of the lines that were typed in it.
-    fn look(&mut self, replay: &mut Replay, out: &mut String) -> Result<Vec<usize>, Broken> {
-        let scrolled = replay.emulator.take_scrolled();
-        let window = replay.emulator.window();
+    fn look(&mut self, shot: Shot, writer: Writer, out: &mut String) -> Result<Vec<usize>, Broken> {
+        let Shot { scrolled, window } = shot;
         let now: Vec<&Row> = scrolled.iter().chain(&window.rows).take(window.rows.len()).collect();
         let mut places = Vec::new();
-        if let Some(row) = self.redrawn_from(&now, replay.styles) {
+        if let Some(row) = self.redrawn_from(&now, writer.has_styles) {
             self.window.cursor.is_visible = false;
-            places = self.write(replay, out)?;
+            places = self.write(writer, out)?;
             Mark::Redrawn.add_to(out);
             self.first_row = row;
         }
@@ -68,13 +71,13 @@ impl Passage {
     }
 
     /// `now` is what has become of the rows of the last look.
-    fn redrawn_from(&self, now: &[&Row], styles: Styles) -> Option<usize> {
+    fn redrawn_from(&self, now: &[&Row], has_styles: bool) -> Option<usize> {
         let top = self.window.top;
         let mut first_changed = None;
         let mut is_redrawn = false;
         for (index, (old, new)) in self.window.rows.iter().zip(now).enumerate() {
-            let is_kept = is_part_of(old, new, styles);
-            if !is_kept || !is_part_of(new, old, styles) {
+            let is_kept = is_part_of(old, new, has_styles);
+            if !is_kept || !is_part_of(new, old, has_styles) {
                 first_changed = first_changed.or(Some(index));
                 // A row of an earlier passage has been written, and cannot be added to.
                 is_redrawn |= !is_kept || top + index < self.first_row;
@@ -97,12 +100,12 @@ impl Passage {
         TypedAt { row: top + row, offset, is_marked: false }
     }
 
-    fn write(&mut self, replay: &Replay, out: &mut String) -> Result<Vec<usize>, Broken> {
+    fn write(&mut self, writer: Writer, out: &mut String) -> Result<Vec<usize>, Broken> {
         let Window { rows: in_window, cursor, top } = &self.window;
         let mut rows = mem::take(&mut self.scrolled);
         rows.extend(in_window.iter().skip(self.first_row.saturating_sub(*top)).cloned());
         let mut page = Page::of(&rows, Wrapping::Joined);
-        if replay.styles == Styles::Noted {
+        if writer.has_styles {
             page.add_styles(rows);
             if cursor.is_visible
                 && let Some(row) = (top + cursor.row).checked_sub(self.first_row)
@@ -117,13 +120,13 @@ impl Passage {
             };
             page.anchors.push(Anchor { point, is_marked });
         }
-        let places = picture::write(page, replay.filters, out)?;
+        let places = writer.write(page, out)?;
         if out.len() > MAX_GOLDEN { Err(Broken::TooLarge) } else { Ok(places) }
     }
 }
 
 /// Whether `whole` is `part` with at most something added at its end.
-fn is_part_of(part: &Row, whole: &Row, styles: Styles) -> bool {
+fn is_part_of(part: &Row, whole: &Row, has_styles: bool) -> bool {
     let text = part.text.trim_end_matches(' ');
     if !whole.text.starts_with(text) {
         return false;
@@ -138,5 +141,5 @@ fn is_part_of(part: &Row, whole: &Row, styles: Styles) -> bool {
         };
         spans.map(cut).collect()
     };
-    styles == Styles::LeftOut || within_part(part) == within_part(whole)
+    !has_styles || within_part(part) == within_part(whole)
 }

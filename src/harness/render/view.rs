@@ -1,14 +1,15 @@
 //! What a golden would show of a window, by which a run tells whether its screen has settled.
 
 use super::filters::Filters;
-use super::{Styles, frames};
+use super::{Writer, frames};
 use crate::harness::corpus::Session;
-use crate::harness::screen::{Cursor, Window};
+use crate::harness::screen::{Cursor, Shot, Window};
 use crate::harness::support::error::Result;
 
 pub fn view_of(window: &Window, session: &Session) -> Result<String> {
-    let styles = if session.has_styles() { Styles::Noted } else { Styles::LeftOut };
-    frames::text_of(Vec::new(), window.clone(), styles, &Filters::new(&session.settings))
+    let writer =
+        Writer { has_styles: session.has_styles(), filters: &Filters::new(&session.settings) };
+    frames::text_of(Shot { scrolled: Vec::new(), window: window.clone() }, writer)
 }
 
 /// The rows, counting from 1, that do not look the same in two windows.

@@ -10,7 +10,7 @@ use alacritty_terminal::vte::ansi::{Handler, Processor, Timeout};
 
 use super::terminal::Terminal;
 use super::unparsed::{Sequence, Unparsed};
-use super::{Cursor, CursorKeys, Overflow, Row, Scrollback, Size, Window, cells};
+use super::{Cursor, CursorKeys, Overflow, Row, Size, Window, cells};
 use crate::harness::support::error::Result;
 
 /// The limits are checked after this many bytes.
@@ -59,9 +59,9 @@ impl Dimensions for Size {
 
 impl Emulator {
     /// Fails only in a build that has no emulator.
-    pub fn new(size: Size, scrollback: Scrollback) -> Result<Self> {
+    pub fn new(size: Size) -> Result<Self> {
         let (sender, replies) = mpsc::channel();
-        let terminal = Terminal::new(size, scrollback, sender);
+        let terminal = Terminal::new(size, sender);
         Ok(Self { parser: Processor::new(), unparsed: Unparsed::default(), terminal, replies })
     }
 
@@ -114,6 +114,10 @@ impl Emulator {
     /// From now on, rows scroll away as plain text once they have had `most` styled parts.
     pub fn limit_scrolled_spans(&mut self, most: usize) {
         self.terminal.spans_left = most;
+    }
+
+    pub fn only_count_scrolled(&mut self) {
+        self.terminal.keeps_scrolled = false;
     }
 
     /// The answers to the queries in the last output, if that was at most 4096 bytes.

@@ -1,12 +1,12 @@
 //! Stands for the emulator in a build without the `screen` feature, where none can be made.
 
-use super::{CursorKeys, Overflow, Row, Scrollback, Size, Window};
+use super::{CursorKeys, Overflow, Row, Size, Window};
 use crate::harness::support::error::{Error, Result};
 
 pub enum Emulator {}
 
 impl Emulator {
-    pub fn new(_: Size, _: Scrollback) -> Result<Self> {
+    pub fn new(_: Size) -> Result<Self> {
         Err(Error::new(
             "this session needs a screen, but session-runner was built without its emulator",
             r#"add features = ["screen"] to session-runner in Cargo.toml"#,
@@ -26,6 +26,10 @@ impl Emulator {
     }
 
     pub fn limit_scrolled_spans(&mut self, _: usize) {
+        match *self {}
+    }
+
+    pub fn only_count_scrolled(&mut self) {
         match *self {}
     }
 

@@ -15,6 +15,7 @@ pub mod key;
 mod margins;
 mod model;
 mod modes;
+mod shots;
 mod size;
 #[cfg(feature = "screen")]
 mod terminal;
@@ -29,15 +30,9 @@ pub use emulator::Emulator;
 pub use key::{Code, CursorKeys, Key, Modifiers};
 pub use model::TerminalModel;
 pub use modes::{Control, END, Echo, Modes, SignalKey};
+pub use shots::{Shot, Shots};
 pub use size::Size;
 pub use window::{Cursor, Row, Span, Window};
-
-/// What becomes of the rows that scroll off the top of the window.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Scrollback {
-    Kept,
-    OnlyCounted,
-}
 
 /// More has been shown than the emulator will hold.
 #[derive(Debug)]

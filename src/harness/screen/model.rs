@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::discipline::{Discipline, echo_of};
-use super::{CursorKeys, END, Emulator, Key, Modes, Overflow, SignalKey, Size, Window};
+use super::{CursorKeys, END, Emulator, Key, Modes, Overflow, Shots, SignalKey, Size, Window};
 
 #[derive(Default)]
 pub struct TerminalModel {
@@ -12,6 +12,8 @@ pub struct TerminalModel {
     emulator: Option<Emulator>,
     /// Read from the emulator when it is first asked for.
     window: OnceCell<Rc<Window>>,
+    /// `None` once they have been given up.
+    pub shots: Option<Shots>,
     pub discipline: Discipline,
     /// The answers to the program's queries that it has not been given yet.
     pub replies: Vec<u8>,
@@ -21,7 +23,7 @@ pub struct TerminalModel {
 
 impl TerminalModel {
     pub fn new(emulator: Option<Emulator>) -> Self {
-        Self { emulator, ..Self::default() }
+        Self { shots: emulator.is_some().then(Shots::default), emulator, ..Self::default() }
     }
 
     pub fn has_screen(&self) -> bool {
@@ -84,6 +86,7 @@ impl TerminalModel {
         self.window.take();
         emulator.feed(output)?;
         self.replies.extend(emulator.take_replies());
+        self.keep_scrolled();
         Ok(())
     }
 
@@ -91,6 +94,28 @@ impl TerminalModel {
         self.window.take();
         if let Some(emulator) = &mut self.emulator {
             emulator.resize(size);
+        }
+        self.keep_scrolled();
+    }
+
+    /// Keeps the screen as it is after `place` bytes of output.
+    pub fn take_shot(&mut self, place: usize) {
+        if let Some(window) = self.shots.as_ref().and_then(|_| self.window())
+            && let Some(shots) = &mut self.shots
+        {
+            shots.add(&window, place);
+        }
+    }
+
+    fn keep_scrolled(&mut self) {
+        let Some(emulator) = &mut self.emulator else { return };
+        let scrolled = emulator.take_scrolled();
+        match &mut self.shots {
+            Some(shots) if !shots.is_too_large() => shots.add_scrolled(scrolled),
+            _ => {
+                self.shots = None;
+                emulator.only_count_scrolled();
+            }
         }
     }
 }

@@ -14,7 +14,7 @@ use alacritty_terminal::vte::ansi::{
 };
 
 use super::margins::{self, Margins, Towards};
-use super::{Row, Scrollback, Size, cells};
+use super::{Row, Size, cells};
 
 const MAX_SCROLLED_ROWS: usize = 1_000_000;
 const MAX_CHARACTERS: usize = 64 << 20;
@@ -25,7 +25,8 @@ pub struct Terminal {
     pub margins: Margins,
     /// The main screen's saved cursor, which alacritty overwrites on the way to the alternate one.
     pub saved_on_main: Option<Cursor<Cell>>,
-    scrollback: Scrollback,
+    /// If not, the rows that scroll away are only counted.
+    pub keeps_scrolled: bool,
     pub scrolled: Vec<Row>,
     /// How many more styled parts of scrolled rows are kept.
     pub spans_left: usize,
@@ -56,7 +57,7 @@ impl EventListener for Replies {
 }
 
 impl Terminal {
-    pub fn new(size: Size, scrollback: Scrollback, replies: Sender<String>) -> Self {
+    pub fn new(size: Size, replies: Sender<String>) -> Self {
         // The history is emptied at once, so this only has to hold what one resize pushes out.
         let config = Config { scrolling_history: 1_000_000, ..Config::default() };
         Self {
@@ -64,7 +65,7 @@ impl Terminal {
             replies: Replies(replies),
             margins: Margins::none(&size),
             saved_on_main: None,
-            scrollback,
+            keeps_scrolled: true,
             scrolled: Vec::new(),
             spans_left: usize::MAX,
             rows_scrolled: 0,
@@ -83,7 +84,7 @@ impl Terminal {
             return;
         }
         self.rows_scrolled += count;
-        if self.scrollback == Scrollback::Kept && !self.is_over_limit() {
+        if self.keeps_scrolled && !self.is_over_limit() {
             for line in -(count as i32)..0 {
                 let mut row = cells::row_of(&self.term.grid()[Line(line)][..]);
                 row.spans.truncate(self.spans_left);

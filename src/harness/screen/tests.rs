@@ -8,7 +8,7 @@ const FULL: &str = "abcdef\r\nghijkl\r\nmnopqr\r\nstuvwx";
 
 /// In `output`, `^` stands for ESC.
 fn after(output: &str) -> Emulator {
-    let mut emulator = Emulator::new(Size { columns: 6, rows: 4 }, Scrollback::Kept).unwrap();
+    let mut emulator = Emulator::new(Size { columns: 6, rows: 4 }).unwrap();
     emulator.feed(output.replace("FULL", FULL).replace('^', "\x1b").as_bytes()).unwrap();
     emulator
 }
@@ -157,4 +157,16 @@ fn the_window_the_keys_and_the_replies_follow_the_output() {
     assert!(model.window().unwrap().shows("ab"));
     model.resize(Size { columns: 6, rows: 2 });
     assert_eq!(model.window().unwrap().rows.len(), 2);
+}
+
+#[test]
+fn shots_are_given_up_in_a_flood_and_never_handed_out_for_another_place() {
+    let mut model = typed_at("", &USUAL);
+    model.take_shot(7);
+    assert!(model.shots.as_mut().unwrap().take(8).is_none());
+    for _ in 0..100 {
+        model.show(&[b'\n'; 4096]).unwrap();
+    }
+    assert!(model.shots.is_none());
+    assert_eq!(model.window().unwrap().top, 409_600 - 3);
 }

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use anstyle::Style;
 
+use super::Size;
+
 /// What a password field shows for each character.
 const MASKS: [char; 4] = ['*', '•', '▪', '●'];
 
@@ -57,6 +59,12 @@ impl Row {
 }
 
 impl Window {
+    /// As a terminal starts.
+    pub fn blank(size: Size) -> Self {
+        let cursor = Cursor { row: 0, offset: 0, is_visible: true };
+        Self { rows: vec![Row::default(); size.rows.into()], cursor, top: 0 }
+    }
+
     pub fn is_mask(character: char) -> bool {
         MASKS.contains(&character)
     }

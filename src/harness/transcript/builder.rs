@@ -7,7 +7,7 @@ use super::{
     Action, Actions, Broken, Done, Driver, Echo, Ending, Form, MAX_OUTPUT, Manner, Medium, Moment,
     Timing, Transcript, Warning,
 };
-use crate::harness::screen::{Size, Window};
+use crate::harness::screen::{Shots, Size, Window};
 
 /// How often a program may be told that the input has ended.
 const MAX_ENDS_OF_INPUT: usize = 100;
@@ -28,6 +28,7 @@ impl TranscriptBuilder {
                 (Some(_), Manner::Steps | Manner::Presses { .. }) => Form::Frames,
             },
             screen,
+            shots: None,
             actions: Actions::with_usual_capacity(),
             ending: Ending::Exited(0),
             files: Vec::new(),
@@ -42,6 +43,10 @@ impl TranscriptBuilder {
     pub fn set_actions(&mut self, actions: Actions, form: Form) {
         self.transcript.actions = actions;
         self.transcript.form = form;
+    }
+
+    pub fn set_shots(&mut self, shots: Option<Shots>) {
+        self.transcript.shots = shots;
     }
 
     pub fn so_far(&self) -> &Transcript {

@@ -15,7 +15,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 pub use crate::harness::screen::Echo;
-use crate::harness::screen::Size;
+use crate::harness::screen::{Shots, Size};
 pub use actions::{Actions, Done, Moment};
 pub use builder::TranscriptBuilder;
 pub use driver::{Action, Driver, Manner};
@@ -38,6 +38,9 @@ pub struct Transcript {
     pub form: Form,
     /// The size that the window had at the start, if the session has a screen.
     pub screen: Option<Size>,
+    /// Of the screen before each action, before each Enter of a line, and at the end. There are none
+    /// of a run in memory, of a person's, whose actions are known only afterwards, or of a flood.
+    pub shots: Option<Shots>,
     pub actions: Actions,
     pub ending: Ending,
     pub files: Vec<SandboxFile>,

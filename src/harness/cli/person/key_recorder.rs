@@ -7,7 +7,7 @@ use super::painter::Painter;
 use crate::harness::corpus::Session;
 use crate::harness::os::raw_terminal::RawTerminal;
 use crate::harness::os::signals::{self, OnSignal};
-use crate::harness::screen::{Emulator, Key, Scrollback, Size, Window};
+use crate::harness::screen::{Emulator, Key, Size, Window};
 use crate::harness::support::error::{Error, Result};
 use crate::harness::transcript::{Action, Driver, Echo, Manner, Transcript};
 
@@ -29,7 +29,7 @@ pub struct KeyRecorder {
 impl KeyRecorder {
     /// `session` is as the user named it: one that is named as keys is never saved as lines.
     pub fn new(session: &Session, size: Size) -> Result<Self> {
-        let emulator = Emulator::new(size, Scrollback::Kept)?;
+        let emulator = Emulator::new(size)?;
         signals::catch(OnSignal::End);
         Ok(Self {
             terminal: RawTerminal::enter()?,

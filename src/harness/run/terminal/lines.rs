@@ -75,6 +75,7 @@ fn type_as_a_person(dialogue: &mut Dialogue, line: &str, modes: Modes) -> Result
         // While the terminal gathers a line, the program sees nothing of it.
         let goal = if modes.gathers_lines { WaitGoal::KEY } else { WaitGoal::FRAME };
         dialogue.wait_for(goal, Asked::RestOfLine)?;
+        dialogue.link.take_shot();
         dialogue.link.builder.mark(Moment::BeforeEnter);
         if !modes.gathers_lines
             && let (Some(asked), Some(now)) = (asked, dialogue.link.model.window())

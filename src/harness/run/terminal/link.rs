@@ -130,6 +130,10 @@ impl Link {
         true
     }
 
+    pub fn take_shot(&mut self) {
+        self.model.take_shot(self.output().len());
+    }
+
     pub fn resize(&mut self, size: Size) -> Result<(), Halt> {
         self.builder.mark(Moment::Resize(size));
         self.model.resize(size);
@@ -192,7 +196,9 @@ impl Link {
     }
 
     /// Ends the process tree.
-    pub fn close(self) -> TranscriptBuilder {
+    pub fn close(mut self) -> TranscriptBuilder {
+        self.take_shot();
+        self.builder.set_shots(self.model.shots);
         self.pty.close(self.supervisor);
         self.builder
     }

@@ -23,7 +23,7 @@ use super::concurrency::RunningSession;
 use crate::harness::corpus::{Root, Session};
 use crate::harness::os::pty::Pty;
 use crate::harness::os::supervisor::Supervisor;
-use crate::harness::screen::{Emulator, Scrollback, TerminalModel};
+use crate::harness::screen::{Emulator, TerminalModel};
 use crate::harness::support::error::{Error, Result, SHORTAGE, is_shortage};
 use crate::harness::transcript::{Driver, Ending, Medium, Transcript, TranscriptBuilder};
 use dialogue::Dialogue;
@@ -40,7 +40,7 @@ pub fn run(
 ) -> Result<Transcript> {
     let settings = &session.settings;
     let screen = session.screen();
-    let emulator = screen.map(|size| Emulator::new(size, Scrollback::OnlyCounted)).transpose()?;
+    let emulator = screen.map(Emulator::new).transpose()?;
     let builder = TranscriptBuilder::new(driver, Medium::Terminal, screen);
     let mut sandbox = None;
     if settings.sandbox {

@@ -31,6 +31,9 @@ impl Turns {
     fn take(&mut self, dialogue: &mut Dialogue) -> Result<Infallible, Halt> {
         let manner = dialogue.link.builder.driver.manner();
         let sends_end = manner == Manner::Lines && dialogue.session.settings.at_end != AtEnd::Stop;
+        if matches!(manner, Manner::Presses { .. }) {
+            dialogue.link.model.shots = None;
+        }
         loop {
             match manner {
                 Manner::Lines => lines::wait_for_prompt(dialogue)?,
@@ -38,6 +41,7 @@ impl Turns {
                 Manner::Presses { .. } => self.attended.wait_for_both(dialogue)?,
             }
             let modes = dialogue.link.pty.modes()?;
+            dialogue.link.take_shot();
             let window = dialogue.link.model.window();
             match dialogue.link.builder.next_action(window.as_deref(), modes.echo())? {
                 Some(Action::Line(line)) => {
@@ -53,5 +57,57 @@ impl Turns {
                 None => return Err(Halt::Stopped),
             }
         }
+    }
+}
+
+#[cfg(all(test, feature = "screen"))]
+mod tests {
+    use super::super::{Executable, run};
+    use super::*;
+    use crate::harness::corpus::config::Settings;
+    use crate::harness::corpus::{Root, Session, names};
+    use crate::harness::render::Rendering;
+    use crate::harness::run::concurrency::{MostAtOnce, RunningSessions};
+    use crate::harness::screen::{Code, Key, Window};
+    use crate::harness::transcript::{Driver, Echo, KeyStep};
+
+    /// Presses `x` until the window shows `count 3`.
+    struct Counter(KeyStep);
+
+    impl Driver for Counter {
+        fn manner(&self) -> Manner {
+            Manner::Steps
+        }
+
+        fn next_action(
+            &mut self,
+            _: &Transcript,
+            window: Option<&Window>,
+            _: Echo,
+        ) -> Option<Action<'_>> {
+            (!window?.shows("count 3")).then_some(Action::Step(&self.0))
+        }
+    }
+
+    #[test]
+    fn a_driver_chooses_by_the_window_and_its_run_needs_no_replay() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = Root::find_or_take(Some(folder.path())).unwrap();
+        let settings = Settings::default().into();
+        let session = Session { name: "a".into(), extension: names::KEYS_EXTENSION, settings }
+            .with(|settings| settings.styles = Some(false));
+        let script = r"stty raw -echo; for n in 1 2 3 4; do printf '\rcount %s' $n; head -c1 >/dev/null; done";
+        let words = ["sh", "-c", script].map(String::from).into();
+        let program = Executable { words, file: None, folder: folder.path() };
+        let driver = Counter(KeyStep::of_keys(1, &[Key::plain(Code::Char('x'))]));
+        let running = RunningSessions::new(MostAtOnce::for_jobs(None));
+
+        let mut transcript =
+            run(&root, &session, &program, Box::new(driver), running.enter()).unwrap();
+        transcript.output.clear();
+        assert_eq!(
+            Rendering::of(transcript, &session.settings).golden_text(),
+            "⟦screen 80x24⟧\ncount 1\n⟦keys x⟧\ncount 2\n⟦keys x⟧\ncount 3\n⟦stopped⟧\n"
+        );
     }
 }
