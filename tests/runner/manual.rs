@@ -98,17 +98,29 @@ fn every_link_leads_somewhere() {
     }
 }
 
+/// The first group of each match, of which there must be some.
+fn all_of(pattern: &str, text: &str) -> Vec<String> {
+    let pattern = Regex::new(pattern).unwrap();
+    let found: Vec<String> = pattern.captures_iter(text).map(|it| it[1].to_owned()).collect();
+    assert!(!found.is_empty(), "no {pattern} in:\n{text}");
+    found
+}
+
 #[test]
 fn every_option_and_key_is_in_the_manual() {
     let manual: String = pages().into_iter().map(|(_, page)| page).collect();
     let project = Project::shell("true", "").with_config("unknown = 1");
-    let options = Regex::new(r"(?m)^ +(?:-., )?(--[a-z-]+)").unwrap();
-    for command in ["check", "record", "init", "prune", "compare", "explore"] {
-        for option in options.captures_iter(&project.run(&[command, "--help"]).stdout) {
-            assert!(manual.contains(&option[1]), "{}", &option[1]);
+    let described = all_of(r"(--[a-z-]+)", &manual);
+    let help = project.run(&["--help"]).exits(0).stdout;
+    let commands = help.split_once("Commands:").unwrap().1.split("\n\n").next().unwrap();
+    for command in all_of(r"(?m)^  ([a-z]+) ", commands).iter().filter(|it| *it != "help") {
+        let help = project.run(&[command, "--help"]).exits(0).stdout;
+        for option in all_of(r"(?m)^ +(?:-., )?(--[a-z-]+)", &help) {
+            assert!(described.contains(&option), "{command} {option}");
         }
     }
-    for key in project.run(&[]).stderr.split_once("the keys are ").unwrap().1.trim().split(", ") {
+    let refusal = project.run(&[]).exits(2).stderr;
+    for key in all_of(r"([a-z_]+)", refusal.split_once("the keys are ").unwrap().1) {
         assert!(manual.contains(&format!("\n| `{key}` |")), "{key}");
     }
 }

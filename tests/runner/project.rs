@@ -48,13 +48,9 @@ pub fn toml_list(words: &[&str]) -> String {
     toml::Value::from(words.to_vec()).to_string()
 }
 
-/// Whether an interpreter is there. CI must have it; elsewhere its test says that it skipped.
+/// Whether a program that a test needs is there. If not, the test has skipped.
 pub fn is_installed(program: &str) -> bool {
     let found = Command::new(program).arg("--version").output().is_ok();
-    assert!(
-        found || std::env::var_os("SESSION_RUNNER_TESTS_NEED_ALL").is_none(),
-        "{program} is missing"
-    );
     if !found {
         skip(&format!("{program} is not installed"));
     }
@@ -81,8 +77,10 @@ pub fn blocks_of(page: &str) -> Vec<(&str, &str)> {
     page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap()).collect()
 }
 
-/// Written directly, since the test harness would hide `eprintln!`.
+/// Says why a test checks nothing here. In CI, which must run every test, it fails instead.
 pub fn skip(reason: &str) {
+    assert!(std::env::var_os("SESSION_RUNNER_TESTS_NEED_ALL").is_none(), "cannot skip: {reason}");
+    // Written directly, since the test harness would hide `eprintln!`.
     let _ = writeln!(std::io::stderr(), "skipped: {reason}");
 }
 
