@@ -96,13 +96,3 @@ fn a_saved_session_keeps_the_settings_it_was_found_with() {
         .says("with the settings of a");
     project.run(&["show", "found"]).exits(0).says("got ");
 }
-
-#[test]
-fn general_boundaries_are_tried_where_the_screen_names_no_number() {
-    let script = "while printf 'n? ' && read n; do case $n in $1) echo $2 $n;; *[!0-9]*|'') echo no;; *) echo fine;; esac; done";
-    let project = Project::executable(&["sh", "-c", script, "sh", "none"], "5\n");
-    for number in ["1024", "99999", "999999999"] {
-        let args = ["compare", "--generate", "40", "--", "sh", "-c", script, "sh", number, "odd"];
-        project.run(&args).exits(1).says(&format!("+odd {number}"));
-    }
-}

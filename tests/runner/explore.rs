@@ -114,12 +114,8 @@ fn crashes_are_faults_and_come_first_although_the_corpus_has_their_status() {
 
 #[test]
 fn a_reworked_name_is_no_flood_of_messages() {
-    let Some(python) = python() else { return };
-    let script = "n = input('Name? ')
-if not n: exit(print('Shy, are you?'))
-print(n[::-1]); print('In order:', ''.join(sorted(n))); print('In code:', __import__('codecs').encode(n, 'rot13'))";
     let project =
-        Project::executable(&[&python, "-c", script], "Ann Lee\n").with_config("at_end = 'stop'");
+        Project::in_memory(&[], "Ann Lee\n").with_config("program = 'names'\nat_end = 'stop'");
     let report = project.run(&["explore", "--runs", "150"]).exits(0).says("Shy, are you?").stdout;
     assert_eq!(report.matches("new message:").count(), 1, "{report}");
 }
@@ -135,5 +131,13 @@ fn a_proposal_stops_at_its_prompt_only_if_the_end_of_input_would_crash() {
         project.run(&["explore", "--runs", "30", "--save", "found"]);
         project.run(&["accept", "not-five"]).exits(0);
         assert!(project.read("snapshots/found/not-five.snap").ends_with(last_line));
+    }
+}
+
+#[test]
+fn general_boundaries_are_tried_where_the_screen_names_no_number() {
+    for number in ["1024", "99999", "999999999"] {
+        let project = Project::in_memory(&[number], "5\n").with_config("program = 'numbers'");
+        project.run(&["explore", "--runs", "40"]).exits(1).says(&format!("odd {number}"));
     }
 }

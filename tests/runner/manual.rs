@@ -6,6 +6,7 @@
 
 use std::ffi::OsStr;
 use std::path::PathBuf;
+use std::process::Command;
 
 use regex::Regex;
 
@@ -65,7 +66,10 @@ fn follow(page: &str, path: &OsStr) -> usize {
 #[test]
 fn every_command_prints_what_its_page_shows() {
     let Some(python) = python() else { return };
-    let path = path_with(&[RUNNER, &python]);
+    // The pages start Python hundreds of times, and installed packages can make each start slow.
+    let bare = Project::empty();
+    run(Command::new(python).args(["-m", "venv", "--without-pip"]).arg(bare.path(""))).exits(0);
+    let path = path_with(&[RUNNER, bare.path("bin/python3").to_str().unwrap()]);
     assert!(pages().iter().map(|(_, page)| follow(page, &path)).sum::<usize>() > 20);
 }
 

@@ -2,6 +2,7 @@
 
 use std::io::{Read, Write};
 use std::net::TcpListener;
+use std::process::Command;
 use std::time::Duration;
 
 use rustix::process::Signal;
@@ -49,8 +50,18 @@ fn node_is_not_typed_at_while_it_awaits_a_server() {
 
 #[test]
 fn java_with_a_reader_thread_gets_one_line_a_turn_and_none_while_it_ends() {
+    if !is_installed("javac") {
+        return;
+    }
+    let classes = Project::empty();
+    let source = checkout().join("tests/programs/java/ReaderThread.java");
+    // Without its optimising compiler, javac is done in half the time.
+    let mut javac = Command::new("javac");
+    run(javac.args(["-J-XX:TieredStopAtLevel=1", "-d"]).args([classes.path(""), source])).exits(0);
     for pause in ["20", "0"] {
-        let Some(project) = real("java", "java/ReaderThread.java", &[pause], WORDS) else { return };
+        let folder = classes.path("");
+        let command = ["java", "-cp", folder.to_str().unwrap(), "ReaderThread", pause];
+        let project = Project::executable(&command, WORDS).with_config("timeout = 60");
         let expected = "> one\ngot one\n> two\ngot two\n> three\ngot three\n⟦1 line not read⟧\n";
         assert_eq!(project.screen(), expected);
     }
