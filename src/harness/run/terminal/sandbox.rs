@@ -5,7 +5,6 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
-use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
 use crate::harness::corpus::Root;
@@ -137,7 +136,8 @@ fn is_binary(bytes: &[u8]) -> bool {
 }
 
 fn summary_of(bytes: &[u8]) -> Contents {
-    let hash: String = Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect();
+    let hash: String =
+        hmac_sha256::Hash::hash(bytes).iter().map(|byte| format!("{byte:02x}")).collect();
     Contents::Summary(format!("{}, sha256 {hash}", count(bytes.len(), "byte")).into())
 }
 
