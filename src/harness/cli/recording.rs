@@ -30,7 +30,7 @@ pub struct Recording<'a> {
 /// Why a recording cannot become a golden.
 enum Fault {
     Broken(Breakdown),
-    ReplayDisagrees { how: Disagreement, suggested_filters: Option<String> },
+    ReplayDisagrees { how: Box<Disagreement>, suggested_filters: Option<String> },
 }
 
 impl Recording<'_> {
@@ -77,7 +77,7 @@ impl Recording<'_> {
                 && agrees(&replay, session)?)
             {
                 let suggested_filters = suggest::filters_for(run, &replay);
-                return Ok(Some(Fault::ReplayDisagrees { how, suggested_filters }));
+                return Ok(Some(Fault::ReplayDisagrees { how: Box::new(how), suggested_filters }));
             }
         }
         self.save(&replay)?;
