@@ -1,5 +1,7 @@
 //! What the benchmarks share: timing, and the release binaries.
 
+pub mod bare;
+
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -1,11 +1,13 @@
-//! The cost of a key with its frame: beside tui-test, on programs that tick, and in long sessions.
+//! The cost of a key with its frame: beside tui-test and a bare pty, under ticks, and in long sessions.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use session_runner_benches::{
-    among_real_programs, medians, peak_memory, project, release_binaries, time,
+    among_real_programs, bare, medians, peak_memory, project, release_binaries, time,
 };
 
 const OUR_KEYS: usize = 2000;
@@ -19,6 +21,8 @@ struct Subject {
     command: &'static [&'static str],
     first_text: &'static str,
     keys: [(&'static str, &'static str); 2],
+    /// What a terminal sends for those keys, in the mode that the program sets.
+    bytes: [&'static str; 2],
 }
 
 const SUBJECTS: [Subject; 3] = [
@@ -27,34 +31,40 @@ const SUBJECTS: [Subject; 3] = [
         command: &["with-dialoguer"],
         first_text: "> red",
         keys: [("Down", "> green"), ("Up", "> red")],
+        bytes: ["\x1b[B", "\x1b[A"],
     },
     Subject {
         name: "inquire",
         command: &["with-inquire", "menu"],
         first_text: "> apple",
         keys: [("Down", "> banana"), ("Up", "> apple")],
+        bytes: ["\x1b[B", "\x1b[A"],
     },
     Subject {
         name: "less",
         command: &["sh", "-c", "seq 1000 1999 | less"],
         first_text: "1000",
         keys: [("Down", "1023"), ("Up", "1000")],
+        bytes: ["\x1bOB", "\x1bOA"],
     },
 ];
 
 fn main() {
     let runner = release_binaries().join("session-runner");
-    println!(
-        "| program | session-runner, a key | tui-test, a key | times faster |\n|---|---|---|---|"
-    );
+    println!("| program | session-runner | bare pty | times the floor | tui-test | times faster |");
+    println!("|---|---|---|---|---|---|");
     for subject in &SUBJECTS {
         let there_and_back = subject.keys.map(|(key, _)| format!("<{key}>\n")).concat();
         let [none, many] = [0, OUR_KEYS / 2]
             .map(|times| Root::of_keys(&runner, subject.command, &there_and_back.repeat(times)));
-        let [ours, theirs] = medians(5, || {
-            [(many.check() - none.check()) / OUR_KEYS as f64, with_tui_test(subject)]
+        let [ours, floor, theirs] = medians(5, || {
+            let ours = (many.check() - none.check()) / OUR_KEYS as f64;
+            [ours, on_bare_pty(subject).expect("the terminal works"), with_tui_test(subject)]
         });
-        println!("| {} | {ours:.2} ms | {theirs:.1} ms | {:.0} |", subject.name, theirs / ours);
+        let (name, of_floor, faster) = (subject.name, ours / floor, theirs / ours);
+        println!(
+            "| {name} | {ours:.3} ms | {floor:.3} ms | {of_floor:.1} | {theirs:.1} ms | {faster:.0} |"
+        );
     }
 
     println!("\n| program | its tick | ticks a frame |\n|---|---|---|");
@@ -80,6 +90,43 @@ fn main() {
         let root = Root::new(&runner, &["seq", &lines.to_string()], "a.in", "");
         root.say_cost(lines, "lines of scrollback");
     }
+}
+
+/// Milliseconds a key, for a driver that knows each reply and only reads it.
+fn on_bare_pty(subject: &Subject) -> std::io::Result<f64> {
+    let mut command = among_real_programs(subject.command[0]);
+    command.args(&subject.command[1..]).env("TERM", "xterm-256color");
+    let (mut child, mut terminal) = bare::start(command)?;
+    reply_to("", &mut terminal)?;
+    let [there, back] = subject.bytes;
+    let turns = [(there, reply_to(there, &mut terminal)?), (back, reply_to(back, &mut terminal)?)];
+
+    let mut buffer = [0; 4096];
+    let mut press_all = || -> std::io::Result<()> {
+        for (key, reply) in turns.iter().cycle().take(OUR_KEYS) {
+            terminal.write_all(key.as_bytes())?;
+            let mut received: Vec<u8> = Vec::new();
+            while !received.ends_with(reply) {
+                let length = terminal.read(&mut buffer)?;
+                received.extend(&buffer[..length]);
+            }
+        }
+        Ok(())
+    };
+    let time = time(|| press_all().expect("each reply comes"));
+    child.kill()?;
+    child.wait()?;
+    Ok(time / OUR_KEYS as f64)
+}
+
+/// Presses `key`, and reads what has come after ample time.
+fn reply_to(key: &str, terminal: &mut File) -> std::io::Result<Vec<u8>> {
+    terminal.write_all(key.as_bytes())?;
+    std::thread::sleep(Duration::from_millis(300));
+    let mut reply = vec![0; 4096];
+    let length = terminal.read(&mut reply)?;
+    reply.truncate(length);
+    Ok(reply)
 }
 
 /// Milliseconds a key, with a written wait after each.

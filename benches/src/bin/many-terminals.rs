@@ -1,14 +1,12 @@
 //! Many sessions of an executable at once: beside a bare driver and trycmd, and while they sleep.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{Read, Write};
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rustix::pty::{self, OpenptFlags};
-use session_runner_benches::{medians, project, release_binaries, time};
+use session_runner_benches::{bare, medians, project, release_binaries, time};
 
 const SESSIONS: usize = 300;
 
@@ -96,19 +94,7 @@ fn drive_all(maze: &Path, typed: &str) {
 
 /// Types each line when the output ends in the prompt, and checks nothing.
 fn drive(maze: &Path, typed: &str) -> std::io::Result<()> {
-    let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
-    let mut master = File::from(pty::openpt(flags)?);
-    pty::unlockpt(&master)?;
-    let slave = pty::ioctl_tiocgptpeer(&master, flags)?;
-    let mut command = Command::new(maze);
-    command.stdin(slave.try_clone()?).stdout(slave.try_clone()?).stderr(slave);
-    let take_terminal = || {
-        rustix::process::setsid()?;
-        Ok(rustix::process::ioctl_tiocsctty(rustix::stdio::stdin())?)
-    };
-    // SAFETY: the closure makes only system calls.
-    let mut child = unsafe { command.pre_exec(take_terminal) }.spawn()?;
-    drop(command);
+    let (mut child, mut master) = bare::start(Command::new(maze))?;
     let mut lines = typed.split_inclusive('\n');
     let mut buffer = [0; 4096];
     while let Ok(length @ 1..) = master.read(&mut buffer) {
