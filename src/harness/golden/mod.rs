@@ -7,9 +7,10 @@ pub mod note;
 #[cfg(test)]
 mod tests;
 
+use std::sync::OnceLock;
+
 pub use mark::{END, END_OF_INPUT, Mark, START};
 pub use note::{CursorPlace, Item, Note};
-use std::sync::OnceLock;
 
 /// Any text is a golden, since a person or a merge may have changed it. Its marks are read when
 /// they are first asked for, so one that passes is never parsed.
