@@ -17,6 +17,7 @@ impl Probe for Blind {
 }
 
 /// The best that this system has, for the descendants of the process `supervisor`.
+#[allow(unused_variables, reason = "some systems have no probe to give it to")]
 pub fn watching(supervisor: u32) -> Box<dyn Probe> {
     #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
     if let Some(probe) = super::linux::ProcProbe::new(supervisor) {
