@@ -76,6 +76,17 @@ fn no_pass_is_forced_in_a_default_member_below_a_root_package() {
 }
 
 #[test]
+fn a_pass_is_forced_in_a_member_of_any_other_workspace() {
+    for manifest in ["[package]\n[workspace]", "[workspace]\ndefault-members = ['member']"] {
+        let (project, workspace) = (changed("b"), Project::empty());
+        let member = workspace.write("Cargo.toml", manifest).path("member");
+        run(Command::new("cp").arg("-R").arg(project.path("")).arg(&member)).exits(0);
+        run(cargo_insta_test(&project).current_dir(&member).env("CARGO_MANIFEST_DIR", &member))
+            .exits(0);
+    }
+}
+
+#[test]
 fn no_pass_is_forced_with_a_pending_folder() {
     let project = changed("b");
     assert_fails_with_a_remedy(

@@ -136,15 +136,24 @@ fn a_name_like_an_option_gets_the_same_verdict_everywhere() {
 #[test]
 fn inside_an_ordinary_test_every_session_runs() -> std::process::ExitCode {
     const NAME: &str = "cargo_tests::inside_an_ordinary_test_every_session_runs";
-    if std::env::var_os("INSIDE").is_some() {
-        return session_runner::Runner::default().test();
+    let all_sessions = || session_runner::Runner::default().test();
+    match std::env::var("INSIDE").as_deref() {
+        Ok("the test") => return all_sessions(),
+        Ok(_) => return std::thread::spawn(all_sessions).join().unwrap(),
+        Err(_) => {}
     }
-    let project = Project::shell("read x", "one\n").with_session("ordinary", "two\n").accepted();
+    let project = Project::shell("read x", "one\n");
+    let project = project.with_session("inside_an_ordinary", "two\n").accepted();
     for (typed, status) in [("one\n", 0), ("changed\n", 101)] {
         project.write("sessions/a.in", typed);
-        for args in [&["--exact", NAME, "--nocapture"][..], &["inside_an_ordinary", "-q"]] {
+        for (place, args) in [
+            ("the test", &["--exact", NAME, "--nocapture"][..]),
+            // This filter fits one session too.
+            ("the test", &["inside_an_ordinary", "-q"]),
+            ("a thread of the test", &["--exact", NAME]),
+        ] {
             let mut test = project.command_of(&std::env::current_exe().unwrap(), "test", args);
-            run(test.env("INSIDE", "1")).exits(status).says("running 3 tests");
+            run(test.env("INSIDE", place)).exits(status).says("running 3 tests");
         }
     }
     std::process::ExitCode::SUCCESS

@@ -202,3 +202,9 @@ fn junit_has_only_what_jenkins_allows() {
         assert!(element.attributes().all(|it| allowed.contains(&it.name())), "{element:?}");
     }
 }
+
+#[test]
+fn the_page_has_the_screen_of_a_session_that_passes() {
+    let project = Project::shell("read x; echo $((x * 1111))", "7\n").accepted();
+    project.run(&["--format", "html"]).exits(0).says("7777");
+}

@@ -99,3 +99,18 @@ fn only_a_frame_has_an_ending_of_its_own() {
         [(false, false, 1, 0), (false, false, 2, 0)]
     );
 }
+
+#[test]
+fn each_statement_names_its_text_or_its_blank() {
+    let statements =
+        statements_in(r#"⟦row 2: red "a", on blue (2 spaces), bold "b" (to the edge)⟧"#);
+    let said = statements.into_iter().map(|it| format!("{}: {}", it.subject.unwrap(), it.look));
+    assert_eq!(
+        said.collect::<Vec<_>>(),
+        [
+            r#""a" in row 2: red"#,
+            "the blank (2 spaces) in row 2: on blue",
+            r#""b" (to the edge) in row 2: bold"#
+        ]
+    );
+}
