@@ -64,25 +64,28 @@ fn no_pass_is_forced_at_a_virtual_workspaces_root() {
     );
 }
 
+/// The test of a changed package, copied into `workspace` as its folder `member`.
+fn test_as_member_of(workspace: &Project) -> Command {
+    let (project, member) = (changed("b"), workspace.path("member"));
+    run(Command::new("cp").arg("-R").arg(project.path("")).arg(&member)).exits(0);
+    let mut command = cargo_insta_test(workspace);
+    command.current_dir(&member).env("CARGO_MANIFEST_DIR", &member);
+    command
+}
+
 #[test]
 fn no_pass_is_forced_in_a_default_member_below_a_root_package() {
-    let (project, workspace) = (changed("b"), Project::empty());
+    let workspace = Project::empty();
     workspace.write("Cargo.toml", "[package]\n[workspace]\ndefault-members = ['member']");
-    let member = workspace.path("member");
-    run(Command::new("cp").arg("-R").arg(project.path("")).arg(&member)).exits(0);
-    assert_fails_with_a_remedy(
-        cargo_insta_test(&project).current_dir(&member).env("CARGO_MANIFEST_DIR", &member),
-    );
+    assert_fails_with_a_remedy(&mut test_as_member_of(&workspace));
 }
 
 #[test]
 fn a_pass_is_forced_in_a_member_of_any_other_workspace() {
     for manifest in ["[package]\n[workspace]", "[workspace]\ndefault-members = ['member']"] {
-        let (project, workspace) = (changed("b"), Project::empty());
-        let member = workspace.write("Cargo.toml", manifest).path("member");
-        run(Command::new("cp").arg("-R").arg(project.path("")).arg(&member)).exits(0);
-        run(cargo_insta_test(&project).current_dir(&member).env("CARGO_MANIFEST_DIR", &member))
-            .exits(0);
+        let workspace = Project::empty();
+        workspace.write("Cargo.toml", manifest);
+        run(&mut test_as_member_of(&workspace)).exits(0);
     }
 }
 
