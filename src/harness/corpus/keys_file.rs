@@ -3,6 +3,7 @@
 use crate::harness::screen::key::NAMES;
 use crate::harness::screen::{Code, Key, Modifiers, Size};
 use crate::harness::support::error::{Error, Result};
+use crate::harness::support::span;
 use crate::harness::support::visible::excerpt;
 use crate::harness::support::wording::did_you_mean;
 use crate::harness::transcript::{KeyStep, KeySteps, Stroke};
@@ -112,7 +113,17 @@ fn read_resize<'a>(text: &'a str, whole: &str) -> Result<(Stroke, &'a str)> {
     Ok((Stroke::Resize(size), rest))
 }
 
-fn read_wait<'a>(text: &'a str, _: &str) -> Result<(Stroke, &'a str)> {
+fn read_wait<'a>(text: &'a str, whole: &str) -> Result<(Stroke, &'a str)> {
+    if text.starts_with(|first: char| first.is_ascii_digit() || "-.".contains(first)) {
+        let (time, rest) = split_at_bracket(text, whole)?;
+        let time = span::parse(time.trim_end()).ok_or_else(|| {
+            Error::new(
+                format_args!("`wait` needs {}", span::EXPECTED),
+                "write it like <wait 250ms>",
+            )
+        })?;
+        return Ok((Stroke::Wait(time), rest));
+    }
     let (awaited, rest) = quoted_text(text).ok_or_else(|| {
         Error::new(
             "`wait` needs some text in straight double quotes, and then `>`",
@@ -293,7 +304,7 @@ mod tests {
         }
 
         #[test]
-        fn any_line_is_read_or_refused_with_its_place(line in r#"(<|>|\*|-|C|wait|resize|é| |"|\\|2|x|Up){0,8}"#) {
+        fn any_line_is_read_or_refused_with_its_place(line in r#"(<|>|\*|-|C|wait|ms|resize|é| |"|\\|2|x|Up){0,8}"#) {
             match parse(&format!("\n{line}"), "a.keys") {
                 Ok(steps) => prop_assert!(steps.iter().all(|step| step.line == 2 && !step.strokes.is_empty())),
                 Err(error) => prop_assert!(error.cause.starts_with("a.keys:2: ")),

@@ -7,6 +7,7 @@ use super::config::Settings;
 use super::{GoldenKind, Root, Script, keys_file, names};
 use crate::harness::screen::Size;
 use crate::harness::support::error::{Error, Result};
+use crate::harness::transcript::{KeyStep, Stroke};
 
 #[derive(Clone)]
 pub struct Session {
@@ -89,7 +90,19 @@ impl Session {
                 "set `command` or `bin` for it in session.toml, or write it as a .in file of lines",
             ));
         }
-        Ok(Script::of_steps(keys_file::parse(text, &self.source())?))
+        let steps = keys_file::parse(text, &self.source())?;
+        let waits_a_time =
+            |step: &&KeyStep| step.strokes.iter().any(|it| matches!(it, Stroke::Wait(_)));
+        if let Some(step) =
+            steps.iter().find(waits_a_time).filter(|_| self.settings.clock.is_none())
+        {
+            let error = Error::new(
+                "a wait for a time needs `clock`, since real time is never exact",
+                r#"set `clock = true` in session.toml, or write <wait "text">"#,
+            );
+            return Err(error.at(&format!("{}:{}", self.source(), step.line)));
+        }
+        Ok(Script::of_steps(steps))
     }
 
     /// The different programs of `sessions`, in the words of a report.

@@ -48,7 +48,10 @@ pub struct Trial {
 }
 
 pub fn is_slow(run: &Rendering) -> bool {
-    matches!(run.broken(), Some(Broken::TimedOut(_) | Broken::PrintsWithoutEnd))
+    matches!(
+        run.broken(),
+        Some(Broken::TimedOut(_) | Broken::Stalled(_) | Broken::PrintsWithoutEnd)
+    )
 }
 
 /// The same session, stopped at a prompt when its lines run out.

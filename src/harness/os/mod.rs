@@ -1,6 +1,8 @@
 //! All that differs by system or by processor, and all that is `unsafe`.
 
 mod activity;
+#[cfg(unix)]
+pub mod clock;
 pub mod exit_guard;
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod linux;

@@ -33,6 +33,14 @@ pub struct Pty {
     pub device: u64,
 }
 
+/// After how long a `read` gives up, if the program has set the terminal so.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ReadTimer {
+    None,
+    ForFirstByte(Duration),
+    BetweenBytes(Duration),
+}
+
 /// What ended a nap.
 pub struct Woken {
     pub by_output: bool,
@@ -167,13 +175,21 @@ impl Pty {
         group.is_ok() && group == termios::tcgetpgrp(&self.master)
     }
 
-    /// After how long a `read` gives up, if the program has set the terminal so.
-    pub fn read_timeout(&self) -> Option<Duration> {
-        let modes = termios::tcgetattr(&self.slave).ok()?;
+    pub fn read_timer(&self) -> ReadTimer {
+        let Ok(modes) = termios::tcgetattr(&self.slave) else { return ReadTimer::None };
         let tenths = modes.special_codes[SpecialCodeIndex::VTIME];
-        let gives_up = !modes.local_modes.contains(LocalModes::ICANON)
-            && modes.special_codes[SpecialCodeIndex::VMIN] == 0;
-        gives_up.then(|| Duration::from_millis(100) * tenths.into())
+        let time = Duration::from_millis(100) * tenths.into();
+        match (modes.special_codes[SpecialCodeIndex::VMIN], tenths) {
+            _ if modes.local_modes.contains(LocalModes::ICANON) => ReadTimer::None,
+            (0, _) => ReadTimer::ForFirstByte(time),
+            (2.., 1..) => ReadTimer::BetweenBytes(time),
+            _ => ReadTimer::None,
+        }
+    }
+
+    /// How many typed bytes the program could read now.
+    pub fn unread_bytes(&self) -> io::Result<u64> {
+        Ok(rustix::io::ioctl_fionread(&self.slave)?)
     }
 
     /// Unlike FIONREAD, `poll` also counts bytes that are still on their way to the slave.

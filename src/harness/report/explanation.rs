@@ -7,10 +7,15 @@ use crate::harness::corpus::{GoldenKind, Root};
 use crate::harness::diff::Diff;
 use crate::harness::support::error::Error;
 use crate::harness::support::visible::{excerpt, visible, visible_lines};
-use crate::harness::transcript::{Broken, Form};
+use crate::harness::transcript::{Broken, Form, Timing};
 
 const REMEDY_FOR_FLAKY: &str =
     "fix the program's seed or clock, or hide what varies with `filters` in session.toml";
+const REMEDY_WITHOUT_CLOCK: &str = "in session.toml, fix the program's time and random numbers \
+    with `clock = true`, or hide what varies with `filters`";
+const REMEDY_UNDER_CLOCK: &str = "`clock` does not fix process ids, file times or threads that race, \
+    so hide what varies with `filters` in session.toml; if a frame is taken just as a timer fires, \
+    change `pause` or its wait a little";
 const REMEDY_FOR_SAVED_STATE: &str = "; if it remembers earlier runs, set `sandbox = true` and \
     env = { HOME = \"{sandbox}\" }";
 const REMEDY_FOR_CRASH_AT_END: &str = "make the program handle the end of input, or stop it at \
@@ -137,13 +142,10 @@ impl<'a> Explanation<'a> {
                 let mut cause = "the session disagrees with itself".to_owned();
                 let mut remedy = REMEDY_FOR_FLAKY.to_owned();
                 if let Some(timing) = timing {
-                    cause += &format!("\nwhen typed at, the program was {}", timing.waited_on());
-                    if mismatch.spot.form == Form::Frames {
-                        remedy += "; if a frame comes too early, end its step with <wait \"text\">";
-                    } else if let Some(prompt) = timing.suggested_prompt() {
-                        remedy += &format!("; if a line is typed too early, set {prompt}");
+                    remedy = remedy_on_a_terminal(timing, mismatch.spot.form);
+                    if let Some(waited_on) = timing.waited_on() {
+                        cause += &format!("\nwhen typed at, the program was {waited_on}");
                     }
-                    remedy += REMEDY_FOR_SAVED_STATE;
                 }
                 Self {
                     cause: Some(cause),
@@ -198,6 +200,17 @@ impl<'a> Explanation<'a> {
         }
         sentences
     }
+}
+
+fn remedy_on_a_terminal(timing: &Timing, form: Form) -> String {
+    let mut remedy =
+        if timing.has_clock { REMEDY_UNDER_CLOCK } else { REMEDY_WITHOUT_CLOCK }.to_owned();
+    if timing.saw_wait && form == Form::Frames {
+        remedy += "; if a frame comes too early, end its step with <wait \"text\">";
+    } else if let Some(prompt) = timing.suggested_prompt() {
+        remedy += &format!("; if a line is typed too early, set {prompt}");
+    }
+    remedy + REMEDY_FOR_SAVED_STATE
 }
 
 fn in_words(Restyle { subject, old, new }: &Restyle) -> String {

@@ -5,6 +5,7 @@ pub mod error;
 pub mod escape;
 pub mod folder;
 pub mod interrupt;
+pub mod span;
 pub mod stopwatch;
 pub mod text_file;
 pub mod visible;

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::Stall;
 use crate::harness::screen::Overflow;
 use crate::harness::support::error::Error;
 use crate::harness::support::visible::excerpt;
@@ -51,6 +52,8 @@ pub enum Broken {
     EndedUnshown(String),
     /// The text of a `<wait>` was gone again when the program waited.
     PassedBy(String, Glimpse),
+    /// Under the clock, a step did not come to its end.
+    Stalled(Stall),
 }
 
 /// When a text was to be seen, counted from the key before its `<wait>`.
@@ -133,7 +136,8 @@ impl Broken {
                     limit.as_secs_f64()
                 ),
                 "if it is only slow, raise --timeout or `timeout` in session.toml; \
-                 if a `command` was in fact waiting, set `prompt` there to match",
+                 if a `command` was in fact waiting, set `prompt` there to match, and if it \
+                 sleeps or polls, `clock = true`",
             ),
             Self::PrintsWithoutEnd => Error::new(
                 "the program printed more than the limit of 64 MiB",
@@ -177,6 +181,7 @@ impl Broken {
                 "the golden would be over the limit of 100 MiB, with its marks and `files`",
                 "split the session, or take the bulk out with `filters` or from `files`",
             ),
+            Self::Stalled(stall) => stall.explain(),
             Self::Refused(error) => error.clone(),
         }
     }
@@ -189,7 +194,7 @@ fn never_settles(rows: &[usize]) -> Error {
         [] => {
             return Error::new(
                 "the screen never settled: the cursor kept blinking or moving",
-                "in session.toml, set `styles = false`, or leave the cursor out with \
+                "in session.toml, set `clock = true` or `styles = false`, or leave the cursor out with \
                  filters = [{ pattern = '⟦cursor.*\\n', replace = '' }]",
             );
         }
@@ -198,7 +203,8 @@ fn never_settles(rows: &[usize]) -> Error {
     };
     Error::new(
         format_args!("the screen never settled: {what} of the window kept changing"),
-        "hide a clock or a spinner with `filters` in session.toml; if the program draws a \
-         blinking cursor, set `styles = false`; if the change comes to an end, raise `timeout`",
+        "set `clock = true` in session.toml, which makes a clock, a spinner or a game exact; or \
+         hide what moves with `filters`, and a cursor that the program blinks with \
+         `styles = false`; if the change comes to an end, raise `timeout`",
     )
 }

@@ -7,6 +7,7 @@ mod ending;
 pub mod filter;
 pub mod pattern;
 pub mod presses;
+mod stall;
 mod steps;
 mod timing;
 mod warning;
@@ -20,6 +21,7 @@ pub use actions::{Actions, Done, Moment};
 pub use builder::TranscriptBuilder;
 pub use driver::{Action, Driver, Manner};
 pub use ending::{AtEnd, Broken, Ending, Glimpse};
+pub use stall::Stall;
 pub use steps::{KeyStep, KeySteps, Stroke};
 pub use timing::{Doubt, Timing};
 pub use warning::Warning;
@@ -46,7 +48,7 @@ pub struct Transcript {
     pub files: Vec<SandboxFile>,
     pub sandbox: Option<SandboxPaths>,
     pub warnings: BTreeSet<Warning>,
-    /// If it was typed at on a terminal.
+    /// If it ran on a terminal.
     pub timing: Option<Timing>,
 }
 

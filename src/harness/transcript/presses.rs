@@ -1,7 +1,10 @@
 //! Turns the keys that a person pressed into the actions of a session: lines, or else steps.
 
+use std::time::Duration;
+
 use super::{Actions, Done, Echo, KeyStep, Moment};
 use crate::harness::screen::{Code, Key};
+use crate::harness::support::span;
 
 pub struct Press {
     pub key: Key,
@@ -11,6 +14,21 @@ pub struct Press {
     /// Whether the program took it as a text field would, and not as a command.
     pub was_text: bool,
     pub is_secret: bool,
+    /// Under the clock: what passed after it.
+    pub wait: Option<Wait>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Wait {
+    pub length: Duration,
+    /// Whether a replay does the same between two keys of a step without being told.
+    pub goes_unsaid: bool,
+}
+
+/// Under the clock: how much output there was at the start, and how long until the first key.
+pub struct Opening {
+    pub place: usize,
+    pub length: Duration,
 }
 
 impl Press {
@@ -65,14 +83,25 @@ fn text_of(edits: &[Press]) -> Option<String> {
     Some(text)
 }
 
-pub fn as_steps(presses: &[Press]) -> Actions {
+pub fn as_steps(opening: Option<Opening>, presses: &[Press]) -> Actions {
     let mut actions = Actions::default();
+    if let Some(Opening { place, length }) = opening {
+        actions.add(Done::Step { line: 1, is_secret: false }, &wait_of(length), place);
+    }
     for together in presses.chunk_by(|press, next| press.is_continued_by(next.key)) {
-        let keys: Vec<Key> = together.iter().map(|press| press.key).collect();
         let line = actions.typed().len() + 1;
         let is_secret = together.iter().any(|press| press.is_secret);
-        let text = KeyStep::of_keys(line, &keys).text;
+        let mut text = String::new();
+        for part in together.split_inclusive(|press| press.wait.is_some_and(|it| !it.goes_unsaid)) {
+            let keys: Vec<Key> = part.iter().map(|press| press.key).collect();
+            text += &KeyStep::of_keys(line, &keys).text;
+            text.extend(part.last().and_then(|last| last.wait).map(|wait| wait_of(wait.length)));
+        }
         actions.add(Done::Step { line, is_secret }, &text, together[0].place);
     }
     actions
+}
+
+fn wait_of(length: Duration) -> String {
+    format!("<wait {}>", span::written(length))
 }

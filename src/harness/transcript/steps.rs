@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::harness::screen::{Key, Size};
 
@@ -21,11 +22,17 @@ pub enum Stroke {
     Press(Key),
     Resize(Size),
     WaitFor(Box<str>),
+    /// Of the program's time.
+    Wait(Duration),
 }
 
 impl Stroke {
     pub fn key(&self) -> Option<Key> {
         if let Self::Press(key) = self { Some(*key) } else { None }
+    }
+
+    pub fn is_wait(&self) -> bool {
+        matches!(self, Self::WaitFor(_) | Self::Wait(_))
     }
 
     pub fn awaited_text(&self) -> Option<&str> {

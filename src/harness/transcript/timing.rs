@@ -13,6 +13,9 @@ const LONGEST_ENDING: usize = 12;
 pub struct Timing {
     /// Of the first guess.
     pub doubt: Option<Doubt>,
+    pub has_clock: bool,
+    /// Whether it was ever found waiting, without the clock.
+    pub saw_wait: bool,
     pub saw_timer: bool,
     pub saw_connection: bool,
     /// A pattern for each way in which a prompt ended; an empty one where nothing was shown.
@@ -50,6 +53,9 @@ impl Timing {
 
     pub fn warning(&self, form: Form) -> Option<Warning> {
         let doubt = self.doubt?;
+        if self.has_clock {
+            return Some(Warning::NotExact(doubt));
+        }
         if doubt == Doubt::NotReading {
             return Some(Warning::StoppedUnready);
         }
@@ -61,14 +67,14 @@ impl Timing {
     }
 
     /// The end of a sentence that begins "the program was".
-    pub fn waited_on(&self) -> &'static str {
-        match (self.doubt, self.saw_timer, self.saw_connection) {
+    pub fn waited_on(&self) -> Option<&'static str> {
+        self.saw_wait.then_some(match (self.doubt, self.saw_timer, self.saw_connection) {
             (Some(Doubt::Hidden), ..) => "waiting on something that the system does not show",
             (_, false, false) => "waiting on the terminal, with no timer or connection",
             (_, true, false) => "waiting on the terminal and on a timer",
             (_, false, true) => "waiting on the terminal and on a connection",
             (_, true, true) => "waiting on the terminal, a timer and a connection",
-        }
+        })
     }
 }
 

@@ -13,6 +13,10 @@ pub enum Warning {
     KeysGuessed(Doubt),
     /// The session was stopped at a `prompt`, where the program was not seen to read.
     StoppedUnready,
+    /// Under the clock, the program awaited a connection, or `prompt` did not match.
+    NotExact(Doubt),
+    /// Under the clock, the system would not give the program fixed addresses.
+    AddressesVary,
     /// While recording, this many keys were passed on although the program was not waiting.
     KeysForced(usize),
     /// While recording, this many keys were still held back when the program ended.
@@ -37,7 +41,13 @@ pub enum Warning {
 
 impl Warning {
     pub fn is_guess(&self) -> bool {
-        matches!(self, Self::TimingGuessed(..) | Self::KeysGuessed(_) | Self::StoppedUnready)
+        matches!(
+            self,
+            Self::TimingGuessed(..)
+                | Self::KeysGuessed(_)
+                | Self::StoppedUnready
+                | Self::NotExact(_)
+        )
     }
 }
 
@@ -48,7 +58,8 @@ impl Display for Warning {
                 write!(
                     out,
                     "the timing was a guess: {}, so it was typed at after a pause. To make it \
-                     exact and quick, set `prompt` in session.toml to match the end of every prompt",
+                     exact and quick, set `clock = true` in session.toml on Linux, or set `prompt` \
+                     there to match the end of every prompt",
                     doubt.in_words()
                 )?;
                 match prompt {
@@ -58,20 +69,38 @@ impl Display for Warning {
             }
             Self::KeysGuessed(doubt) => write!(
                 out,
-                "the timing was a guess: {}, so keys were pressed after a pause. If a frame comes \
-                 too early, end its step with <wait \"text\">",
+                "the timing was a guess: {}, so keys were pressed after a pause. To make it exact \
+                 and quick, set `clock = true` in session.toml on Linux. Otherwise, if a frame \
+                 comes too early, end its step with <wait \"text\">",
                 doubt.in_words()
             ),
             Self::StoppedUnready => write!(
                 out,
                 "the end of the session was a guess: {}, so it may hang there. To show that it \
-                 does not, add the line or key that quits it",
+                 does not, add the line or key that quits it, or on Linux set `clock = true`",
                 Doubt::NotReading.in_words()
+            ),
+            Self::NotExact(Doubt::Connection) => out.write_str(
+                "the timing was not exact: the program awaited a reply from outside the session, \
+                 and meanwhile its clock kept to real time. To make it exact, start the server \
+                 from the session's `command`",
+            ),
+            Self::NotExact(doubt) => write!(
+                out,
+                "the timing was a guess, in spite of the clock: {}. Correct `prompt` in \
+                 session.toml, or remove it",
+                doubt.in_words()
+            ),
+            Self::AddressesVary => out.write_str(
+                "the system refused to give the program the same addresses in every run, so random \
+                 numbers that depend on them, as Node's do, are not fixed by `clock`. In Docker, \
+                 add --security-opt seccomp=unconfined",
             ),
             Self::KeysForced(keys) => write!(
                 out,
                 "the program did not come to rest, so it got {} late and at a moment that a replay \
-                 cannot find again. Hide what moves with `filters` in session.toml",
+                 cannot find again. If it sleeps between its frames, set `clock = true` in \
+                 session.toml; or hide what moves with `filters`",
                 count(*keys, "key")
             ),
             Self::KeysLeftOver(keys) => write!(

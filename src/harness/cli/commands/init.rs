@@ -17,10 +17,17 @@ pub struct Args {
     /// Test this binary of the cargo package, always freshly built
     #[arg(long, value_name = "NAME", conflicts_with = "command")]
     bin: Option<String>,
+    /// Take over the program's time and random numbers, for spinners, workers and games (Linux)
+    #[arg(long)]
+    clock: bool,
 }
 
 const SCREEN: &str =
     r#"screen = "80x24"         # goldens show what a person sees; false keeps every byte"#;
+const CLOCK: &str =
+    "clock = true             # makes timers, spinners and random numbers exact, on Linux";
+const NO_CLOCK: &str =
+    "# clock = true         # makes timers, spinners and random numbers exact, on Linux";
 const OTHER_KEYS: &str = r#"
 # build = ["make"]       # runs before the sessions
 # env = { SEED = "1" }
@@ -42,16 +49,22 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
         }
         None => format!("command = {}", toml::Value::from(args.command)),
     };
-    let without_screen = format!("{command}\n{OTHER_KEYS}");
-    let with_screen = format!("{command}\n{SCREEN}\n{OTHER_KEYS}");
-    let config = if cfg!(feature = "screen") { &with_screen } else { &without_screen };
+    let screen = if cfg!(feature = "screen") { format!("{SCREEN}\n") } else { String::new() };
+    let config = match args.clock {
+        true => format!("{command}\n{screen}{CLOCK}\n{OTHER_KEYS}"),
+        false => format!("{command}\n{screen}\n{NO_CLOCK}{OTHER_KEYS}"),
+    };
+    // Running `init` again on what an earlier release wrote is no mistake.
+    let earlier =
+        [format!("{command}\n{OTHER_KEYS}"), format!("{command}\n{SCREEN}\n{OTHER_KEYS}")];
+    let mut alike = earlier.iter().filter(|_| !args.clock).chain([&config]);
     let config_file = Root::config_file("");
     let path = folder.join(&config_file);
-    // The first release wrote no `screen`, and running `init` again on its folder is no mistake.
-    if holds_something_else(&path, &with_screen) && holds_something_else(&path, &without_screen) {
+    if alike.all(|text: &String| holds_something_else(&path, text)) {
+        let and_clock = if args.clock { ", and clock = true" } else { "" };
         return Err(Error::new(
             format_args!("{config_file} exists already, and was left as it is"),
-            format_args!("to change the program, edit that file to say: {command}"),
+            format_args!("to change the program, edit that file to say: {command}{and_clock}"),
         ));
     }
     for (shown, contents) in [

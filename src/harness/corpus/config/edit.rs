@@ -4,10 +4,11 @@ use toml::{Spanned, Table, Value};
 use toml_edit::{DocumentMut, Item};
 
 use super::file::{MAX_SIZE, SESSION_KEY};
-use super::keys::{FilterKeys, Keys, Screen, Seconds};
+use super::keys::{Clock, FilterKeys, Keys, Screen, Seconds};
 use super::{Settings, Target};
 use crate::harness::corpus::Root;
 use crate::harness::support::error::{Error, Result};
+use crate::harness::support::span;
 use crate::harness::transcript::filter::Filter;
 
 /// Every key of `settings` that bears on the screen. Sessions that run alike have equal keys.
@@ -39,6 +40,12 @@ pub fn keys_of(settings: &Settings) -> Keys {
             None => Screen::Flag(false),
         }),
         styles: settings.styles,
+        clock: Some(match settings.clock {
+            Some(date) => Clock::Date(humantime::format_rfc3339(date).to_string()),
+            None => Clock::Flag(false),
+        }),
+        pause: settings.clock.map(|_| span::written(settings.pause)),
+        seed: settings.clock.map(|_| settings.seed),
         sandbox: Some(settings.sandbox),
         files: Some(settings.files.to_vec()),
         filters: Some(settings.filters.iter().map(filter_keys).map(unplaced).collect()),

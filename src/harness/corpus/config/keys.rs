@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use crate::harness::support::span;
 use crate::harness::transcript::AtEnd;
 
 #[derive(Default, Deserialize, Serialize, Hash)]
@@ -23,6 +24,9 @@ pub struct Keys {
     pub at_end: Option<AtEnd>,
     pub screen: Option<Screen>,
     pub styles: Option<bool>,
+    pub clock: Option<Clock>,
+    pub pause: Option<String>,
+    pub seed: Option<u64>,
     pub sandbox: Option<bool>,
     pub files: Option<Vec<String>>,
     pub filters: Option<Vec<Spanned<FilterKeys>>>,
@@ -48,6 +52,13 @@ pub enum Skip {
 #[serde(untagged)]
 pub enum Screen {
     Size(String),
+    Flag(bool),
+}
+
+#[derive(Deserialize, Serialize, Hash)]
+#[serde(untagged)]
+pub enum Clock {
+    Date(String),
     Flag(bool),
 }
 
@@ -86,6 +97,12 @@ pub const SKIP: Expected =
     Expected { kind: "a reason, or false", example: r#""why it is skipped""# };
 pub const SCREEN: Expected =
     Expected { kind: "columns and rows, each from 2 to 1000, or false", example: r#""80x24""# };
+pub const CLOCK: Expected = Expected {
+    kind: "true, false, or in quotes a date and time in UTC from 1970 to 2261",
+    example: r#""2024-02-29T23:59:58Z""#,
+};
+pub const PAUSE: Expected = Expected { kind: span::EXPECTED, example: r#""250ms""# };
+const SEED: Expected = Expected { kind: "a whole number from 0 up", example: "7" };
 const WORDS: Expected =
     Expected { kind: "a list of words in quotes", example: r#"["one", "two"]"# };
 const SECONDS: Expected =
@@ -109,6 +126,9 @@ pub const HELP: &[(&str, Expected)] = &[
     ("at_end", AT_END),
     ("screen", SCREEN),
     ("styles", FLAG),
+    ("clock", CLOCK),
+    ("pause", PAUSE),
+    ("seed", SEED),
     ("sandbox", FLAG),
     ("files", WORDS),
     ("filters", FILTERS),

@@ -8,13 +8,13 @@ mod keys;
 mod overlay;
 mod settings;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
 use toml::de::DeValue;
 
-use super::{Root, names};
+use super::{Root, discover, names};
 use crate::harness::program::Program;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::interrupt;
@@ -24,6 +24,9 @@ use crate::harness::transcript::pattern::Patterns;
 use file::ConfigFile;
 pub use keys::Seconds;
 pub use settings::{Settings, Target, Words};
+
+/// These mean nothing without `clock`.
+const CLOCK_KEYS: [&str; 2] = ["pause", "seed"];
 
 /// Reads `session.toml` files as they are needed, each once.
 pub struct Config {
@@ -37,6 +40,8 @@ pub struct Config {
     planned: Option<String>,
     folders: HashMap<String, Folder>,
     patterns: Patterns,
+    /// Each of `CLOCK_KEYS` that is used, with its `file:line`, once that has had to be found out.
+    places_under_a_clock: Option<HashSet<(&'static str, String)>>,
 }
 
 /// The settings of one folder, and of those of its sessions that have a table.
@@ -55,6 +60,7 @@ impl Config {
             planned: None,
             folders: HashMap::new(),
             patterns: Patterns::default(),
+            places_under_a_clock: None,
         }
     }
 
@@ -76,6 +82,7 @@ impl Config {
     pub fn settings_of(&mut self, name: &str) -> Result<Arc<Settings>> {
         let settings = self.unchecked_settings_of(name)?;
         self.check_runnable(&settings, name)?;
+        self.check_clock_keys_are_used(&settings)?;
         Ok(settings)
     }
 
@@ -110,6 +117,7 @@ impl Config {
             }
         }
         self.check_runnable(&settings, name)?;
+        self.check_clock_keys_are_used(&settings)?;
         Ok((Arc::new(settings), warning))
     }
 
@@ -190,6 +198,40 @@ impl Config {
         Error::new(format_args!("there is no session `{own_name}` in this folder"), remedy)
     }
 
+    /// A session without a clock may inherit a `pause` or a `seed` that is meant for another.
+    fn check_clock_keys_are_used(&mut self, settings: &Settings) -> Result<()> {
+        for key in CLOCK_KEYS.into_iter().filter(|_| settings.clock.is_none()) {
+            if let Some(place) = settings.place_of(key)
+                && !self.places_under_a_clock()?.contains(&(key, place.to_owned()))
+            {
+                let error = Error::new(
+                    format_args!(
+                        "`{key}` has no effect, since no session that it holds for has `clock`"
+                    ),
+                    format_args!("add `clock = true`, or remove `{key}`"),
+                );
+                return Err(error.at(place));
+            }
+        }
+        Ok(())
+    }
+
+    fn places_under_a_clock(&mut self) -> Result<&HashSet<(&'static str, String)>> {
+        if self.places_under_a_clock.is_none() {
+            discover::walk(&self.root.clone(), Root::SESSIONS, |path, entry| {
+                if entry.file_type().is_dir() { self.load(path) } else { Ok(()) }
+            })?;
+        }
+        Ok(self.places_under_a_clock.get_or_insert_with(|| {
+            let all =
+                self.folders.values().flat_map(|it| it.sessions.values().chain([&it.settings]));
+            let places_of = |settings: &Arc<Settings>| {
+                CLOCK_KEYS.map(|key: &'static str| Some((key, settings.place_of(key)?.to_owned())))
+            };
+            all.filter(|settings| settings.clock.is_some()).flat_map(places_of).flatten().collect()
+        }))
+    }
+
     fn check_runnable(&self, settings: &Settings, name: &str) -> Result<()> {
         if matches!(settings.target, Some(Target::Memory { .. })) {
             if !settings.env.is_empty() {
@@ -197,6 +239,9 @@ impl Config {
             }
             if settings.sandbox {
                 return Err(needs_a_process("sandbox", settings, name));
+            }
+            if settings.clock.is_some() {
+                return Err(needs_a_process("clock", settings, name));
             }
         }
         if !settings.files.is_empty() && !settings.sandbox {
@@ -228,7 +273,7 @@ fn needs_a_process(key: &str, settings: &Settings, name: &str) -> Error {
     let error = Error::new(
         format_args!(
             "`{key}` cannot apply to the session `{name}`: its program runs in memory, \
-             and shares the runner's environment and folder"
+             and shares the runner's environment, folder and time"
         ),
         format_args!(
             "run an executable with `command`, or set `{key}` only where `command` is set"

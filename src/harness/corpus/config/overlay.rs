@@ -2,17 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::path::{Component, Path};
+use std::time::SystemTime;
 
 use toml::Spanned;
 
 use super::file::{ConfigFile, Table, incomplete_filter, must_be};
-use super::keys::{self, Expected, FilterKeys, Keys, Screen, Skip};
+use super::keys::{self, Clock, Expected, FilterKeys, Keys, Screen, Skip};
 use super::settings::{Prompt, Settings, Target, Variable};
 use super::{Config, ways_to_name_a_program};
 use crate::harness::corpus::placeholders;
 use crate::harness::program::Program;
 use crate::harness::screen::Size;
 use crate::harness::support::error::{Error, Result};
+use crate::harness::support::span;
 use crate::harness::support::wording::did_you_mean;
 use crate::harness::transcript::filter::Filter;
 
@@ -20,6 +22,9 @@ const COMMAND: Expected =
     Expected { kind: "a program and its arguments", example: r#"["./game", "--easy"]"# };
 const FILES: Expected =
     Expected { kind: "plain paths inside the sandbox", example: r#"["save.txt"]"# };
+const USUAL_DATE: &str = "2000-01-01T00:00:00Z";
+/// In this year Linux runs out of nanoseconds.
+const END_OF_DATES: &str = "2262";
 
 impl Config {
     pub(super) fn overlay(
@@ -44,6 +49,9 @@ impl Config {
             at_end,
             screen,
             styles,
+            clock,
+            pause,
+            seed,
             sandbox,
             files,
             filters,
@@ -106,6 +114,16 @@ impl Config {
         if styles.is_some() {
             settings.styles = styles;
         }
+        if let Some(clock) = clock {
+            settings.clock = date_of(&clock).map_err(|error| settings.blame("clock", error))?;
+        }
+        if let Some(pause) = pause {
+            let mistake = || settings.blame("pause", must_be("pause", keys::PAUSE));
+            settings.pause = span::parse(&pause).ok_or_else(mistake)?;
+        }
+        if let Some(seed) = seed {
+            settings.seed = seed;
+        }
         if let Some(sandbox) = sandbox {
             settings.sandbox = sandbox;
         }
@@ -166,6 +184,16 @@ fn size_of(screen: &Screen) -> Result<Option<Size>> {
         Screen::Size(text) if Size::parse(text).is_some() => Ok(Size::parse(text)),
         _ => Err(must_be("screen", keys::SCREEN)),
     }
+}
+
+fn date_of(clock: &Clock) -> Result<Option<SystemTime>> {
+    let text = match clock {
+        Clock::Flag(false) => return Ok(None),
+        Clock::Flag(true) => USUAL_DATE,
+        Clock::Date(text) => text,
+    };
+    let date = humantime::parse_rfc3339(text).ok().filter(|_| text < END_OF_DATES);
+    date.map(Some).ok_or_else(|| must_be("clock", keys::CLOCK))
 }
 
 fn variables(env: BTreeMap<Spanned<String>, String>, file: &ConfigFile) -> Result<Vec<Variable>> {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use super::inherited::Inherited;
 use crate::harness::corpus::OtherProgram;
@@ -101,6 +101,10 @@ pub struct Settings {
     pub screen: Option<Size>,
     /// Unless it is set, only sessions of keys have styles.
     pub styles: Option<bool>,
+    /// The date at which the program starts, if its time is virtual.
+    pub clock: Option<SystemTime>,
+    pub pause: Duration,
+    pub seed: u64,
     pub sandbox: bool,
     pub files: Words,
     pub filters: Inherited<Filter>,
@@ -124,6 +128,9 @@ impl Default for Settings {
             at_end: AtEnd::EndOfInput,
             screen: None,
             styles: None,
+            clock: None,
+            pause: Duration::from_secs(1),
+            seed: 0,
             sandbox: false,
             files: Words::default(),
             filters: Inherited::default(),

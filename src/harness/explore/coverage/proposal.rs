@@ -58,6 +58,7 @@ pub(super) fn name_for(broken: &Broken) -> &'static str {
         Broken::Suspended => "suspended",
         Broken::NeverSettles(_) => "never-settled",
         Broken::TimedOut(_)
+        | Broken::Stalled(_)
         | Broken::NeverShown(..)
         | Broken::EndedUnshown(_)
         | Broken::PassedBy(..) => "timed-out",

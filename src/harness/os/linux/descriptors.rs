@@ -9,7 +9,7 @@ use super::sockets::Socket;
 use super::text_after;
 use crate::harness::os::pty::Pty;
 
-const DEV_TTY: u64 = libc::makedev(5, 0);
+pub const DEV_TTY: u64 = libc::makedev(5, 0);
 const DEV_PTMX: u64 = libc::makedev(5, 2);
 /// The kernel lets epoll sets nest no deeper.
 const DEEPEST: usize = 5;
@@ -49,8 +49,7 @@ impl<'a> Descriptors<'a> {
         } else if file.file_type().is_socket() {
             self.sources.sockets.push(Socket { inode: file.ino(), path });
         } else if !file.file_type().is_fifo() && depth > 0 {
-            let info = proc::open(self.thread, &format!("fdinfo/{descriptor}"));
-            let info = info.as_ref().and_then(proc::read_from_start).unwrap_or_default();
+            let info = proc::read(self.thread, &format!("fdinfo/{descriptor}")).unwrap_or_default();
             self.sources.timer = self.sources.timer.into_iter().chain(time_left(&info)).min();
             for watched in info.lines().filter_map(watched_for_input) {
                 self.add_within(watched, depth - 1);

@@ -2,15 +2,14 @@
 //! thread sleeps, since the kernel hands them over later.
 
 use rustix::event::PollFlags;
-use rustix::process::{Pid, PidfdFlags, PidfdGetfdFlags, pidfd_getfd, pidfd_open};
 use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer};
 
+use super::proc;
 use crate::harness::os::pty::is_ready;
 
 /// Has them handed over now, which wakes whoever waits for them. `None` if that is not allowed.
 pub fn hand_over(process: u32, master: i32) -> Option<()> {
-    let process = pidfd_open(Pid::from_raw(process as i32)?, PidfdFlags::empty()).ok()?;
-    let master = pidfd_getfd(process, master, PidfdGetfdFlags::empty()).ok()?;
+    let master = proc::copy_descriptor(process, master).ok()?;
     // The input first, since its echo is output.
     let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
     if let Ok(slave) = ioctl_tiocgptpeer(&master, flags) {

@@ -1,27 +1,16 @@
 //! Asks Linux what a process tree is waiting for.
 
 mod alarms;
+mod clock;
 mod descriptors;
-#[cfg(target_arch = "x86_64")]
 mod injection;
-#[cfg(not(target_arch = "x86_64"))]
-mod injection {
-    //! On this processor, no thread is made to ask for its timers.
-
-    pub struct Answer {
-        pub nearest: Option<std::time::Duration>,
-        pub sleeps: u64,
-    }
-
-    pub fn time_left(_: super::ThreadId, _: &[super::Alarm]) -> Option<Answer> {
-        None
-    }
-}
 mod inner_terminal;
 mod proc;
+mod processor;
 mod restarts;
 mod sockets;
 mod syscall;
+mod tracing;
 
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -32,6 +21,7 @@ use super::{Activity, Owner, State, Timer};
 use crate::harness::os::plain_unix::is_plain_unix;
 use crate::harness::support::hash_of;
 use alarms::Alarms;
+pub use clock::start as start_under_clock;
 use descriptors::Descriptors;
 use proc::{ProcFiles, ThreadId};
 use restarts::Restarts;
@@ -63,7 +53,6 @@ const FAR: Duration = Duration::from_secs(5);
 
 /// A timer of a process, as the kernel is asked for it.
 #[derive(Clone, Copy)]
-#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
 pub enum Alarm {
     Interval,
     Created(u64),

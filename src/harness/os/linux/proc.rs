@@ -1,19 +1,21 @@
 //! Reads a thread's files under `/proc`, keeping them open: opening one costs more than reading it.
 
 use std::collections::HashMap;
-use std::fs::File;
-use std::os::fd::AsRawFd;
+use std::fs::{DirEntry, File, Metadata};
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use rustix::io::Errno;
-use rustix::process::{Pid, test_kill_process};
+use rustix::process::{
+    Pid, PidfdFlags, PidfdGetfdFlags, pidfd_getfd, pidfd_open, test_kill_process,
+};
 
 use crate::harness::os::open_files;
 use crate::harness::support::error::is_shortage;
 
 /// Past this many, some belong to processes that have gone.
-const MOST_KEPT: usize = 64;
+const MOST_KEPT: usize = 192;
 /// The kernel fills a page if it has that much to say, so a much shorter read is the last.
 const PAGE: usize = 4096;
 
@@ -79,7 +81,30 @@ pub fn open(id: ThreadId, name: &str) -> Option<File> {
     File::open(format!("/proc/{}/task/{}/{name}", id.process, id.thread)).ok()
 }
 
-pub fn read_from_start(file: &File) -> Option<String> {
+/// For a file that is read seldom.
+pub fn read(id: ThreadId, name: &str) -> Option<String> {
+    read_from_start(&open(id, name)?)
+}
+
+/// The open descriptors of a process.
+pub fn descriptors_of(process: u32) -> impl Iterator<Item = i32> {
+    let entries = std::fs::read_dir(format!("/proc/{process}/fd")).into_iter().flatten().flatten();
+    entries.filter_map(|entry: DirEntry| entry.file_name().to_str()?.parse().ok())
+}
+
+/// Of what a descriptor of a thread or a process is open on.
+pub fn metadata_of(owner: u32, descriptor: i32) -> Option<Metadata> {
+    std::fs::metadata(format!("/proc/{owner}/fd/{descriptor}")).ok()
+}
+
+/// A copy of a descriptor of a process. Containers often refuse that.
+pub fn copy_descriptor(process: u32, descriptor: i32) -> Result<OwnedFd, Errno> {
+    let process =
+        pidfd_open(Pid::from_raw(process as i32).ok_or(Errno::SRCH)?, PidfdFlags::empty())?;
+    pidfd_getfd(process, descriptor, PidfdGetfdFlags::empty())
+}
+
+fn read_from_start(file: &File) -> Option<String> {
     let mut bytes = Vec::new();
     let mut page = [0; PAGE];
     loop {

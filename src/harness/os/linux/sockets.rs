@@ -7,7 +7,7 @@ use std::os::unix::fs::{FileTypeExt, MetadataExt};
 
 use rustix::net::{AddressFamily, RecvFlags, SocketFlags, SocketType, netlink};
 
-use super::proc::ThreadId;
+use super::proc::{self, ThreadId};
 
 /// From `linux/sock_diag.h` and `linux/unix_diag.h`.
 const SOCK_DIAG_BY_FAMILY: u16 = 20;
@@ -18,6 +18,58 @@ pub struct Socket {
     pub inode: u64,
     /// Of a descriptor for it, under `/proc`.
     pub path: String,
+}
+
+impl Socket {
+    fn protocol(&self) -> Vec<u8> {
+        let mut name = [0; 32];
+        let _ = rustix::fs::getxattr(&self.path, "system.sockprotoname", &mut name);
+        name.into_iter().take_while(|&byte| byte != 0).collect()
+    }
+
+    /// Whether its other end is in a process that is not of `tree`, as far as that can be seen.
+    pub fn has_peer_outside(&self, owner: ThreadId, tree: impl Iterator<Item = ThreadId>) -> bool {
+        let tables = match self.protocol().as_slice() {
+            b"TCP" | b"TCPv6" => ["tcp", "tcp6"],
+            b"UDP" | b"UDPv6" => ["udp", "udp6"],
+            b"UNIX" | b"UNIX-STREAM" => return !has_other_half(self.inode, tree),
+            _ => return false,
+        };
+        let read = |table: &str| proc::read(owner, &format!("net/{table}")).unwrap_or_default();
+        let peers = local_peers_of(self.inode, &tables.map(read).concat());
+        !sockets_of(tree).any(|held: u64| peers.contains(&held))
+    }
+}
+
+/// By tables of sockets of the internet: the inodes of those that this one is connected to on this
+/// machine, with the one that listens for it.
+fn local_peers_of(inode: u64, tables: &str) -> Vec<u64> {
+    struct Row<'a> {
+        /// Each is an address and a port.
+        near: (&'a str, &'a str),
+        far: (&'a str, &'a str),
+        inode: u64,
+    }
+    fn row_of(line: &str) -> Option<Row<'_>> {
+        let cells: Vec<&str> = line.split_whitespace().collect();
+        let inode = cells.get(9)?.parse().ok()?;
+        Some(Row { near: cells[1].split_once(':')?, far: cells[2].split_once(':')?, inode })
+    }
+    let rows: Vec<Row> = tables.lines().filter_map(row_of).collect();
+    let Some(own) = rows.iter().find(|row| row.inode == inode) else { return Vec::new() };
+    let is_peer = |row: &&Row| {
+        let listens_here = row.far.1 == "0000" && own.near.0 == own.far.0;
+        row.near.1 == own.far.1 && (row.far.1 == own.near.1 || listens_here)
+    };
+    rows.iter().filter(is_peer).map(|row| row.inode).collect()
+}
+
+/// The inodes of the sockets that these processes hold.
+fn sockets_of(tree: impl Iterator<Item = ThreadId>) -> impl Iterator<Item = u64> {
+    let files = tree.flat_map(|ThreadId { process, .. }: ThreadId| {
+        proc::descriptors_of(process).filter_map(move |it: i32| proc::metadata_of(process, it))
+    });
+    files.filter(|file| file.file_type().is_socket()).map(|file| file.ino())
 }
 
 /// What is known of sockets by their inodes, since finding out is slow.
@@ -33,12 +85,10 @@ impl Sockets {
         tree: impl Iterator<Item = ThreadId>,
     ) -> bool {
         *self.0.entry(socket.inode).or_insert_with(|| {
-            let mut name = [0; 32];
-            let _ = rustix::fs::getxattr(&socket.path, "system.sockprotoname", &mut name);
             let listed = |table: &str, inode_column: usize, column: usize| {
                 listed_as(owner, table, socket.inode, inode_column, column)
             };
-            match name.split(|&byte| byte == 0).next().unwrap_or_default() {
+            match socket.protocol().as_slice() {
                 b"TCP" => listed("tcp", 9, 3).is_none_or(|state| state != "0A"),
                 b"TCPv6" => listed("tcp6", 9, 3).is_none_or(|state| state != "0A"),
                 b"UDP" | b"UDPv6" => true,
@@ -73,9 +123,7 @@ fn has_other_half(inode: u64, tree: impl Iterator<Item = ThreadId>) -> bool {
     let peer = peer_of(inode);
     // Where the kernel does not say, this must do: the halves of a pair get neighbouring inodes.
     let is_other_half = |other: u64| peer.map_or(other.abs_diff(inode) == 1, |peer| peer == other);
-    let folders = tree.filter_map(|id| fs::read_dir(format!("/proc/{}/fd", id.process)).ok());
-    let mut files = folders.flatten().flatten().filter_map(|entry| fs::metadata(entry.path()).ok());
-    files.any(|file| file.file_type().is_socket() && is_other_half(file.ino()))
+    sockets_of(tree).any(is_other_half)
 }
 
 /// The inode at the other end of a Unix socket, as sock_diag(7) gives it; 0 if nobody holds that.

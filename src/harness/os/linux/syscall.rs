@@ -7,6 +7,7 @@ use rustix::time::{ClockId, clock_gettime};
 
 use super::descriptors::{Descriptors, Sources};
 use super::proc;
+use crate::harness::os::pty::ReadTimer;
 
 /// More descriptors than any honest `poll` or `select` call has.
 const MAX_DESCRIPTORS: u64 = 65_536;
@@ -16,8 +17,8 @@ const NANOSECONDS: u64 = 1;
 const MICROSECONDS: u64 = 1000;
 /// `read` in a 32-bit program, on x86 and on Arm.
 const READ_OF_32_BITS: libc::c_long = 3;
-const FUTEX_WAITV: libc::c_long = 449;
-const FUTEX_WAIT: libc::c_long = 455;
+pub const FUTEX_WAITV: libc::c_long = 449;
+pub const FUTEX_WAIT: libc::c_long = 455;
 /// These wait for another process or a signal, and have no timeout.
 const UNTIMED: &[libc::c_long] = &[
     libc::SYS_wait4,
@@ -70,12 +71,20 @@ pub fn sleep_of(line: &str, thread: Descriptors) -> Option<Sleep> {
         }
         number = libc::SYS_read;
     }
+    sleep_in(number, args, thread)
+}
+
+/// The same for a thread that makes this call.
+pub fn sleep_in(number: libc::c_long, args: [u64; 6], thread: Descriptors) -> Option<Sleep> {
     let mut call =
         Call { number, args, thread, is_read: false, is_unknown: false, event_loop: None };
     let mut timeout = call.examine()?;
     let sources = call.thread.sources;
     if call.is_read && sources.terminal {
-        timeout = call.thread.pty.read_timeout();
+        timeout = match call.thread.pty.read_timer() {
+            ReadTimer::ForFirstByte(timeout) => Some(timeout),
+            ReadTimer::BetweenBytes(_) | ReadTimer::None => None,
+        };
     }
     Some(Sleep {
         is_blocking_read: call.is_read && timeout.is_none(),

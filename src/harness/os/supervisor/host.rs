@@ -34,7 +34,7 @@ unsafe impl Send for Buffers {}
 unsafe impl Sync for Buffers {}
 
 /// Starts a supervisor. Each launch is sent to it as a length and up to `room` bytes, and it answers
-/// with the number of an error, or 0.
+/// with the number of an error, or 0. A process that is to be traced first sends its id, negated.
 pub fn spawn(lifeline: UnixStream, room: usize) -> io::Result<Child> {
     let plan = Plan::new(Role::Terminal, &lifeline);
     let mut buffers =
@@ -57,7 +57,7 @@ unsafe fn serve(plan: Plan, buffers: &mut Buffers) -> io::Result<()> {
         ManuallyDrop::new(File::from_raw_fd(LIFELINE))
     };
     while let Some(launch) = receive(&mut lifeline, buffers) {
-        let started = start(&launch);
+        let started = start(&launch, &mut lifeline);
         let error = started.as_ref().err().map_or(0, number_of);
         let _ = lifeline.write_all(&error.to_ne_bytes());
         let Ok((program, terminal)) = started else { break };
@@ -79,7 +79,7 @@ fn receive<'a>(lifeline: &mut File, buffers: &'a mut Buffers) -> Option<Launch<'
 }
 
 /// Takes the terminal, and returns once the program has been executed.
-fn start(launch: &Launch) -> io::Result<(libc::pid_t, OwnedFd)> {
+fn start(launch: &Launch, lifeline: &mut File) -> io::Result<(libc::pid_t, OwnedFd)> {
     let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
     // A copy gets a number above those of the standard streams, which the program's will replace.
     let terminal = rustix::fs::open(launch.terminal, flags, Mode::empty())?.try_clone()?;
@@ -91,7 +91,8 @@ fn start(launch: &Launch) -> io::Result<(libc::pid_t, OwnedFd)> {
     let program = match unsafe { libc::fork() } {
         -1 => return Err(io::Error::last_os_error()),
         0 => {
-            let Err(error) = execute(launch, &terminal);
+            let held = if launch.is_traced { wait_for_tracer(lifeline) } else { Ok(()) };
+            let Err(error) = held.and_then(|()| execute(launch, &terminal));
             let _ = writer.write_all(&number_of(&error).to_ne_bytes());
             signal_hook::low_level::exit(1)
         }
@@ -104,6 +105,19 @@ fn start(launch: &Launch) -> io::Result<(libc::pid_t, OwnedFd)> {
     }
     forked::reap(program);
     Err(io::Error::from_raw_os_error(i32::from_ne_bytes(error)))
+}
+
+/// Gives up new privileges, as a process must that is to get a seccomp filter, and asks for fixed
+/// addresses. The tracer sees for itself whether it got those.
+fn wait_for_tracer(lifeline: &mut File) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    {
+        rustix::thread::set_no_new_privs(true)?;
+        // SAFETY: it takes a plain number.
+        unsafe { libc::personality(libc::ADDR_NO_RANDOMIZE as _) };
+    }
+    lifeline.write_all(&(-process::getpid().as_raw_nonzero().get()).to_ne_bytes())?;
+    lifeline.read_exact(&mut [0])
 }
 
 /// Becomes a foreground job, as under a shell, whatever the runner was told to ignore.

@@ -1,25 +1,38 @@
 //! Which program to start on which terminal, as the runner sends it to a supervisor.
 //!
-//! It is a list of C strings: the terminal, the folder, the file, the number of words, the words,
-//! and then the variables.
+//! It is a list of C strings: the terminal, the folder, the file, whether it is to be traced, the
+//! number of words, the words, and then the variables.
 
 use std::collections::BTreeMap;
-use std::ffi::{CStr, OsStr, OsString, c_char};
+use std::ffi::{CStr, OsString, c_char};
 use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 use std::process::Command;
 use std::{io, ptr};
+
+const TRACED: &CStr = c"traced";
+
+pub struct Program<'a> {
+    /// Only its words, folder and variables count.
+    pub command: &'a Command,
+    /// It is run under the command's first word as its name.
+    pub file: Option<&'a Path>,
+    pub terminal: &'a CStr,
+}
 
 pub struct Launch<'a> {
     pub terminal: &'a CStr,
     pub folder: &'a CStr,
     pub file: &'a CStr,
+    pub is_traced: bool,
     /// Each of these two lists ends in a null pointer, as `exec` wants.
     pub words: &'a [*const c_char],
     pub variables: &'a [*const c_char],
 }
 
-/// Only the command's words, folder and variables count.
-pub fn encode(command: &Command, file: &OsStr, terminal: &CStr) -> io::Result<Vec<u8>> {
+pub fn encode(program: &Program, is_traced: bool) -> io::Result<Vec<u8>> {
+    let &Program { command, file, terminal } = program;
+    let file = file.map_or(command.get_program(), Path::as_os_str);
     let mut variables: BTreeMap<OsString, OsString> = std::env::vars_os().collect();
     for (name, value) in command.get_envs() {
         match value {
@@ -31,6 +44,7 @@ pub fn encode(command: &Command, file: &OsStr, terminal: &CStr) -> io::Result<Ve
     let folder = command.get_current_dir().unwrap_or(".".as_ref());
     push(&mut bytes, &[folder.as_os_str().as_bytes()])?;
     push(&mut bytes, &[file.as_bytes()])?;
+    push(&mut bytes, &[if is_traced { TRACED.to_bytes() } else { b"" }])?;
     push(&mut bytes, &[(1 + command.get_args().len()).to_string().as_bytes()])?;
     for word in [command.get_program()].into_iter().chain(command.get_args()) {
         push(&mut bytes, &[word.as_bytes()])?;
@@ -59,6 +73,7 @@ pub fn decode<'a>(bytes: &'a [u8], pointers: &'a mut Vec<*const c_char>) -> Opti
     let terminal = strings.next()?;
     let folder = strings.next()?;
     let file = strings.next()?;
+    let is_traced = strings.next()? == TRACED;
     let words: usize = strings.next()?.to_str().ok()?.parse().ok()?;
     pointers.clear();
     pointers.extend(strings.by_ref().take(words).map(CStr::as_ptr));
@@ -66,5 +81,5 @@ pub fn decode<'a>(bytes: &'a [u8], pointers: &'a mut Vec<*const c_char>) -> Opti
     pointers.extend(strings.map(CStr::as_ptr));
     pointers.push(ptr::null());
     let (words, variables) = pointers.split_at_checked(words + 1)?;
-    Some(Launch { terminal, folder, file, words, variables })
+    Some(Launch { terminal, folder, file, is_traced, words, variables })
 }

@@ -10,18 +10,17 @@ mod forked;
 mod host;
 mod launch;
 
-use std::ffi::CStr;
 use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
-use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
 use std::sync::Mutex;
 
 use crate::harness::os::plain_unix::is_plain_unix;
 use crate::harness::support::lock;
 use forked::Report;
+pub use launch::Program;
 
 /// Those whose programs have ended and left nothing behind.
 static IDLE: Mutex<Vec<Supervisor>> = Mutex::new(Vec::new());
@@ -38,14 +37,30 @@ pub struct Supervisor {
 }
 
 impl Supervisor {
-    /// A `file` is run under the command's first word as its name.
-    pub fn spawn_on_terminal(
-        command: &Command,
-        file: Option<&Path>,
-        terminal: &CStr,
-    ) -> io::Result<Self> {
-        let file = file.map_or(command.get_program(), Path::as_os_str);
-        let launch = launch::encode(command, file, terminal)?;
+    pub fn spawn_on_terminal(program: &Program) -> io::Result<Self> {
+        let mut supervisor = Self::launching(&launch::encode(program, false)?)?;
+        supervisor.await_start()?;
+        Ok(supervisor)
+    }
+
+    /// Gives the id of a process that waits for `let_go` before it becomes the program, so that a
+    /// tracer can attach first. `await_start` must follow.
+    pub fn spawn_held(program: &Program) -> io::Result<(Self, u32)> {
+        let mut supervisor = Self::launching(&launch::encode(program, true)?)?;
+        let process = supervisor.hear_number()?.unsigned_abs();
+        Ok((supervisor, process))
+    }
+
+    pub fn let_go(&mut self) -> io::Result<()> {
+        self.lifeline.write_all(&[0])
+    }
+
+    pub fn await_start(&mut self) -> io::Result<()> {
+        self.hear_number()?;
+        self.lifeline.set_nonblocking(true)
+    }
+
+    fn launching(launch: &[u8]) -> io::Result<Self> {
         let mut idle = lock(&IDLE).pop();
         idle.take_if(|idle| idle.room < launch.len() || !idle.is_alive());
         let mut supervisor = match idle {
@@ -56,8 +71,20 @@ impl Supervisor {
                 Self::new(host::spawn(far_end, room)?, lifeline, room)
             }
         };
-        supervisor.start(&launch)?;
+        supervisor.is_tree_gone = false;
+        supervisor.lifeline.set_nonblocking(false)?;
+        supervisor.lifeline.write_all(&[&launch.len().to_ne_bytes(), launch].concat())?;
         Ok(supervisor)
+    }
+
+    /// A number above 0 is an error's.
+    fn hear_number(&mut self) -> io::Result<i32> {
+        let mut number = [0; 4];
+        self.lifeline.read_exact(&mut number)?;
+        match i32::from_ne_bytes(number) {
+            error @ 1.. => Err(io::Error::from_raw_os_error(error)),
+            number => Ok(number),
+        }
     }
 
     pub fn spawn_build(command: Command) -> io::Result<Self> {
@@ -68,18 +95,6 @@ impl Supervisor {
 
     fn new(process: Child, lifeline: UnixStream, room: usize) -> Self {
         Self { process: Some(process), lifeline, room, is_tree_gone: false }
-    }
-
-    fn start(&mut self, launch: &[u8]) -> io::Result<()> {
-        self.is_tree_gone = false;
-        self.lifeline.set_nonblocking(false)?;
-        self.lifeline.write_all(&[&launch.len().to_ne_bytes(), launch].concat())?;
-        let mut error = [0; 4];
-        self.lifeline.read_exact(&mut error)?;
-        match i32::from_ne_bytes(error) {
-            0 => self.lifeline.set_nonblocking(true),
-            error => Err(io::Error::from_raw_os_error(error)),
-        }
     }
 
     /// Ends the process tree, or keeps the supervisor for the next session if there is none left.

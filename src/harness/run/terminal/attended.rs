@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use super::dialogue::Dialogue;
 use super::halt::Halt;
+use super::real_pace::{Paced, RealPace, rounded_up};
 use super::secrecy::Secrecy;
 use super::waiting::patience::longest_delay;
 use super::waiting::{Asked, Before, WaitGoal};
 use crate::harness::screen::{Code, Key, Modes, Window};
-use crate::harness::transcript::presses::{self, Press};
+use crate::harness::transcript::presses::{self, Opening, Press, Wait};
 use crate::harness::transcript::{
     Action, AtEnd, Done, Ending, Form, Manner, TranscriptBuilder, Warning,
 };
@@ -26,6 +27,10 @@ pub struct Attended {
     /// Whether the last key was sent although the program was not waiting.
     is_restless: bool,
     forced_keys: usize,
+    /// The rest is for a run under the clock.
+    pace: RealPace,
+    opening: Option<Opening>,
+    pressed_at: Duration,
 }
 
 impl Attended {
@@ -34,18 +39,35 @@ impl Attended {
         let place = dialogue.link.output().len();
         let was_text = presses::is_editing(key);
         let number = self.presses.len();
-        self.presses.push(Press { key, place, echo: modes.echo(), was_text, is_secret: false });
+        self.presses.push(Press {
+            key,
+            place,
+            echo: modes.echo(),
+            was_text,
+            is_secret: false,
+            wait: None,
+        });
         if let Some(window) = dialogue.watch.window() {
             let secret = self.secrecy.before_key(Some((key, modes.echo())), number, window);
             self.presses[secret].iter_mut().for_each(|press| press.is_secret = true);
         }
         self.forced_keys += usize::from(self.is_restless);
+        self.pressed_at = dialogue.link.program_time();
         dialogue.link.press(key)
+    }
+
+    /// Under the clock, a replay must let the time pass in which the program ended by itself.
+    pub fn note_end(&mut self, dialogue: &mut Dialogue) {
+        let length = rounded_up(dialogue.link.program_time() - self.pressed_at);
+        if self.opening.is_some() && !length.is_zero() {
+            self.note_wait(Wait { length, goes_unsaid: false });
+        }
     }
 
     /// If a person was the driver, tells `builder` what they typed.
     pub fn finish(self, builder: &mut TranscriptBuilder, ending: &Ending, at_end: AtEnd) {
         let Manner::Presses { allows_lines } = builder.driver.manner() else { return };
+        let allows_lines = allows_lines && self.opening.is_none();
         let was_stopped = *ending == Ending::Stopped;
         // Lines will do only if their replay ends as the person did.
         match (presses::as_lines(&self.presses).filter(|_| allows_lines), at_end) {
@@ -58,7 +80,7 @@ impl Attended {
                 }
                 builder.set_actions(lines, Form::Scrollback);
             }
-            _ => builder.set_actions(presses::as_steps(&self.presses), Form::Frames),
+            _ => builder.set_actions(presses::as_steps(self.opening, &self.presses), Form::Frames),
         }
         if self.forced_keys > 0 {
             builder.warn(Warning::KeysForced(self.forced_keys));
@@ -73,6 +95,9 @@ impl Attended {
     pub fn wait_for_both(&mut self, dialogue: &mut Dialogue) -> Result<(), Halt> {
         let mut goal = WaitGoal::after(self.presses.last().map(|last| last.key));
         dialogue.begin_wait(goal, Asked::Keys);
+        if dialogue.link.has_clock() {
+            return self.wait_under_clock(dialogue, goal.follows_esc);
+        }
         // How long the next key may be held back, and since when.
         let mut held: Option<(Duration, Duration)> = None;
         let mut is_at_rest = false;
@@ -111,11 +136,61 @@ impl Attended {
                 goal.before = Before::Frame;
             }
             let nap = if is_at_rest { nap } else { Some(dialogue.nap_time()) };
-            if dialogue.link.nap_or_key(nap, !self.is_leaving)? {
-                self.is_leaving =
-                    !dialogue.link.builder.driver.read_keyboard().map_err(Halt::Failed)?;
-            }
+            self.nap_or_take_keys(dialogue, nap)?;
         }
+    }
+
+    /// Any moment at which the program sleeps is one that a replay can find again, by a wait.
+    fn wait_under_clock(&mut self, dialogue: &mut Dialogue, follows_esc: bool) -> Result<(), Halt> {
+        let mut held_since: Option<Duration> = None;
+        loop {
+            let has_come = self.is_leaving || dialogue.link.builder.driver.peek(0).is_some();
+            let real = dialogue.link.real_time();
+            let (nap, is_resting) = match self.pace.keep(dialogue, has_come)? {
+                Paced::Running(nap) => (Some(nap), false),
+                Paced::Resting(nap) => (Some(nap), true),
+                Paced::ReadyForKey => (None, true),
+            };
+            if self.opening.is_none() && self.pace.has_begun() {
+                self.opening =
+                    Some(Opening { place: dialogue.link.output().len(), length: Duration::ZERO });
+            }
+            self.is_restless &= !is_resting;
+            held_since = (has_come && !is_resting).then(|| held_since.unwrap_or(real));
+            let longest =
+                longest_delay(self.is_restless, self.is_leaving, dialogue.link.timeout.limit);
+            let is_forced = held_since.is_some_and(|since| real - since > longest);
+            if nap.is_none() || is_forced {
+                self.is_restless = is_forced;
+                break;
+            }
+            self.nap_or_take_keys(dialogue, nap)?;
+        }
+        self.note_how_taken(dialogue);
+        let length = dialogue.link.program_time() - self.pressed_at;
+        let is_taken = !dialogue.link.pty.has_unread_input()?;
+        self.note_wait(Wait { length, goes_unsaid: length.is_zero() && is_taken && !follows_esc });
+        Ok(())
+    }
+
+    fn note_wait(&mut self, wait: Wait) {
+        match (self.presses.last_mut(), &mut self.opening) {
+            (Some(last), _) => last.wait = Some(wait),
+            (None, Some(opening)) => opening.length = wait.length,
+            (None, None) => {}
+        }
+    }
+
+    fn nap_or_take_keys(
+        &mut self,
+        dialogue: &mut Dialogue,
+        nap: Option<Duration>,
+    ) -> Result<(), Halt> {
+        if dialogue.link.nap_or_key(nap, !self.is_leaving)? {
+            self.is_leaving =
+                !dialogue.link.builder.driver.read_keyboard().map_err(Halt::Failed)?;
+        }
+        Ok(())
     }
 
     fn note_how_taken(&mut self, dialogue: &Dialogue) {

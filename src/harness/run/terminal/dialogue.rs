@@ -6,13 +6,16 @@ use super::awaited::Awaited;
 use super::halt::Halt;
 use super::link::Link;
 use super::timeout::Timeout;
-use super::waiting::patience::{AFTERLIFE, BETWEEN_LATE_LOOKS, QUIET_AFTERLIFE};
+use super::waiting::patience::{
+    AFTERLIFE, BETWEEN_HELD_LOOKS, BETWEEN_LATE_LOOKS, QUIET_AFTERLIFE,
+};
 use super::waiting::{
     Asked, Before, Decision, FrameWatch, LateWork, Observation, Pace, Response, Shown, WaitGoal,
     WaitPolicy, Watched,
 };
 use super::watch::ScreenWatch;
 use crate::harness::corpus::Session;
+use crate::harness::os::clock::Rest;
 use crate::harness::os::probe::{self, Probe};
 use crate::harness::os::{Activity, State};
 use crate::harness::run::concurrency::RunningSession;
@@ -39,7 +42,8 @@ pub struct Dialogue<'a> {
 }
 
 impl<'a> Dialogue<'a> {
-    pub fn new(session: &'a Session, link: Link, running: RunningSession<'a>) -> Self {
+    pub fn new(session: &'a Session, mut link: Link, running: RunningSession<'a>) -> Self {
+        link.builder.timing().has_clock = link.has_clock();
         let timeout = session.settings.timeout;
         let has_screen = link.model.has_screen();
         Self {
@@ -135,7 +139,7 @@ impl<'a> Dialogue<'a> {
         }
     }
 
-    fn note_doubt(&mut self, doubt: Doubt) {
+    pub fn note_doubt(&mut self, doubt: Doubt) {
         self.link.builder.timing().doubt.get_or_insert(doubt);
     }
 
@@ -197,19 +201,64 @@ impl<'a> Dialogue<'a> {
         let mut decision = Decision::Wait;
         if has_read_all && !has_printed_since && !had_queries {
             self.output_seen = self.link.output().len();
-            let signal_keys = &self.link.model.discipline.signal_keys;
-            if activity.state == State::Suspended && signal_keys.contains(&SignalKey::Suspend) {
-                return Err(Broken::Suspended.into());
-            }
+            self.check_not_left_suspended(activity.state == State::Suspended)?;
             decision = self.decide(&activity, has_printed)?;
         }
         if decision != Decision::Wait {
             let timing = self.link.builder.timing();
+            timing.saw_wait = true;
             timing.saw_timer |= !activity.timers.is_empty();
             timing.saw_connection |= activity.awaits_outside;
         }
         self.keep_pace(&activity, has_printed || (had_queries && is_asleep));
         Ok(decision)
+    }
+
+    /// One look under the clock. `None` unless every thread sleeps, with nothing on its way to it.
+    pub fn look_for_rest(&mut self) -> Result<Option<Rest>, Halt> {
+        // The order is that of `look`. Asking for unread input hands it over.
+        self.link.pty.has_unread_input()?;
+        let rest = self.link.look_for_rest()?.filter(|rest| !rest.has_ended);
+        let has_printed = self.link.drain()?;
+        self.link.check_still_going()?;
+        let is_asleep = rest.is_some() && !has_printed;
+        let had_queries = self.link.answer_queries(is_asleep);
+        let rest = rest.filter(|_| is_asleep && !had_queries);
+        match rest {
+            Some(rest) => self.check_not_left_suspended(rest.is_suspended)?,
+            None => self.keep_pace(&Activity::of(State::Running), has_printed || is_asleep),
+        }
+        Ok(rest)
+    }
+
+    pub fn advance_to(&mut self, time: Duration) -> Result<(), Halt> {
+        self.pace.hurry();
+        self.link.advance_to(time)
+    }
+
+    /// Lets a little real time pass for a program that is at rest under the clock.
+    pub fn hold(&mut self) -> Result<(), Halt> {
+        self.running.set_asleep(true);
+        self.link.nap(BETWEEN_HELD_LOOKS)
+    }
+
+    /// Under the clock, `watch` sees only the windows that are asked for.
+    pub fn update_window(&mut self) -> Result<(), Halt> {
+        self.watch.note_output();
+        self.watch.has_changed(&self.link.model, self.session, false)?;
+        Ok(())
+    }
+
+    /// Of a program that is reading, under the clock. `None` if `prompt` has no say.
+    pub fn is_at_prompt(&mut self) -> Result<Option<bool>, Halt> {
+        let Some(prompt) = &self.session.settings.prompt else { return Ok(None) };
+        self.update_window()?;
+        Ok(self.response().is_at(&prompt.pattern, self.asked, Before::Frame, State::Reading))
+    }
+
+    fn check_not_left_suspended(&self, is_suspended: bool) -> Result<(), Broken> {
+        let was_typed = self.link.model.discipline.signal_keys.contains(&SignalKey::Suspend);
+        if is_suspended && was_typed { Err(Broken::Suspended) } else { Ok(()) }
     }
 
     fn keep_pace(&mut self, activity: &Activity, has_printed: bool) {
@@ -274,7 +323,9 @@ impl<'a> Dialogue<'a> {
         loop {
             let mut state = State::Elsewhere;
             let has_survivors = self.link.supervisor.has_survivors();
-            if has_survivors {
+            if has_survivors && self.link.has_clock() {
+                state = self.link.look_for_rest()?.map_or(State::Running, |_| State::Elsewhere);
+            } else if has_survivors {
                 state = self.probe.look(&self.link.pty).state;
             }
             let has_printed = self.link.drain()?;
@@ -293,7 +344,9 @@ impl<'a> Dialogue<'a> {
             if !has_survivors {
                 timeout.check()?;
             }
-            std::thread::sleep(self.pace.nap());
+            if !self.link.serve_clock(self.pace.nap())? {
+                std::thread::sleep(self.pace.nap());
+            }
             self.pace.slow_down(&Activity::of(State::Running), now, None);
         }
     }

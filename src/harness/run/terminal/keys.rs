@@ -1,12 +1,15 @@
 //! Performs steps of keys, each stroke when the program waits for it.
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
 use super::awaited::Awaited;
+use super::clocked::{self, Until};
 use super::dialogue::Dialogue;
 use super::halt::Halt;
 use super::secrecy::Secrecy;
 use super::text_wait;
+use super::waiting::patience::AFTER_LONE_ESC;
 use super::waiting::{Asked, Before, WaitGoal};
 use crate::harness::os::pty::LONGEST_LINE;
 use crate::harness::screen::{Key, Modes};
@@ -19,6 +22,8 @@ pub struct StepPlayer {
     /// What is not yet done of this step.
     rest: VecDeque<Stroke>,
     secrecy: Secrecy,
+    /// The program's time when the last stroke was done.
+    last_done_at: Duration,
 }
 
 impl StepPlayer {
@@ -26,7 +31,9 @@ impl StepPlayer {
         if self.last.is_none() {
             self.look_out_for_next_text(dialogue);
         }
-        if !self.has_just_waited() {
+        if dialogue.link.has_clock() {
+            self.let_pause_pass(dialogue)?;
+        } else if !self.has_just_waited() {
             let goal = WaitGoal { before: Before::Frame, ..self.goal(dialogue) };
             dialogue.wait_for(goal, Asked::Keys)?;
             // A step that begins with a wait is there for what comes late.
@@ -47,21 +54,26 @@ impl StepPlayer {
         self.rest = strokes.into();
         let mut is_first = true;
         while let Some(stroke) = self.rest.front().cloned() {
-            if !std::mem::take(&mut is_first) && stroke.awaited_text().is_none() {
-                if !self.has_just_waited() {
-                    dialogue.wait_for(self.goal(dialogue), Asked::Keys)?;
-                }
+            if !stroke.is_wait() && !self.has_just_waited() {
+                self.wait_before_stroke(dialogue, is_first)?;
+            }
+            if !std::mem::take(&mut is_first) || dialogue.link.has_clock() {
                 modes = dialogue.link.pty.modes()?;
             }
             match &stroke {
                 Stroke::Press(key) => self.press(dialogue, *key, modes)?,
                 Stroke::Resize(size) => dialogue.link.resize(*size)?,
+                Stroke::Wait(length) => clocked::pass(dialogue, *length, Until::Nothing)?,
+                Stroke::WaitFor(text) if dialogue.link.has_clock() => {
+                    clocked::pass(dialogue, Duration::ZERO, Until::Shown(text))?;
+                }
                 Stroke::WaitFor(text) => {
                     let goal = WaitGoal { before: Before::Frame, ..self.goal(dialogue) };
                     text_wait::wait_for_text(dialogue, text, goal)?;
                 }
             }
             self.last = self.rest.pop_front();
+            self.last_done_at = dialogue.link.program_time();
             self.look_out_for_next_text(dialogue);
         }
         Ok(())
@@ -71,6 +83,34 @@ impl StepPlayer {
         let texts = self.coming(dialogue).filter_map(Stroke::awaited_text);
         let texts: Vec<String> = texts.map(str::to_owned).collect();
         text_wait::after_the_end(dialogue, halt, &texts)
+    }
+
+    /// At the start, and at the end of a step.
+    fn let_pause_pass(&self, dialogue: &mut Dialogue) -> Result<(), Halt> {
+        let begins_with_wait = self.coming(dialogue).next().is_some_and(Stroke::is_wait);
+        if self.last.is_none() && begins_with_wait {
+            return clocked::pass(dialogue, Duration::ZERO, Until::Nothing);
+        }
+        if self.has_just_waited() {
+            return Ok(());
+        }
+        let next_is_signal = self.goal(dialogue).next_is_signal;
+        let until = Until::Turned { asked: Asked::Keys, next_is_signal };
+        clocked::pass(dialogue, dialogue.session.settings.pause, until)
+    }
+
+    /// The first of a step follows a frame, which has been waited for.
+    fn wait_before_stroke(&self, dialogue: &mut Dialogue, is_first: bool) -> Result<(), Halt> {
+        let goal = self.goal(dialogue);
+        if !dialogue.link.has_clock() {
+            return if is_first { Ok(()) } else { dialogue.wait_for(goal, Asked::Keys) };
+        }
+        let least = if goal.follows_esc { AFTER_LONE_ESC } else { Duration::ZERO };
+        let left = (self.last_done_at + least).saturating_sub(dialogue.link.program_time());
+        if is_first && left.is_zero() {
+            return Ok(());
+        }
+        clocked::pass(dialogue, left, Until::Taken)
     }
 
     fn press(&mut self, dialogue: &mut Dialogue, key: Key, modes: Modes) -> Result<(), Halt> {
@@ -98,7 +138,7 @@ impl StepPlayer {
     }
 
     fn has_just_waited(&self) -> bool {
-        self.last.as_ref().is_some_and(|last| last.awaited_text().is_some())
+        self.last.as_ref().is_some_and(Stroke::is_wait)
     }
 
     /// The strokes of this step and the later ones, as far as the driver knows them.
@@ -113,7 +153,7 @@ impl StepPlayer {
 
     /// What to wait for between the last stroke and the next.
     fn goal(&self, dialogue: &Dialogue) -> WaitGoal {
-        let next = self.coming(dialogue).take(2).find(|stroke| stroke.awaited_text().is_none());
+        let next = self.coming(dialogue).take(2).find(|stroke| !stroke.is_wait());
         let next_is_signal = next.and_then(Stroke::key).is_some_and(Key::raises_signal);
         let last_key = self.last.as_ref().and_then(Stroke::key);
         WaitGoal { next_is_signal, ..WaitGoal::after(last_key) }

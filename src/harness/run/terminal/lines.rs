@@ -1,5 +1,8 @@
 //! Types a session of lines: whole, or key by key where there is a screen and the program takes keys.
 
+use std::time::Duration;
+
+use super::clocked::{self, Until};
 use super::dialogue::Dialogue;
 use super::halt::Halt;
 use super::waiting::{Asked, WaitGoal};
@@ -21,6 +24,10 @@ pub fn wait_for_prompt(dialogue: &mut Dialogue) -> Result<(), Halt> {
         }
         _ => false,
     };
+    if dialogue.link.has_clock() {
+        let until = Until::Turned { asked: Asked::NewLine, next_is_signal };
+        return clocked::pass(dialogue, dialogue.session.settings.pause, until);
+    }
     dialogue.wait_for(WaitGoal { next_is_signal, ..WaitGoal::FRAME }, Asked::NewLine)?;
     if has_screen && dialogue.may_be_at_work() && !dialogue.link.pty.modes()?.gathers_lines {
         dialogue.wait_out_late_work(None)?;
@@ -44,7 +51,7 @@ fn type_as_a_person(dialogue: &mut Dialogue, line: &str, modes: Modes) -> Result
     let mut keys = 0;
     while let Some(first) = rest.chars().next() {
         if keys > 0 {
-            dialogue.wait_for(WaitGoal::KEY, Asked::RestOfLine)?;
+            wait_within_line(dialogue, WaitGoal::KEY)?;
         }
         keys += 1;
         let modes = dialogue.link.pty.modes()?;
@@ -57,7 +64,7 @@ fn type_as_a_person(dialogue: &mut Dialogue, line: &str, modes: Modes) -> Result
             && dialogue.link.model.discipline.gathered + length.min(PART) > LONGEST_LINE
         {
             dialogue.link.send_end()?;
-            dialogue.wait_for(WaitGoal::KEY, Asked::RestOfLine)?;
+            wait_within_line(dialogue, WaitGoal::KEY)?;
         }
         if is_pasted {
             paste(dialogue, &rest[..length], modes)?;
@@ -74,7 +81,7 @@ fn type_as_a_person(dialogue: &mut Dialogue, line: &str, modes: Modes) -> Result
     if !line.is_empty() {
         // While the terminal gathers a line, the program sees nothing of it.
         let goal = if modes.gathers_lines { WaitGoal::KEY } else { WaitGoal::FRAME };
-        dialogue.wait_for(goal, Asked::RestOfLine)?;
+        wait_within_line(dialogue, goal)?;
         dialogue.link.take_shot();
         dialogue.link.builder.mark(Moment::BeforeEnter);
         if !modes.gathers_lines
@@ -97,10 +104,17 @@ fn paste(dialogue: &mut Dialogue, text: &str, mut modes: Modes) -> Result<(), Ha
             dialogue.link.send_end()?;
         }
         rest = &rest[cut..];
-        dialogue.wait_for(WaitGoal::KEY, Asked::RestOfLine)?;
+        wait_within_line(dialogue, WaitGoal::KEY)?;
         modes = dialogue.link.pty.modes()?;
     }
     dialogue.link.send(rest.as_bytes())
+}
+
+fn wait_within_line(dialogue: &mut Dialogue, goal: WaitGoal) -> Result<(), Halt> {
+    if dialogue.link.has_clock() {
+        return clocked::pass(dialogue, Duration::ZERO, Until::Taken);
+    }
+    dialogue.wait_for(goal, Asked::RestOfLine)
 }
 
 fn no_end_byte(dialogue: &Dialogue) -> Error {

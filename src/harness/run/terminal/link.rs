@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use super::halt::Halt;
 use super::timeout::Timeout;
 use super::waiting::patience::LONGEST_HOLD;
+use crate::harness::os::clock::{Clock, Rest};
 use crate::harness::os::pty::{Pty, signal_of};
 use crate::harness::os::supervisor::Supervisor;
 use crate::harness::screen::{END, Key, Size, TerminalModel};
@@ -17,6 +18,9 @@ use crate::harness::support::text_file::last_line;
 use crate::harness::transcript::{Broken, Ending, Moment, Transcript, TranscriptBuilder};
 
 const NAP_WHILE_FULL: Duration = Duration::from_millis(2);
+/// Bytes that do not complete a line never show as having arrived, so that is not awaited for longer.
+const LONGEST_HAND_OVER: Duration = Duration::from_millis(50);
+const NAP_FOR_HAND_OVER: Duration = Duration::from_micros(50);
 /// A flood must not keep the runner from its other checks for longer.
 const LONGEST_DRAIN: Duration = Duration::from_millis(20);
 /// A terminal takes no more input than this.
@@ -26,13 +30,15 @@ const SPIN: usize = 256 << 10;
 const LONGEST_SPIN_PERIOD: usize = 8192;
 
 pub struct Link {
+    /// It comes first, as the supervisor cannot end before its tracer has let the processes go.
+    clock: Option<Box<dyn Clock>>,
     pub supervisor: Supervisor,
     pub pty: Pty,
     pub model: TerminalModel,
     pub builder: TranscriptBuilder,
     /// Of the wait that is going on.
     pub timeout: Timeout,
-    program_clock: Stopwatch,
+    real_time: Stopwatch,
     /// Output that has been read, and that there was no time to draw.
     backlog: Vec<u8>,
     /// Since when the model has held replies.
@@ -42,18 +48,20 @@ pub struct Link {
 impl Link {
     pub fn new(
         supervisor: Supervisor,
+        clock: Option<Box<dyn Clock>>,
         pty: Pty,
         model: TerminalModel,
         builder: TranscriptBuilder,
         timeout: Duration,
     ) -> Self {
         Self {
+            clock,
             supervisor,
             pty,
             model,
             builder,
             timeout: Timeout::new(timeout),
-            program_clock: Stopwatch::start(),
+            real_time: Stopwatch::start(),
             backlog: Vec::new(),
             queried_at: None,
         }
@@ -61,7 +69,33 @@ impl Link {
 
     /// The time since the start as the program has it, by which its timers fire.
     pub fn program_time(&mut self) -> Duration {
-        self.program_clock.now()
+        self.clock.as_ref().map_or_else(|| self.real_time.now(), |clock| clock.now())
+    }
+
+    pub fn real_time(&mut self) -> Duration {
+        self.real_time.now()
+    }
+
+    pub fn has_clock(&self) -> bool {
+        self.clock.is_some()
+    }
+
+    /// This and the next three do nothing without the clock.
+    pub fn look_for_rest(&mut self) -> Result<Option<Rest>, Halt> {
+        Ok(self.clock.as_mut().map_or(Ok(None), |clock| clock.look(&self.pty))?)
+    }
+
+    pub fn is_reading(&mut self) -> bool {
+        self.clock.as_mut().is_some_and(|clock| clock.is_reading(&self.pty))
+    }
+
+    pub fn advance_to(&mut self, time: Duration) -> Result<(), Halt> {
+        Ok(self.clock.as_mut().map_or(Ok(()), |clock| clock.advance_to(time))?)
+    }
+
+    /// Tells whether there was a process to attend to.
+    pub fn serve_clock(&mut self, longest: Duration) -> Result<bool, Halt> {
+        Ok(self.clock.as_mut().map_or(Ok(false), |clock| clock.serve(&self.pty, longest))?)
     }
 
     pub fn press(&mut self, key: Key) -> Result<(), Halt> {
@@ -75,6 +109,7 @@ impl Link {
             // The echo is known by being the very next output.
             self.drain()?;
         }
+        self.note_typed();
         let signal = self.model.signal_for(bytes, &modes).filter(|_| bytes != [END]);
         self.model.note_typed(bytes, &modes);
         // The kernel would signal first and echo afterwards, in a race with the program's answer.
@@ -93,13 +128,34 @@ impl Link {
     }
 
     pub fn send(&mut self, bytes: &[u8]) -> Result<(), Halt> {
+        self.note_typed();
         if self.model.has_screen() {
             self.model.note_typed(bytes, &self.pty.modes()?);
         }
         self.write(bytes)
     }
 
-    fn write(&mut self, mut bytes: &[u8]) -> Result<(), Halt> {
+    fn note_typed(&mut self) {
+        if let Some(clock) = &mut self.clock {
+            clock.note_typed();
+        }
+    }
+
+    fn write(&mut self, bytes: &[u8]) -> Result<(), Halt> {
+        if !self.has_clock() || !self.pty.has_unread_input()? {
+            return self.write_all(bytes);
+        }
+        // The kernel hands bytes over later, and can only be hurried while none are waiting.
+        let expected = self.pty.unread_bytes()? + bytes.len() as u64;
+        self.write_all(bytes)?;
+        let started = Instant::now();
+        while self.pty.unread_bytes()? < expected && started.elapsed() < LONGEST_HAND_OVER {
+            std::thread::sleep(NAP_FOR_HAND_OVER);
+        }
+        Ok(())
+    }
+
+    fn write_all(&mut self, mut bytes: &[u8]) -> Result<(), Halt> {
         let mut timeout = Timeout::new(self.timeout.limit);
         while !bytes.is_empty() {
             let written = self.pty.write(bytes)?;
@@ -122,7 +178,7 @@ impl Link {
     /// every run. Tells whether any were unanswered.
     pub fn answer_queries(&mut self, is_asleep: bool) -> bool {
         let Some(queried_at) = self.queried_at else { return false };
-        if is_asleep || self.program_time() - queried_at > LONGEST_HOLD {
+        if is_asleep || self.real_time() - queried_at > LONGEST_HOLD {
             // This fails only if the program has left thousands of answers unread.
             let _ = self.pty.write(&std::mem::take(&mut self.model.replies));
             self.queried_at = None;
@@ -137,6 +193,7 @@ impl Link {
     pub fn resize(&mut self, size: Size) -> Result<(), Halt> {
         self.builder.mark(Moment::Resize(size));
         self.model.resize(size);
+        self.note_typed();
         Ok(self.pty.resize(size)?)
     }
 
@@ -156,9 +213,12 @@ impl Link {
         longest: Option<Duration>,
         heeds_keys: bool,
     ) -> Result<bool, Halt> {
-        let longest = if self.backlog.is_empty() { longest } else { Some(Duration::ZERO) };
-        self.program_clock.plan_gap(longest.unwrap_or_default());
+        let mut longest = if self.backlog.is_empty() { longest } else { Some(Duration::ZERO) };
+        self.real_time.plan_gap(longest.unwrap_or_default());
         self.timeout.plan_gap(longest.unwrap_or_default());
+        if self.serve_clock(longest.unwrap_or_default())? {
+            longest = Some(Duration::ZERO);
+        }
         let woken = self.pty.nap(&self.supervisor, longest, heeds_keys);
         if woken.by_output {
             self.drain()?;
@@ -199,6 +259,7 @@ impl Link {
     pub fn close(mut self) -> TranscriptBuilder {
         self.take_shot();
         self.builder.set_shots(self.model.shots);
+        drop(self.clock);
         self.pty.close(self.supervisor);
         self.builder
     }
@@ -229,7 +290,7 @@ impl Link {
         }
         self.model.show(output)?;
         if !self.model.replies.is_empty() && self.queried_at.is_none() {
-            self.queried_at = Some(self.program_time());
+            self.queried_at = Some(self.real_time());
         }
         if self.model.replies.len() >= MOST_REPLIES {
             self.answer_queries(true);

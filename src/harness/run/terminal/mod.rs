@@ -2,12 +2,14 @@
 
 mod attended;
 mod awaited;
+mod clocked;
 mod dialogue;
 mod environment;
 mod halt;
 mod keys;
 mod lines;
 mod link;
+mod real_pace;
 mod sandbox;
 mod secrecy;
 mod text_wait;
@@ -21,11 +23,12 @@ use std::io;
 use super::Executable;
 use super::concurrency::RunningSession;
 use crate::harness::corpus::{Root, Session};
+use crate::harness::os::clock::{self, Failure};
 use crate::harness::os::pty::Pty;
-use crate::harness::os::supervisor::Supervisor;
+use crate::harness::os::supervisor::{Program, Supervisor};
 use crate::harness::screen::{Emulator, TerminalModel};
 use crate::harness::support::error::{Error, Result, SHORTAGE, is_shortage};
-use crate::harness::transcript::{Driver, Ending, Medium, Transcript, TranscriptBuilder};
+use crate::harness::transcript::{Driver, Ending, Medium, Transcript, TranscriptBuilder, Warning};
 use dialogue::Dialogue;
 use link::Link;
 use sandbox::Sandbox;
@@ -41,7 +44,7 @@ pub fn run(
     let settings = &session.settings;
     let screen = session.screen();
     let emulator = screen.map(Emulator::new).transpose()?;
-    let builder = TranscriptBuilder::new(driver, Medium::Terminal, screen);
+    let mut builder = TranscriptBuilder::new(driver, Medium::Terminal, screen);
     let mut sandbox = None;
     if settings.sandbox {
         match Sandbox::new(root, &Root::files_folder(&session.name)) {
@@ -53,12 +56,23 @@ pub fn run(
     let command =
         environment::command(root, sandbox.as_ref().map(Sandbox::path), executable, session);
     let pty = Pty::open(screen).map_err(|error| no_terminal(&error))?;
-    let supervisor =
-        Supervisor::spawn_on_terminal(&command, file, &pty.name).map_err(|error| match file {
-            Some(file) => settings.blame("bin", Error::io("run", file.display(), &error)),
-            None => settings.blame("command", cannot_start(&words[0], &error)),
-        })?;
-    let link = Link::new(supervisor, pty, TerminalModel::new(emulator), builder, settings.timeout);
+    let not_started = |error: io::Error| match file {
+        Some(file) => settings.blame("bin", Error::io("run", file.display(), &error)),
+        None => settings.blame("command", cannot_start(&words[0], &error)),
+    };
+    let program = Program { command: &command, file, terminal: &pty.name };
+    let (supervisor, clock) =
+        match settings.clock.map(|date| clock::start(&program, date, settings.seed)) {
+            None => (Supervisor::spawn_on_terminal(&program).map_err(not_started)?, None),
+            Some(Ok((supervisor, clock))) => (supervisor, Some(clock)),
+            Some(Err(Failure::NotStarted(error))) => return Err(not_started(error)),
+            Some(Err(Failure::NoClock(error))) => return Err(settings.blame("clock", error)),
+        };
+    if clock.as_ref().is_some_and(|clock| !clock.has_fixed_addresses()) {
+        builder.warn(Warning::AddressesVary);
+    }
+    let link =
+        Link::new(supervisor, clock, pty, TerminalModel::new(emulator), builder, settings.timeout);
     let mut transcript = turns::take_all(Dialogue::new(session, link, running))?;
     if let Some(sandbox) = sandbox {
         sandbox.collect(&settings.files, &mut transcript);

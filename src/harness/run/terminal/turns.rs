@@ -21,6 +21,9 @@ pub fn take_all(mut dialogue: Dialogue) -> Result<Transcript> {
     let at_end = dialogue.session.settings.at_end;
     let mut turns = Turns::default();
     let Err(halt) = turns.take(&mut dialogue);
+    if matches!(halt, Halt::Ended(_)) {
+        turns.attended.note_end(&mut dialogue);
+    }
     let halt = turns.steps.check_waits_to_come(&mut dialogue, halt);
     let (mut builder, ending) = dialogue.end(halt)?;
     turns.attended.finish(&mut builder, &ending, at_end);

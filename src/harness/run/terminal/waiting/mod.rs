@@ -4,6 +4,9 @@
 mod goal;
 mod late_work;
 mod pace;
+mod passage;
+#[cfg(test)]
+mod passage_tests;
 pub mod patience;
 mod policy;
 mod prompt;
@@ -14,5 +17,6 @@ mod timers;
 pub use goal::{Before, WaitGoal};
 pub use late_work::{FrameWatch, LateWork, Watched};
 pub use pace::Pace;
+pub use passage::{Move, Passage, is_polling};
 pub use policy::{Decision, Observation, WaitPolicy};
 pub use prompt::{Asked, Response, Shown, ends_like_a_prompt};

@@ -44,6 +44,16 @@ pub const LONGEST_HOLD: Duration = Duration::from_millis(400);
 pub const LATE_WORK_WATCH: Duration = Duration::from_millis(1100);
 pub const BETWEEN_LATE_LOOKS: Duration = Duration::from_millis(10);
 
+/// Under the clock: a program that is not ready after this much of its time never will be.
+pub const LONGEST_STEP: Duration = Duration::from_secs(24 * 3600);
+/// The real time that it then still gets, in which something outside may wake it.
+pub const LAST_CHANCE: Duration = Duration::from_millis(500);
+pub const BETWEEN_HELD_LOOKS: Duration = Duration::from_millis(2);
+/// What passes between a lone Esc and the next key. ncurses and Vim wait a second for more.
+pub const AFTER_LONE_ESC: Duration = Duration::from_millis(1100);
+/// One look for a key makes a program one that polls, if it sleeps no longer than this afterwards.
+pub const LONGEST_POLL: Duration = Duration::from_secs(1);
+
 /// How long a person's key may be held back. A program that is starting or at work may throw away
 /// what is typed, so it gets its `timeout` unless the key is urgent.
 pub fn longest_delay(is_restless: bool, is_urgent: bool, timeout: Duration) -> Duration {

@@ -1,0 +1,86 @@
+//! Prepares a process that has just executed a program, or says why the clock cannot work in it.
+
+use std::fs::{self, File};
+use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::os::unix::fs::MetadataExt;
+
+use super::dial::{self, Dial};
+use super::random::Stream;
+use super::vdso;
+use crate::harness::os::linux::proc::{self, ThreadId};
+use crate::harness::os::linux::processor::Registers;
+use crate::harness::os::linux::tracing::Tracee;
+use crate::harness::support::error::{Error, Result};
+use crate::harness::support::visible::visible;
+
+const LEAVE_IT_OUT: &str = "keep it out of this session, or set `clock = false` for the session";
+
+/// `None` if the process has been killed in the meantime.
+pub fn prepare(process: Tracee, random: &mut Stream) -> Result<Option<Dial>> {
+    let file = fs::metadata(format!("/proc/{}/exe", process.0));
+    let prepared = match Registers::of(process) {
+        _ if file.is_ok_and(|file| file.mode() & libc::S_ISUID != 0) => Err("is setuid"),
+        Some(registers) => make_room(process, registers, random).ok_or("hides its memory"),
+        None => Err("is a 32-bit program"),
+    };
+    match prepared {
+        Ok(dial) => Ok(Some(dial)),
+        Err(_) if process.id_in_event().is_none() => Ok(None),
+        Err(cause) => Err(refusal(ThreadId::main_of(process.0), cause)),
+    }
+}
+
+/// The clock cannot work in this thread's program, which `cause` is said of.
+pub fn refusal(id: ThreadId, cause: &str) -> Error {
+    let name = proc::read(ThreadId::main_of(id.process), "comm").unwrap_or_default();
+    let name = visible(name.trim_end());
+    Error::new(format_args!("`clock` cannot work in `{name}`, which {cause}"), LEAVE_IT_OUT)
+}
+
+pub fn has_fixed_addresses(process: u32) -> bool {
+    let flags = proc::read(ThreadId::main_of(process), "personality").unwrap_or_default();
+    i32::from_str_radix(flags.trim(), 16).is_ok_and(|flags| flags & libc::ADDR_NO_RANDOMIZE != 0)
+}
+
+/// Moves the vectors that a program starts with down its stack, and puts the dial above them.
+fn make_room(process: Tracee, registers: Registers, random: &mut Stream) -> Option<Dial> {
+    let path = format!("/proc/{}/mem", process.0);
+    let memory = File::options().read(true).write(true).open(path).ok()?;
+    let (vectors, auxiliary) = read_vectors(&memory, registers.stack())?;
+    let stack = registers.stack() - dial::SIZE;
+    let dial = Dial::at(stack + vectors.len() as u64);
+    process.write(stack, &vectors)?;
+    registers.move_stack(process, stack)?;
+    for (kind, value) in auxiliary {
+        if kind == libc::AT_RANDOM {
+            let mut bytes = [0; 16];
+            random.fill(&mut bytes);
+            process.write(value, &bytes)?;
+        } else if kind == libc::AT_SYSINFO_EHDR {
+            vdso::patch(&memory, value, dial.address)?;
+        }
+    }
+    Some(dial)
+}
+
+/// The bytes of the count of arguments and of the three vectors, and the entries of the last.
+fn read_vectors(memory: &File, stack: u64) -> Option<(Vec<u8>, Vec<(u64, u64)>)> {
+    let mut memory = BufReader::new(memory);
+    memory.seek(SeekFrom::Start(stack)).ok()?;
+    let mut bytes = Vec::new();
+    let mut next_word = || {
+        let mut word = [0; 8];
+        memory.read_exact(&mut word).ok()?;
+        bytes.extend(word);
+        Some(u64::from_ne_bytes(word))
+    };
+    next_word()?;
+    for _arguments_and_variables in 0..2 {
+        while next_word()? != 0 {}
+    }
+    let mut auxiliary = Vec::new();
+    while let entry @ (1.., _) = (next_word()?, next_word()?) {
+        auxiliary.push(entry);
+    }
+    Some((bytes, auxiliary))
+}

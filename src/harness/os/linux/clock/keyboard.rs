@@ -1,0 +1,83 @@
+//! Notices when a program looks for a key, and finds the timeout of a read of the terminal.
+
+use std::fs::Metadata;
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::time::Duration;
+
+use super::caller::Caller;
+use crate::harness::os::clock::Polls;
+use crate::harness::os::linux::descriptors::{DEV_TTY, Descriptors};
+use crate::harness::os::linux::{proc, syscall, text_after};
+use crate::harness::os::pty::{Pty, ReadTimer};
+
+#[derive(Default)]
+pub struct Keyboard {
+    pub polls: Polls,
+    typed_at: Duration,
+}
+
+/// How a read of the terminal will go.
+pub enum Read {
+    /// At once, with nothing.
+    Empty,
+    /// With no timer of the terminal's.
+    Untimed,
+    /// It must not begin before a key is there. It gives up after this time, if there is one.
+    AwaitsKey(Option<Duration>),
+    /// It waits this long for more bytes.
+    AwaitsMore(Duration),
+}
+
+pub fn is_terminal(file: &Metadata, pty: &Pty) -> bool {
+    file.file_type().is_char_device() && [pty.device, DEV_TTY].contains(&file.rdev())
+}
+
+impl Keyboard {
+    pub fn note_typed(&mut self, now: Duration) {
+        *self = Self { polls: Polls::default(), typed_at: now };
+    }
+
+    /// Of a call such as `poll`, which may be about anything.
+    pub fn note_wait(&mut self, caller: &Caller, pty: &Pty, now: Duration, returns_at_once: bool) {
+        if self.polls.last == Some(now) {
+            return;
+        }
+        let descriptors = Descriptors::new(caller.id, pty);
+        let sleep = syscall::sleep_in(caller.call.number, caller.call.args, descriptors);
+        if sleep.is_some_and(|sleep| sleep.sources.terminal) {
+            self.note_look(pty, now, returns_at_once);
+        }
+    }
+
+    /// Taking a key that is there is no look for another, unless the program came for it by polling.
+    pub fn note_look(&mut self, pty: &Pty, now: Duration, returns_at_once: bool) {
+        let counts =
+            || (returns_at_once && now > self.typed_at) || !pty.has_unread_input().unwrap_or(true);
+        if self.polls.last != Some(now) && counts() {
+            self.polls = Polls { last: Some(now), before: self.polls.last };
+        }
+    }
+
+    pub fn note_read(&mut self, caller: &Caller, pty: &Pty, now: Duration) -> Read {
+        let timer = pty.read_timer();
+        let returns_at_once =
+            timer == ReadTimer::ForFirstByte(Duration::ZERO) || is_nonblocking(caller);
+        self.note_look(pty, now, returns_at_once);
+        if timer == ReadTimer::None && !returns_at_once {
+            return Read::Untimed;
+        }
+        match (timer, pty.has_unread_input().unwrap_or(true)) {
+            (_, false) if returns_at_once => Read::Empty,
+            (ReadTimer::ForFirstByte(timeout), false) => Read::AwaitsKey(Some(timeout)),
+            (ReadTimer::BetweenBytes(_), false) => Read::AwaitsKey(None),
+            (ReadTimer::BetweenBytes(timeout), true) => Read::AwaitsMore(timeout),
+            _ => Read::Untimed,
+        }
+    }
+}
+
+fn is_nonblocking(caller: &Caller) -> bool {
+    let info = proc::read(caller.id, &format!("fdinfo/{}", caller.int(0))).unwrap_or_default();
+    let flags = text_after(&info, "flags:\t").and_then(|rest| rest.lines().next());
+    flags.and_then(|flags| i32::from_str_radix(flags, 8).ok()).unwrap_or(0) & libc::O_NONBLOCK != 0
+}

@@ -1,0 +1,76 @@
+//! The registers and the calls of aarch64. `x86_64.rs` says what each item is for.
+
+use super::Call;
+use crate::harness::os::linux::tracing::Tracee;
+
+pub const ARCHITECTURE: seccompiler::TargetArch = seccompiler::TargetArch::aarch64;
+pub const VDSO_FUNCTIONS: &[(&str, u64)] = &[("clock_gettime", 0), ("gettimeofday", 64)];
+const LENGTH_OF_SVC: u64 = 4;
+const NUMBER: usize = 8;
+const NO_CALL: i32 = -1;
+
+pub mod older_calls {
+    pub const ALARM: Option<i64> = None;
+    pub const EPOLL_WAIT: Option<i64> = None;
+    pub const OPEN: Option<i64> = None;
+    pub const POLL: Option<i64> = None;
+    pub const SELECT: Option<i64> = None;
+    pub const TIME: Option<i64> = None;
+    pub const IO_PGETEVENTS: Option<i64> = Some(292);
+}
+
+#[derive(Clone, Copy)]
+pub struct Registers(libc::user_regs_struct);
+
+impl Registers {
+    pub fn of(thread: Tracee) -> Option<Self> {
+        thread.registers().map(Self)
+    }
+
+    pub fn call(&self) -> Call {
+        let args = std::array::from_fn(|index: usize| self.0.regs[index]);
+        Call { number: self.0.regs[NUMBER] as i64, args }
+    }
+
+    pub fn result(&self) -> i64 {
+        self.0.regs[0] as i64
+    }
+
+    /// By then the kernel has forgotten the call.
+    pub fn result_before_signal(&self) -> Option<i64> {
+        None
+    }
+
+    pub fn stack(&self) -> u64 {
+        self.0.sp
+    }
+
+    pub fn move_stack(mut self, thread: Tracee, stack: u64) -> Option<()> {
+        self.0.sp = stack;
+        thread.set_registers(self.0)
+    }
+
+    pub fn replace_call(mut self, thread: Tracee, call: Call) -> Option<()> {
+        self.0.regs[..6].copy_from_slice(&call.args);
+        thread.set_registers(self.0)?;
+        thread.set_call_number(call.number as i32)
+    }
+
+    pub fn answer(self, thread: Tracee, result: i64) -> Option<()> {
+        thread.set_call_number(NO_CALL)?;
+        self.finish(thread, result)
+    }
+
+    pub fn finish(mut self, thread: Tracee, result: i64) -> Option<()> {
+        self.0.regs[0] = result as u64;
+        thread.set_registers(self.0)
+    }
+
+    pub fn call_again(mut self, thread: Tracee, call: Call) -> Option<()> {
+        self.0.regs[..6].copy_from_slice(&call.args);
+        self.0.regs[NUMBER] = call.number as u64;
+        self.0.pc -= LENGTH_OF_SVC;
+        thread.set_registers(self.0)?;
+        thread.set_call_number(NO_CALL)
+    }
+}

@@ -1,0 +1,35 @@
+//! What differs by processor in a stopped thread: where a system call lies in its registers.
+
+#[cfg_attr(target_arch = "x86_64", path = "x86_64.rs")]
+#[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
+mod this;
+
+pub use this::{ARCHITECTURE, Registers, VDSO_FUNCTIONS, older_calls};
+
+/// Of the machine code in the `.s` file. Its last 8 bytes are for the address of the dial.
+pub const STUBS_SIZE: usize = 256;
+
+/// The kernel's own results of an interrupted call, which a program never sees. By these two the
+/// call is made again, unless a handler has run that lacks SA_RESTART, or unless any has.
+pub const RESTARTS: i64 = -512;
+pub const RESTARTS_UNLESS_HANDLED: i64 = -514;
+const RESTARTS_ALWAYS: i64 = -513;
+const RESUMES: i64 = -516;
+pub const INTERRUPTED: i64 = -(libc::EINTR as i64);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Call {
+    pub number: i64,
+    pub args: [u64; 6],
+}
+
+impl Call {
+    pub fn with(mut self, index: usize, value: u64) -> Self {
+        self.args[index] = value;
+        self
+    }
+}
+
+pub fn is_interruption(result: i64) -> bool {
+    [INTERRUPTED, RESTARTS, RESTARTS_ALWAYS, RESTARTS_UNLESS_HANDLED, RESUMES].contains(&result)
+}

@@ -1,0 +1,301 @@
+//! The system calls with which one process controls another, made safe to call.
+#![allow(unsafe_code)]
+
+use std::ffi::{c_int, c_long, c_void};
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::sync::Once;
+use std::time::Duration;
+use std::{io, mem, ptr};
+
+use libc::user_regs_struct;
+
+#[cfg(target_env = "gnu")]
+type Request = libc::c_uint;
+#[cfg(not(target_env = "gnu"))]
+type Request = c_int;
+
+/// It is ignored by default, and no test is likely to have a use for it.
+const ROUSING_SIGNAL: c_int = libc::SIGURG;
+/// The rousing signal can come just before the wait that it is meant for, so it comes again.
+const ROUSING_AGAIN: Duration = Duration::from_micros(500);
+const TFD_IOC_SET_TICKS: u32 = 0x4008_5400;
+
+/// A thread, by its id. Requests about it must come from the thread that has seized it, and they
+/// give `None` if it has been killed in the meantime.
+#[derive(Clone, Copy)]
+pub struct Tracee(pub u32);
+
+/// Why a tracee has stopped.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stop {
+    Gone,
+    /// At a call that a seccomp filter has picked.
+    Filtered,
+    /// At the entry or the exit of a call, after `run_to_call`.
+    AtCall,
+    Forked,
+    Executed,
+    /// By `interrupt`, or it is new, or it has been continued.
+    Interrupted,
+    Suspended,
+    Signalled(c_int),
+}
+
+impl Stop {
+    fn of(status: c_int) -> Self {
+        match (status >> 16, libc::WSTOPSIG(status)) {
+            _ if !libc::WIFSTOPPED(status) => Self::Gone,
+            (0, signal) if signal == libc::SIGTRAP | 0x80 => Self::AtCall,
+            (0, signal) => Self::Signalled(signal),
+            (libc::PTRACE_EVENT_SECCOMP, _) => Self::Filtered,
+            (libc::PTRACE_EVENT_EXEC, _) => Self::Executed,
+            (libc::PTRACE_EVENT_STOP, libc::SIGTRAP) => Self::Interrupted,
+            (libc::PTRACE_EVENT_STOP, _) => Self::Suspended,
+            _ => Self::Forked,
+        }
+    }
+}
+
+/// The next stop of one of this thread's tracees, or of the one that is given. `None` if there is
+/// none yet, or a signal has ended the wait; an error if there is no such tracee.
+pub fn next_stop(of: Option<Tracee>, waits: bool) -> io::Result<Option<(Tracee, Stop)>> {
+    // Tracees always count as clones, and the supervisors that this thread has started do not.
+    let options = libc::__WCLONE | libc::__WNOTHREAD | if waits { 0 } else { libc::WNOHANG };
+    let mut status = 0;
+    // SAFETY: the pointer is to a live local.
+    match unsafe { libc::waitpid(of.map_or(-1, Tracee::id), &mut status, options) } {
+        -1 => match io::Error::last_os_error() {
+            error if error.kind() == io::ErrorKind::Interrupted => Ok(None),
+            error => Err(error),
+        },
+        0 => Ok(None),
+        id => Ok(Some((Tracee(id as u32), Stop::of(status)))),
+    }
+}
+
+impl Tracee {
+    /// It is killed if this thread ends.
+    pub fn seize(self, more_options: c_int) -> io::Result<()> {
+        let options = libc::PTRACE_O_TRACESYSGOOD | libc::PTRACE_O_EXITKILL | more_options;
+        self.order(libc::PTRACE_SEIZE, options).ok_or_else(io::Error::last_os_error)
+    }
+
+    pub fn interrupt(self) -> Option<()> {
+        self.order(libc::PTRACE_INTERRUPT, 0)
+    }
+
+    /// A `signal` of 0 is none.
+    pub fn run(self, signal: c_int) -> Option<()> {
+        self.order(libc::PTRACE_CONT, signal)
+    }
+
+    pub fn run_to_call(self, signal: c_int) -> Option<()> {
+        self.order(libc::PTRACE_SYSCALL, signal)
+    }
+
+    pub fn stay_suspended(self) -> Option<()> {
+        self.order(libc::PTRACE_LISTEN, 0)
+    }
+
+    pub fn detach(self, signal: c_int) -> Option<()> {
+        self.order(libc::PTRACE_DETACH, signal)
+    }
+
+    /// After a fork, the id of the child; after an exec, the id that the thread had before.
+    pub fn id_in_event(self) -> Option<u32> {
+        let mut id: libc::c_ulong = 0;
+        // SAFETY: the request writes one such number.
+        let result =
+            unsafe { libc::ptrace(libc::PTRACE_GETEVENTMSG, self.id(), 0usize, &raw mut id) };
+        (result != -1).then_some(id as u32)
+    }
+
+    /// `None` too if it runs 32-bit code, whose registers take less room.
+    pub fn registers(self) -> Option<user_regs_struct> {
+        // SAFETY: all zeros are valid registers.
+        let mut registers: user_regs_struct = unsafe { mem::zeroed() };
+        // SAFETY: the registers are plain numbers.
+        unsafe { self.exchange(libc::PTRACE_GETREGSET, libc::NT_PRSTATUS, &mut registers)? };
+        Some(registers)
+    }
+
+    pub fn set_registers(self, mut registers: user_regs_struct) -> Option<()> {
+        // SAFETY: the request only reads.
+        unsafe { self.exchange(libc::PTRACE_SETREGSET, libc::NT_PRSTATUS, &mut registers) }
+    }
+
+    /// Here the number of the call that is being entered is not among the other registers.
+    #[cfg(target_arch = "aarch64")]
+    pub fn set_call_number(self, mut number: c_int) -> Option<()> {
+        const NT_ARM_SYSTEM_CALL: c_int = 0x404;
+        // SAFETY: the request only reads.
+        unsafe { self.exchange(libc::PTRACE_SETREGSET, NT_ARM_SYSTEM_CALL, &mut number) }
+    }
+
+    /// Reads from its memory, as far as the program itself could, and tells how far that was.
+    pub fn read(self, address: u64, bytes: &mut [u8]) -> usize {
+        let local = span(bytes.as_mut_ptr().cast(), bytes.len());
+        let remote = span(address as *mut c_void, bytes.len());
+        // SAFETY: in this process, only `bytes` is written.
+        usize::try_from(unsafe { libc::process_vm_readv(self.id(), &local, 1, &remote, 1, 0) })
+            .unwrap_or(0)
+    }
+
+    pub fn read_words<const N: usize>(self, address: u64) -> Option<[u64; N]> {
+        let mut words = [[0; 8]; N];
+        let length = self.read(address, words.as_flattened_mut());
+        (length == 8 * N).then(|| words.map(u64::from_ne_bytes))
+    }
+
+    /// `None` if the program could not write there itself.
+    pub fn write(self, address: u64, bytes: &[u8]) -> Option<()> {
+        let local = span(bytes.as_ptr().cast_mut().cast(), bytes.len());
+        let remote = span(address as *mut c_void, bytes.len());
+        // SAFETY: in this process, only `bytes` is read.
+        let written = unsafe { libc::process_vm_writev(self.id(), &local, 1, &remote, 1, 0) };
+        (written == bytes.len() as isize).then_some(())
+    }
+
+    pub fn write_words<const N: usize>(self, address: u64, words: [u64; N]) -> Option<()> {
+        self.write(address, words.map(u64::to_ne_bytes).as_flattened())
+    }
+
+    fn id(self) -> libc::pid_t {
+        self.0 as libc::pid_t
+    }
+
+    /// For the requests that take a plain number.
+    fn order(self, request: Request, number: c_int) -> Option<()> {
+        // SAFETY: no caller's request takes an address.
+        (unsafe { libc::ptrace(request, self.id(), 0usize, number as usize) } != -1).then_some(())
+    }
+
+    /// # Safety
+    /// If the request writes, any bytes must be a valid `T`.
+    unsafe fn exchange<T>(self, request: Request, set: c_int, value: &mut T) -> Option<()> {
+        let mut place = span(ptr::from_mut(value).cast(), size_of::<T>());
+        // SAFETY: the kernel keeps within `place`.
+        let result = unsafe { libc::ptrace(request, self.id(), set as usize, &raw mut place) };
+        (result != -1 && place.iov_len == size_of::<T>()).then_some(())
+    }
+}
+
+fn span(start: *mut c_void, length: usize) -> libc::iovec {
+    libc::iovec { iov_base: start, iov_len: length }
+}
+
+/// What a timer of `timer_create` tells the program when it runs out.
+pub struct TimerSignal {
+    pub signal: c_int,
+    pub timer: c_int,
+    pub overruns: c_int,
+    pub value: u64,
+}
+
+/// Sends it to a process, or to one of its threads.
+pub fn send_timer_signal(process: u32, thread: Option<u32>, sent: &TimerSignal) {
+    let mut info: [c_int; 32] = [0; 32];
+    let [low, high] = [sent.value as c_int, (sent.value >> 32) as c_int];
+    info[..8].copy_from_slice(&[
+        sent.signal,
+        0,
+        libc::SI_TIMER,
+        0,
+        sent.timer,
+        sent.overruns,
+        low,
+        high,
+    ]);
+    let (process, signal) = (c_long::from(process), c_long::from(sent.signal));
+    // SAFETY: `info` has the size of a `siginfo_t`, and is only read.
+    unsafe {
+        match thread.map(c_long::from) {
+            Some(id) => libc::syscall(libc::SYS_rt_tgsigqueueinfo, process, id, signal, &info),
+            None => libc::syscall(libc::SYS_rt_sigqueueinfo, process, signal, &info),
+        }
+    };
+}
+
+/// Makes a timerfd readable, as if it had run out so often.
+pub fn set_ticks(timer: &OwnedFd, ticks: u64) -> io::Result<()> {
+    // SAFETY: the request reads one such number.
+    match unsafe { libc::ioctl(timer.as_raw_fd(), TFD_IOC_SET_TICKS as _, &raw const ticks) } {
+        -1 => Err(io::Error::last_os_error()),
+        _ => Ok(()),
+    }
+}
+
+/// Gives `next_stop` a timeout, for the thread that made this. Nothing else can wait for a stop:
+/// no descriptor tells of one, and SIGCHLD goes to any thread of the process.
+pub struct Rouser(libc::timer_t);
+
+impl Rouser {
+    pub fn new() -> io::Result<Self> {
+        extern "C" fn do_nothing(_: c_int) {}
+        static HANDLER: Once = Once::new();
+        // SAFETY: all zeros are valid for these structures, and the handler does nothing. It is
+        // installed without SA_RESTART, so that it ends a wait.
+        unsafe {
+            let mut action: libc::sigaction = mem::zeroed();
+            action.sa_sigaction = do_nothing as *const () as libc::sighandler_t;
+            HANDLER.call_once(|| _ = libc::sigaction(ROUSING_SIGNAL, &action, ptr::null_mut()));
+            libc::sigaddset(&mut action.sa_mask, ROUSING_SIGNAL);
+            libc::pthread_sigmask(libc::SIG_UNBLOCK, &action.sa_mask, ptr::null_mut());
+
+            let mut event: libc::sigevent = mem::zeroed();
+            event.sigev_notify = libc::SIGEV_THREAD_ID;
+            event.sigev_signo = ROUSING_SIGNAL;
+            event.sigev_notify_thread_id = rustix::thread::gettid().as_raw_nonzero().get();
+            let mut timer = ptr::null_mut();
+            match libc::timer_create(libc::CLOCK_MONOTONIC, &mut event, &mut timer) {
+                -1 => Err(io::Error::last_os_error()),
+                _ => Ok(Self(timer)),
+            }
+        }
+    }
+
+    /// Zero turns it off.
+    pub fn rouse_after(&self, time: Duration) {
+        let of = |time: Duration| libc::timespec {
+            tv_sec: time.as_secs() as _,
+            tv_nsec: time.subsec_nanos().into(),
+        };
+        let times = libc::itimerspec { it_value: of(time), it_interval: of(ROUSING_AGAIN) };
+        // SAFETY: the timer is alive, and the times are only read.
+        unsafe { libc::timer_settime(self.0, 0, &times, ptr::null_mut()) };
+    }
+}
+
+impl Drop for Rouser {
+    fn drop(&mut self) {
+        // SAFETY: the timer is not used again.
+        unsafe { libc::timer_delete(self.0) };
+    }
+}
+
+/// The machine code in the processor's file, which stands in for the functions of the vDSO.
+pub fn vdso_stubs() -> &'static [u8; super::processor::STUBS_SIZE] {
+    unsafe extern "C" {
+        static session_runner_vdso_stubs: [u8; super::processor::STUBS_SIZE];
+    }
+    // SAFETY: the assembler has laid out exactly so many read-only bytes under that name.
+    unsafe { &session_runner_vdso_stubs }
+}
+
+macro_rules! assemble_stubs {
+    ($file:literal) => {
+        std::arch::global_asm!(
+            ".pushsection .rodata",
+            ".balign 16",
+            ".globl session_runner_vdso_stubs",
+            ".hidden session_runner_vdso_stubs",
+            "session_runner_vdso_stubs:",
+            include_str!($file),
+            ".popsection",
+        );
+    };
+}
+#[cfg(target_arch = "x86_64")]
+assemble_stubs!("processor/x86_64.s");
+#[cfg(target_arch = "aarch64")]
+assemble_stubs!("processor/aarch64.s");

@@ -1,0 +1,103 @@
+//! Lets a program's time pass under the clock, up to where the next key or frame belongs.
+
+use std::time::Duration;
+
+use super::dialogue::Dialogue;
+use super::halt::Halt;
+use super::waiting::patience::HORIZON;
+use super::waiting::{Asked, Move, Passage, WaitGoal, is_polling};
+use crate::harness::os::clock::Rest;
+use crate::harness::transcript::{Broken, Doubt, Stall};
+
+/// What time goes on for, once the fixed length has passed.
+#[derive(Clone, Copy)]
+pub enum Until<'a> {
+    Nothing,
+    /// The program has read what was typed.
+    Taken,
+    /// It has also turned to the terminal for more.
+    Turned {
+        asked: Asked,
+        next_is_signal: bool,
+    },
+    Shown(&'a str),
+}
+
+pub fn pass(dialogue: &mut Dialogue, length: Duration, until: Until) -> Result<(), Halt> {
+    let asked = if let Until::Turned { asked, .. } = until { asked } else { Asked::Keys };
+    dialogue.begin_wait(WaitGoal::FRAME, asked);
+    let earliest_end = dialogue.link.program_time() + length;
+    let mut passage = Passage::until(earliest_end);
+    // The last time that all its threads slept, and the real time of that.
+    let mut last_rest: Option<(Rest, Duration)> = None;
+    loop {
+        if let Some(rest) = dialogue.look_for_rest()? {
+            let real = dialogue.link.timeout.used();
+            last_rest = Some((rest, real));
+            let is_there = passage.is_time_up(&rest)
+                && has_reached(dialogue, until, &rest, rest.now - earliest_end)?;
+            if rest.request.is_some() {
+                dialogue.note_doubt(Doubt::Connection);
+            }
+            match passage.next_move(&rest, is_there, real) {
+                Move::Done => return dialogue.update_window(),
+                Move::AdvanceTo(time) => dialogue.advance_to(time)?,
+                Move::Hold => dialogue.hold()?,
+                Move::GiveUp => return Err(Broken::Stalled(never_reached(until)).into()),
+            }
+        } else {
+            dialogue.link.nap(dialogue.nap_time())?;
+        }
+        if dialogue.link.timeout.check().is_err() {
+            let limit = dialogue.link.timeout.limit;
+            let stall = match last_rest.filter(|(_, real)| *real > limit / 2) {
+                None => Stall::NeverSleeps(limit),
+                Some((rest, _)) if rest.request.is_some() => Stall::AwaitsOutside(limit),
+                Some((rest, _)) if rest.now <= earliest_end && !passage.is_time_up(&rest) => {
+                    Stall::TooManyTimers(limit)
+                }
+                Some(_) => never_reached(until),
+            };
+            return Err(Broken::Stalled(stall).into());
+        }
+    }
+}
+
+/// `overtime` has passed since the fixed length.
+fn has_reached(
+    dialogue: &mut Dialogue,
+    until: Until,
+    rest: &Rest,
+    overtime: Duration,
+) -> Result<bool, Halt> {
+    let link = &mut dialogue.link;
+    let (asked, next_is_signal) = match until {
+        Until::Nothing => return Ok(true),
+        Until::Shown(text) => return Ok(link.model.shows(text)),
+        _ if link.is_output_stopped()? => return Ok(true),
+        Until::Taken => return Ok(!link.pty.has_unread_input()?),
+        Until::Turned { asked, next_is_signal } => (asked, next_is_signal),
+    };
+    let has_turned = !link.pty.has_unread_input()? && (link.is_reading() || is_polling(rest));
+    let sleeps_for_good = rest.next_due.is_none() && rest.request.is_none();
+    if !has_turned {
+        // Ctrl-C is for that.
+        return Ok(sleeps_for_good && next_is_signal);
+    }
+    // A thread that is always reading can hide work, so `prompt` has a say.
+    if asked == Asked::NewLine && dialogue.is_at_prompt()? == Some(false) {
+        if !sleeps_for_good && overtime < HORIZON {
+            return Ok(false);
+        }
+        dialogue.note_doubt(Doubt::PromptDiffers);
+    }
+    Ok(true)
+}
+
+fn never_reached(until: Until) -> Stall {
+    match until {
+        Until::Shown(text) => Stall::NeverShows(text.to_owned()),
+        Until::Taken => Stall::NeverTakesKey,
+        Until::Turned { .. } | Until::Nothing => Stall::NeverTurns,
+    }
+}
