@@ -118,7 +118,12 @@ impl Interception {
     ) -> Result<Outcome> {
         let is_due = left.is_none() && is_interruption(result);
         Ok(Outcome::Result(match then {
-            Then::EndWait(timeout) => waits::finish(caller, &timeout, result, left),
+            Then::EndWait(timeout) => {
+                if is_due {
+                    caller.process.spin.note_timeout(caller.id.thread, caller.call.number);
+                }
+                waits::finish(caller, &timeout, result, left)
+            }
             Then::EndHold(_) => return Ok(Outcome::Again),
             Then::NoteFilter(_) if result != 0 => return Err(no_filter(result)),
             Then::NoteFilter(filter) => {
@@ -176,7 +181,7 @@ impl Interception {
         let now = self.time.now;
         match kind {
             Kind::ReadsClock if caller.process.dial.is_spent(caller.thread()) => {
-                Some(hold(caller, now))
+                Some(hold(caller.process.spin.hold(), now))
             }
             Kind::ReadsClock => hold_if_spinning(caller, now)
                 .or_else(|| readings::read_clock(caller, &self.time).map(Plan::Answer)),
@@ -214,13 +219,17 @@ impl Interception {
         if is_about_descriptors {
             self.keyboard.note_wait(caller, pty, now, deadline <= now);
         }
+        if deadline <= now && is_about_descriptors {
+            return hold_if_spinning(caller, now);
+        }
         if deadline <= now {
-            match timeout.waits_for {
-                _ if caller.process.spin.is_spent_by_glance() => return Some(hold(caller, now)),
-                WaitsFor::Descriptors | WaitsFor::Sets => return None,
-                // The kernel would really sleep, by its timers' slack.
-                WaitsFor::Time => return Some(Plan::Answer(0)),
-                WaitsFor::Other => {}
+            let spin = &mut caller.process.spin;
+            if let Some(length) = spin.after_overdue_wait(caller.id.thread, caller.call.number) {
+                return Some(hold(length, now));
+            }
+            // The kernel would really sleep, by its timers' slack.
+            if timeout.waits_for == WaitsFor::Time {
+                return Some(Plan::Answer(0));
             }
         }
         let endless = waits::without_timeout(caller.call, &timeout);
@@ -264,11 +273,10 @@ impl Interception {
 
 /// For a call that returns at once.
 fn hold_if_spinning(caller: &mut Caller, now: Duration) -> Option<Plan<Sequel>> {
-    caller.process.spin.is_spent_by_glance().then(|| hold(caller, now))
+    Some(hold(caller.process.spin.after_glance()?, now))
 }
 
-fn hold(caller: &Caller, now: Duration) -> Plan<Sequel> {
-    let length = caller.process.spin.hold();
+fn hold(length: Duration, now: Duration) -> Plan<Sequel> {
     Plan::Watch(waits::ENDLESS_SLEEP, Then::EndHold(length).at(Some(now + length)))
 }
 

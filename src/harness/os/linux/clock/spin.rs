@@ -1,48 +1,93 @@
-//! When time creeps for a process that never sleeps. There is no I/O here.
+//! When time creeps for a process that does not sleep. There is no I/O here.
 //!
 //! A thread that has used up its process's allowance is held as if it slept, so creeping is as exact
 //! as any sleep. The first hold takes no time: the thread may only be waiting for another to finish.
 
 use std::time::Duration;
 
-/// How much a process may do before a thread of it is held, and for how long.
-struct Stage {
+/// How much a process may do before a thread of it is held.
+struct Allowance {
     readings: u64,
     /// Calls that return at once, such as polls. Each costs a stop.
     glances: u64,
-    hold: Duration,
 }
 
-const STAGES: [Stage; 3] = [
-    Stage { readings: 100_000, glances: 5000, hold: Duration::ZERO },
-    Stage { readings: 100_000, glances: 5000, hold: CREEP },
-    Stage { readings: 1000, glances: 20, hold: CREEP },
-];
-const CREEP: Duration = Duration::from_millis(10);
+/// Before each of the first two holds. It is far more than programs use that do not spin.
+const AT_FIRST: Allowance = Allowance { readings: 100_000, glances: 5000 };
+/// The same for a process that is known to spin, as a game may for the end of each frame.
+const WHEN_KNOWN: Allowance = Allowance { readings: 10_000, glances: 50 };
+const WHILE_CREEPING: Allowance = Allowance { readings: 1000, glances: 10 };
+/// Holds are short at first, so that a short spin ends on time.
+const SHORT_HOLDS: u32 = 20;
+const SHORT_HOLD: Duration = Duration::from_millis(1);
+const LONG_HOLD: Duration = Duration::from_millis(10);
+/// A real wait ends a little after its deadline, and some code waits again and again until it has.
+/// After this many such waits, the least time passes that can.
+const OVERDUE_WAITS: u32 = 3;
+const NUDGE: Duration = Duration::from_nanos(1);
 
 #[derive(Clone, Copy, Default)]
 pub struct Spin {
-    stage: usize,
+    is_known: bool,
+    /// The rest is since the process last slept.
+    holds: u32,
     glances: u64,
+    /// The thread whose wait has just timed out, that call's number, and how often it has come again.
+    overdue: Option<(u32, i64, u32)>,
 }
 
 impl Spin {
     pub fn readings_allowed(&self) -> u64 {
-        STAGES[self.stage].readings
+        self.allowance().readings
     }
 
-    /// Counts a glance, and tells whether it was one too many.
-    pub fn is_spent_by_glance(&mut self) -> bool {
-        self.glances += 1;
-        self.glances > STAGES[self.stage].glances
-    }
-
+    /// For how long to hold a thread once the allowance is spent.
     pub fn hold(&self) -> Duration {
-        STAGES[self.stage].hold
+        match self.holds {
+            0 => Duration::ZERO,
+            1..=SHORT_HOLDS => SHORT_HOLD,
+            _ => LONG_HOLD,
+        }
     }
 
-    /// After a hold.
-    pub fn go_on(&mut self) {
-        *self = Self { stage: (self.stage + 1).min(STAGES.len() - 1), glances: 0 };
+    /// Counts a glance, and gives a hold if it was one too many.
+    pub fn after_glance(&mut self) -> Option<Duration> {
+        self.glances += 1;
+        (self.glances > self.allowance().glances).then(|| self.hold())
+    }
+
+    /// The same for a sleep, or a wait for a lock, whose time is up before it begins.
+    pub fn after_overdue_wait(&mut self, thread: u32, call: i64) -> Option<Duration> {
+        if let Some((_, _, times)) = self.overdue.as_mut().filter(|it| (it.0, it.1) == (thread, call)) {
+            *times += 1;
+            if *times == OVERDUE_WAITS {
+                return Some(NUDGE);
+            }
+        }
+        self.after_glance()
+    }
+
+    pub fn note_timeout(&mut self, thread: u32, call: i64) {
+        self.overdue.get_or_insert((thread, call, 0));
+    }
+
+    pub fn note_hold(&mut self, length: Duration) {
+        if length != NUDGE {
+            self.is_known |= !length.is_zero();
+            self.holds = self.holds.saturating_add(1);
+            self.glances = 0;
+        }
+    }
+
+    pub fn note_sleep(&mut self) {
+        *self = Self { is_known: self.is_known, ..Self::default() };
+    }
+
+    fn allowance(&self) -> Allowance {
+        match (self.holds, self.is_known) {
+            (2.., _) => WHILE_CREEPING,
+            (_, true) => WHEN_KNOWN,
+            (_, false) => AT_FIRST,
+        }
     }
 }

@@ -143,7 +143,7 @@ impl Tree {
                 (&call.then, self.processes.get_mut(&id.process))
             {
                 self.calls.time.crept += *length;
-                process.spin.go_on();
+                process.spin.note_hold(*length);
             }
         }
         self.show_time();
@@ -161,7 +161,7 @@ impl Tree {
         let spinning: Vec<u32> = held.map(|thread| thread.id.process).collect();
         for (&id, process) in &mut self.processes {
             if !spinning.contains(&id) {
-                process.spin = Spin::default();
+                process.spin.note_sleep();
             }
             // The first thread may have ended before the others.
             let others = self.threads.values().filter(|thread| thread.id.process == id);
