@@ -104,6 +104,10 @@ pub fn command(
     if session.has_styles() {
         command.env_remove("NO_COLOR");
     }
+    // On several processors, Go runs timers that are due together in a race.
+    if settings.clock.is_some() {
+        command.env("GOMAXPROCS", "1");
+    }
     command.envs(settings.env.iter().map(|variable| (&variable.name, expand(&variable.value))));
     command
 }
