@@ -11,7 +11,7 @@ use crate::harness::support::error::{Error, Result};
 pub trait Clock {
     fn now(&self) -> Duration;
 
-    /// Attends to the program until it may have fallen asleep, or `longest` has really passed.
+    /// Attends to the program until it may have fallen asleep, and for no longer than `longest`.
     /// False if it has no process left.
     fn serve(&mut self, pty: &Pty, longest: Duration) -> Result<bool>;
 

@@ -8,7 +8,7 @@ use super::dialogue::Dialogue;
 use super::halt::Halt;
 use super::real_pace::{Paced, RealPace, rounded_up};
 use super::secrecy::Secrecy;
-use super::waiting::patience::longest_delay;
+use super::waiting::patience::{BETWEEN_CLOCKED_LOOKS, longest_delay};
 use super::waiting::{Asked, Before, WaitGoal};
 use crate::harness::screen::{Code, Key, Modes, Window};
 use crate::harness::transcript::presses::{self, Opening, Press, Wait};
@@ -147,8 +147,8 @@ impl Attended {
             let has_come = self.is_leaving || dialogue.link.builder.driver.peek(0).is_some();
             let real = dialogue.link.real_time();
             let (nap, is_resting) = match self.pace.keep(dialogue, has_come)? {
-                Paced::Running(nap) => (Some(nap), false),
-                Paced::Resting(nap) => (Some(nap), true),
+                Paced::Running => (Some(BETWEEN_CLOCKED_LOOKS), false),
+                Paced::Resting(nap) => (Some(nap.min(BETWEEN_CLOCKED_LOOKS)), true),
                 Paced::ReadyForKey => (None, true),
             };
             if self.opening.is_none() && self.pace.has_begun() {

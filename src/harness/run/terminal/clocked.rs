@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::dialogue::Dialogue;
 use super::halt::Halt;
-use super::waiting::patience::HORIZON;
+use super::waiting::patience::{BETWEEN_CLOCKED_LOOKS, HORIZON};
 use super::waiting::{Asked, Move, Passage, WaitGoal, is_polling};
 use crate::harness::os::clock::Rest;
 use crate::harness::transcript::{Broken, Doubt, Stall};
@@ -30,8 +30,13 @@ pub fn pass(dialogue: &mut Dialogue, length: Duration, until: Until) -> Result<(
     let mut passage = Passage::until(earliest_end);
     // The last time that all its threads slept, and the real time of that.
     let mut last_rest: Option<(Rest, Duration)> = None;
+    let mut still_true: Option<Rest> = None;
     loop {
-        if let Some(rest) = dialogue.look_for_rest()? {
+        let rest = match still_true.take() {
+            Some(rest) => Some(rest),
+            None => dialogue.look_for_rest()?,
+        };
+        if let Some(rest) = rest {
             let real = dialogue.link.timeout.used();
             last_rest = Some((rest, real));
             let is_there = passage.is_time_up(&rest)
@@ -41,21 +46,24 @@ pub fn pass(dialogue: &mut Dialogue, length: Duration, until: Until) -> Result<(
             }
             match passage.next_move(&rest, is_there, real) {
                 Move::Done => return dialogue.update_window(),
-                Move::AdvanceTo(time) => dialogue.advance_to(time)?,
-                Move::Hold => dialogue.hold()?,
+                Move::AdvanceTo(now) => {
+                    dialogue.link.advance_to(now)?;
+                    let wakes_none = rest.next_due.is_none_or(|due| due > now);
+                    still_true = wakes_none.then_some(Rest { now, ..rest });
+                }
+                Move::Hold => dialogue.note_asleep(),
                 Move::GiveUp => return Err(Broken::Stalled(never_reached(until)).into()),
             }
-        } else {
-            dialogue.link.nap(dialogue.nap_time())?;
+        }
+        if still_true.is_none() {
+            dialogue.link.nap(BETWEEN_CLOCKED_LOOKS)?;
         }
         if dialogue.link.timeout.check().is_err() {
             let limit = dialogue.link.timeout.limit;
             let stall = match last_rest.filter(|(_, real)| *real > limit / 2) {
                 None => Stall::NeverSleeps(limit),
                 Some((rest, _)) if rest.request.is_some() => Stall::AwaitsOutside(limit),
-                Some((rest, _)) if rest.now <= earliest_end && !passage.is_time_up(&rest) => {
-                    Stall::TooManyTimers(limit)
-                }
+                Some((rest, _)) if rest.now < earliest_end => Stall::TooManyTimers(limit),
                 Some(_) => never_reached(until),
             };
             return Err(Broken::Stalled(stall).into());

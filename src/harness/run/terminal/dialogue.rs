@@ -6,9 +6,7 @@ use super::awaited::Awaited;
 use super::halt::Halt;
 use super::link::Link;
 use super::timeout::Timeout;
-use super::waiting::patience::{
-    AFTERLIFE, BETWEEN_HELD_LOOKS, BETWEEN_LATE_LOOKS, QUIET_AFTERLIFE,
-};
+use super::waiting::patience::{AFTERLIFE, BETWEEN_LATE_LOOKS, QUIET_AFTERLIFE};
 use super::waiting::{
     Asked, Before, Decision, FrameWatch, LateWork, Observation, Pace, Response, Shown, WaitGoal,
     WaitPolicy, Watched,
@@ -216,30 +214,25 @@ impl<'a> Dialogue<'a> {
 
     /// One look under the clock. `None` unless every thread sleeps, with nothing on its way to it.
     pub fn look_for_rest(&mut self) -> Result<Option<Rest>, Halt> {
-        // The order is that of `look`. Asking for unread input hands it over.
+        // Asking for unread input hands it over, and taking output may wake a thread.
         self.link.pty.has_unread_input()?;
+        self.link.drain()?;
         let rest = self.link.look_for_rest()?.filter(|rest| !rest.has_ended);
-        let has_printed = self.link.drain()?;
+        let has_printed = rest.is_some() && self.link.drain()?;
         self.link.check_still_going()?;
         let is_asleep = rest.is_some() && !has_printed;
         let had_queries = self.link.answer_queries(is_asleep);
         let rest = rest.filter(|_| is_asleep && !had_queries);
         match rest {
             Some(rest) => self.check_not_left_suspended(rest.is_suspended)?,
-            None => self.keep_pace(&Activity::of(State::Running), has_printed || is_asleep),
+            None => self.keep_pace(&Activity::of(State::Running), false),
         }
         Ok(rest)
     }
 
-    pub fn advance_to(&mut self, time: Duration) -> Result<(), Halt> {
-        self.pace.hurry();
-        self.link.advance_to(time)
-    }
-
-    /// Lets a little real time pass for a program that is at rest under the clock.
-    pub fn hold(&mut self) -> Result<(), Halt> {
+    /// Makes room for another session, until the program is next seen to run.
+    pub fn note_asleep(&mut self) {
         self.running.set_asleep(true);
-        self.link.nap(BETWEEN_HELD_LOOKS)
     }
 
     /// Under the clock, `watch` sees only the windows that are asked for.

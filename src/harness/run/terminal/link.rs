@@ -217,6 +217,9 @@ impl Link {
         self.real_time.plan_gap(longest.unwrap_or_default());
         self.timeout.plan_gap(longest.unwrap_or_default());
         if self.serve_clock(longest.unwrap_or_default())? {
+            if !heeds_keys {
+                return Ok(false);
+            }
             longest = Some(Duration::ZERO);
         }
         let woken = self.pty.nap(&self.supervisor, longest, heeds_keys);

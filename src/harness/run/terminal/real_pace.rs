@@ -9,8 +9,6 @@ use super::halt::Halt;
 const GRAIN: Duration = Duration::from_millis(10);
 /// A program that has fallen further behind does not hurry to catch up.
 const MOST_BEHIND: Duration = Duration::from_millis(100);
-/// The keyboard is not heeded during a nap under the clock.
-const LONGEST_NAP: Duration = Duration::from_millis(5);
 
 #[derive(Default)]
 pub struct RealPace {
@@ -22,8 +20,8 @@ pub struct RealPace {
 }
 
 pub enum Paced {
-    /// Leave it alone for so long.
-    Running(Duration),
+    Running,
+    /// For so long, unless a key comes.
     Resting(Duration),
     ReadyForKey,
 }
@@ -37,7 +35,7 @@ impl RealPace {
     /// Takes one look, and lets the next timer fire if its time has really come.
     pub fn keep(&mut self, dialogue: &mut Dialogue, has_key_come: bool) -> Result<Paced, Halt> {
         let Some(rest) = dialogue.look_for_rest()? else {
-            return Ok(Paced::Running(dialogue.nap_time()));
+            return Ok(Paced::Running);
         };
         let real = dialogue.link.real_time();
         let next_due = rest.next_due.unwrap_or(Duration::MAX);
@@ -52,13 +50,13 @@ impl RealPace {
             self.key_at.get_or_insert(round);
         }
         if next_due <= self.key_at.unwrap_or(felt) {
-            dialogue.advance_to(next_due.max(rest.now))?;
+            dialogue.link.advance_to(next_due.max(rest.now))?;
             return Ok(Paced::Resting(Duration::ZERO));
         }
         let Some(key_at) = self.key_at.take() else {
-            return Ok(Paced::Resting(LONGEST_NAP.min(next_due - felt)));
+            return Ok(Paced::Resting(next_due - felt));
         };
-        dialogue.advance_to(key_at)?;
+        dialogue.link.advance_to(key_at)?;
         dialogue.update_window()?;
         Ok(Paced::ReadyForKey)
     }

@@ -249,7 +249,7 @@ impl Interception {
         }
         let now = self.time.now;
         match self.keyboard.note_read(caller, pty, now) {
-            Read::Untimed => None,
+            Read::AtOnce => None,
             Read::Empty => hold_if_spinning(caller, now),
             Read::AwaitsKey(timeout) => {
                 let entry = u64::from(caller.int(0) as u32) | (libc::POLLIN as u64) << 32;

@@ -18,10 +18,9 @@ pub struct Keyboard {
 
 /// How a read of the terminal will go.
 pub enum Read {
-    /// At once, with nothing.
+    AtOnce,
+    /// It finds nothing, and returns or waits with no timer.
     Empty,
-    /// With no timer of the terminal's.
-    Untimed,
     /// It must not begin before a key is there. It gives up after this time, if there is one.
     AwaitsKey(Option<Duration>),
     /// It waits this long for more bytes.
@@ -51,27 +50,32 @@ impl Keyboard {
 
     /// Taking a key that is there is no look for another, unless the program came for it by polling.
     pub fn note_look(&mut self, pty: &Pty, now: Duration, returns_at_once: bool) {
-        let counts =
-            || (returns_at_once && now > self.typed_at) || !pty.has_unread_input().unwrap_or(true);
-        if self.polls.last != Some(now) && counts() {
-            self.polls = Polls { last: Some(now), before: self.polls.last };
+        if (returns_at_once && now > self.typed_at) || !pty.has_unread_input().unwrap_or(true) {
+            self.note_poll(now);
         }
     }
 
     pub fn note_read(&mut self, caller: &Caller, pty: &Pty, now: Duration) -> Read {
+        let has_input = pty.has_unread_input().unwrap_or(true);
         let timer = pty.read_timer();
         let returns_at_once =
-            timer == ReadTimer::ForFirstByte(Duration::ZERO) || is_nonblocking(caller);
-        self.note_look(pty, now, returns_at_once);
-        if timer == ReadTimer::None && !returns_at_once {
-            return Read::Untimed;
+            || timer == ReadTimer::ForFirstByte(Duration::ZERO) || is_nonblocking(caller);
+        if !has_input || (now > self.typed_at && returns_at_once()) {
+            self.note_poll(now);
         }
-        match (timer, pty.has_unread_input().unwrap_or(true)) {
-            (_, false) if returns_at_once => Read::Empty,
+        match (timer, has_input) {
+            (ReadTimer::None, false) => Read::Empty,
+            (ReadTimer::None | ReadTimer::ForFirstByte(_), true) => Read::AtOnce,
+            (_, false) if returns_at_once() => Read::Empty,
             (ReadTimer::ForFirstByte(timeout), false) => Read::AwaitsKey(Some(timeout)),
             (ReadTimer::BetweenBytes(_), false) => Read::AwaitsKey(None),
             (ReadTimer::BetweenBytes(timeout), true) => Read::AwaitsMore(timeout),
-            _ => Read::Untimed,
+        }
+    }
+
+    fn note_poll(&mut self, now: Duration) {
+        if self.polls.last != Some(now) {
+            self.polls = Polls { last: Some(now), before: self.polls.last };
         }
     }
 }

@@ -58,7 +58,9 @@ impl Spin {
 
     /// The same for a sleep, or a wait for a lock, whose time is up before it begins.
     pub fn after_overdue_wait(&mut self, thread: u32, call: i64) -> Option<Duration> {
-        if let Some((_, _, times)) = self.overdue.as_mut().filter(|it| (it.0, it.1) == (thread, call)) {
+        if let Some((_, _, times)) =
+            self.overdue.as_mut().filter(|it| (it.0, it.1) == (thread, call))
+        {
             *times += 1;
             if *times == OVERDUE_WAITS {
                 return Some(NUDGE);

@@ -19,6 +19,8 @@ const OPTIONS: libc::c_int = libc::PTRACE_O_TRACECLONE
     | libc::PTRACE_O_TRACEVFORK
     | libc::PTRACE_O_TRACEEXEC
     | libc::PTRACE_O_TRACESECCOMP;
+const SHORTEST_NAP: Duration = Duration::from_micros(25);
+const LONGEST_NAP: Duration = Duration::from_millis(2);
 
 struct Tracer {
     tree: Tree,
@@ -29,6 +31,8 @@ struct Tracer {
     first_stop: Option<Stop>,
     has_fixed_addresses: bool,
     rouser: Rouser,
+    /// How long to wait for a stop. A thread falls into an untimed sleep without one.
+    nap: Duration,
     files: ProcFiles,
 }
 
@@ -54,6 +58,7 @@ pub fn start(
         first_stop: None,
         has_fixed_addresses: exec::has_fixed_addresses(first),
         rouser,
+        nap: SHORTEST_NAP,
         files: ProcFiles::default(),
     });
     supervisor.let_go().map_err(Failure::NotStarted)?;
@@ -95,13 +100,17 @@ impl Tracer {
         let polls = self.tree.calls.keyboard.polls.last;
         self.tree.handle(tracee, stop, pty)?;
         let thread = self.tree.threads.get(&tracee.0);
+        self.nap = SHORTEST_NAP;
         self.last_resumed = thread.map(|thread| thread.id);
         Ok(thread.is_none_or(Thread::is_waiting) || polls != self.tree.calls.keyboard.polls.last)
     }
 
     fn serve_until_roused(&mut self, pty: &Pty, longest: Duration) -> Result<bool> {
         let started = Instant::now();
+        let mut nap = self.nap;
+        self.nap = LONGEST_NAP.min(nap * 2);
         loop {
+            self.rouser.rouse_after(nap.min(longest));
             let (tracee, stop) = match next_stop(None, !longest.is_zero()) {
                 Ok(Some(next)) => next,
                 Ok(None) => return Ok(true),
@@ -110,6 +119,7 @@ impl Tracer {
             if self.handle(tracee, stop, pty)? || started.elapsed() >= longest {
                 return Ok(true);
             }
+            nap = 2 * SHORTEST_NAP;
         }
     }
 
@@ -153,7 +163,6 @@ impl Clock for Tracer {
         if let Some(stop) = self.first_stop.take() {
             self.handle(Tracee(self.first), stop, pty)?;
         }
-        self.rouser.rouse_after(longest);
         let served = self.serve_until_roused(pty, longest);
         self.rouser.rouse_after(Duration::ZERO);
         served
@@ -197,6 +206,7 @@ impl Clock for Tracer {
     }
 
     fn advance_to(&mut self, time: Duration) -> Result<()> {
+        self.nap = SHORTEST_NAP;
         self.last_resumed = self.tree.advance_to(time)?;
         Ok(())
     }
@@ -205,6 +215,7 @@ impl Clock for Tracer {
         let calls = &mut self.tree.calls;
         calls.keyboard.note_typed(calls.time.now);
         self.tree.show_time();
+        self.nap = SHORTEST_NAP;
     }
 
     fn has_fixed_addresses(&self) -> bool {

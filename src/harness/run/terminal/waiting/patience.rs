@@ -48,7 +48,8 @@ pub const BETWEEN_LATE_LOOKS: Duration = Duration::from_millis(10);
 pub const LONGEST_STEP: Duration = Duration::from_secs(24 * 3600);
 /// The real time that it then still gets, in which something outside may wake it.
 pub const LAST_CHANCE: Duration = Duration::from_millis(500);
-pub const BETWEEN_HELD_LOOKS: Duration = Duration::from_millis(2);
+/// At most, in real time.
+pub const BETWEEN_CLOCKED_LOOKS: Duration = Duration::from_millis(2);
 /// What passes between a lone Esc and the next key. ncurses and Vim wait a second for more.
 pub const AFTER_LONE_ESC: Duration = Duration::from_millis(1100);
 /// One look for a key makes a program one that polls, if it sleeps no longer than this afterwards.
