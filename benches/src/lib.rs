@@ -1,6 +1,7 @@
 //! What the benchmarks share: timing, and the release binaries.
 
 pub mod bare;
+pub mod root;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};

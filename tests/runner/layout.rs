@@ -185,7 +185,7 @@ fn four_files_may_be_unsafe() {
     assert_eq!(
         mentioning("", r"allow\(unsafe_code\)"),
         [
-            "harness/os/linux/injection.rs",
+            "harness/os/linux/tracing.rs",
             "harness/os/process.rs",
             "harness/os/supervisor/forked.rs",
             "harness/os/supervisor/host.rs"

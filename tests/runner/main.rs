@@ -10,6 +10,12 @@ mod builds;
 mod cargo_insta;
 #[cfg(unix)]
 mod cargo_tests;
+#[cfg(target_os = "linux")]
+mod clock;
+#[cfg(target_os = "linux")]
+mod clock_calls;
+#[cfg(target_os = "linux")]
+mod clock_settings;
 #[cfg(unix)]
 mod commands;
 #[cfg(unix)]

@@ -114,23 +114,53 @@ fn a_suggested_filter_works_and_hides_nothing_on_which_both_runs_agreed() {
     }
 }
 
-/// Records `b` at a terminal on which `keys` were typed before the runner started.
+/// The command that records `b` at a terminal, and the person's side of that.
 #[cfg(target_os = "linux")]
-fn record_typed_ahead(project: &Project, keys: &str) -> Run {
-    use std::io::Write;
-
+fn at_a_terminal(project: &Project) -> (std::process::Command, std::fs::File) {
     use rustix::pty::{self, OpenptFlags};
-
-    use crate::project::run;
 
     let master = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
     pty::grantpt(&master).and_then(|()| pty::unlockpt(&master)).unwrap();
     let name = pty::ptsname(&master, Vec::new()).unwrap().into_string().unwrap();
     let open = || std::fs::File::options().read(true).write(true).open(&name).unwrap();
-    let (stdin, stdout, mut master) = (open(), open(), std::fs::File::from(master));
-    master.write_all(keys.as_bytes()).unwrap();
-    std::thread::spawn(move || std::io::copy(&mut master, &mut std::io::sink()));
-    run(project.command(&["record", "b.keys"]).env("TERM", "xterm").stdin(stdin).stdout(stdout))
+    let mut command = project.command(&["record", "b.keys"]);
+    command.env("TERM", "xterm").stdin(open()).stdout(open());
+    (command, master.into())
+}
+
+/// Records `b` at a terminal on which `keys` were typed before the runner started.
+#[cfg(target_os = "linux")]
+fn record_typed_ahead(project: &Project, keys: &str) -> Run {
+    use std::io::Write;
+
+    let (mut command, mut person) = at_a_terminal(project);
+    person.write_all(keys.as_bytes()).unwrap();
+    std::thread::spawn(move || std::io::copy(&mut person, &mut std::io::sink()));
+    crate::project::run(&mut command)
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn under_the_clock_a_recording_has_the_waits_that_make_its_replay_equal() {
+    use std::io::{BufRead, Write};
+
+    let game = "stty -icanon -echo; while echo tick $((n++)) $(date +%S.%N) got:$key; [ \"$key\" != q ]; do \
+                key=; sleep 0.07; read -t 0 && read -n1 key; done; sleep 0.25; echo over";
+    let project = Project::executable(&["bash", "-c", game], "").with_config("clock = true");
+    let (mut command, mut person) = at_a_terminal(&project);
+    let recorder = command.spawn().unwrap();
+    drop(command);
+    let mut rows = std::io::BufReader::new(person.try_clone().unwrap()).lines().map(Result::unwrap);
+    for (shown, keys) in
+        [("tick 2 ", "ab"), ("got:b", "c"), ("got:c", "q"), ("The replay matches", "")]
+    {
+        assert!(rows.any(|row| row.contains(shown)));
+        person.write_all(keys.as_bytes()).unwrap();
+    }
+    assert!(crate::project::end_of(recorder).success());
+    let keys = project.read("sessions/b.keys");
+    let shape = regex::Regex::new(r"\A<wait \S+>\n([abcq]<wait \S+>\n?){4}\z").unwrap();
+    assert!(shape.is_match(&keys), "{keys}");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Runs sessions on a terminal again and again while every core is kept busy: the maze's 1,000
-//! times, and those of the real programs 100 times. An argument `maze` or `programs` picks one.
+//! times, those of the real programs 100 times, and those under the clock 200 times. An argument
+//! `maze`, `programs` or `clock` picks one.
 
 use std::process::{Command, ExitCode};
 
@@ -18,6 +19,8 @@ fn main() -> ExitCode {
     maze.args(["--quiet", "--repeat", "1000"]).current_dir(root.path());
     let mut programs = among_real_programs(binaries.join("session-runner"));
     programs.args(["--repeat", "100"]);
+    let mut clock = among_real_programs(binaries.join("session-runner"));
+    clock.args(["--repeat", "200", "sessions/clock"]);
 
     for _ in 0..std::thread::available_parallelism().map_or(2, usize::from) {
         std::thread::spawn(|| {
@@ -28,7 +31,7 @@ fn main() -> ExitCode {
     }
     let only = std::env::args().nth(1);
     let mut has_passed = true;
-    for (name, mut runner) in [("maze", maze), ("programs", programs)] {
+    for (name, mut runner) in [("maze", maze), ("programs", programs), ("clock", clock)] {
         if only.as_ref().is_none_or(|only| only == name) {
             has_passed &= runner.status().expect("the runner runs").success();
         }

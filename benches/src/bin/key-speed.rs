@@ -1,14 +1,12 @@
 //! The cost of a key with its frame: beside tui-test and a bare pty, under ticks, and in long sessions.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{Read, Write};
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Duration;
 
-use session_runner_benches::{
-    among_real_programs, bare, medians, peak_memory, project, release_binaries, time,
-};
+use session_runner_benches::root::Root;
+use session_runner_benches::{among_real_programs, bare, medians, project, release_binaries, time};
 
 const OUR_KEYS: usize = 2000;
 /// tui-test is too slow for more.
@@ -84,11 +82,11 @@ fn main() {
     println!("\n| job | time | peak memory |\n|---|---|---|");
     for steps in [1_000, 10_000] {
         let menu = project().join("target/programs/debug/with-dialoguer").display().to_string();
-        Root::of_keys(&runner, &[&menu], &"<Down>\n".repeat(steps)).say_cost(steps, "steps");
+        say_cost(&Root::of_keys(&runner, &[&menu], &"<Down>\n".repeat(steps)), steps, "steps");
     }
     for lines in [10_000, 100_000] {
-        let root = Root::new(&runner, &["seq", &lines.to_string()], "a.in", "");
-        root.say_cost(lines, "lines of scrollback");
+        let root = Root::new(&runner, &["seq", &lines.to_string()], "", "a.in", "");
+        say_cost(&root, lines, "lines of scrollback");
     }
 }
 
@@ -143,42 +141,7 @@ fn with_tui_test(subject: &Subject) -> f64 {
     time / THEIR_KEYS as f64
 }
 
-/// One session, with its golden.
-struct Root {
-    folder: tempfile::TempDir,
-    runner: PathBuf,
-}
-
-impl Root {
-    fn of_keys(runner: &Path, command: &[&str], keys: &str) -> Self {
-        Self::new(runner, command, "a.keys", keys)
-    }
-
-    fn new(runner: &Path, command: &[&str], file: &str, typed: &str) -> Self {
-        let folder = tempfile::tempdir().expect("a scratch folder");
-        let sessions = folder.path().join("sessions");
-        fs::create_dir(&sessions).expect("a folder");
-        fs::write(sessions.join(file), typed).expect("a file");
-        let config = format!("command = {command:?}\nscreen = '80x24'\n");
-        fs::write(sessions.join("session.toml"), config).expect("a file");
-        let root = Self { folder, runner: runner.to_owned() };
-        root.run("always");
-        root
-    }
-
-    fn check(&self) -> f64 {
-        self.run("no")
-    }
-
-    fn run(&self, update: &str) -> f64 {
-        let mut runner = among_real_programs(&self.runner);
-        runner.current_dir(self.folder.path()).env("INSTA_UPDATE", update).stdout(Stdio::null());
-        time(|| assert!(runner.status().expect("it runs").success()))
-    }
-
-    fn say_cost(&self, amount: usize, unit: &str) {
-        let [time] = medians(5, || [self.check()]);
-        let memory = peak_memory(&self.runner, &[], self.folder.path()) / 1e6;
-        println!("| {amount} {unit} | {time:.0} ms | {memory:.0} MB |");
-    }
+fn say_cost(root: &Root, amount: usize, unit: &str) {
+    let [time] = medians(5, || [root.check()]);
+    println!("| {amount} {unit} | {time:.0} ms | {:.0} MB |", root.peak_memory() / 1e6);
 }

@@ -5,7 +5,7 @@ use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::os::unix::fs::MetadataExt;
 
 use super::dial::{self, Dial};
-use super::random::Stream;
+use super::random::{Source, Stream};
 use super::vdso;
 use crate::harness::os::linux::proc::{self, ThreadId};
 use crate::harness::os::linux::processor::Registers;
@@ -54,7 +54,7 @@ fn make_room(process: Tracee, registers: Registers, random: &mut Stream) -> Opti
     for (kind, value) in auxiliary {
         if kind == libc::AT_RANDOM {
             let mut bytes = [0; 16];
-            random.fill(&mut bytes);
+            random.fill(Source::Start, &mut bytes);
             process.write(value, &bytes)?;
         } else if kind == libc::AT_SYSINFO_EHDR {
             vdso::patch(&memory, value, dial.address)?;

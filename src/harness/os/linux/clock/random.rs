@@ -2,29 +2,55 @@
 //!
 //! Goldens depend on them for good, and no crate promises that, so SplitMix64 is written out here.
 
-const STEP: u64 = 0x9e37_79b9_7f4a_7c15;
+use std::collections::BTreeMap;
 
+const STEP: u64 = 0x9e37_79b9_7f4a_7c15;
+/// Longer requests count as alike.
+const LONGEST_APART: u64 = 4096;
+
+/// Each source is served apart from the others. So it does not matter to a golden that one version of
+/// the C library takes eight bytes for its allocator, and another none.
 #[derive(Clone, Copy)]
+pub enum Source {
+    Children,
+    Start,
+    Device,
+    Call { length: u64, flags: u8 },
+}
+
+#[derive(Clone)]
 pub struct Stream {
-    state: u64,
-    /// Apart from `state`, so that what a process reads does not change the streams of its children.
-    for_children: u64,
+    seed: u64,
+    /// By the number of the source.
+    states: BTreeMap<u64, u64>,
 }
 
 impl Stream {
-    pub fn new(seed: u64) -> Self {
-        let mut state = seed;
-        Self { state: next(&mut state), for_children: next(&mut state) }
+    pub fn new(mut seed: u64) -> Self {
+        Self { seed: next(&mut seed), states: BTreeMap::new() }
     }
 
     pub fn for_next_child(&mut self) -> Self {
-        Self::new(next(&mut self.for_children))
+        Self::new(next(self.state_of(Source::Children)))
     }
 
-    pub fn fill(&mut self, bytes: &mut [u8]) {
+    pub fn fill(&mut self, source: Source, bytes: &mut [u8]) {
+        let state = self.state_of(source);
         for part in bytes.chunks_mut(8) {
-            part.copy_from_slice(&next(&mut self.state).to_le_bytes()[..part.len()]);
+            part.copy_from_slice(&next(state).to_le_bytes()[..part.len()]);
         }
+    }
+
+    fn state_of(&mut self, source: Source) -> &mut u64 {
+        let number = match source {
+            Source::Children => 0,
+            Source::Start => 1,
+            Source::Device => 2,
+            Source::Call { length, flags } => {
+                (1 + length.min(LONGEST_APART)) << 8 | u64::from(flags)
+            }
+        };
+        self.states.entry(number).or_insert_with(|| next(&mut (self.seed ^ number)))
     }
 }
 

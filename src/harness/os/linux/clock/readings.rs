@@ -4,6 +4,7 @@ use std::mem::offset_of;
 use std::time::Duration;
 
 use super::caller::{BAD_ADDRESS, Caller, INVALID};
+use super::random::Source;
 use super::time::{Time, Unit};
 
 /// What `times` counts in.
@@ -58,18 +59,20 @@ pub fn get_random(caller: &mut Caller) -> i64 {
     if flags as u32 & !KNOWN != 0 || flags as u32 & AT_ODDS == AT_ODDS {
         return INVALID;
     }
-    give_random(caller, &[[address, length]])
+    give_random(caller, Source::Call { length, flags: flags as u8 }, &[[address, length]])
 }
 
 /// Answers a read of `/dev/urandom` or `/dev/random`.
 pub fn read_random(caller: &mut Caller) -> i64 {
     let [_, address, count, ..] = caller.call.args;
     match caller.call.number {
-        libc::SYS_read | libc::SYS_pread64 => give_random(caller, &[[address, count]]),
+        libc::SYS_read | libc::SYS_pread64 => {
+            give_random(caller, Source::Device, &[[address, count]])
+        }
         libc::SYS_readv | libc::SYS_preadv | libc::SYS_preadv2 if count <= MOST_PARTS => {
             let part = |index: u64| caller.thread().read_words(address.wrapping_add(16 * index));
             let parts: Option<Vec<[u64; 2]>> = (0..count).map(part).collect();
-            parts.map_or(BAD_ADDRESS, |parts| give_random(caller, &parts))
+            parts.map_or(BAD_ADDRESS, |parts| give_random(caller, Source::Device, &parts))
         }
         // Whoever tries to splice them falls back on reading.
         _ => INVALID,
@@ -77,12 +80,12 @@ pub fn read_random(caller: &mut Caller) -> i64 {
 }
 
 /// Each part is an address and a length.
-fn give_random(caller: &mut Caller, parts: &[[u64; 2]]) -> i64 {
+fn give_random(caller: &mut Caller, source: Source, parts: &[[u64; 2]]) -> i64 {
     let mut given: i64 = 0;
     for &[address, length] in parts {
         for offset in (0..length).step_by(RANDOM_AT_ONCE as usize) {
             let mut bytes = vec![0; RANDOM_AT_ONCE.min(length - offset) as usize];
-            caller.process.random.fill(&mut bytes);
+            caller.process.random.fill(source, &mut bytes);
             if caller.thread().write(address.wrapping_add(offset), &bytes).is_none() {
                 return if given == 0 { BAD_ADDRESS } else { given };
             }

@@ -6,6 +6,7 @@
 
 use crate::harness::os::linux::descriptors::Descriptors;
 use crate::harness::os::linux::proc::{self, ProcFiles, ThreadId};
+use crate::harness::os::linux::processor::older_calls::POLL;
 use crate::harness::os::linux::syscall;
 use crate::harness::os::pty::Pty;
 
@@ -69,11 +70,20 @@ impl Sleep {
 
     pub fn awaits(&mut self, id: ThreadId, pty: &Pty) -> &Awaits {
         self.awaits.get_or_insert_with(|| {
-            let sleep_in = |call: &String| syscall::sleep_of(call, Descriptors::new(id, pty));
+            let sleep_in =
+                |call: &String| syscall::sleep_of(&as_first_made(call), Descriptors::new(id, pty));
             let sources = self.call.as_ref().and_then(sleep_in).map(|sleep| sleep.sources);
             let sources = sources.unwrap_or_default();
             Awaits { terminal: sources.terminal, inner_terminals: sources.inner_terminals }
         })
+    }
+}
+
+/// After a signal with no handler, the kernel goes on with an endless `poll` under another number.
+fn as_first_made(call: &str) -> String {
+    match (call.strip_prefix(&format!("{} ", libc::SYS_restart_syscall)), POLL) {
+        (Some(arguments), Some(poll)) => format!("{poll} {arguments}"),
+        _ => call.to_owned(),
     }
 }
 

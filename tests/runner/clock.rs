@@ -1,0 +1,218 @@
+//! The rules of the virtual clock, on shell scripts and Python.
+
+use crate::project::{Project, python};
+
+/// Prints the seconds since the start of the century.
+const NOW: &str = "now() { date +%s.%N | sed 's/^9466848//; s/000000$//'; }";
+
+fn bash(script: &str, keys: &str) -> Project {
+    Project::pressing(&["bash", "-c", &format!("{NOW}; {script}")], keys)
+        .with_config("clock = true\nstyles = false")
+}
+
+fn bash_with_lines(script: &str, lines: &str) -> Project {
+    Project::executable(&["bash", "-c", &format!("{NOW}; {script}")], lines)
+        .with_config("clock = true")
+}
+
+fn in_python(script: &str, keys: &str) -> Option<Project> {
+    let script = format!(
+        "import os, select, sys, threading, time, tty\nnow = lambda: round(time.time() % 100, 3)\n{script}"
+    );
+    Some(
+        Project::pressing(&[&python()?, "-uc", &script], keys)
+            .with_config("clock = true\nstyles = false"),
+    )
+}
+
+/// Each frame's last row.
+fn last_rows(project: &Project) -> Vec<String> {
+    let screen = project.screen();
+    let frames =
+        screen.split("⟦keys").map(|frame| frame.lines().skip(1).filter(|row| *row != "⟦stopped⟧"));
+    frames.map(|rows| rows.last().unwrap_or_default().to_owned()).collect()
+}
+
+/// Prints each key with the time at which it came.
+const TIMES_KEYS: &str =
+    r#"stty -icanon -echo; while read -rn1 key; do printf '%q@%s ' "$key" $(now); done"#;
+
+#[test]
+fn each_step_takes_the_pause_and_a_written_wait_takes_its_place() {
+    for (config, keys, expected) in [
+        ("", "ab\nc", "a@01.000 b@01.000 c@02.000"),
+        ("pause = '250ms'", "a\nb", "a@00.250 b@00.500"),
+        ("pause = '0s'", "a\nb", "a@00.000 b@00.000"),
+        ("", "a<wait 1.5s>b<wait 0ms>\nc", "a@01.000 b@02.500 c@02.500"),
+        ("", "<wait 1m>a<wait \"a@\">\nb", "a@60.000 b@60.000"),
+        ("", "<Esc>a", r"$'\E'@01.000 a@02.100"),
+        ("", "<Esc><wait 5ms>a", r"$'\E'@01.000 a@01.005"),
+        ("pause = '0s'", "<Esc>\na", r"$'\E'@00.000 a@01.100"),
+    ] {
+        let rows = last_rows(&bash(TIMES_KEYS, keys).with_config(config));
+        assert_eq!(rows.last().unwrap(), expected, "{config} {keys}");
+    }
+}
+
+#[test]
+fn a_wait_shows_a_splash_and_a_loading_state() {
+    let script =
+        "echo splash; sleep 600; echo ready; read; echo sending; sleep 0.8; echo sent; read";
+    assert_eq!(last_rows(&bash(script, "<Enter>")), ["ready", "sent"]);
+    assert_eq!(
+        last_rows(&bash(script, "<wait \"ready\">\n<Enter><wait 799ms>\n<wait 1ms>")),
+        ["splash", "ready", "sending", "sent"]
+    );
+}
+
+#[test]
+fn lines_are_typed_once_the_program_has_turned_to_the_terminal() {
+    let script = "sleep 30; while read -p \"$(now)> \" line; do sleep $line; done";
+    assert_eq!(
+        bash_with_lines(script, "0.1\n20\n").screen(),
+        "30.000> 0.1\n30.100> 20\n51.000> ⟦end of input⟧⟦end⟧\n"
+    );
+}
+
+#[test]
+fn a_program_that_polls_has_turned_and_gets_its_keys_one_by_one() {
+    for look in [
+        "key = select.select([0], [], [], 0)[0] and os.read(0, 9)",
+        "os.set_blocking(0, False); key = sys.stdin.buffer.raw.read(9)",
+        "import fcntl, termios; key = any(fcntl.ioctl(0, termios.FIONREAD, bytes(4))) and os.read(0, 9)",
+        "key = os.read(own, 9) if select.select([own], [], [], 0)[0] else None",
+    ] {
+        let script = format!(
+            "tty.setcbreak(0); own = os.open('/dev/tty', 0)\nwhile True:\n {look}\n if key: print(key, now())\n time.sleep(0.3)"
+        );
+        let Some(project) = in_python(&script, "ab\nc") else { return };
+        assert!(project.screen().ends_with("b'a' 1.2\nb'b' 1.5\nb'c' 2.4\n⟦stopped⟧\n"), "{look}");
+    }
+}
+
+#[test]
+fn one_look_before_a_long_sleep_is_no_polling() {
+    let script = "print('busy'); select.select([0], [], [], 0); time.sleep(60); input('ready')";
+    let Some(project) = in_python(script, "") else { return };
+    assert_eq!(last_rows(&project), ["ready"]);
+}
+
+#[test]
+fn a_signal_that_the_program_ignores_does_not_hide_that_it_reads() {
+    let script = "if not os.fork(): time.sleep(0.5); os._exit(0)\nprint('ready'); keys = select.poll(); keys.register(0, 1); keys.poll()";
+    let Some(project) = in_python(script, "") else { return };
+    assert_eq!(last_rows(&project), ["ready"]);
+}
+
+#[test]
+fn time_stands_still_while_a_thread_runs_and_equal_deadlines_keep_their_order() {
+    let script = "
+def sleep(name, first):
+    time.sleep(first); time.sleep(1 - first); print(name, now(), end=' ')
+for name, first in [('c', 0.75), ('a', 0.25), ('b', 0.5)]:
+    threading.Thread(target=sleep, args=(name, first)).start()
+sum(range(3_000_000)); print(now(), end=' ')";
+    let Some(project) = in_python(script, "") else { return };
+    assert_eq!(last_rows(&project), ["0.0 a 1.0 b 1.0 c 1.0"]);
+}
+
+#[test]
+fn a_program_that_spins_gets_on() {
+    for (spin, expected) in [
+        ("while time.time() % 100 < 2: pass\nprint(now(), round(time.process_time()))", "2.0 2"),
+        ("tty.setcbreak(0)\nwhile not select.select([0], [], [], 0)[0]: pass\nprint(now())", "1.0"),
+        // As Rust's `wait_timeout_while` does.
+        (
+            "end, lock = time.monotonic() + 0.5, threading.Lock(); lock.acquire()\n\
+             while time.monotonic_ns() <= end * 10**9: time.sleep(max(0, end - time.monotonic()))\nprint(now())",
+            "0.5",
+        ),
+    ] {
+        let Some(project) = in_python(spin, "x") else { return };
+        let screen = project.screen();
+        assert!(screen.lines().any(|row| row.trim_start_matches('x') == expected), "{screen}");
+    }
+}
+
+#[test]
+fn the_date_is_the_same_in_every_child() {
+    let script = "date; (sleep 1; sh -c date) & sleep 2; date; wait";
+    let project = Project::shell(script, "").with_config("clock = '2024-02-29T23:59:58Z'");
+    assert_eq!(
+        project.screen(),
+        "Thu Feb 29 23:59:58 UTC 2024\nThu Feb 29 23:59:59 UTC 2024\nFri Mar  1 00:00:00 UTC 2024\n"
+    );
+}
+
+#[test]
+fn random_bytes_come_from_the_seed_and_differ_between_processes() {
+    let script = "for device in urandom urandom random; do head -c4 </dev/$device | od -An -tx1; done; \
+                  mktemp -u XXXXXXXX; mktemp -u XXXXXXXX; echo $SRANDOM; head -c 3000000 /dev/urandom | cksum";
+    let [first, again, other] = ["", "seed = 0", "seed = 1"]
+        .map(|seed| bash_with_lines(script, "").with_config(seed).screen());
+    assert_eq!(first, again);
+    let all: std::collections::HashSet<&str> = first.lines().chain(other.lines()).collect();
+    assert_eq!(all.len(), 14, "{first}{other}");
+    assert!(first.ends_with(" 3000000\n"), "{first}");
+}
+
+#[test]
+fn a_shell_suspends_and_resumes_a_sleep() {
+    let keys = "sleep 50; date +%T<Enter><wait 10s>\n<C-z>\nfg; date +%T<Enter>";
+    let project =
+        Project::pressing(&["bash", "--norc"], keys).with_config("clock = true\nenv.PS1 = '$ '");
+    let screen = project.screen();
+    assert!(screen.contains("Stopped") && screen.contains("\n00:00:51\n"), "{screen}");
+    bash("sleep 50", "<wait 1s><C-z>").run(&[]).exits(1).says("was suspended");
+}
+
+#[test]
+fn ctrl_c_needs_no_reader_and_prompt_has_a_say() {
+    let forever = bash(
+        "echo asleep; sleep infinity & read -u 9 9< <(exec tail -f /dev/null 2>&-)",
+        "<wait 1s><C-c>",
+    );
+    assert!(forever.screen().ends_with("⟦signal INT⟧\n"));
+    let script = "exec 3<&0; cat <&3 | while sleep 3; printf \"$(now)> \"; read; do :; done";
+    let project = bash_with_lines(script, "a\n").with_config("prompt = '> '\nat_end = 'stop'");
+    assert_eq!(project.screen(), "03.000> a\n06.000> ⟦stopped⟧\n");
+    let wrong = bash_with_lines("read -p '? '", "a\n").with_config("prompt = '> '");
+    wrong.run(&["show", "a"]).exits(0).says("`prompt` did not match").never_says("clock = true");
+}
+
+#[test]
+fn a_step_that_cannot_end_is_broken_with_its_cause() {
+    for (script, keys, timeout, cause) in [
+        ("sleep 100000; read", "x", 60, "neither turned to the terminal nor ended in a day"),
+        ("while sleep 30000; do :; done", "x", 60, "neither turned to the terminal"),
+        ("read", "<wait \"never\">", 60, "did not show `never` in a day"),
+        ("stty -icanon; sleep 1000000", "<wait 1s>ab", 60, "did not read what was typed"),
+        ("while :; do :; done", "x", 1, "kept running, so its time stood still"),
+    ] {
+        bash(script, keys)
+            .with_config(&format!("timeout = {timeout}"))
+            .run(&[])
+            .exits(1)
+            .says(cause);
+    }
+}
+
+#[test]
+fn an_hour_of_sleeps_works_in_every_command() {
+    let script = "while sleep 3600; read -p \"$(date +%H) yes or no? \" answer; do echo $answer $SRANDOM; done";
+    let project = Project::executable(&["bash", "-c", script], "yes\n")
+        .with_config("clock = true\nsandbox = true");
+    (0..20).for_each(|number| _ = project.write(&format!("sessions/{number}.in"), "no\n"));
+    let project = project.accepted();
+    project
+        .run(&["--repeat", "2", "--jobs", "21"])
+        .exits(0)
+        .says("21 passed")
+        .never_says("warning");
+    crate::project::run(&mut project.cargo_test(&[])).exits(0).says("ok");
+    project.run(&["explore", "--runs", "5"]).exits(0).never_says("broken");
+    project.run(&["compare", "a", "--generate", "5", "--", "bash", "-c", script]).exits(0);
+    let hurried = script.replace("3600", "60");
+    project.run(&["compare", "a", "--", "bash", "-c", &hurried]).exits(1).says("00 yes or no?");
+    project.run_typing("no\n", &["record", "typed"]).exits(0).says("The replay matches");
+}

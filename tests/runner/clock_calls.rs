@@ -1,0 +1,142 @@
+//! The system calls under the clock, what it refuses, and the world outside the session.
+
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
+use std::os::unix::net::UnixListener;
+use std::process::Command;
+use std::time::Duration;
+
+use rustix::process::Signal;
+
+use crate::project::{
+    PLAIN_UNIX, Project, RUNNER, assert_message, checkout, end_of, is_installed, python, run, send,
+    start_quietly, wait_until,
+};
+
+/// The session `a` of the C program, which is static, so that nothing could be preloaded into it.
+fn timed_calls() -> Project {
+    let project = Project::executable(&["./calls"], "");
+    let mut compiler = Command::new("cc");
+    compiler
+        .args(["-Wall", "-Wextra", "-Werror", "-static", "-pthread", "-o"])
+        .arg(project.path("calls"));
+    run(compiler.arg(checkout().join("tests/fixture/timed_calls.c"))).exits(0);
+    project
+}
+
+#[test]
+fn each_timed_call_gives_what_it_gives_in_real_time_and_needs_no_privileges() {
+    let project = timed_calls().with_config("timeout = 60");
+    let real = project.run(&["show", "a"]).exits(0).stdout;
+    project.configure("clock = true");
+    let exact = run(&mut project.unprivileged(&["show", "a"])).exits(0).stdout;
+    let results = |lines: &str| -> Vec<String> {
+        lines.lines().map(|line| line.split('|').next().unwrap().to_owned()).collect()
+    };
+    assert_eq!(results(&exact), results(&real));
+    project.configure("args = ['clocks']");
+    assert_message("timed_calls", &(exact + &project.screen()));
+}
+
+/// Answers each line after 0.3 s.
+fn serve<S: std::io::Read + Write + Send + 'static>(
+    mut accept: impl FnMut() -> S + Send + 'static,
+) {
+    std::thread::spawn(move || {
+        loop {
+            let mut client = BufReader::new(accept());
+            while client.read_line(&mut String::new()).is_ok_and(|length| length > 0) {
+                std::thread::sleep(Duration::from_millis(300));
+                let _ = client.get_mut().write_all(b"answer\n");
+            }
+        }
+    });
+}
+
+#[test]
+fn a_reply_from_outside_is_awaited_in_real_time_and_an_idle_connection_is_not() {
+    let Some(python) = python() else { return };
+    let folder = Project::empty();
+    let tcp = TcpListener::bind("127.0.0.1:0").unwrap();
+    let unix = UnixListener::bind(folder.path("socket")).unwrap();
+    let addresses = [
+        format!("AF_INET, ('127.0.0.1', {})", tcp.local_addr().unwrap().port()),
+        format!("AF_UNIX, {:?}", folder.path("socket")),
+    ];
+    serve(move || tcp.accept().unwrap().0);
+    serve(move || unix.accept().unwrap().0);
+    for address in addresses {
+        let script = format!(
+            "from socket import *; import time\nfamily, address = {address}\n\
+             server = socket(family); server.settimeout(2); server.connect(address)\n\
+             for _ in 'ab': server.send(b'ask\\n'); print(server.recv(9)); time.sleep(3600)\n\
+             print(time.strftime('%H:%M'))"
+        );
+        let project =
+            Project::executable(&[&python, "-c", &script], "").with_config("clock = true");
+        let shown = project.run(&["show", "a"]).exits(0).says("the timing was not exact");
+        assert_eq!(shown.stdout, "b'answer\\n'\nb'answer\\n'\n02:00\n");
+    }
+}
+
+#[test]
+fn a_server_inside_the_session_keeps_its_time() {
+    let Some(python) = python() else { return };
+    let script = "
+import os, socket, time
+listener = socket.create_server(('127.0.0.1', 0))
+if not os.fork():
+    time.sleep(100)
+    client = listener.accept()[0]
+    while client.recv(9): time.sleep(500); client.send(b'an'); client.send(b'swer')
+    os._exit(0)
+server = socket.create_connection(listener.getsockname())
+for _ in range(30): server.send(b'ask'); answer = server.recv(6, socket.MSG_WAITALL)
+print(answer, time.strftime('%T'))";
+    let project = Project::executable(&[&python, "-c", script], "").with_config("clock = true");
+    assert_eq!(project.screen(), "b'answer' 04:11:40\n");
+}
+
+#[test]
+fn what_the_clock_cannot_work_in_is_refused_with_the_cause() {
+    let project = Project::shell("./program", "").with_config("clock = true");
+    project.copy_in("/bin/true", "program");
+    project.run_with(PLAIN_UNIX, "1", &[]).exits(2).says("session.toml:2: `clock` needs Linux");
+    project.set_mode("program", 0o4755).run(&[]).exits(1).says("`program`, which is setuid");
+
+    let nested = Project::executable(&[RUNNER, "--root", project.path("").to_str().unwrap()], "");
+    nested.with_config("clock = true").run(&[]).exits(1).says("which traces processes itself");
+    if is_installed("strace") {
+        let mut traced =
+            project.command_of("strace".as_ref(), "strace", &["-fo", "/dev/null", RUNNER]);
+        run(&mut traced).exits(2).says("already traced");
+    }
+
+    project.write("exit.s", ".globl _start\n_start: mov $1, %eax; xor %ebx, %ebx; int $0x80\n");
+    let mut compiler = project.command_of(
+        "cc".as_ref(),
+        "cc",
+        &["-m32", "-nostdlib", "-static", "exit.s", "-o", "program"],
+    );
+    let runs_here = run(&mut compiler).status == Some(0)
+        && Command::new(project.path("program")).status().is_ok();
+    if runs_here {
+        project.run(&[]).exits(1).says("`program`, which is a 32-bit program");
+    }
+}
+
+#[test]
+fn no_process_outlives_its_session_or_its_tracer() {
+    let daemon = "setsid sh -c 'echo $$ > pid.new; mv pid.new pid; exec sleep 1000' &";
+    let ended = Project::shell(&format!("{daemon} sleep 1"), "").with_config("clock = true");
+    ended.screen();
+    assert!(!ended.is_alive("pid"));
+
+    let busy = format!("{daemon} while :; do :; done");
+    let killed = Project::shell(&busy, "").with_config("clock = true\ntimeout = 60");
+    let runner = start_quietly(&mut killed.command(&[]));
+    wait_until("the daemon runs", || killed.has("pid"));
+    send(Signal::KILL, &runner);
+    end_of(runner);
+    wait_until("the daemon has gone", || !killed.is_alive("pid"));
+}
