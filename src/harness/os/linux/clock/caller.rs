@@ -32,6 +32,8 @@ pub struct Caller<'a> {
 pub enum Plan<T> {
     /// The kernel makes the call as it is, and gives its errors.
     Pass,
+    /// The same, and it will wait for a key.
+    PassToWait,
     Answer(i64),
     /// This call is made instead, and at its exit there is something to do.
     Watch(Call, T),
@@ -41,6 +43,7 @@ impl<T> Plan<T> {
     pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Plan<U> {
         match self {
             Self::Pass => Plan::Pass,
+            Self::PassToWait => Plan::PassToWait,
             Self::Answer(result) => Plan::Answer(result),
             Self::Watch(call, then) => Plan::Watch(call, change(then)),
         }

@@ -250,6 +250,7 @@ impl Interception {
         let now = self.time.now;
         match self.keyboard.note_read(caller, pty, now) {
             Read::AtOnce => None,
+            Read::Endless => Some(Plan::PassToWait),
             Read::Empty => hold_if_spinning(caller, now),
             Read::AwaitsKey(timeout) => {
                 let entry = u64::from(caller.int(0) as u32) | (libc::POLLIN as u64) << 32;

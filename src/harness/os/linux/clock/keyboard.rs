@@ -7,20 +7,23 @@ use std::time::Duration;
 use super::caller::Caller;
 use crate::harness::os::clock::Polls;
 use crate::harness::os::linux::descriptors::{DEV_TTY, Descriptors};
-use crate::harness::os::linux::{proc, syscall, text_after};
+use crate::harness::os::linux::proc::{self, ProcFiles};
+use crate::harness::os::linux::{syscall, text_after};
 use crate::harness::os::pty::{Pty, ReadTimer};
 
 #[derive(Default)]
 pub struct Keyboard {
     pub polls: Polls,
     typed_at: Duration,
+    files: ProcFiles,
 }
 
 /// How a read of the terminal will go.
 pub enum Read {
     AtOnce,
-    /// It finds nothing, and returns or waits with no timer.
+    /// At once, with nothing.
     Empty,
+    Endless,
     /// It must not begin before a key is there. It gives up after this time, if there is one.
     AwaitsKey(Option<Duration>),
     /// It waits this long for more bytes.
@@ -33,7 +36,8 @@ pub fn is_terminal(file: &Metadata, pty: &Pty) -> bool {
 
 impl Keyboard {
     pub fn note_typed(&mut self, now: Duration) {
-        *self = Self { polls: Polls::default(), typed_at: now };
+        self.polls = Polls::default();
+        self.typed_at = now;
     }
 
     /// Of a call such as `poll`, which may be about anything.
@@ -58,15 +62,16 @@ impl Keyboard {
     pub fn note_read(&mut self, caller: &Caller, pty: &Pty, now: Duration) -> Read {
         let has_input = pty.has_unread_input().unwrap_or(true);
         let timer = pty.read_timer();
-        let returns_at_once =
-            || timer == ReadTimer::ForFirstByte(Duration::ZERO) || is_nonblocking(caller);
-        if !has_input || (now > self.typed_at && returns_at_once()) {
+        let is_prompt_answer = has_input && now == self.typed_at;
+        let returns_at_once = !is_prompt_answer
+            && (timer == ReadTimer::ForFirstByte(Duration::ZERO) || self.is_nonblocking(caller));
+        if !has_input || returns_at_once {
             self.note_poll(now);
         }
         match (timer, has_input) {
-            (ReadTimer::None, false) => Read::Empty,
             (ReadTimer::None | ReadTimer::ForFirstByte(_), true) => Read::AtOnce,
-            (_, false) if returns_at_once() => Read::Empty,
+            (_, false) if returns_at_once || caller.call.args[2] == 0 => Read::Empty,
+            (ReadTimer::None, false) => Read::Endless,
             (ReadTimer::ForFirstByte(timeout), false) => Read::AwaitsKey(Some(timeout)),
             (ReadTimer::BetweenBytes(_), false) => Read::AwaitsKey(None),
             (ReadTimer::BetweenBytes(timeout), true) => Read::AwaitsMore(timeout),
@@ -78,10 +83,14 @@ impl Keyboard {
             self.polls = Polls { last: Some(now), before: self.polls.last };
         }
     }
-}
 
-fn is_nonblocking(caller: &Caller) -> bool {
-    let info = proc::read(caller.id, &format!("fdinfo/{}", caller.int(0))).unwrap_or_default();
-    let flags = text_after(&info, "flags:\t").and_then(|rest| rest.lines().next());
-    flags.and_then(|flags| i32::from_str_radix(flags, 8).ok()).unwrap_or(0) & libc::O_NONBLOCK != 0
+    fn is_nonblocking(&mut self, caller: &Caller) -> bool {
+        let info = match caller.int(0) {
+            0 => self.files.read(caller.id, "fdinfo/0"),
+            other => proc::read(caller.id, &format!("fdinfo/{other}")),
+        };
+        let flags = info.as_ref().and_then(|info| text_after(info, "flags:\t")?.lines().next());
+        flags.and_then(|flags| i32::from_str_radix(flags, 8).ok()).unwrap_or(0) & libc::O_NONBLOCK
+            != 0
+    }
 }

@@ -1,6 +1,7 @@
 //! Starts a program under the clock, waits for its stops, and looks whether it is at rest.
 
 use std::io;
+use std::sync::LazyLock;
 use std::time::{Duration, Instant, SystemTime};
 
 use super::connections::Awaited;
@@ -29,6 +30,8 @@ struct Tracer {
     last_resumed: Option<ThreadId>,
     /// The stop at which the first process has just become the program.
     first_stop: Option<Stop>,
+    /// Since the last look.
+    is_typed_at: bool,
     has_fixed_addresses: bool,
     rouser: Rouser,
     /// How long to wait for a stop. A thread falls into an untimed sleep without one.
@@ -41,7 +44,9 @@ pub fn start(
     date: SystemTime,
     seed: u64,
 ) -> Result<(Supervisor, Box<dyn Clock>), Failure> {
-    if !proc::can_be_trusted() || !sleep::can_be_seen() {
+    static CAN_SEE: LazyLock<bool> =
+        LazyLock::new(|| proc::can_be_trusted() && sleep::can_be_seen());
+    if !*CAN_SEE {
         return Err(Failure::NoClock(Error::new(
             "`clock` needs /proc to show this system's own threads and their statistics",
             "mount /proc, and use a real Linux kernel with no emulator in between",
@@ -56,6 +61,7 @@ pub fn start(
         first,
         last_resumed: None,
         first_stop: None,
+        is_typed_at: false,
         has_fixed_addresses: exec::has_fixed_addresses(first),
         rouser,
         nap: SHORTEST_NAP,
@@ -102,7 +108,8 @@ impl Tracer {
         let thread = self.tree.threads.get(&tracee.0);
         self.nap = SHORTEST_NAP;
         self.last_resumed = thread.map(|thread| thread.id);
-        Ok(thread.is_none_or(Thread::is_waiting) || polls != self.tree.calls.keyboard.polls.last)
+        let has_polled = polls != self.tree.calls.keyboard.polls.last;
+        Ok(thread.is_none_or(Thread::is_waiting) || has_polled || self.tree.parked.is_some())
     }
 
     fn serve_until_roused(&mut self, pty: &Pty, longest: Duration) -> Result<bool> {
@@ -125,6 +132,9 @@ impl Tracer {
 
     fn are_all_asleep(&mut self) -> bool {
         let Self { tree, files, last_resumed, .. } = self;
+        if tree.parked.is_some() {
+            return true;
+        }
         if last_resumed.is_some_and(|id| sleep::is_running(id, files)) {
             return false;
         }
@@ -163,12 +173,17 @@ impl Clock for Tracer {
         if let Some(stop) = self.first_stop.take() {
             self.handle(Tracee(self.first), stop, pty)?;
         }
+        self.tree.unpark();
         let served = self.serve_until_roused(pty, longest);
         self.rouser.rouse_after(Duration::ZERO);
         served
     }
 
     fn look(&mut self, pty: &Pty) -> Result<Option<Rest>> {
+        if std::mem::take(&mut self.is_typed_at) && self.tree.parked.is_some() {
+            self.tree.unpark();
+            return Ok(None);
+        }
         if !self.are_all_asleep() {
             return Ok(None);
         }
@@ -202,7 +217,12 @@ impl Clock for Tracer {
     }
 
     fn is_reading(&mut self, pty: &Pty) -> bool {
-        self.tree.threads.values_mut().any(|thread| thread.sleep.awaits(thread.id, pty).terminal)
+        self.tree.parked.is_some()
+            || self
+                .tree
+                .threads
+                .values_mut()
+                .any(|thread| thread.sleep.awaits(thread.id, pty).terminal)
     }
 
     fn advance_to(&mut self, time: Duration) -> Result<()> {
@@ -215,6 +235,7 @@ impl Clock for Tracer {
         let calls = &mut self.tree.calls;
         calls.keyboard.note_typed(calls.time.now);
         self.tree.show_time();
+        self.is_typed_at = true;
         self.nap = SHORTEST_NAP;
     }
 

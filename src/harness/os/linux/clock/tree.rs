@@ -26,6 +26,9 @@ use crate::harness::support::error::Result;
 pub struct Tree {
     pub calls: Interception,
     pub threads: BTreeMap<u32, Thread>,
+    /// The program's only thread, if it is kept at the entry of a read that would wait for a key.
+    /// Letting it fall asleep, only to wake it, would double the cost of a key.
+    pub parked: Option<Tracee>,
     processes: BTreeMap<u32, Process>,
     /// New threads that have stopped or gone before their parents' stops have told of them.
     unclaimed: HashMap<u32, Stop>,
@@ -87,6 +90,7 @@ impl Tree {
         Self {
             calls: Interception::new(date),
             threads: [(first, Thread::new(ThreadId::main_of(first)))].into(),
+            parked: None,
             processes: [(first, process)].into(),
             unclaimed: HashMap::new(),
         }
@@ -119,7 +123,7 @@ impl Tree {
                 before_signal(thread, number);
             }
         }
-        if let Some(thread) = self.threads.get(&tracee.0) {
+        if let Some(thread) = self.threads.get(&tracee.0).filter(|_| self.parked.is_none()) {
             thread.resume(signal);
             // Its time was up before it began, so it only finds out whether it need not wait.
             if matches!(&thread.place, Place::InCall(call) if call.is_due) {
@@ -127,6 +131,11 @@ impl Tree {
             }
         }
         Ok(())
+    }
+
+    /// Once the program may have got a key or a signal.
+    pub fn unpark(&mut self) {
+        self.parked.take().map(|thread: Tracee| thread.run(0));
     }
 
     /// Moves the time on, and wakes the first sleeper if it is due.
@@ -151,6 +160,7 @@ impl Tree {
             Tracee(id.thread).interrupt();
         } else if let Some((Sleeper::Timer(id), deadline)) = due {
             self.calls.timers().fire(id, deadline, self.processes.keys().copied())?;
+            self.unpark();
         }
         Ok(woken)
     }
@@ -187,6 +197,7 @@ impl Tree {
 
     fn forget(&mut self, id: ThreadId) {
         self.threads.remove(&id.thread);
+        self.parked = None;
         self.calls.schedule.cancel(Sleeper::Thread(id.thread));
         // The first thread is the last to be reported.
         if id.is_main() {
@@ -233,6 +244,7 @@ impl Tree {
     }
 
     fn at_entry(&mut self, id: ThreadId, pty: &Pty) -> Result<()> {
+        let is_alone = self.threads.len() == 1;
         let tracee = Tracee(id.thread);
         let (Some(entry), Some(thread), Some(process)) = (
             Registers::of(tracee),
@@ -245,6 +257,7 @@ impl Tree {
         let earlier = thread.interrupted.take().filter(|(earlier, _)| *earlier == call);
         match self.calls.enter(&mut Caller { id, call, process }, pty)? {
             Plan::Pass => {}
+            Plan::PassToWait => self.parked = Some(tracee).filter(|_| is_alone),
             Plan::Answer(result) => _ = entry.answer(tracee, result),
             Plan::Watch(instead, Sequel { what: then, deadline }) => {
                 if instead != call {
