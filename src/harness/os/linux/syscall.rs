@@ -7,6 +7,7 @@ use rustix::time::{ClockId, clock_gettime};
 
 use super::descriptors::{Descriptors, Sources};
 use super::proc;
+use super::tracing::Tracee;
 use crate::harness::os::pty::ReadTimer;
 
 /// More descriptors than any honest `poll` or `select` call has.
@@ -224,7 +225,10 @@ impl Call<'_> {
 
     fn memory(&self, address: u64, len: u64) -> Option<Vec<u8>> {
         let mut bytes = vec![0; len as usize];
-        proc::open(self.thread.thread, "mem")?.read_exact_at(&mut bytes, address).ok()?;
+        // The call is quicker, and some containers allow only the file.
+        if Tracee(self.thread.thread.thread).read(address, &mut bytes) < bytes.len() {
+            proc::open(self.thread.thread, "mem")?.read_exact_at(&mut bytes, address).ok()?;
+        }
         Some(bytes)
     }
 }

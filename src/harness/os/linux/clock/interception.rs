@@ -192,8 +192,7 @@ impl Interception {
             Kind::GetRandom => Some(Plan::Answer(readings::get_random(caller))),
             Kind::CountsInput => {
                 let file = proc::metadata_of(caller.id.thread, caller.int(0))?;
-                keyboard::is_terminal(&file, pty)
-                    .then(|| self.keyboard.note_look(pty, now, true))?;
+                keyboard::is_terminal(&file, pty).then(|| self.keyboard.note_count(pty, now))?;
                 hold_if_spinning(caller, now)
             }
             Kind::Reads { descriptor } => self.plan_read(caller, descriptor, pty),

@@ -42,19 +42,19 @@ impl Keyboard {
 
     /// Of a call such as `poll`, which may be about anything.
     pub fn note_wait(&mut self, caller: &Caller, pty: &Pty, now: Duration, returns_at_once: bool) {
-        if self.polls.last == Some(now) {
-            return;
-        }
-        let descriptors = Descriptors::new(caller.id, pty);
-        let sleep = syscall::sleep_in(caller.call.number, caller.call.args, descriptors);
-        if sleep.is_some_and(|sleep| sleep.sources.terminal) {
-            self.note_look(pty, now, returns_at_once);
+        let is_about_terminal = || {
+            let descriptors = Descriptors::new(caller.id, pty);
+            let sleep = syscall::sleep_in(caller.call.number, caller.call.args, descriptors);
+            sleep.is_some_and(|sleep| sleep.sources.terminal)
+        };
+        if self.would_count(pty, now, returns_at_once) && is_about_terminal() {
+            self.note_poll(now);
         }
     }
 
-    /// Taking a key that is there is no look for another, unless the program came for it by polling.
-    pub fn note_look(&mut self, pty: &Pty, now: Duration, returns_at_once: bool) {
-        if (returns_at_once && now > self.typed_at) || !pty.has_unread_input().unwrap_or(true) {
+    /// Of a call that asks the terminal how many bytes it has.
+    pub fn note_count(&mut self, pty: &Pty, now: Duration) {
+        if self.would_count(pty, now, true) {
             self.note_poll(now);
         }
     }
@@ -76,6 +76,12 @@ impl Keyboard {
             (ReadTimer::BetweenBytes(_), false) => Read::AwaitsKey(None),
             (ReadTimer::BetweenBytes(timeout), true) => Read::AwaitsMore(timeout),
         }
+    }
+
+    /// Taking a key that is there is no look for another, unless the program came for it by polling.
+    fn would_count(&self, pty: &Pty, now: Duration, returns_at_once: bool) -> bool {
+        self.polls.last != Some(now)
+            && ((returns_at_once && now > self.typed_at) || !pty.has_unread_input().unwrap_or(true))
     }
 
     fn note_poll(&mut self, now: Duration) {

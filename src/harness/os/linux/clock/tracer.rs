@@ -21,6 +21,9 @@ const OPTIONS: libc::c_int = libc::PTRACE_O_TRACECLONE
     | libc::PTRACE_O_TRACEEXEC
     | libc::PTRACE_O_TRACESECCOMP;
 const SHORTEST_NAP: Duration = Duration::from_micros(25);
+/// Going to sleep and being woken takes about this long. Yielding instead would lose a whole turn
+/// on a busy machine.
+const LONGEST_SPIN: Duration = Duration::from_micros(50);
 const LONGEST_NAP: Duration = Duration::from_millis(2);
 
 struct Tracer {
@@ -112,21 +115,19 @@ impl Tracer {
         Ok(thread.is_none_or(Thread::is_waiting) || has_polled || self.tree.parked.is_some())
     }
 
-    fn serve_until_roused(&mut self, pty: &Pty, longest: Duration) -> Result<bool> {
+    fn next_stop_within(&self, time: Duration) -> io::Result<Option<(Tracee, Stop)>> {
+        if time > LONGEST_SPIN {
+            self.rouser.rouse_after(time);
+            let next = next_stop(None, true);
+            self.rouser.rouse_after(Duration::ZERO);
+            return next;
+        }
         let started = Instant::now();
-        let mut nap = self.nap;
-        self.nap = LONGEST_NAP.min(nap * 2);
         loop {
-            self.rouser.rouse_after(nap.min(longest));
-            let (tracee, stop) = match next_stop(None, !longest.is_zero()) {
-                Ok(Some(next)) => next,
-                Ok(None) => return Ok(true),
-                Err(_) => return Ok(false),
-            };
-            if self.handle(tracee, stop, pty)? || started.elapsed() >= longest {
-                return Ok(true);
+            let next = next_stop(None, false)?;
+            if next.is_some() || started.elapsed() >= time {
+                return Ok(next);
             }
-            nap = 2 * SHORTEST_NAP;
         }
     }
 
@@ -174,9 +175,21 @@ impl Clock for Tracer {
             self.handle(Tracee(self.first), stop, pty)?;
         }
         self.tree.unpark();
-        let served = self.serve_until_roused(pty, longest);
-        self.rouser.rouse_after(Duration::ZERO);
-        served
+        let started = Instant::now();
+        let mut nap = self.nap;
+        self.nap = LONGEST_NAP.min(nap * 2);
+        loop {
+            match self.next_stop_within(nap.min(longest)) {
+                Ok(Some((tracee, stop))) => {
+                    if self.handle(tracee, stop, pty)? || started.elapsed() >= longest {
+                        return Ok(true);
+                    }
+                }
+                Ok(None) => return Ok(true),
+                Err(_no_tracee) => return Ok(false),
+            }
+            nap = LONGEST_SPIN;
+        }
     }
 
     fn look(&mut self, pty: &Pty) -> Result<Option<Rest>> {
