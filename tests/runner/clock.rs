@@ -120,18 +120,28 @@ sum(range(3_000_000)); print(now(), end=' ')";
 fn a_program_that_spins_gets_on() {
     for (spin, expected) in [
         ("while time.time() % 100 < 2: pass\nprint(now(), round(time.process_time()))", "2.0 2"),
-        ("tty.setcbreak(0)\nwhile not select.select([0], [], [], 0)[0]: pass\nprint(now())", "1.0"),
-        // As Rust's `wait_timeout_while` does.
+        // It sees the key at the end of its next creep.
         (
-            "end, lock = time.monotonic() + 0.5, threading.Lock(); lock.acquire()\n\
-             while time.monotonic_ns() <= end * 10**9: time.sleep(max(0, end - time.monotonic()))\nprint(now())",
-            "0.5",
+            "tty.setcbreak(0)\nwhile not select.select([0], [], [], 0)[0]: pass\nprint(now())",
+            "1.01",
+        ),
+        // As Rust's `wait_timeout_while` does, it waits until the deadline has passed.
+        (
+            "end = time.monotonic_ns() + 500_000_000\n\
+             while (left := end - time.monotonic_ns()) >= 0: time.sleep(left / 1e9)\nprint(time.monotonic_ns() - end)",
+            "1",
         ),
     ] {
         let Some(project) = in_python(spin, "x") else { return };
         let screen = project.screen();
         assert!(screen.lines().any(|row| row.trim_start_matches('x') == expected), "{screen}");
     }
+}
+
+#[test]
+fn a_script_that_spins_on_date_gets_on() {
+    let script = "until [ $(date +%1N) = 1 ]; do :; done; echo done";
+    assert_eq!(Project::shell(script, "").with_config("clock = true").screen(), "done\n");
 }
 
 #[test]
@@ -168,10 +178,7 @@ fn a_shell_suspends_and_resumes_a_sleep() {
 
 #[test]
 fn ctrl_c_needs_no_reader_and_prompt_has_a_say() {
-    let forever = bash(
-        "echo asleep; sleep infinity & read -u 9 9< <(exec tail -f /dev/null 2>&-)",
-        "<wait 1s><C-c>",
-    );
+    let forever = bash("mkfifo idle; read <idle", "<C-c>");
     assert!(forever.screen().ends_with("⟦signal INT⟧\n"));
     let script = "exec 3<&0; cat <&3 | while sleep 3; printf \"$(now)> \"; read; do :; done";
     let project = bash_with_lines(script, "a\n").with_config("prompt = '> '\nat_end = 'stop'");

@@ -13,14 +13,18 @@ use crate::project::{
     start_quietly, wait_until,
 };
 
-/// The session `a` of the C program, which is static, so that nothing could be preloaded into it.
-fn timed_calls() -> Project {
-    let project = Project::executable(&["./calls"], "");
+/// Static, so that nothing could be preloaded into it.
+fn compile(name: &str, project: &Project) {
     let mut compiler = Command::new("cc");
     compiler
         .args(["-Wall", "-Wextra", "-Werror", "-static", "-pthread", "-o"])
-        .arg(project.path("calls"));
-    run(compiler.arg(checkout().join("tests/fixture/timed_calls.c"))).exits(0);
+        .arg(project.path(name));
+    run(compiler.arg(checkout().join(format!("tests/fixture/{name}.c")))).exits(0);
+}
+
+fn timed_calls() -> Project {
+    let project = Project::executable(&["./timed_calls"], "");
+    compile("timed_calls", &project);
     project
 }
 
@@ -122,6 +126,28 @@ fn what_the_clock_cannot_work_in_is_refused_with_the_cause() {
         && Command::new(project.path("program")).status().is_ok();
     if runs_here {
         project.run(&[]).exits(1).says("`program`, which is a 32-bit program");
+    }
+}
+
+#[test]
+fn a_call_that_a_container_denies_is_named() {
+    let project = timed_calls().with_config("clock = true");
+    compile("deny", &project);
+    for (call, status, message) in [
+        (libc::SYS_ptrace, 2, "`clock` needs ptrace, which was denied"),
+        (libc::SYS_seccomp, 1, "cannot give the program a seccomp filter"),
+        (libc::SYS_process_vm_writev, 1, "whose memory is closed to the runner"),
+        (libc::SYS_pidfd_getfd, 1, "cannot reach the program's timerfd"),
+        (
+            libc::SYS_personality,
+            0,
+            "warning: the system refused to give the program the same addresses",
+        ),
+    ] {
+        let args = [&call.to_string(), RUNNER, "show", "a"];
+        run(&mut project.command_of(&project.path("deny"), "deny", &args))
+            .exits(status)
+            .says(message);
     }
 }
 

@@ -13,8 +13,9 @@ use crate::harness::support::error::{Error, Result};
 use crate::harness::support::text_file;
 use crate::harness::transcript::Form;
 
-const REMEDY_FOR_KEYS: &str = "if the program showed something by itself while you paused, add \
-    <wait \"text\"> for it to the keys; hide what varies with `filters` in session.toml";
+const REMEDY_FOR_KEYS: &str = "if the program showed something by itself while you paused, set \
+    `clock = true` in session.toml and record again, or add <wait \"text\"> for it to the keys; \
+    hide what varies with `filters`";
 
 pub struct Recording<'a> {
     pub console: &'a Console,
@@ -121,7 +122,7 @@ impl Recording<'_> {
                     *sides = Sides { old: "the recording".into(), new: "its replay".into() };
                     if let Some(filters) = suggested_filters {
                         explanation.remedy = Some(self.remedy_with(filters));
-                    } else if self.session.is_keys() {
+                    } else if self.session.is_keys() && self.session.settings.clock.is_none() {
                         explanation.remedy = Some(REMEDY_FOR_KEYS.into());
                     }
                 }
@@ -140,7 +141,14 @@ impl Recording<'_> {
                 format!("add at the top of {}:\n    filters = [{filters}]", Root::config_file(""))
             }
         };
-        format!("fix the program's seed or clock, or {how}")
+        let settings = &self.session.settings;
+        match (settings.is_executable(), settings.clock) {
+            (true, Some(_)) => how,
+            (true, None) => {
+                format!("fix its time and random numbers with `clock = true`, or {how}")
+            }
+            (false, _) => format!("fix the program's seed or clock, or {how}"),
+        }
     }
 
     /// Writes the typed lines, if there are any, to a file that is not there yet.

@@ -214,8 +214,8 @@ impl Compared {
     }
 }
 
-const REMEDY_FOR_FLAKY: &str =
-    "the configured program also differs from itself here; fix its seed or add `filters`";
+const REMEDY_FOR_FLAKY: &str = "the configured program also differs from itself here; fix its seed, as `clock = true` \
+     does for an executable, or add `filters`";
 
 fn summary_of(kind: &Kind) -> &'static str {
     match kind {

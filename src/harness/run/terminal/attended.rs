@@ -102,10 +102,7 @@ impl Attended {
         let mut held: Option<(Duration, Duration)> = None;
         let mut is_at_rest = false;
         loop {
-            let next = match dialogue.link.builder.driver.peek(0) {
-                Some(Action::Press(key)) => Some(key),
-                _ => None,
-            };
+            let next = next_key(dialogue);
             let has_come = next.is_some() || self.is_leaving;
             let nap = if is_at_rest && !has_come { None } else { Some(dialogue.nap_time()) };
             goal.next_is_signal = next.is_some_and(Key::raises_signal);
@@ -144,7 +141,9 @@ impl Attended {
     fn wait_under_clock(&mut self, dialogue: &mut Dialogue, follows_esc: bool) -> Result<(), Halt> {
         let mut held_since: Option<Duration> = None;
         loop {
-            let has_come = self.is_leaving || dialogue.link.builder.driver.peek(0).is_some();
+            let next = next_key(dialogue);
+            let has_come = self.is_leaving || next.is_some();
+            let is_urgent = self.is_leaving || next.is_some_and(Key::raises_signal);
             let real = dialogue.link.real_time();
             let (nap, is_resting) = match self.pace.keep(dialogue, has_come)? {
                 Paced::Running => (Some(BETWEEN_CLOCKED_LOOKS), false),
@@ -157,8 +156,7 @@ impl Attended {
             }
             self.is_restless &= !is_resting;
             held_since = (has_come && !is_resting).then(|| held_since.unwrap_or(real));
-            let longest =
-                longest_delay(self.is_restless, self.is_leaving, dialogue.link.timeout.limit);
+            let longest = longest_delay(self.is_restless, is_urgent, dialogue.link.timeout.limit);
             let is_forced = held_since.is_some_and(|since| real - since > longest);
             if nap.is_none() || is_forced {
                 self.is_restless = is_forced;
@@ -208,5 +206,12 @@ impl Attended {
             (Some(last), Some(key)) => key.code != Code::Enter && last.is_continued_by(key),
             _ => false,
         }
+    }
+}
+
+fn next_key(dialogue: &Dialogue) -> Option<Key> {
+    match dialogue.link.builder.driver.peek(0) {
+        Some(Action::Press(key)) => Some(key),
+        _ => None,
     }
 }

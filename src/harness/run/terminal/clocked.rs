@@ -45,7 +45,11 @@ pub fn pass(dialogue: &mut Dialogue, length: Duration, until: Until) -> Result<(
                 dialogue.note_doubt(Doubt::Connection);
             }
             match passage.next_move(&rest, is_there, real) {
-                Move::Done => return dialogue.update_window(),
+                Move::Done => {
+                    // Even if no time has passed, the program has slept, and so is not spinning.
+                    dialogue.link.advance_to(rest.now)?;
+                    return dialogue.update_window();
+                }
                 Move::AdvanceTo(now) => {
                     dialogue.link.advance_to(now)?;
                     let wakes_none = rest.next_due.is_none_or(|due| due > now);

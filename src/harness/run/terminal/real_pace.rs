@@ -63,5 +63,5 @@ impl RealPace {
 }
 
 pub fn rounded_up(time: Duration) -> Duration {
-    Duration::from_nanos((time.as_nanos().next_multiple_of(GRAIN.as_nanos())) as u64)
+    Duration::from_nanos(time.as_nanos().next_multiple_of(GRAIN.as_nanos()) as u64)
 }

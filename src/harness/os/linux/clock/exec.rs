@@ -19,9 +19,11 @@ const LEAVE_IT_OUT: &str = "keep it out of this session, or set `clock = false` 
 pub fn prepare(process: Tracee, random: &mut Stream) -> Result<Option<Dial>> {
     let file = fs::metadata(format!("/proc/{}/exe", process.0));
     let prepared = match Registers::of(process) {
-        _ if file.is_ok_and(|file| file.mode() & libc::S_ISUID != 0) => Err("is setuid"),
-        Some(registers) => make_room(process, registers, random).ok_or("hides its memory"),
-        None => Err("is a 32-bit program"),
+        _ if file.is_ok_and(|file| file.mode() & libc::S_ISUID != 0) => Err("which is setuid"),
+        Some(registers) => {
+            make_room(process, registers, random).ok_or("whose memory is closed to the runner")
+        }
+        None => Err("which is a 32-bit program"),
     };
     match prepared {
         Ok(dial) => Ok(Some(dial)),
@@ -30,11 +32,11 @@ pub fn prepare(process: Tracee, random: &mut Stream) -> Result<Option<Dial>> {
     }
 }
 
-/// The clock cannot work in this thread's program, which `cause` is said of.
+/// `cause` is a clause about this thread's program.
 pub fn refusal(id: ThreadId, cause: &str) -> Error {
     let name = proc::read(ThreadId::main_of(id.process), "comm").unwrap_or_default();
     let name = visible(name.trim_end());
-    Error::new(format_args!("`clock` cannot work in `{name}`, which {cause}"), LEAVE_IT_OUT)
+    Error::new(format_args!("`clock` cannot work in `{name}`, {cause}"), LEAVE_IT_OUT)
 }
 
 pub fn has_fixed_addresses(process: u32) -> bool {
@@ -51,7 +53,7 @@ fn make_room(process: Tracee, registers: Registers, random: &mut Stream) -> Opti
     let dial = Dial::at(stack + vectors.len() as u64);
     process.write(stack, &vectors)?;
     registers.move_stack(process, stack)?;
-    for (kind, value) in auxiliary {
+    for [kind, value] in auxiliary {
         if kind == libc::AT_RANDOM {
             let mut bytes = [0; 16];
             random.fill(Source::Start, &mut bytes);
@@ -64,7 +66,7 @@ fn make_room(process: Tracee, registers: Registers, random: &mut Stream) -> Opti
 }
 
 /// The bytes of the count of arguments and of the three vectors, and the entries of the last.
-fn read_vectors(memory: &File, stack: u64) -> Option<(Vec<u8>, Vec<(u64, u64)>)> {
+fn read_vectors(memory: &File, stack: u64) -> Option<(Vec<u8>, Vec<[u64; 2]>)> {
     let mut memory = BufReader::new(memory);
     memory.seek(SeekFrom::Start(stack)).ok()?;
     let mut bytes = Vec::new();
@@ -79,8 +81,11 @@ fn read_vectors(memory: &File, stack: u64) -> Option<(Vec<u8>, Vec<(u64, u64)>)>
         while next_word()? != 0 {}
     }
     let mut auxiliary = Vec::new();
-    while let entry @ (1.., _) = (next_word()?, next_word()?) {
-        auxiliary.push(entry);
+    loop {
+        match [next_word()?, next_word()?] {
+            [libc::AT_NULL, _] => break,
+            entry => auxiliary.push(entry),
+        }
     }
     Some((bytes, auxiliary))
 }

@@ -96,19 +96,20 @@ impl Interception {
             && !caller.process.filters.contains(&filter)
         {
             let call = filters::installing(filter, caller.thread(), &mut caller.process.dial);
-            return Ok(
-                call.map_or(Plan::Pass, |it| Plan::Watch(it, Then::NoteFilter(filter).at(None)))
-            );
+            let sequel = Then::NoteFilter(filter).at(None);
+            return Ok(call.map_or(Plan::Pass, |call: Call| Plan::Watch(call, sequel)));
         }
         let plan = match kind {
-            Some(Kind::Traces) => return Err(exec::refusal(caller.id, "traces processes itself")),
+            Some(Kind::Traces) => {
+                return Err(exec::refusal(caller.id, "which traces processes itself"));
+            }
             Some(kind) => self.plan(caller, kind, pty),
             None => None,
         };
         Ok(plan.unwrap_or(Plan::Pass))
     }
 
-    /// `left` is `None` if the call's time is up.
+    /// `left` is `None` if the call's time is up, and `Duration::MAX` if it has no timeout.
     pub fn exit(
         &mut self,
         caller: &mut Caller,

@@ -96,7 +96,7 @@ impl Keyboard {
             other => proc::read(caller.id, &format!("fdinfo/{other}")),
         };
         let flags = info.as_ref().and_then(|info| text_after(info, "flags:\t")?.lines().next());
-        flags.and_then(|flags| i32::from_str_radix(flags, 8).ok()).unwrap_or(0) & libc::O_NONBLOCK
-            != 0
+        let flags = flags.and_then(|flags| i32::from_str_radix(flags, 8).ok());
+        flags.is_some_and(|flags: i32| flags & libc::O_NONBLOCK != 0)
     }
 }

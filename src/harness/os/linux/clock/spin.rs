@@ -17,6 +17,7 @@ const AT_FIRST: Allowance = Allowance { readings: 100_000, glances: 5000 };
 /// The same for a process that is known to spin, as a game may for the end of each frame.
 const WHEN_KNOWN: Allowance = Allowance { readings: 10_000, glances: 50 };
 const WHILE_CREEPING: Allowance = Allowance { readings: 1000, glances: 10 };
+const MOST_PROGRAMS: u64 = 500;
 /// Holds are short at first, so that a short spin ends on time.
 const SHORT_HOLDS: u32 = 20;
 const SHORT_HOLD: Duration = Duration::from_millis(1);
@@ -37,6 +38,18 @@ pub struct Spin {
 }
 
 impl Spin {
+    /// For a program that has just been executed, after so many others with no sleep. A script can
+    /// spin by running `date` again and again, so in the end its first reading is held.
+    pub fn after_programs(count: u64) -> Self {
+        let is_spinning = count > MOST_PROGRAMS;
+        Self { holds: if is_spinning { u32::MAX } else { 0 }, ..Self::default() }
+    }
+
+    /// Before its first hold.
+    pub fn readings_at_start(&self) -> u64 {
+        if self.holds == 0 { self.readings_allowed() } else { 0 }
+    }
+
     pub fn readings_allowed(&self) -> u64 {
         self.allowance().readings
     }

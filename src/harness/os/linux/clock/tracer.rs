@@ -230,12 +230,8 @@ impl Clock for Tracer {
     }
 
     fn is_reading(&mut self, pty: &Pty) -> bool {
-        self.tree.parked.is_some()
-            || self
-                .tree
-                .threads
-                .values_mut()
-                .any(|thread| thread.sleep.awaits(thread.id, pty).terminal)
+        let reads = |thread: &mut Thread| thread.sleep.awaits(thread.id, pty).terminal;
+        self.tree.parked.is_some() || self.tree.threads.values_mut().any(reads)
     }
 
     fn advance_to(&mut self, time: Duration) -> Result<()> {
@@ -247,7 +243,6 @@ impl Clock for Tracer {
     fn note_typed(&mut self) {
         let calls = &mut self.tree.calls;
         calls.keyboard.note_typed(calls.time.now);
-        self.tree.show_time();
         self.is_typed_at = true;
         self.nap = SHORTEST_NAP;
     }

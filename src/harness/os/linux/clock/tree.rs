@@ -30,6 +30,7 @@ pub struct Tree {
     /// Letting it fall asleep, only to wake it, would double the cost of a key.
     pub parked: Option<Tracee>,
     processes: BTreeMap<u32, Process>,
+    programs_since_sleep: u64,
     /// New threads that have stopped or gone before their parents' stops have told of them.
     unclaimed: HashMap<u32, Stop>,
 }
@@ -92,6 +93,7 @@ impl Tree {
             threads: [(first, Thread::new(ThreadId::main_of(first)))].into(),
             parked: None,
             processes: [(first, process)].into(),
+            programs_since_sleep: 0,
             unclaimed: HashMap::new(),
         }
     }
@@ -107,7 +109,10 @@ impl Tree {
         let mut signal = 0;
         match stop {
             Stop::Gone => self.forget(id),
-            Stop::Suspended => return Ok(_ = tracee.stay_suspended()),
+            Stop::Suspended => {
+                tracee.stay_suspended();
+                return Ok(());
+            }
             Stop::Interrupted => {}
             Stop::Forked => self.adopt_child_of(id, pty)?,
             Stop::Executed => self.after_exec(id)?,
@@ -135,7 +140,9 @@ impl Tree {
 
     /// Once the program may have got a key or a signal.
     pub fn unpark(&mut self) {
-        self.parked.take().map(|thread: Tracee| thread.run(0));
+        if let Some(thread) = self.parked.take() {
+            thread.run(0);
+        }
     }
 
     /// Moves the time on, and wakes the first sleeper if it is due.
@@ -166,9 +173,12 @@ impl Tree {
     }
 
     /// Sets every dial, while all threads sleep. A process of which none is held has not been spinning.
-    pub fn show_time(&mut self) {
+    fn show_time(&mut self) {
         let held = self.threads.values().filter(|thread| thread.is_held());
         let spinning: Vec<u32> = held.map(|thread| thread.id.process).collect();
+        if spinning.is_empty() {
+            self.programs_since_sleep = 0;
+        }
         for (&id, process) in &mut self.processes {
             if !spinning.contains(&id) {
                 process.spin.note_sleep();
@@ -237,8 +247,9 @@ impl Tree {
         self.threads.insert(id.thread, Thread { place, ..Thread::new(id) });
         if let Some(dial) = exec::prepare(tracee, &mut process.random)? {
             process.dial = dial;
-            process.spin = Spin::default();
-            dial.show(tracee, &self.calls.time, process.spin.readings_allowed());
+            self.programs_since_sleep += 1;
+            process.spin = Spin::after_programs(self.programs_since_sleep);
+            dial.show(tracee, &self.calls.time, process.spin.readings_at_start());
         }
         Ok(())
     }

@@ -12,6 +12,7 @@ use elf::endian::NativeEndian;
 use crate::harness::os::linux::processor::{STUBS_SIZE, VDSO_FUNCTIONS};
 use crate::harness::os::linux::tracing::vdso_stubs;
 
+const SMALLEST_PAGE: usize = 4096;
 const HEADER_SIZE: usize = 64;
 /// Where an entry of the table of symbols has its address.
 const VALUE_AT: usize = 8;
@@ -48,8 +49,11 @@ fn with_stubs(image: Vec<u8>) -> Option<Vec<u8>> {
     let file = ElfBytes::<NativeEndian>::minimal_parse(&image).ok()?;
     let table = file.section_header_by_name(".dynsym").ok()??;
     let (symbols, names) = file.dynamic_symbol_table().ok()??;
-    let stubs_at = (image.len() - STUBS_SIZE) / 16 * 16;
-    let mut patched = [&image[..stubs_at], &vdso_stubs()[..STUBS_SIZE - 8]].concat();
+    // If the last page has too little room, they cover some of the headers.
+    let stubs_at = image.len().next_multiple_of(SMALLEST_PAGE) - STUBS_SIZE;
+    let mut patched = image.clone();
+    patched.resize(stubs_at, 0);
+    patched.extend(&vdso_stubs()[..STUBS_SIZE - 8]);
     for (index, symbol) in symbols.iter().enumerate() {
         let name = names.get(symbol.st_name as usize).ok()?;
         let name = name.trim_start_matches("__vdso_").trim_start_matches("__kernel_");
