@@ -6,7 +6,7 @@ use std::os::unix::net::UnixListener;
 use std::process::Command;
 use std::time::Duration;
 
-use rustix::process::Signal;
+use rustix::process::{Pid, Signal, kill_process};
 
 use crate::project::{
     PLAIN_UNIX, Project, RUNNER, assert_message, checkout, end_of, is_installed, python, run, send,
@@ -158,11 +158,14 @@ fn no_process_outlives_its_session_or_its_tracer() {
     ended.screen();
     assert!(!ended.is_alive("pid"));
 
-    let busy = format!("{daemon} while :; do :; done");
+    // The supervisor would end them too, so it is stopped.
+    let busy = format!("kill -STOP $PPID; echo $PPID > supervisor; {daemon} while :; do :; done");
     let killed = Project::shell(&busy, "").with_config("clock = true\ntimeout = 60");
     let runner = start_quietly(&mut killed.command(&[]));
     wait_until("the daemon runs", || killed.has("pid"));
     send(Signal::KILL, &runner);
     end_of(runner);
     wait_until("the daemon has gone", || !killed.is_alive("pid"));
+    let supervisor = Pid::from_raw(killed.read("supervisor").trim().parse().unwrap()).unwrap();
+    kill_process(supervisor, Signal::KILL).unwrap();
 }
