@@ -158,14 +158,16 @@ fn no_process_outlives_its_session_or_its_tracer() {
     ended.screen();
     assert!(!ended.is_alive("pid"));
 
-    // The supervisor would end them too, so it is stopped.
-    let busy = format!("kill -STOP $PPID; echo $PPID > supervisor; {daemon} while :; do :; done");
-    let killed = Project::shell(&busy, "").with_config("clock = true\ntimeout = 60");
+    let busy = daemon.replace("exec sleep 1000", "while :; do :; done");
+    let script = format!("echo $PPID > supervisor; {busy} wait");
+    let killed = Project::shell(&script, "").with_config("clock = true\ntimeout = 60");
     let runner = start_quietly(&mut killed.command(&[]));
     wait_until("the daemon runs", || killed.has("pid"));
+    // The supervisor would end the daemon too, and so would a runner that saw the supervisor die.
+    send(Signal::STOP, &runner);
+    let supervisor = Pid::from_raw(killed.read("supervisor").trim().parse().unwrap()).unwrap();
+    kill_process(supervisor, Signal::KILL).unwrap();
     send(Signal::KILL, &runner);
     end_of(runner);
     wait_until("the daemon has gone", || !killed.is_alive("pid"));
-    let supervisor = Pid::from_raw(killed.read("supervisor").trim().parse().unwrap()).unwrap();
-    kill_process(supervisor, Signal::KILL).unwrap();
 }
