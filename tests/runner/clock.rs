@@ -139,6 +139,12 @@ fn a_program_that_spins_gets_on() {
 }
 
 #[test]
+fn a_query_is_answered_before_any_time_passes() {
+    let script = r"stty -icanon -echo; printf '\e[6n'; read -t 0.001 -d R place; echo ${place#??} $(now); read";
+    assert_eq!(last_rows(&bash(script, "")), ["1;1 00.000"]);
+}
+
+#[test]
 fn a_script_that_spins_on_date_gets_on() {
     let script = "until [ $(date +%1N) = 1 ]; do :; done; echo done";
     assert_eq!(Project::shell(script, "").with_config("clock = true").screen(), "done\n");

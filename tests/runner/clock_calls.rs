@@ -102,6 +102,21 @@ print(answer, time.strftime('%T'))";
 }
 
 #[test]
+fn a_socket_whose_other_end_has_closed_awaits_nothing() {
+    let Some(python) = python() else { return };
+    let script = "
+import socket, time
+listener = socket.create_server(('127.0.0.1', 0))
+connected = socket.create_connection(listener.getsockname()), listener.accept()[0]
+listener.close()
+for near, far in [socket.socketpair(), connected]:
+    near.send(b'bye'); far.recv(9); far.close(); time.sleep(3600)
+print(time.strftime('%T'))";
+    let project = Project::executable(&[&python, "-c", script], "").with_config("clock = true");
+    assert_eq!(project.screen(), "02:00:00\n");
+}
+
+#[test]
 fn what_the_clock_cannot_work_in_is_refused_with_the_cause() {
     let project = Project::shell("./program", "").with_config("clock = true");
     project.copy_in("/bin/true", "program");

@@ -59,7 +59,7 @@ fn init_sets_the_clock_or_offers_it() {
 }
 
 #[test]
-fn a_flaky_or_restless_session_names_the_clock_unless_it_has_one() {
+fn a_flaky_session_names_the_clock_unless_it_has_one() {
     Project::shell("date +%N", "").run(&["--repeat", "2"]).exits(1).says("with `clock = true`");
     let process = Project::shell("echo $$", "").with_config("clock = true");
     process

@@ -20,6 +20,7 @@ fn a_clock_is_broken_until_it_is_filtered() {
         .run(&["--timeout", "1"])
         .exits(1)
         .says("row 5 of the window kept changing")
+        .says("`clock = true`")
         .says("`filters`");
     assert!(!project.has("snapshots"));
     let project = project.with_config(r"filters = [{ pattern = '\d+ ms', replace = '[time]' }]");

@@ -3,7 +3,7 @@
 use std::time::{Duration, SystemTime};
 
 use super::pty::Pty;
-use super::supervisor::{Program, Supervisor};
+use super::supervisor::{Startup, Supervisor};
 use crate::harness::support::error::{Error, Result};
 
 /// A program whose time passes only when it is told to. All times count from its start.
@@ -60,7 +60,7 @@ pub enum Failure {
 /// Starts a program whose calendar begins at `date`, and whose random numbers come from `seed`.
 #[allow(unused_variables, unreachable_code, reason = "only some systems have a clock")]
 pub fn start(
-    program: &Program,
+    program: &Startup,
     date: SystemTime,
     seed: u64,
 ) -> Result<(Supervisor, Box<dyn Clock>), Failure> {

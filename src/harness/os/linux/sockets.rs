@@ -28,40 +28,56 @@ impl Socket {
     }
 
     /// Whether its other end is in a process that is not of `tree`, as far as that can be seen.
-    pub fn has_peer_outside(&self, owner: ThreadId, tree: impl Iterator<Item = ThreadId>) -> bool {
+    /// `has_connected` tells a socket that has yet to be accepted from half a pair that is left over.
+    pub fn has_peer_outside(
+        &self,
+        owner: ThreadId,
+        has_connected: bool,
+        tree: impl Iterator<Item = ThreadId>,
+    ) -> bool {
         let tables = match self.protocol().as_slice() {
             b"TCP" | b"TCPv6" => ["tcp", "tcp6"],
             b"UDP" | b"UDPv6" => ["udp", "udp6"],
+            b"UNIX" | b"UNIX-STREAM" if !has_connected && peer_of(self.inode) == Some(0) => {
+                return false;
+            }
             b"UNIX" | b"UNIX-STREAM" => return !has_other_half(self.inode, tree),
             _ => return false,
         };
         let read = |table: &str| proc::read(owner, &format!("net/{table}")).unwrap_or_default();
         let peers = local_peers_of(self.inode, &tables.map(read).concat());
-        !sockets_of(tree).any(|held: u64| peers.contains(&held))
+        peers.is_some_and(|peers| !sockets_of(tree).any(|held: u64| peers.contains(&held)))
     }
 }
 
 /// By tables of sockets of the internet: the inodes of those that this one is connected to on this
-/// machine, with the one that listens for it.
-fn local_peers_of(inode: u64, tables: &str) -> Vec<u64> {
+/// machine, with the one that listens for it. `None` if the other end has closed.
+fn local_peers_of(inode: u64, tables: &str) -> Option<Vec<u64>> {
+    const CLOSE_WAIT: &str = "08";
     struct Row<'a> {
         /// Each is an address and a port.
         near: (&'a str, &'a str),
         far: (&'a str, &'a str),
+        state: &'a str,
         inode: u64,
     }
     fn row_of(line: &str) -> Option<Row<'_>> {
         let cells: Vec<&str> = line.split_whitespace().collect();
         let inode = cells.get(9)?.parse().ok()?;
-        Some(Row { near: cells[1].split_once(':')?, far: cells[2].split_once(':')?, inode })
+        Some(Row {
+            near: cells[1].split_once(':')?,
+            far: cells[2].split_once(':')?,
+            state: cells[3],
+            inode,
+        })
     }
     let rows: Vec<Row> = tables.lines().filter_map(row_of).collect();
-    let Some(own) = rows.iter().find(|row| row.inode == inode) else { return Vec::new() };
+    let Some(own) = rows.iter().find(|row| row.inode == inode) else { return Some(Vec::new()) };
     let is_peer = |row: &&Row| {
         let listens_here = row.far.1 == "0000" && own.near.0 == own.far.0;
         row.near.1 == own.far.1 && (row.far.1 == own.near.1 || listens_here)
     };
-    rows.iter().filter(is_peer).map(|row| row.inode).collect()
+    (own.state != CLOSE_WAIT).then(|| rows.iter().filter(is_peer).map(|row| row.inode).collect())
 }
 
 /// The inodes of the sockets that these processes hold.

@@ -12,7 +12,8 @@ use std::{io, ptr};
 
 const TRACED: &CStr = c"traced";
 
-pub struct Program<'a> {
+/// What to start, and on which terminal.
+pub struct Startup<'a> {
     /// Only its words, folder and variables count.
     pub command: &'a Command,
     /// It is run under the command's first word as its name.
@@ -30,8 +31,8 @@ pub struct Launch<'a> {
     pub variables: &'a [*const c_char],
 }
 
-pub fn encode(program: &Program, is_traced: bool) -> io::Result<Vec<u8>> {
-    let &Program { command, file, terminal } = program;
+pub fn encode(program: &Startup, is_traced: bool) -> io::Result<Vec<u8>> {
+    let &Startup { command, file, terminal } = program;
     let file = file.map_or(command.get_program(), Path::as_os_str);
     let mut variables: BTreeMap<OsString, OsString> = std::env::vars_os().collect();
     for (name, value) in command.get_envs() {

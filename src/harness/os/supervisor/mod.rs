@@ -20,7 +20,7 @@ use std::sync::Mutex;
 use crate::harness::os::plain_unix::is_plain_unix;
 use crate::harness::support::lock;
 use forked::Report;
-pub use launch::Program;
+pub use launch::Startup;
 
 /// Those whose programs have ended and left nothing behind.
 static IDLE: Mutex<Vec<Supervisor>> = Mutex::new(Vec::new());
@@ -37,7 +37,7 @@ pub struct Supervisor {
 }
 
 impl Supervisor {
-    pub fn spawn_on_terminal(program: &Program) -> io::Result<Self> {
+    pub fn spawn_on_terminal(program: &Startup) -> io::Result<Self> {
         let mut supervisor = Self::launching(&launch::encode(program, false)?)?;
         supervisor.await_start()?;
         Ok(supervisor)
@@ -45,7 +45,7 @@ impl Supervisor {
 
     /// Gives the id of a process that waits for `let_go` before it becomes the program, so that a
     /// tracer can attach first. `await_start` must follow.
-    pub fn spawn_held(program: &Program) -> io::Result<(Self, u32)> {
+    pub fn spawn_held(program: &Startup) -> io::Result<(Self, u32)> {
         let mut supervisor = Self::launching(&launch::encode(program, true)?)?;
         let process = supervisor.hear_number()?.unsigned_abs();
         Ok((supervisor, process))

@@ -120,7 +120,7 @@ impl Link {
             self.builder.let_driver_watch();
             return Ok(());
         }
-        self.write(bytes)
+        self.handing_over(bytes, Self::write)
     }
 
     pub fn send_end(&mut self) -> Result<(), Halt> {
@@ -132,7 +132,7 @@ impl Link {
         if self.model.has_screen() {
             self.model.note_typed(bytes, &self.pty.modes()?);
         }
-        self.write(bytes)
+        self.handing_over(bytes, Self::write)
     }
 
     fn note_typed(&mut self) {
@@ -141,13 +141,18 @@ impl Link {
         }
     }
 
-    fn write(&mut self, bytes: &[u8]) -> Result<(), Halt> {
+    /// Under the clock, nothing may be on its way to the program when time goes on. The kernel hands
+    /// bytes over later, and can only be hurried while none are waiting.
+    fn handing_over(
+        &mut self,
+        bytes: &[u8],
+        write: impl FnOnce(&mut Self, &[u8]) -> Result<(), Halt>,
+    ) -> Result<(), Halt> {
         if !self.has_clock() || !self.pty.has_unread_input()? {
-            return self.write_all(bytes);
+            return write(self, bytes);
         }
-        // The kernel hands bytes over later, and can only be hurried while none are waiting.
         let expected = self.pty.unread_bytes()? + bytes.len() as u64;
-        self.write_all(bytes)?;
+        write(self, bytes)?;
         let started = Instant::now();
         while self.pty.unread_bytes()? < expected && started.elapsed() < LONGEST_HAND_OVER {
             std::thread::sleep(NAP_FOR_HAND_OVER);
@@ -155,7 +160,7 @@ impl Link {
         Ok(())
     }
 
-    fn write_all(&mut self, mut bytes: &[u8]) -> Result<(), Halt> {
+    fn write(&mut self, mut bytes: &[u8]) -> Result<(), Halt> {
         let mut timeout = Timeout::new(self.timeout.limit);
         while !bytes.is_empty() {
             let written = self.pty.write(bytes)?;
@@ -178,9 +183,11 @@ impl Link {
     /// every run. Tells whether any were unanswered.
     pub fn answer_queries(&mut self, is_asleep: bool) -> bool {
         let Some(queried_at) = self.queried_at else { return false };
-        if is_asleep || self.real_time() - queried_at > LONGEST_HOLD {
+        if is_asleep || self.program_time() - queried_at > LONGEST_HOLD {
+            let replies = std::mem::take(&mut self.model.replies);
             // This fails only if the program has left thousands of answers unread.
-            let _ = self.pty.write(&std::mem::take(&mut self.model.replies));
+            let _ =
+                self.handing_over(&replies, |link, bytes| Ok(link.pty.write(bytes).map(drop)?));
             self.queried_at = None;
         }
         true
@@ -293,7 +300,7 @@ impl Link {
         }
         self.model.show(output)?;
         if !self.model.replies.is_empty() && self.queried_at.is_none() {
-            self.queried_at = Some(self.real_time());
+            self.queried_at = Some(self.program_time());
         }
         if self.model.replies.len() >= MOST_REPLIES {
             self.answer_queries(true);

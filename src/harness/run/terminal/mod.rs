@@ -25,7 +25,7 @@ use super::concurrency::RunningSession;
 use crate::harness::corpus::{Root, Session};
 use crate::harness::os::clock::{self, Failure};
 use crate::harness::os::pty::Pty;
-use crate::harness::os::supervisor::{Program, Supervisor};
+use crate::harness::os::supervisor::{Startup, Supervisor};
 use crate::harness::screen::{Emulator, TerminalModel};
 use crate::harness::support::error::{Error, Result, SHORTAGE, is_shortage};
 use crate::harness::transcript::{Driver, Ending, Medium, Transcript, TranscriptBuilder, Warning};
@@ -60,7 +60,7 @@ pub fn run(
         Some(file) => settings.blame("bin", Error::io("run", file.display(), &error)),
         None => settings.blame("command", cannot_start(&words[0], &error)),
     };
-    let program = Program { command: &command, file, terminal: &pty.name };
+    let program = Startup { command: &command, file, terminal: &pty.name };
     let (supervisor, clock) =
         match settings.clock.map(|date| clock::start(&program, date, settings.seed)) {
             None => (Supervisor::spawn_on_terminal(&program).map_err(not_started)?, None),

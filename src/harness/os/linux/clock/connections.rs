@@ -1,6 +1,6 @@
 //! Follows a program's sockets: their timeouts, and which of them await a reply from outside.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::Path;
@@ -19,6 +19,7 @@ pub struct Connections {
     /// Those that have connected or written, and not read since; each with a descriptor for it.
     awaiting: BTreeMap<u64, (ThreadId, i32)>,
     requests: u64,
+    have_connected: HashSet<u64>,
     /// Finding this out is slow.
     leads_outside: HashMap<u64, bool>,
     /// The kernel is not told of these.
@@ -86,6 +87,10 @@ impl Connections {
             Use::Write | Use::Connect => Way::Out,
             Use::SetTimeout(..) | Use::GetTimeout(_) => return None,
         };
+        if matches!(using, Use::Connect) {
+            self.have_connected.insert(socket);
+            self.leads_outside.remove(&socket);
+        }
         if way == Way::Out && self.leads_outside.get(&socket) != Some(&false) {
             self.awaiting.insert(socket, (caller.id, caller.int(0)));
             self.requests += 1;
@@ -128,7 +133,8 @@ impl Connections {
             *self.leads_outside.entry(inode).or_insert_with(|| {
                 let socket =
                     Socket { inode, path: format!("/proc/{}/fd/{descriptor}", owner.process) };
-                let leads_outside = socket.has_peer_outside(owner, tree.clone());
+                let has_connected = self.have_connected.remove(&inode);
+                let leads_outside = socket.has_peer_outside(owner, has_connected, tree.clone());
                 has_pushed |= !leads_outside && send_at_once(owner, descriptor);
                 leads_outside
             })

@@ -12,7 +12,7 @@ use crate::harness::os::linux::proc::{self, ProcFiles, ThreadId};
 use crate::harness::os::linux::tracing::{Rouser, Stop, Tracee, next_stop};
 use crate::harness::os::linux::{inner_terminal, number_after};
 use crate::harness::os::pty::Pty;
-use crate::harness::os::supervisor::{Program, Supervisor};
+use crate::harness::os::supervisor::{Startup, Supervisor};
 use crate::harness::support::error::{Error, Result};
 
 const OPTIONS: libc::c_int = libc::PTRACE_O_TRACECLONE
@@ -43,7 +43,7 @@ struct Tracer {
 }
 
 pub fn start(
-    program: &Program,
+    program: &Startup,
     date: SystemTime,
     seed: u64,
 ) -> Result<(Supervisor, Box<dyn Clock>), Failure> {
