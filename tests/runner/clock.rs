@@ -120,6 +120,11 @@ sum(range(3_000_000)); print(now(), end=' ')";
 fn a_program_that_spins_gets_on() {
     for (spin, expected) in [
         ("while time.time() % 100 < 2: pass\nprint(now(), round(time.process_time()))", "2.0 2"),
+        (
+            "def spin():\n while time.time() % 100 < 1: time.sleep(0)\n\
+             other = threading.Thread(target=spin); other.start(); spin(); other.join(); print(now())",
+            "1.0",
+        ),
         // It sees the key at the end of its next creep.
         (
             "tty.setcbreak(0)\nwhile not select.select([0], [], [], 0)[0]: pass\nprint(now())",

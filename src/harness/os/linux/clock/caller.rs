@@ -21,6 +21,7 @@ pub struct Process {
     pub random: Stream,
     pub spin: Spin,
     pub filters: Vec<Filter>,
+    pub has_made_threads: bool,
 }
 
 pub struct Caller<'a> {

@@ -53,6 +53,8 @@ pub enum Then {
     EndWait(Timeout),
     /// The thread was held for spinning, for this long.
     EndHold(Duration),
+    /// Its sleep lasts until all other threads sleep too.
+    EndYield,
     NoteFilter(Filter),
     CorrectReport,
     SetTimer(Accepted),
@@ -69,6 +71,10 @@ pub enum Outcome {
 }
 
 impl Then {
+    pub fn is_hold(&self) -> bool {
+        matches!(self, Self::EndHold(_) | Self::EndYield)
+    }
+
     fn at(self, deadline: Option<Duration>) -> Sequel {
         Sequel { what: self, deadline }
     }
@@ -126,6 +132,7 @@ impl Interception {
                 waits::finish(caller, &timeout, result, left)
             }
             Then::EndHold(_) => return Ok(Outcome::Again),
+            Then::EndYield => 0,
             Then::NoteFilter(_) if result != 0 => return Err(no_filter(result)),
             Then::NoteFilter(filter) => {
                 caller.process.filters.push(filter);
@@ -186,8 +193,12 @@ impl Interception {
             }
             Kind::ReadsClock => hold_if_spinning(caller, now)
                 .or_else(|| readings::read_clock(caller, &self.time).map(Plan::Answer)),
-            Kind::ReportsTimes => hold_if_spinning(caller, now)
-                .or(Some(Plan::Watch(caller.call, Then::CorrectReport.at(None)))),
+            Kind::ReportsTimes => {
+                // A program may spin on its processor time. The JVM asks for the rest thousands of times.
+                let is_glance = caller.call.number == libc::SYS_getrusage;
+                let hold = if is_glance { hold_if_spinning(caller, now) } else { None };
+                hold.or(Some(Plan::Watch(caller.call, Then::CorrectReport.at(None))))
+            }
             Kind::Waits => self.plan_wait(caller, pty),
             Kind::Timer => Some(self.timers().plan(caller)?.map(|it| Then::SetTimer(it).at(None))),
             Kind::GetRandom => Some(Plan::Answer(readings::get_random(caller))),
@@ -231,6 +242,10 @@ impl Interception {
             if timeout.waits_for == WaitsFor::Time {
                 return Some(Plan::Answer(0));
             }
+        }
+        let may_yield = caller.process.has_made_threads && timeout.is_sleep_for_a_length();
+        if may_yield && caller.process.spin.takes_as_yield(deadline - now) {
+            return Some(Plan::Watch(waits::ENDLESS_SLEEP, Then::EndYield.at(Some(now))));
         }
         let endless = waits::without_timeout(caller.call, &timeout);
         Some(Plan::Watch(endless, Then::EndWait(timeout).at(Some(deadline))))

@@ -14,6 +14,8 @@ use crate::harness::os::pty::Pty;
 #[derive(Default)]
 pub struct Sleep {
     runs: String,
+    /// Since this was last taken.
+    pub has_run: bool,
     /// Its `syscall` file, once that has shown it asleep.
     call: Option<String>,
     awaits: Option<Awaits>,
@@ -42,7 +44,7 @@ impl Sleep {
     pub fn note_runs(&mut self, id: ThreadId, files: &mut ProcFiles) -> Option<()> {
         let runs = files.read(id, "schedstat")?;
         if runs != self.runs {
-            *self = Self { runs, ..Self::default() };
+            *self = Self { runs, has_run: true, ..Self::default() };
         }
         Some(())
     }

@@ -1,7 +1,8 @@
 //! When time creeps for a process that does not sleep. There is no I/O here.
 //!
 //! A thread that has used up its process's allowance is held as if it slept, so creeping is as exact
-//! as any sleep. The first hold takes no time: the thread may only be waiting for another to finish.
+//! as any sleep. The first hold takes no time, and neither does one during which another thread has
+//! run: the thread may only be waiting for that one, for a number of readings that varies.
 
 use std::time::Duration;
 
@@ -17,6 +18,15 @@ const AT_FIRST: Allowance = Allowance { readings: 100_000, glances: 5000 };
 /// The same for a process that is known to spin, as a game may for the end of each frame.
 const WHEN_KNOWN: Allowance = Allowance { readings: 10_000, glances: 50 };
 const WHILE_CREEPING: Allowance = Allowance { readings: 1000, glances: 10 };
+/// After so many holds of no time, threads are taken to spin together.
+const MOST_EXCUSES: u32 = 200;
+/// An allowance of glances takes this many times longer to spend than one of readings.
+const EXCUSES_FOR_GLANCES: u32 = 25;
+/// Runtimes sleep for so long to let another thread on, as the JVM does before it collects garbage.
+/// Whether they need to is a race, which must not move the time.
+const LONGEST_YIELD: Duration = Duration::from_micros(10);
+const MOST_YIELDS: u32 = 200;
+/// That may be executed with no sleep between them.
 const MOST_PROGRAMS: u64 = 500;
 /// Holds are short at first, so that a short spin ends on time.
 const SHORT_HOLDS: u32 = 20;
@@ -33,6 +43,8 @@ pub struct Spin {
     /// The rest is since the process last slept.
     holds: u32,
     glances: u64,
+    excuses: u32,
+    yields: u32,
     /// The thread whose wait has just timed out, that call's number, and how often it has come again.
     overdue: Option<(u32, i64, u32)>,
 }
@@ -66,7 +78,7 @@ impl Spin {
     /// Counts a glance, and gives a hold if it was one too many.
     pub fn after_glance(&mut self) -> Option<Duration> {
         self.glances += 1;
-        (self.glances > self.allowance().glances).then(|| self.hold())
+        self.has_spent_glances().then(|| self.hold())
     }
 
     /// The same for a sleep, or a wait for a lock, whose time is up before it begins.
@@ -82,13 +94,31 @@ impl Spin {
         self.after_glance()
     }
 
+    /// Whether a sleep of a process with several threads only waits for the others to fall asleep.
+    pub fn takes_as_yield(&mut self, length: Duration) -> bool {
+        let is_yield = length <= LONGEST_YIELD && self.yields < MOST_YIELDS;
+        self.yields += u32::from(is_yield);
+        is_yield
+    }
+
+    /// Whether a hold is to take no time after all, as other threads have run or are held too.
+    pub fn excuses(&mut self, length: Duration) -> bool {
+        let is_excused = length != NUDGE && !self.is_known && self.excuses < MOST_EXCUSES;
+        if is_excused {
+            self.excuses += if self.has_spent_glances() { EXCUSES_FOR_GLANCES } else { 1 };
+            self.holds = 0;
+        }
+        is_excused
+    }
+
     pub fn note_timeout(&mut self, thread: u32, call: i64) {
         self.overdue.get_or_insert((thread, call, 0));
     }
 
-    pub fn note_hold(&mut self, length: Duration) {
+    pub fn note_hold(&mut self, length: Duration, has_threads: bool) {
         if length != NUDGE {
-            self.is_known |= !length.is_zero();
+            // A runtime's compiler thread can read the clock so often without spinning.
+            self.is_known |= !length.is_zero() && (self.has_spent_glances() || !has_threads);
             self.holds = self.holds.saturating_add(1);
             self.glances = 0;
         }
@@ -96,6 +126,10 @@ impl Spin {
 
     pub fn note_sleep(&mut self) {
         *self = Self { is_known: self.is_known, ..Self::default() };
+    }
+
+    fn has_spent_glances(&self) -> bool {
+        self.glances > self.allowance().glances
     }
 
     fn allowance(&self) -> Allowance {

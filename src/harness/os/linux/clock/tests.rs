@@ -99,7 +99,7 @@ fn the_flags_of_a_call_choose_its_clock() {
 fn holds_of(spin: &mut Spin, count: usize) -> Vec<(usize, u128)> {
     let next = |_| {
         let (glances, hold) = (0..).find_map(|done| Some((done, spin.after_glance()?))).unwrap();
-        spin.note_hold(hold);
+        spin.note_hold(hold, true);
         (glances, hold.as_millis())
     };
     (0..count).map(next).collect()
@@ -114,6 +114,27 @@ fn time_creeps_late_at_first_and_soon_for_a_known_spinner() {
     assert_eq!(holds_of(&mut spin, 19)[17..], [(10, 1), (10, 10)]);
     spin.note_sleep();
     assert_eq!(holds_of(&mut spin, 3), [(50, 0), (50, 1), (10, 1)]);
+}
+
+#[test]
+fn threads_are_excused_and_may_yield_only_so_often() {
+    let mut spin = Spin::default();
+    let mut is_excused = |_: &u32| {
+        let hold = spin.hold();
+        let is_excused = spin.excuses(hold);
+        spin.note_hold(if is_excused { Duration::ZERO } else { hold }, true);
+        is_excused
+    };
+    assert_eq!((0..999).take_while(&mut is_excused).count(), 200);
+    spin.note_sleep();
+    assert!(spin.excuses(ms(1)), "readings among threads do not make it a known spinner");
+    spin.note_hold(ms(1), false);
+    assert!(!spin.excuses(ms(1)));
+    assert!(!spin.takes_as_yield(Duration::from_micros(11)));
+    assert_eq!(
+        (0..999).take_while(|_| spin.takes_as_yield(Duration::from_micros(10))).count(),
+        200
+    );
 }
 
 #[test]

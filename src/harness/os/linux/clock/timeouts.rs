@@ -45,6 +45,12 @@ pub enum Left {
     AfterSignal(usize),
 }
 
+impl Timeout {
+    pub fn is_sleep_for_a_length(&self) -> bool {
+        self.waits_for == WaitsFor::Time && matches!(self.form, Form::Length(_))
+    }
+}
+
 /// `None` if the kernel would refuse the call, or it is by the processor's time.
 pub fn timeout_of(call: &Call) -> Option<Timeout> {
     const LENGTH: Form = Form::Length(Unit::Nanoseconds);

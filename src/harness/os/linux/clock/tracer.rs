@@ -211,6 +211,7 @@ impl Clock for Tracer {
             self.handle(tracee, stop, pty)?;
             return Ok(None);
         }
+        self.tree.note_rest();
         let Tree { calls, threads, .. } = &mut self.tree;
         let processes = threads.values().map(|thread| thread.id).filter(|id| id.is_main());
         let request = match calls.connections.awaited(processes) {

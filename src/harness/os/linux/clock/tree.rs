@@ -72,7 +72,7 @@ impl Thread {
     }
 
     fn is_held(&self) -> bool {
-        matches!(&self.place, Place::InCall(call) if matches!(call.then, Then::EndHold(_)))
+        matches!(&self.place, Place::InCall(call) if call.then.is_hold())
     }
 
     fn resume(&self, signal: i32) {
@@ -87,7 +87,13 @@ impl Tree {
     /// `first` has been seized, and has not yet executed the program.
     pub fn new(first: u32, date: Duration, seed: u64) -> Self {
         let (dial, random) = (Dial::default(), Stream::new(seed));
-        let process = Process { dial, random, spin: Spin::default(), filters: Vec::new() };
+        let process = Process {
+            dial,
+            random,
+            spin: Spin::default(),
+            filters: Vec::new(),
+            has_made_threads: false,
+        };
         Self {
             calls: Interception::new(date),
             threads: [(first, Thread::new(ThreadId::main_of(first)))].into(),
@@ -145,6 +151,24 @@ impl Tree {
         }
     }
 
+    /// Once all threads sleep: shortens the holds of threads that may be waiting for another.
+    pub fn note_rest(&mut self) {
+        let awake = self.threads.values().filter(|it| it.sleep.has_run || it.is_held());
+        let processes: Vec<u32> = awake.map(|thread| thread.id.process).collect();
+        for Thread { id, place, sleep, .. } in self.threads.values_mut() {
+            if std::mem::take(&mut sleep.has_run)
+                && let Place::InCall(call) = place
+                && let Then::EndHold(length) = &mut call.then
+                && processes.iter().filter(|&&process| process == id.process).count() > 1
+                && self.processes.get_mut(&id.process).is_some_and(|it| it.spin.excuses(*length))
+            {
+                *length = Duration::ZERO;
+                let turn = self.calls.schedule.new_turn(self.calls.time.now);
+                self.calls.schedule.set(Sleeper::Thread(id.thread), turn);
+            }
+        }
+    }
+
     /// Moves the time on, and wakes the first sleeper if it is due.
     pub fn advance_to(&mut self, time: Duration) -> Result<Option<ThreadId>> {
         self.calls.time.now = time;
@@ -159,7 +183,7 @@ impl Tree {
                 (&call.then, self.processes.get_mut(&id.process))
             {
                 self.calls.time.crept += *length;
-                process.spin.note_hold(*length);
+                process.spin.note_hold(*length, process.has_made_threads);
             }
         }
         self.show_time();
@@ -220,11 +244,13 @@ impl Tree {
     fn adopt_child_of(&mut self, parent: ThreadId, pty: &Pty) -> Result<()> {
         let Some(child) = Tracee(parent.thread).id_in_event() else { return Ok(()) };
         let mut id = ThreadId { process: parent.process, thread: child };
-        if !Path::new(&format!("/proc/{}/task/{child}", parent.process)).exists()
-            && let Some(parents) = self.processes.get_mut(&parent.process)
-        {
+        let Some(parents) = self.processes.get_mut(&parent.process) else { return Ok(()) };
+        if Path::new(&format!("/proc/{}/task/{child}", parent.process)).exists() {
+            parents.has_made_threads = true;
+        } else {
             id = ThreadId::main_of(child);
-            let process = Process { random: parents.random.for_next_child(), ..parents.clone() };
+            let random = parents.random.for_next_child();
+            let process = Process { random, has_made_threads: false, ..parents.clone() };
             self.processes.insert(child, process);
         }
         self.threads.insert(child, Thread::new(id));
@@ -247,6 +273,7 @@ impl Tree {
         self.threads.insert(id.thread, Thread { place, ..Thread::new(id) });
         if let Some(dial) = exec::prepare(tracee, &mut process.random)? {
             process.dial = dial;
+            process.has_made_threads = false;
             self.programs_since_sleep += 1;
             process.spin = Spin::after_programs(self.programs_since_sleep);
             dial.show(tracee, &self.calls.time, process.spin.readings_at_start());
@@ -279,7 +306,7 @@ impl Tree {
                     earlier.map_or_else(|| schedule.new_turn(deadline), |(_, turn)| turn)
                 });
                 let is_late = |turn: Turn| turn.deadline <= self.calls.time.now;
-                let is_due = turn.is_some_and(is_late) && !matches!(then, Then::EndHold(_));
+                let is_due = turn.is_some_and(is_late) && !then.is_hold();
                 if let Some(turn) = turn.filter(|_| !is_due) {
                     schedule.set(Sleeper::Thread(id.thread), turn);
                 }
