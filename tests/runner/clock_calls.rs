@@ -109,7 +109,7 @@ import socket, time
 listener = socket.create_server(('127.0.0.1', 0))
 connected = socket.create_connection(listener.getsockname()), listener.accept()[0]
 listener.close()
-for near, far in [socket.socketpair(), connected]:
+for near, far in [connected, socket.socketpair()]:
     near.send(b'bye'); far.recv(9); far.close(); time.sleep(3600)
 print(time.strftime('%T'))";
     let project = Project::executable(&[&python, "-c", script], "").with_config("clock = true");
