@@ -7,12 +7,12 @@ const NOW: &str = "now() { date +%s.%N | sed 's/^9466848//; s/000000$//'; }";
 
 fn bash(script: &str, keys: &str) -> Project {
     Project::pressing(&["bash", "-c", &format!("{NOW}; {script}")], keys)
-        .with_config("clock = true\nstyles = false")
+        .under_the_clock()
+        .with_config("styles = false")
 }
 
 fn bash_with_lines(script: &str, lines: &str) -> Project {
-    Project::executable(&["bash", "-c", &format!("{NOW}; {script}")], lines)
-        .with_config("clock = true")
+    Project::executable(&["bash", "-c", &format!("{NOW}; {script}")], lines).under_the_clock()
 }
 
 fn in_python(script: &str, keys: &str) -> Option<Project> {
@@ -21,7 +21,8 @@ fn in_python(script: &str, keys: &str) -> Option<Project> {
     );
     Some(
         Project::pressing(&[&python()?, "-uc", &script], keys)
-            .with_config("clock = true\nstyles = false"),
+            .under_the_clock()
+            .with_config("styles = false"),
     )
 }
 
@@ -152,7 +153,7 @@ fn a_query_is_answered_before_any_time_passes() {
 #[test]
 fn a_script_that_spins_on_date_gets_on() {
     let script = "until [ $(date +%1N) = 1 ]; do :; done; echo done";
-    assert_eq!(Project::shell(script, "").with_config("clock = true").screen(), "done\n");
+    assert_eq!(Project::shell(script, "").under_the_clock().screen(), "done\n");
 }
 
 #[test]
@@ -180,8 +181,9 @@ fn random_bytes_come_from_the_seed_and_differ_between_processes() {
 #[test]
 fn a_shell_suspends_and_resumes_a_sleep() {
     let keys = "sleep 50; date +%T<Enter><wait 10s>\n<C-z>\nfg; date +%T<Enter>";
-    let project =
-        Project::pressing(&["bash", "--norc"], keys).with_config("clock = true\nenv.PS1 = '$ '");
+    let project = Project::pressing(&["bash", "--norc"], keys)
+        .under_the_clock()
+        .with_config("env.PS1 = '$ '");
     let screen = project.screen();
     assert!(screen.contains("Stopped") && screen.contains("\n00:00:51\n"), "{screen}");
     bash("sleep 50", "<wait 1s><C-z>").run(&[]).exits(1).says("was suspended");
@@ -207,11 +209,7 @@ fn a_step_that_cannot_end_is_broken_with_its_cause() {
         ("stty -icanon; sleep 1000000", "<wait 1s>ab", 60, "did not read what was typed"),
         ("while :; do :; done", "x", 1, "kept running, so its time stood still"),
     ] {
-        bash(script, keys)
-            .with_config(&format!("timeout = {timeout}"))
-            .run(&[])
-            .exits(1)
-            .says(cause);
+        bash(script, keys).run(&["--timeout", &timeout.to_string()]).exits(1).says(cause);
     }
 }
 
@@ -219,7 +217,8 @@ fn a_step_that_cannot_end_is_broken_with_its_cause() {
 fn an_hour_of_sleeps_works_in_every_command() {
     let script = "while sleep 3600; read -p \"$(date +%H) yes or no? \" answer; do echo $answer $SRANDOM; done";
     let project = Project::executable(&["bash", "-c", script], "yes\n")
-        .with_config("clock = true\nsandbox = true");
+        .under_the_clock()
+        .with_config("sandbox = true");
     (0..20).for_each(|number| _ = project.write(&format!("sessions/{number}.in"), "no\n"));
     let project = project.accepted();
     project

@@ -76,8 +76,7 @@ fn a_reply_from_outside_is_awaited_in_real_time_and_an_idle_connection_is_not() 
              for _ in 'ab': server.send(b'ask\\n'); print(server.recv(9)); time.sleep(3600)\n\
              print(time.strftime('%H:%M'))"
         );
-        let project =
-            Project::executable(&[&python, "-c", &script], "").with_config("clock = true");
+        let project = Project::executable(&[&python, "-c", &script], "").under_the_clock();
         let shown = project.run(&["show", "a"]).exits(0).says("the timing was not exact");
         assert_eq!(shown.stdout, "b'answer\\n'\nb'answer\\n'\n02:00\n");
     }
@@ -97,7 +96,7 @@ if not os.fork():
 server = socket.create_connection(listener.getsockname())
 for _ in range(30): server.send(b'ask'); answer = server.recv(6, socket.MSG_WAITALL)
 print(answer, time.strftime('%T'))";
-    let project = Project::executable(&[&python, "-c", script], "").with_config("clock = true");
+    let project = Project::executable(&[&python, "-c", script], "").under_the_clock();
     assert_eq!(project.screen(), "b'answer' 04:11:40\n");
 }
 
@@ -112,19 +111,19 @@ listener.close()
 for near, far in [connected, socket.socketpair()]:
     near.send(b'bye'); far.recv(9); far.close(); time.sleep(3600)
 print(time.strftime('%T'))";
-    let project = Project::executable(&[&python, "-c", script], "").with_config("clock = true");
+    let project = Project::executable(&[&python, "-c", script], "").under_the_clock();
     assert_eq!(project.screen(), "02:00:00\n");
 }
 
 #[test]
 fn what_the_clock_cannot_work_in_is_refused_with_the_cause() {
-    let project = Project::shell("./program", "").with_config("clock = true");
+    let project = Project::shell("./program", "").under_the_clock();
     project.copy_in("/bin/true", "program");
     project.run_with(PLAIN_UNIX, "1", &[]).exits(2).says("session.toml:2: `clock` needs Linux");
     project.set_mode("program", 0o4755).run(&[]).exits(1).says("`program`, which is setuid");
 
     let nested = Project::executable(&[RUNNER, "--root", project.path("").to_str().unwrap()], "");
-    nested.with_config("clock = true").run(&[]).exits(1).says("which traces processes itself");
+    nested.under_the_clock().run(&[]).exits(1).says("which traces processes itself");
     if is_installed("strace") {
         let mut traced =
             project.command_of("strace".as_ref(), "strace", &["-fo", "/dev/null", RUNNER]);
@@ -146,7 +145,7 @@ fn what_the_clock_cannot_work_in_is_refused_with_the_cause() {
 
 #[test]
 fn a_call_that_a_container_denies_is_named() {
-    let project = timed_calls().with_config("clock = true");
+    let project = timed_calls().under_the_clock();
     compile("deny", &project);
     for (call, status, message) in [
         (libc::SYS_ptrace, 2, "`clock` needs ptrace, which was denied"),
@@ -169,13 +168,13 @@ fn a_call_that_a_container_denies_is_named() {
 #[test]
 fn no_process_outlives_its_session_or_its_tracer() {
     let daemon = "setsid sh -c 'echo $$ > pid.new; mv pid.new pid; exec sleep 1000' &";
-    let ended = Project::shell(&format!("{daemon} sleep 1"), "").with_config("clock = true");
+    let ended = Project::shell(&format!("{daemon} sleep 1"), "").under_the_clock();
     ended.screen();
     assert!(!ended.is_alive("pid"));
 
     let busy = daemon.replace("exec sleep 1000", "while :; do :; done");
     let script = format!("echo $PPID > supervisor; {busy} wait");
-    let killed = Project::shell(&script, "").with_config("clock = true\ntimeout = 60");
+    let killed = Project::shell(&script, "").under_the_clock();
     let runner = start_quietly(&mut killed.command(&[]));
     wait_until("the daemon runs", || killed.has("pid"));
     // The supervisor would end the daemon too, and so would a runner that saw the supervisor die.

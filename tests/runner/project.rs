@@ -197,6 +197,11 @@ impl Project {
         self
     }
 
+    /// Each call of a traced process waits for its tracer, so on a busy machine it is many times slower.
+    pub fn under_the_clock(self) -> Self {
+        self.with_config("clock = true\ntimeout = 300")
+    }
+
     /// Sets `prompt` where the runner would have to guess, and the program may outlast the guess.
     pub fn prompting(self, pattern: &str) -> Self {
         if is_plain_unix() {

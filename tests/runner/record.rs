@@ -146,7 +146,7 @@ fn under_the_clock_a_recording_has_the_waits_that_make_its_replay_equal() {
 
     let game = "stty -icanon -echo; while echo tick $((n++)) $(date +%S.%N) got:$key; [ \"$key\" != q ]; do \
                 key=; sleep 0.07; read -t 0 && read -n1 key; done; sleep 0.25; echo over";
-    let project = Project::executable(&["bash", "-c", game], "").with_config("clock = true");
+    let project = Project::executable(&["bash", "-c", game], "").under_the_clock();
     let (mut command, mut person) = at_a_terminal(&project);
     let recorder = command.spawn().unwrap();
     drop(command);
