@@ -176,7 +176,11 @@ impl Checker {
     }
 
     fn judge_and_store(&self, session: &Session, run: &Rendering) -> Checked {
-        if let Some(breakdown) = judge::breakdown(run) {
+        let breakdown = match self.options.subject {
+            Subject::Own => judge::unfitness(run),
+            Subject::Other(_) => judge::breakdown(run),
+        };
+        if let Some(breakdown) = breakdown {
             let screens = self.screens_of(run, || None);
             return Checked {
                 screens,
@@ -188,7 +192,9 @@ impl Checker {
         let outcome = judge::against_golden(run, &fresh, &stored, self.options.subject.leniency());
         let mut checked = Checked::new(session, outcome);
         checked.screens = self.screens_of(run, || match (&stored, &checked.outcome) {
-            (Stored::Other(stored), Outcome::Changed(_)) => Some(stored.golden.clone()),
+            (Stored::Other(stored), Outcome::Changed(_)) => {
+                Some(stored.golden.written_out()?.golden.into_owned())
+            }
             _ => None,
         });
         if matches!(self.options.subject, Subject::Other(_)) {

@@ -6,13 +6,13 @@ use super::outcome::{
 };
 use super::restyle::first_restyling;
 use super::secrets::Secrets;
-use crate::harness::diff::{Diff, Unit};
+use crate::harness::diff::{Diff, Numbering, Unit};
 use crate::harness::golden::{Golden, Mark};
 use crate::harness::render::{FreshGolden, Rendering};
 use crate::harness::store::{Stored, StoredGolden};
 use crate::harness::support::text_file::{last_line, line_after};
 use crate::harness::support::visible::excerpt;
-use crate::harness::transcript::Form;
+use crate::harness::transcript::{Broken, Form};
 
 /// How much of the end of a broken run's screen is kept.
 const LAST_BYTES: usize = 16 << 10;
@@ -22,8 +22,7 @@ const LONGEST_QUOTE: usize = 100;
 /// What a run is compared with.
 struct Old<'a> {
     golden: &'a Golden,
-    /// The line of its file on which it begins.
-    first_line: usize,
+    numbering: Numbering,
     /// Unless it is a stored golden.
     run: Option<&'a Rendering>,
 }
@@ -37,29 +36,60 @@ pub fn against_golden(
 ) -> Outcome {
     match stored {
         Stored::AsSaved => Outcome::Passed,
-        Stored::Other(stored) if leniency.are_equal(stored.golden.text(), fresh.text()) => {
-            Outcome::Passed
-        }
-        Stored::Other(stored) => {
-            let old = Old { golden: &stored.golden, first_line: stored.first_line, run: None };
-            let mut mismatch = mismatch(&old, run, fresh, leniency);
-            mismatch.oddity = conflict_markers(stored, fresh).or(mismatch.oddity);
-            Outcome::Changed(Box::new(mismatch))
-        }
+        Stored::Other(stored) => match against_stored(run, fresh, stored, leniency) {
+            Some(mismatch) => Outcome::Changed(Box::new(mismatch)),
+            None => Outcome::Passed,
+        },
         Stored::Missing => {
-            let shown = Secrets::of([run]).hide_in(&fresh.golden);
+            let stored_text = Golden::new(fresh.text());
+            let shown = Secrets::of([run]).hide_in(&stored_text);
             Outcome::New(Box::new(Diff::between(&Golden::new(""), &shown, 1, unit_of(run))))
         }
         Stored::Unusable(error) => Outcome::UnusableGolden(error.clone()),
     }
 }
 
+fn against_stored(
+    run: &Rendering,
+    fresh: &FreshGolden,
+    stored: &StoredGolden,
+    leniency: Leniency,
+) -> Option<Mismatch> {
+    if stored.golden.text() == fresh.text() {
+        return None;
+    }
+    let mut numbering = Numbering::from_line(stored.first_line);
+    let fresh_text = Golden::new(fresh.text());
+    let [whole_old, whole_new] = [&stored.golden, &fresh_text].map(|golden| golden.written_out());
+    let (mut old, mut new) = (&stored.golden, &fresh_text);
+    // Short frames are compared as they are only if they cannot be read, or hide no other difference.
+    if let (Some(whole_old), Some(whole_new)) = (&whole_old, &whole_new) {
+        if !leniency.is_exact()
+            && leniency.are_equal(whole_old.golden.text(), whole_new.golden.text())
+        {
+            return None;
+        }
+        if whole_old.golden.text() != whole_new.golden.text() {
+            (old, new) = (&whole_old.golden, &whole_new.golden);
+            numbering.origins = whole_old.origins.clone();
+        }
+    }
+    let mut mismatch =
+        mismatch(Old { golden: old, numbering, run: None }, run, fresh, new, leniency);
+    let other_edition = stored.golden.edition().filter(|edition| *edition != run.edition);
+    mismatch.oddity = conflict_markers(stored, fresh)
+        .or(other_edition.map(Oddity::OtherEdition))
+        .or(mismatch.oddity);
+    Some(mismatch)
+}
+
 /// How `other` differs from `one`, if it does. Neither is broken.
 pub fn against_run(one: &Rendering, other: &Rendering, leniency: Leniency) -> Option<Mismatch> {
-    let old = Old { golden: &FreshGolden::of(one).golden, first_line: 1, run: Some(one) };
+    let golden = &FreshGolden::of(one).golden;
+    let old = Old { golden, numbering: Numbering::from_line(1), run: Some(one) };
     let fresh = FreshGolden::of(other);
-    (!leniency.are_equal(old.golden.text(), fresh.text()))
-        .then(|| mismatch(&old, other, &fresh, leniency))
+    (!leniency.are_equal(golden.text(), fresh.golden.text()))
+        .then(|| mismatch(old, other, &fresh, &fresh.golden, leniency))
 }
 
 /// How run number `run` of a session differs from its `first`, which is not broken.
@@ -79,6 +109,20 @@ pub fn breakdown(run: &Rendering) -> Option<Breakdown> {
     Some(Breakdown { cause, last: last_screen(run) })
 }
 
+/// Why the run cannot become a golden: it is broken, or has a crash that its session does not expect.
+pub fn unfitness(run: &Rendering) -> Option<Breakdown> {
+    breakdown(run).or_else(|| {
+        let message = run.trace.clone().filter(|_| !run.expects_crash)?;
+        Some(Breakdown { cause: Broken::Crashed(message), last: last_screen(run) })
+    })
+}
+
+/// The moment after so many lines or steps.
+pub fn spot(run: &Rendering, typed: usize, input_had_ended: bool) -> Spot {
+    let time = run.actions.times.get(typed).copied().filter(|_| !input_had_ended);
+    Spot { form: run.form, after: typed_line(run, typed), input_had_ended, time }
+}
+
 /// How the screen stood at the end of a run.
 pub fn last_screen(run: &Rendering) -> LastScreen {
     let mut start = run.text.len().saturating_sub(LAST_BYTES);
@@ -88,28 +132,29 @@ pub fn last_screen(run: &Rendering) -> LastScreen {
         start = start.max(run.actions.typed().last().map_or(0, |step| step.place));
     }
     let (earlier, last) = run.text.split_at(start);
-    let spot = Spot {
-        form: run.form,
-        after: typed_line(run, run.actions.typed().len()),
-        input_had_ended: run.actions.end_of_input().is_some(),
-    };
+    let spot = spot(run, run.actions.typed().len(), run.actions.end_of_input().is_some());
     let text = Secrets::of([run]).hide_in(&Golden::new(run.escaped(last))).text().to_owned();
     LastScreen { spot, text, lines_before: line_after(earlier) - 1, has_gap: run.has_gap }
 }
 
-fn mismatch(old: &Old, run: &Rendering, fresh: &FreshGolden, leniency: Leniency) -> Mismatch {
+/// `real` is the text of `fresh`, with its frames in the form that `old` has them.
+fn mismatch(
+    old: Old,
+    run: &Rendering,
+    fresh: &FreshGolden,
+    real: &Golden,
+    leniency: Leniency,
+) -> Mismatch {
     let secrets = Secrets::of(old.run.into_iter().chain([run]));
-    let Old { golden: old, first_line, .. } = *old;
-    let Reconciled { golden: new, first_difference } = leniency.reconcile(old, &fresh.golden);
-    let mut lines_typed = fresh.typed_at.partition_point(|&at| at <= first_difference);
-    if run.form == Form::Frames && is_old_frame_longer(old, &new) {
-        lines_typed = lines_typed.saturating_sub(1);
-    }
-    let spot = Spot {
-        form: run.form,
-        after: typed_line(run, lines_typed),
-        input_had_ended: fresh.end_of_input.is_some_and(|at| at <= first_difference),
+    let Old { golden: old, numbering, .. } = old;
+    let Reconciled { golden: new, first_difference } = leniency.reconcile(old, real);
+    let lines_typed = if run.form == Form::Frames {
+        let steps = real.step_starts().take_while(|&at| at <= first_difference).count();
+        steps.saturating_sub(is_old_frame_longer(old, &new).into())
+    } else {
+        fresh.typed_at.partition_point(|&at| at <= first_difference)
     };
+    let spot = spot(run, lines_typed, fresh.end_of_input.is_some_and(|at| at <= first_difference));
     let only_spaces =
         old.text().lines().map(str::trim_end).eq(new.text().lines().map(str::trim_end));
     let oddity = match run.form {
@@ -118,7 +163,7 @@ fn mismatch(old: &Old, run: &Rendering, fresh: &FreshGolden, leniency: Leniency)
         Form::Scrollback | Form::Frames => first_restyling(old, &new).map(Oddity::OnlyStyles),
     };
     let [old, new] = [old, &new].map(|golden| secrets.hide_in(golden));
-    Mismatch { spot, diff: Diff::between(&old, &new, first_line, unit_of(run)), oddity }
+    Mismatch { spot, diff: Diff::numbered(&old, &new, numbering, unit_of(run)), oddity }
 }
 
 /// Whether the two first differ where `new` has its next heading, and `old` has more of the step before.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::spaceless_notes::SpacelessNotes;
 use crate::harness::diff;
-use crate::harness::golden::{END, Golden, Line, Mark, Note, START};
+use crate::harness::golden::{END, Event, Golden, Line, Mark, Note, START};
 
 /// The marks that stand for white space, or that only keep it from being lost.
 const MARKS_OF_SPACE: [&str; 5] = [START, END, "⟦0b⟧", "⟦0c⟧", "⟦0d⟧"];
@@ -65,9 +65,19 @@ impl Leniency {
 
     /// What is compared of a line; `None` if the whole line is overlooked.
     pub fn key(self, line: &str) -> Option<String> {
-        if self.status && matches!(Mark::parse(line), Some(Mark::Exit(_))) {
-            return None;
-        }
+        let redrawn;
+        let line = match Mark::parse(line) {
+            Some(Mark::Exit(_)) if self.status => return None,
+            // These count blank rows too.
+            Some(Mark::Event(Event::Scrolled(_) | Event::BlankBelow(_))) if self.space => {
+                return None;
+            }
+            Some(Mark::Redrawn(_)) if self.space => {
+                redrawn = Mark::Redrawn(None).to_string();
+                &redrawn
+            }
+            _ => line,
+        };
         // Not `str::to_lowercase`, whose Greek sigma depends on the spaces around it.
         let folded =
             |line: &str| line.to_uppercase().chars().flat_map(char::to_lowercase).collect();
@@ -156,7 +166,7 @@ impl Leniency {
             let (first, last) = (together[0], together[together.len() - 1]);
             let reworded = self.space.then(|| notes.reword(together)).flatten();
             let key = self.key(reworded.as_deref().unwrap_or(first.text));
-            if self.space && first.note().is_none() {
+            if self.space && !matches!(first.mark, Some(Mark::Note(_) | Mark::Event(_))) {
                 notes.add_row(first.text, key.is_none());
             }
             counted.extend(key.map(|key| Counted { key, start: first.start, end: last.end() }));

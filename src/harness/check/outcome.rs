@@ -1,7 +1,10 @@
 //! What became of a session, as data. The words for it are the reporters'.
 
+use std::time::Duration;
+
 use super::Restyle;
 use crate::harness::diff::Diff;
+use crate::harness::support::edition::Edition;
 use crate::harness::support::error::Error;
 use crate::harness::transcript::{Broken, Form, Timing};
 
@@ -37,7 +40,11 @@ pub struct Mismatch {
 pub enum Oddity {
     OnlyTrailingSpaces,
     OnlyStyles(Vec<Restyle>),
-    ConflictMarkers { line: usize },
+    ConflictMarkers {
+        line: usize,
+    },
+    /// The golden was written in this one, and the session has another.
+    OtherEdition(Edition),
 }
 
 /// How a run ended that can never become a golden.
@@ -68,6 +75,8 @@ pub struct Spot {
     /// The last line typed before it, if any was.
     pub after: Option<LastLine>,
     pub input_had_ended: bool,
+    /// The program's own, under the clock.
+    pub time: Option<Duration>,
 }
 
 /// The texts are short and safe to print.

@@ -1,10 +1,10 @@
-//! Keeps keys that were typed in secret out of reports, although a golden has them.
+//! Keeps keys that were typed in secret out of reports, although a golden may have them.
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use crate::harness::golden::{Golden, Line, Mark, Picture};
-use crate::harness::render::Rendering;
+use crate::harness::render::{Rendering, heading_without_secret};
 use crate::harness::transcript::Form;
 
 /// What a report has in the place of a typed line or step.
@@ -16,8 +16,8 @@ const SHORTEST_SECRET: usize = 3;
 /// What some runs have shown of their steps, by the headings of their frames.
 #[derive(Default)]
 pub struct Secrets {
-    /// With the line of the session's file, so that two hidden steps still differ.
-    hidden: HashMap<String, usize>,
+    /// With the heading to show in its place.
+    hidden: HashMap<String, Mark>,
     open: HashSet<String>,
 }
 
@@ -26,12 +26,18 @@ impl Secrets {
         let mut secrets = Self::default();
         for run in runs.into_iter().filter(|run| run.form == Form::Frames) {
             for index in 0..run.actions.typed().len() {
-                let heading = Mark::keys(run.actions.text(index)).to_string();
-                if run.is_secret(index) {
-                    secrets.hidden.entry(heading).or_insert(run.actions.line_number(index));
-                } else {
-                    secrets.open.insert(heading);
+                let heading = Mark::keys(run.actions.text(index));
+                if !run.is_secret(index) {
+                    secrets.open.insert(heading.to_string());
+                    continue;
                 }
+                let mut shown = heading_without_secret(&run.actions, index);
+                if run.edition.is_first() || shown == heading {
+                    // With the line of the session's file, so that two hidden steps still differ.
+                    shown =
+                        Mark::keys(&format!("(hidden, line {})", run.actions.line_number(index)));
+                }
+                secrets.hidden.entry(heading.to_string()).or_insert(shown);
             }
         }
         secrets
@@ -47,13 +53,13 @@ impl Secrets {
         for frame in golden.pictures() {
             let Some(heading) = frame.heading else { continue };
             let label = match self.hidden.get(heading.text) {
-                Some(line) => format!("(hidden, line {line})"),
+                Some(shown) => shown.clone(),
                 None if !self.open.contains(heading.text) && has_unseen_text(&frame) => {
-                    "(hidden, not pressed in this run)".into()
+                    Mark::keys("(hidden, not pressed in this run)")
                 }
                 None => continue,
             };
-            shown.extend([&golden.text()[copied..heading.start], &Mark::keys(&label).to_string()]);
+            shown.extend([&golden.text()[copied..heading.start], &label.to_string()]);
             copied = heading.start + heading.text.len();
         }
         match copied {

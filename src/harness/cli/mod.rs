@@ -11,6 +11,7 @@ mod save;
 mod search;
 mod selection;
 mod suggest;
+mod upgrading;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};

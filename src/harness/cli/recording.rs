@@ -53,7 +53,7 @@ impl Recording<'_> {
 
     fn save_if_sound(&self) -> Result<Option<Fault>> {
         let Self { session, run, .. } = self;
-        if let Some(breakdown) = judge::breakdown(run) {
+        if let Some(breakdown) = judge::unfitness(run) {
             return Ok(Some(Fault::Broken(breakdown)));
         }
         // The replay types what `check` will read from the file.

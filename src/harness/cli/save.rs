@@ -55,8 +55,9 @@ pub fn found_session(
     let mut new_config = None;
     if !keys.is_empty() {
         claim_input(&root, &config_file)?;
-        let text = edit::with_session_table(&root, &config_file, own_name, &keys)?;
-        new_config = Some(root.draft(&config_file, &[&text])?);
+        let mut edited = edit::Edited::open(&root, &config_file)?;
+        edited.set(Some(own_name), &keys)?;
+        new_config = Some(root.draft(&config_file, &[&edited.text()])?);
     }
     root.draft(&session.source(), &[lines])?.create()?;
     let mut notes = vec![format!("saved {}", session.source())];

@@ -9,6 +9,8 @@ use super::Root;
 
 /// The name of every sandbox. Only the folder above it is random.
 pub const SANDBOX_NAME: &str = "sandbox-of-session";
+/// How the name of that folder begins in edition 2.
+pub const SHORT_PREFIX: &str = "sr-";
 /// What a golden shows for the path of the sandbox.
 pub const SANDBOX_SHOWN: &str = "[sandbox]";
 const ROOT: &str = "{root}";

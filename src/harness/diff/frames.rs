@@ -45,17 +45,15 @@ pub fn changes(lines: &Lines, most: usize) -> Changes {
     changes
 }
 
-/// The lines of the frame that a change is in; of a long frame, those near it.
+/// The lines of the old frame that a change is in.
 pub fn frame_around(lines: &Lines, change: &Change) -> Range<usize> {
-    const MOST_AROUND: usize = 50;
     let headings = &lines.headings[0];
     let Range { start, end } = change.old;
     // Lines that are only added go with the frame above them.
     let above = headings.partition_point(|&heading| heading < end.min(start + 1));
     let first = headings[..above].last().copied().unwrap_or(0);
     let next = headings.get(headings.partition_point(|&heading| heading < end)).copied();
-    first.max(start.saturating_sub(MOST_AROUND))
-        ..next.unwrap_or(lines.old.len()).min(end + MOST_AROUND)
+    first..next.unwrap_or(lines.old.len())
 }
 
 /// The lines of each frame, with its heading.

@@ -11,6 +11,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 const WINDOW: usize = 1000;
 
 /// Lines of the old text, and the lines of the new that stand in their place.
+#[derive(Clone)]
 pub struct Change {
     pub old: Range<usize>,
     pub new: Range<usize>,

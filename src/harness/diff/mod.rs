@@ -6,6 +6,7 @@ mod frames;
 mod lines;
 mod repeats;
 mod rows;
+mod telling;
 mod words;
 
 use std::collections::BTreeSet;
@@ -15,7 +16,7 @@ use crate::harness::golden::Golden;
 use crate::harness::support::hash_of;
 use lines::Changes;
 pub use lines::{Change, Pairing, pair_up, same_start};
-use repeats::Numbering;
+pub use repeats::Numbering;
 pub use rows::{Extent, Row, Sign, last_rows};
 pub use words::{marks as changed_words, middles};
 
@@ -44,7 +45,7 @@ pub struct Diff {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Unit {
     Lines,
-    /// These are compared step by step, and shown whole.
+    /// These are compared step by step, and each difference is told once.
     Frames,
 }
 
@@ -75,28 +76,33 @@ struct Lines<'a> {
 impl Diff {
     /// `old` begins on line `first_line` of its file.
     pub fn between(old: &Golden, new: &Golden, first_line: usize, unit: Unit) -> Self {
-        let written_out =
+        Self::numbered(old, new, Numbering::from_line(first_line), unit)
+    }
+
+    /// `numbering` is that of `old`.
+    pub fn numbered(old: &Golden, new: &Golden, numbering: Numbering, unit: Unit) -> Self {
+        let of_new = numbering.counterpart();
+        let mut numberings = [numbering, of_new];
+        let mut written_out =
             (unit == Unit::Frames).then(|| repeats::written_out([old, new])).flatten();
-        let ([old, new], mut numberings) = match &written_out {
-            Some(sides) => (
-                sides.each_ref().map(|(golden, _)| golden),
-                sides.each_ref().map(|(_, numbering)| numbering.clone()),
-            ),
-            None => ([old, new], Default::default()),
-        };
+        for ((_, lines), numbering) in written_out.iter_mut().flatten().zip(&mut numberings) {
+            numbering.written_out = std::mem::take(lines);
+        }
+        let [old, new] = written_out
+            .as_ref()
+            .map_or([old, new], |sides| sides.each_ref().map(|(golden, _)| golden));
         let part = match unit {
             Unit::Lines => lines::differing_part(old.text(), new.text(), CONTEXT),
             Unit::Frames => frames::differing_part(old, new),
         };
         for numbering in &mut numberings {
-            numbering.first_line = first_line;
             numbering.skipped = part.lines_before;
         }
         let [old_part, new_part] = [part.old, part.new].map(Golden::new);
         let lines = Lines::of(&old_part, &new_part, unit);
         let first_changes = unit.changes(&lines, FOUND_AT_ONCE);
         let signature = if first_changes.is_complete && !lines.is_cut && !old.text().is_empty() {
-            signature(&lines, &first_changes.found)
+            signature(&lines, &first_changes.found, unit)
         } else {
             hash_of((old.text(), new.text()))
         };
@@ -129,8 +135,14 @@ impl<'a> Lines<'a> {
     }
 }
 
-fn signature(lines: &Lines, changes: &[Change]) -> u64 {
+fn signature(lines: &Lines, changes: &[Change], unit: Unit) -> u64 {
     let mut edits = BTreeSet::new();
+    if unit == Unit::Frames {
+        for [old, new] in telling::edits(lines, changes) {
+            edits.extend([(Sign::Removed, gist(&old)), (Sign::Added, gist(&new))]);
+        }
+        return hash_of(edits);
+    }
     for Change { old, new } in changes {
         edits.extend(lines.old[old.clone()].iter().map(|line| (Sign::Removed, gist(line))));
         edits.extend(lines.new[new.clone()].iter().map(|line| (Sign::Added, gist(line))));

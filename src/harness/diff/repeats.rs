@@ -10,32 +10,47 @@ use crate::harness::golden::{Golden, Line, Mark, Picture};
 /// Gives the lines of a text the numbers that they have in their file.
 #[derive(Clone, Default)]
 pub struct Numbering {
-    pub first_line: usize,
+    first_line: usize,
+    /// Of a short golden that has been written out: which of its lines each comes from.
+    pub origins: Option<Vec<Option<usize>>>,
     /// How many lines at the start of the text are not being looked at.
-    pub skipped: usize,
+    pub(super) skipped: usize,
     /// Each of these stands for one line of the file.
-    written_out: Vec<Range<usize>>,
+    pub(super) written_out: Vec<Range<usize>>,
 }
 
 #[derive(Default)]
 struct Side<'a> {
     text: String,
-    numbering: Numbering,
+    written_out: Vec<Range<usize>>,
     lines: usize,
     last_rows: &'a [Line<'a>],
 }
 
 impl Numbering {
-    pub fn number_of(&self, index: usize) -> usize {
+    pub fn from_line(first_line: usize) -> Self {
+        Self { first_line, ..Self::default() }
+    }
+
+    /// For the other text, which is in no file.
+    pub(super) fn counterpart(&self) -> Self {
+        Self::from_line(self.first_line)
+    }
+
+    pub(super) fn number_of(&self, index: usize) -> Option<usize> {
         let index = self.skipped + index;
         let earlier = self.written_out.iter().take_while(|lines| lines.start < index);
         let added: usize = earlier.map(|lines| (lines.end - 1).min(index) - lines.start).sum();
-        self.first_line + index - added
+        let origin = match &self.origins {
+            Some(origins) => (*origins.get(index - added)?)?,
+            None => index - added,
+        };
+        Some(self.first_line + origin)
     }
 }
 
-/// The two goldens with their numberings; `None` if they are best compared as they are.
-pub fn written_out(goldens: [&Golden; 2]) -> Option<[(Golden, Numbering); 2]> {
+/// The two goldens with the lines of each frame that was written out; `None` if they are best compared as they are.
+pub fn written_out(goldens: [&Golden; 2]) -> Option<[(Golden, Vec<Range<usize>>); 2]> {
     if !goldens.iter().flat_map(|golden| golden.marks()).any(|(_, mark)| *mark == Mark::NoChange) {
         return None;
     }
@@ -52,7 +67,7 @@ pub fn written_out(goldens: [&Golden; 2]) -> Option<[(Golden, Numbering); 2]> {
     }
     // A golden that was edited may have a whole frame where a run has none.
     (sides[0].text != sides[1].text)
-        .then(|| sides.map(|side| (Golden::new(side.text), side.numbering)))
+        .then(|| sides.map(|side| (Golden::new(side.text), side.written_out)))
 }
 
 impl<'a> Side<'a> {
@@ -68,7 +83,7 @@ impl<'a> Side<'a> {
             if (1..=*room).contains(&size) {
                 *room -= size;
                 rows = self.last_rows;
-                self.numbering.written_out.push(self.lines..self.lines + rows.len());
+                self.written_out.push(self.lines..self.lines + rows.len());
             }
         }
         self.push(rows);

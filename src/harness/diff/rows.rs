@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use super::lines::{Change, Changes};
 use super::repeats::Numbering;
+use super::telling::{Told, tell_once};
 use super::words::{self, Marks};
-use super::{CONTEXT, Lines, MOST_BYTES, Unit, frames};
+use super::{CONTEXT, Lines, MOST_BYTES, Unit};
 use crate::harness::support::visible;
 use crate::harness::support::wording::count;
 
@@ -64,26 +65,29 @@ pub(super) fn of_changes(
     };
     let mut layout =
         Layout { lines, numberings, limits, rows: Vec::new(), shown: 0, room: MOST_BYTES };
-    let with_context = |change: &Change| match unit {
+    let changed: usize = match unit {
         Unit::Lines => {
-            change.old.start.saturating_sub(CONTEXT)..lines.old.len().min(change.old.end + CONTEXT)
+            let are_together =
+                |one: &Change, next: &Change| one.old.end + 2 * CONTEXT >= next.old.start;
+            changes.found.chunk_by(are_together).for_each(|hunk| layout.add_hunk(hunk));
+            changes.found.iter().map(Change::line_count).sum()
         }
-        Unit::Frames => frames::frame_around(lines, change),
+        Unit::Frames => {
+            let told = tell_once(lines, &changes.found, extent);
+            told.iter().for_each(|frame| layout.add_frame(frame, changes.is_complete));
+            told.iter()
+                .flat_map(|frame| &frame.changes)
+                .map(|(change, _)| change.line_count())
+                .sum()
+        }
     };
-    let are_together = |one: &Change, next: &Change| {
-        let gap_ends = with_context(next).start + usize::from(unit == Unit::Frames);
-        with_context(one).end >= gap_ends
-    };
-    for hunk in changes.found.chunk_by(are_together) {
-        layout
-            .add_hunk(hunk, with_context(&hunk[0]).start..with_context(&hunk[hunk.len() - 1]).end);
-    }
-    let changed: usize = changes.found.iter().map(Change::line_count).sum();
     let left_out = changed - layout.shown;
     let mut rows = layout.rows;
     if left_out > 0 {
         let at_least = if changes.is_complete && !lines.is_cut { "" } else { "at least " };
         rows.push(Row::note(format!("… {at_least}{} not shown", count(left_out, "changed line"))));
+    } else if !changes.is_complete && !lines.is_cut {
+        rows.push(Row::note("… later steps are not shown".into()));
     } else if lines.is_cut {
         rows.push(Row::note("… what follows a million lines is not shown".into()));
     }
@@ -124,13 +128,44 @@ impl Layout<'_> {
         self.rows.len() >= self.limits.rows || self.room == 0
     }
 
-    /// `shown` are the old lines that it covers, with those around its changes.
-    fn add_hunk(&mut self, hunk: &[Change], shown: Range<usize>) {
+    fn add_frame(&mut self, told: &Told, is_complete: bool) {
+        let mut shown_to = told.frame.start;
+        for (change, around) in &told.changes {
+            if self.is_full() {
+                return;
+            }
+            if shown_to == told.frame.start && around.start > shown_to {
+                self.add_same(shown_to..shown_to + 1);
+                shown_to += 1;
+            }
+            if around.start > shown_to {
+                self.rows.push(Row::note("⋮".into()));
+            }
+            self.add_same(around.start.max(shown_to)..change.old.start);
+            self.add_change(change);
+            self.add_same(change.old.end..around.end);
+            shown_to = around.end;
+        }
+        let at_least = if is_complete { "" } else { "at least " };
+        let places = [
+            (told.more_lines > 0).then(|| count(told.more_lines, "more line")),
+            (told.later_steps > 0)
+                .then(|| format!("{at_least}{}", count(told.later_steps, "later step"))),
+        ];
+        let places: Vec<String> = places.into_iter().flatten().collect();
+        if !places.is_empty() {
+            self.rows.push(Row::note(format!("… the same in {}", places.join(" and "))));
+        }
+    }
+
+    fn add_hunk(&mut self, hunk: &[Change]) {
         if self.is_full() {
             return;
         }
         let first = &hunk[0];
         let last = &hunk[hunk.len() - 1];
+        let shown = first.old.start.saturating_sub(CONTEXT)
+            ..self.lines.old.len().min(last.old.end + CONTEXT);
         let before = first.old.start - shown.start;
         let after = shown.end - last.old.end;
         let old = span(shown, &self.numberings[0]);
@@ -154,7 +189,7 @@ impl Layout<'_> {
         for index in lines {
             self.add_row(
                 Sign::Same,
-                Some(self.numberings[0].number_of(index)),
+                self.numberings[0].number_of(index),
                 self.lines.old[index],
                 &[],
             );
@@ -182,7 +217,7 @@ impl Layout<'_> {
             if self.room == 0 {
                 return;
             }
-            let number = first_in_old.map(|first| self.numberings[0].number_of(first + index));
+            let number = first_in_old.and_then(|first| self.numberings[0].number_of(first + index));
             self.add_row(sign, number, line, marks.get(index).map_or(&[], Vec::as_slice));
             self.shown += 1;
         }
@@ -200,7 +235,7 @@ impl Layout<'_> {
 
 /// Lines as a hunk's heading gives them.
 fn span(lines: Range<usize>, numbering: &Numbering) -> String {
-    let start = if lines.is_empty() { 0 } else { numbering.number_of(lines.start) };
+    let start = numbering.number_of(lines.start).filter(|_| !lines.is_empty()).unwrap_or(0);
     format!("{start},{}", lines.len())
 }
 

@@ -2,15 +2,24 @@
 //!
 //! Only this folder spells a mark. Each is written by its `Display` and read by its `parse`.
 
+mod describe;
+mod event;
+mod frame;
 mod mark;
 pub mod note;
+mod short;
 #[cfg(test)]
 mod tests;
 
 use std::sync::OnceLock;
 
-pub use mark::{END, END_OF_INPUT, Mark, START};
+use crate::harness::support::edition::Edition;
+pub use describe::{Span, StyledLine, describe};
+pub use event::Event;
+pub use frame::{Frame, WholeFrames};
+pub use mark::{END, END_OF_INPUT, Mark, SECRET, START, TYPED};
 pub use note::{CursorPlace, Item, Note};
+pub use short::ShortFrames;
 
 /// Any text is a golden, since a person or a merge may have changed it. Its marks are read when
 /// they are first asked for, so one that passes is never parsed.
@@ -64,6 +73,16 @@ impl Golden {
         })
     }
 
+    /// `None` if its marks could be those of either edition.
+    pub fn edition(&self) -> Option<Edition> {
+        let is_of_first =
+            |(_, mark): &(usize, Mark)| matches!(mark, Mark::Screen(_) | Mark::Redrawn(None));
+        if self.is_short() {
+            return Some(Edition::Second);
+        }
+        self.marks().iter().any(is_of_first).then_some(Edition::First)
+    }
+
     /// The place of the heading of each step.
     pub fn step_starts(&self) -> impl DoubleEndedIterator<Item = usize> {
         let steps = self.marks().iter().filter(|(_, mark)| matches!(mark, Mark::Keys(_)));
@@ -78,6 +97,20 @@ impl Golden {
             next_start += text.len() + 1;
             let mark = marks.next_if(|(at, _)| *at == start).map(|(_, mark)| mark);
             Line { start, text, mark }
+        })
+    }
+
+    /// With the frame before in the place of each `⟦no change⟧`, a frame at a time.
+    pub fn without_repeats(&self) -> impl Iterator<Item = String> {
+        let text_of = |lines: &[Line]| -> String {
+            lines.iter().flat_map(|line| [line.text, "\n"]).collect()
+        };
+        let mut body = String::new();
+        self.pictures().map(move |picture| {
+            if !picture.is_repeat() {
+                body = text_of(&picture.body);
+            }
+            text_of(picture.heading.as_slice()) + &body + &text_of(&picture.ending)
         })
     }
 
@@ -128,7 +161,7 @@ impl<'a> Line<'a> {
 
 impl Picture<'_> {
     pub fn is_frame(&self) -> bool {
-        self.heading.is_some_and(|heading| heading.mark != Some(&Mark::Redrawn))
+        self.heading.is_some_and(|heading| !matches!(heading.mark, Some(Mark::Redrawn(_))))
     }
 
     /// Whether it is a frame that stands for the one before it.

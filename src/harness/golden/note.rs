@@ -1,6 +1,6 @@
 //! The notes below a screen, which say how its text is styled and where the cursor is.
 //!
-//! Filters act on the words of a note too, so the parser makes what it can of any text.
+//! In edition 1, filters act on the words of a note too, so the parser makes what it can of any text.
 
 use std::fmt::{self, Display, Write};
 use std::ops::Range;
@@ -28,7 +28,7 @@ pub enum Note {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum CursorPlace {
-    /// With only blanks before it.
+    /// With only blanks before it, or in a short frame with too much to quote.
     Column(usize),
     /// After this text, less its indent.
     After(String),
@@ -192,16 +192,16 @@ impl<'a> ItemWords<'a> {
 }
 
 /// No row or column is 0, and none is beyond what a golden can hold.
-fn number(digits: &str) -> Option<usize> {
+pub(super) fn number(digits: &str) -> Option<usize> {
     digits.parse::<std::num::NonZeroU32>().ok().map(|number| number.get() as usize)
 }
 
-fn quoted(text: &str) -> String {
+pub(super) fn quoted(text: &str) -> String {
     format!("\"{}\"", text.replace('\\', r"\\").replace('"', r#"\""#))
 }
 
 /// Of the text in quotes at the start of `words`, with both of them.
-fn length_of_quoted(words: &str) -> Option<usize> {
+pub(super) fn length_of_quoted(words: &str) -> Option<usize> {
     let mut bytes = words.strip_prefix('"')?.bytes();
     loop {
         match bytes.next()? {
@@ -213,7 +213,7 @@ fn length_of_quoted(words: &str) -> Option<usize> {
 }
 
 /// `None` unless `words` are one text in quotes.
-fn unquoted(words: &str) -> Option<String> {
+pub(super) fn unquoted(words: &str) -> Option<String> {
     let length = length_of_quoted(words).filter(|length| *length == words.len())?;
     let parts = words[1..length - 1].split(r"\\").map(|part| part.replace('\\', ""));
     Some(parts.collect::<Vec<String>>().join(r"\"))

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 
 use super::note::statements_in;
 use super::*;
-use crate::harness::screen::Size;
+use crate::harness::screen::{Setting, Size};
 
 const TEXT: &str = r#"[a漢"\\(), :⟧-]{1,6}"#;
 const STYLE: &str = "(bold|red|on #00ff00|bright-blue on colour-99)";
@@ -37,14 +37,38 @@ fn any_note() -> impl Strategy<Value = Note> {
     ]
 }
 
+fn any_event() -> impl Strategy<Value = Event> {
+    let settings =
+        vec![Setting::Title, Setting::CursorShape, Setting::Colour(7), Setting::Colour(257)];
+    prop_oneof![
+        (prop::sample::select(settings), prop::option::of(TEXT))
+            .prop_map(|(setting, value)| Event::Set(setting, value.unwrap_or_default())),
+        (1..3usize, 0..4usize).prop_map(|(count, at)| [
+            Event::Bell,
+            Event::Flash,
+            Event::Scrolled,
+            Event::BlankBelow
+        ][at](count)),
+    ]
+}
+
 fn any_mark() -> impl Strategy<Value = Mark> {
     prop_oneof![
-        prop::sample::select(vec![Mark::Redrawn, Mark::NoChange, Mark::Stopped, Mark::NoSuchFile]),
+        prop::sample::select(vec![
+            Mark::Redrawn(None),
+            Mark::Redrawn(Some(3)),
+            Mark::KeysNotRead(1),
+            Mark::LeftBroken("raw mode".into()),
+            Mark::NoChange,
+            Mark::Stopped,
+            Mark::NoSuchFile
+        ]),
         (2..999u16, 2..999u16).prop_map(|(columns, rows)| Mark::Screen(Size { columns, rows })),
         TEXT.prop_map(|keys| Mark::keys(&keys)),
         any::<i32>().prop_map(Mark::Exit),
         (1..3usize).prop_map(Mark::NotRead),
         (TEXT, 0..3usize).prop_map(|(text, at)| [Mark::Signal, Mark::File, Mark::Binary][at](text)),
+        any_event().prop_map(Mark::Event),
         any_note().prop_map(Mark::Note),
         any_note().prop_map(Mark::Note),
     ]

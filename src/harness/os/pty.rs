@@ -12,11 +12,11 @@ use rustix::io::Errno;
 use rustix::process::Signal;
 use rustix::pty::OpenptFlags;
 use rustix::termios::{
-    self, InputModes, LocalModes, OutputModes, QueueSelector, SpecialCodeIndex, Winsize,
+    self, InputModes, LocalModes, OutputModes, QueueSelector, SpecialCodeIndex, Termios, Winsize,
 };
 
 use super::supervisor::Supervisor;
-use crate::harness::screen::{Control, Modes, SignalKey, Size};
+use crate::harness::screen::{Control, Leftover, Modes, SignalKey, Size};
 
 /// A terminal that gathers a line silently drops what comes after this many bytes.
 pub const LONGEST_LINE: usize = if cfg!(target_os = "linux") { 4095 } else { 1023 };
@@ -31,6 +31,8 @@ pub struct Pty {
     pub name: CString,
     /// The slave's device number.
     pub device: u64,
+    /// As the program got them.
+    first_modes: Termios,
 }
 
 /// After how long a `read` gives up, if the program has set the terminal so.
@@ -79,7 +81,7 @@ impl Pty {
 
         let file = std::fs::File::from(slave);
         let device = std::os::unix::fs::MetadataExt::rdev(&file.metadata()?);
-        let pty = Self { master, slave: file.into(), name, device };
+        let pty = Self { master, slave: file.into(), name, device, first_modes: modes };
         pty.resize(screen.unwrap_or(VERY_WIDE))?;
         Ok(pty)
     }
@@ -122,6 +124,21 @@ impl Pty {
         })
     }
 
+    /// What a program has turned off that it found on.
+    pub fn leftovers(&self) -> io::Result<Vec<Leftover>> {
+        let (first, now) = (&self.first_modes, termios::tcgetattr(&self.slave)?);
+        let lost = first.local_modes - now.local_modes;
+        let is_raw = lost.intersects(LocalModes::ICANON | LocalModes::ISIG)
+            || (first.input_modes - now.input_modes).contains(InputModes::ICRNL)
+            || (first.output_modes - now.output_modes)
+                .intersects(OutputModes::OPOST | OutputModes::ONLCR);
+        let all = [
+            is_raw.then_some(Leftover::RawMode),
+            lost.contains(LocalModes::ECHO).then_some(Leftover::NoEcho),
+        ];
+        Ok(all.into_iter().flatten().collect())
+    }
+
     /// Gives 0 if there is no output now.
     pub fn read(&self, buffer: &mut [u8]) -> io::Result<usize> {
         match rustix::io::retry_on_intr(|| rustix::io::read(&self.master, &mut *buffer)) {
@@ -156,6 +173,12 @@ impl Pty {
             termios::tcflush(&self.slave, QueueSelector::IFlush)?;
         }
         Ok(rustix::process::kill_process_group(group, signal_of(key)).is_ok())
+    }
+
+    /// Sends SIGTERM to the processes in the foreground. False if there are none.
+    pub fn ask_to_end(&self) -> bool {
+        let group = termios::tcgetpgrp(&self.master);
+        group.and_then(|group| rustix::process::kill_process_group(group, Signal::TERM)).is_ok()
     }
 
     /// Ends the process tree.

@@ -17,9 +17,9 @@ static LIVE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 pub struct TempFolder(PathBuf);
 
 impl TempFolder {
-    pub fn new(prefix: &str) -> io::Result<Self> {
+    pub fn new(name: &tempfile::Builder, above: &Path) -> io::Result<Self> {
         let mut live = lock(&LIVE);
-        let path = tempfile::Builder::new().prefix(prefix).rand_bytes(10).tempdir()?.keep();
+        let path = name.tempdir_in(above)?.keep();
         live.push(path.clone());
         Ok(Self(path))
     }

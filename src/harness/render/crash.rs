@@ -2,8 +2,10 @@
 
 use std::sync::LazyLock;
 
+use memchr::memmem::Finder;
 use regex::bytes::{Regex, RegexSet};
 
+use crate::harness::support::text_file::last_line;
 use crate::harness::support::visible::excerpt;
 
 /// A report begins within this many bytes of the end of the screen.
@@ -49,6 +51,51 @@ static LAST_WORDS: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"\w(Error|Exception)\b|Error: [A-Z]\w*( \{|\()|(?i:\b(fatal|aborted|assertion|segmentation fault|runtime error)\b)";
     Regex::new(pattern).expect("the pattern is valid")
 });
+
+/// Text that marks a panic or a traceback, with what else its line must have. It is found without
+/// a pattern, since every run of edition 2 is searched.
+const TRACES: [(&str, &str); 10] = [
+    (" panicked at ", "thread '"),
+    ("(most recent call last)", "Traceback"),
+    ("Exception in thread \"", ""),
+    (" [running]:", "goroutine "),
+    ("Unhandled exception. ", ""),
+    ("Uncaught ", "Fatal error"),
+    ("stack traceback:", ""),
+    (":in `", ".rb:"),
+    (":in '", ".rb:"),
+    ("    at ", "js:"),
+];
+/// The first so many cannot be mistaken, and count even if the program goes on or ends well.
+const UNMISTAKABLE: usize = 4;
+/// So much output on each side of such a text is read for its message.
+const AROUND_A_TRACE: usize = 8 << 10;
+
+/// The message of a panic or a traceback in raw `output`, even one that was wrapped or erased.
+pub fn find_trace(output: &[u8], has_failed: bool) -> Option<String> {
+    const MOST_LOOKED_AT: usize = 100;
+    static FINDERS: LazyLock<[Finder; TRACES.len()]> =
+        LazyLock::new(|| TRACES.map(|(text, _)| Finder::new(text)));
+    let plain = |part: &[u8]| anstream::adapter::strip_bytes(part).into_vec();
+    let kinds =
+        FINDERS.iter().zip(TRACES).take(if has_failed { TRACES.len() } else { UNMISTAKABLE });
+    for (finder, (_, also)) in kinds {
+        for at in finder.find_iter(output).take(MOST_LOOKED_AT) {
+            let before = &output[at.saturating_sub(AROUND_A_TRACE)..at];
+            let after = &output[at..output.len().min(at + AROUND_A_TRACE)];
+            let rest_of_line = after.split(|&byte| byte == b'\n').next().unwrap_or_default();
+            let line = plain(&[last_line(before), rest_of_line].concat());
+            let line = String::from_utf8_lossy(&line);
+            if line.contains(also) {
+                let crash = find(&plain(&[before, after].concat()));
+                return Some(
+                    crash.map_or_else(|| excerpt(line.trim(), LONGEST_MESSAGE), |it| it.message),
+                );
+            }
+        }
+    }
+    None
+}
 
 /// The last crash that `shown` tells of.
 pub fn find(shown: &[u8]) -> Option<Crash> {

@@ -2,20 +2,29 @@
 
 use std::cell::RefCell;
 use std::mem;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
+use super::sandbox_path;
 use crate::harness::corpus::config::Settings;
 use crate::harness::corpus::placeholders::SANDBOX_SHOWN;
 use crate::harness::support::error::Result;
-use crate::harness::transcript::filter::{Deadline, Filter, Tracked};
+use crate::harness::transcript::filter::{Deadline, Filter};
 use crate::harness::transcript::pattern::Patterns;
-use crate::harness::transcript::{Form, SandboxPaths};
+use crate::harness::transcript::tracked::Tracked;
+use crate::harness::transcript::{Actions, Form, SandboxPaths};
+
+/// Rust's panics give each thread an id, which differs on every run.
+static THREAD_ID: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"'( \([0-9]{1,20}\)) panicked at").expect("the pattern is valid"));
 
 /// The filters of one run, which share one deadline.
 pub struct Filters<'a> {
+    /// Edition 1 hides the sandbox with filters, and edition 2 by its paths.
     first: Vec<Filter>,
+    sandbox: Option<&'a SandboxPaths>,
     settings: &'a Settings,
     last: Option<Filter>,
     deadline: RefCell<Deadline>,
@@ -24,10 +33,14 @@ pub struct Filters<'a> {
 impl<'a> Filters<'a> {
     pub fn new(settings: &'a Settings) -> Self {
         let deadline = Deadline::after(settings.timeout).into();
-        Self { first: Vec::new(), settings, last: None, deadline }
+        Self { first: Vec::new(), sandbox: None, settings, last: None, deadline }
     }
 
-    pub fn hide_sandbox(&mut self, sandbox: &SandboxPaths, form: Form) -> Result<()> {
+    pub fn hide_sandbox(&mut self, sandbox: &'a SandboxPaths, form: Form) -> Result<()> {
+        if !self.settings.edition.is_first() {
+            self.sandbox = Some(sandbox);
+            return Ok(());
+        }
         // In a frame, a path may wrap after any character.
         let gap = if form == Form::Frames { "\n?" } else { "" };
         let spelled = |path: &String| {
@@ -41,17 +54,15 @@ impl<'a> Filters<'a> {
         Ok(())
     }
 
-    /// Hides the ids that Rust's panics in `output` give their threads, which differ on every run.
-    /// That comes last, so that a filter which is written for them still matches.
+    /// Hides the ids of the threads that panic in `output`. That comes last, so that a filter which
+    /// is written for them still matches.
     pub fn hide_thread_ids(&mut self, output: &[u8]) -> Result<()> {
         const MOST_THREADS: usize = 1000;
-        static THREAD_ID: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"' \(([0-9]{1,20})\) panicked at").expect("the pattern is valid")
-        });
         let found = THREAD_ID.captures_iter(output).take(MOST_THREADS);
-        let ids: Vec<String> = found.map(|it| String::from_utf8_lossy(&it[1]).into()).collect();
+        let ids: Vec<String> =
+            found.map(|it| regex::escape(&String::from_utf8_lossy(&it[1]))).collect();
         if !ids.is_empty() {
-            let pattern = format!(r"' \((?:{})\) panicked at", ids.join("|"));
+            let pattern = format!("'(?:{}) panicked at", ids.join("|"));
             self.last = Some(own_filter(&pattern, "' panicked at")?);
         }
         Ok(())
@@ -67,28 +78,42 @@ impl<'a> Filters<'a> {
         if self.is_empty() {
             return Ok(());
         }
-        let mut places: Vec<&mut usize> = places.into_iter().collect();
-        places.sort();
-        let moved = self.apply_to_rising(text, places.iter().map(|place| **place).collect())?;
-        for (place, moved) in places.into_iter().zip(moved) {
-            *place = moved;
-        }
-        Ok(())
+        Tracked::change(text, places, |old| self.applied_to(old, false))
     }
 
-    /// Like `apply`, and returns what has become of the places.
-    pub fn apply_to_rising(&self, text: &mut Vec<u8>, places: Vec<usize>) -> Result<Vec<usize>> {
-        let mut tracked = Tracked { text: mem::take(text), places };
+    /// Like `apply`, for rising places, and returns what has become of them.
+    pub fn apply_to_screen(&self, text: &mut Vec<u8>, places: Vec<usize>) -> Result<Vec<usize>> {
+        let new = self.applied_to(Tracked { text: mem::take(text), places }, true)?;
+        *text = new.text;
+        Ok(new.places)
+    }
+
+    fn applied_to(&self, mut tracked: Tracked, is_screen: bool) -> Result<Tracked> {
+        if let Some(sandbox) = self.sandbox {
+            tracked = sandbox_path::hide(tracked, sandbox, is_screen);
+        }
         for filter in self.first.iter().chain(self.settings.filters.iter()).chain(&self.last) {
             tracked = filter.apply(tracked, &mut self.deadline.borrow_mut())?;
         }
-        *text = tracked.text;
-        Ok(tracked.places)
+        Ok(tracked)
     }
 
     pub fn is_empty(&self) -> bool {
-        self.first.is_empty() && self.settings.filters.is_empty() && self.last.is_none()
+        self.first.is_empty()
+            && self.sandbox.is_none()
+            && self.settings.filters.is_empty()
+            && self.last.is_none()
     }
+}
+
+/// Takes the ids of threads out of the output itself, so that they do not decide where a line
+/// wraps. Tells whether there were any.
+pub fn cut_thread_ids(output: &mut Vec<u8>, actions: &mut Actions) -> Result<bool> {
+    let ids = THREAD_ID.captures_iter(output).filter_map(|found| found.get(1));
+    let cuts: Vec<(Range<usize>, String)> = ids.map(|id| (id.range(), String::new())).collect();
+    let has_any = !cuts.is_empty();
+    Tracked::change(output, actions.all_places_mut(), |old| Ok(old.with_replaced(cuts)))?;
+    Ok(has_any)
 }
 
 fn own_filter(pattern: &str, replace: &str) -> Result<Filter> {
@@ -96,6 +121,7 @@ fn own_filter(pattern: &str, replace: &str) -> Result<Filter> {
         pattern: Patterns::default().compile(pattern)?,
         written: pattern.into(),
         replace: replace.into(),
+        keeps_width: false,
         place: "the runner".into(),
     })
 }

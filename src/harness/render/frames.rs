@@ -1,66 +1,101 @@
 //! The rendering of a session of keys: the window before the first step, and after each.
 
-use super::page::{Page, Wrapping};
+use super::events::Events;
 use super::picture::Writer;
 use super::screens::Screens;
-use crate::harness::golden::Mark;
-use crate::harness::screen::Shot;
+use super::styled;
+use crate::harness::corpus::keys_file;
+use crate::harness::golden::{Event, Frame, Mark, SECRET, ShortFrames, WholeFrames};
+use crate::harness::screen::{Code, Key, Leftover, Shot, Size};
 use crate::harness::support::error::Result;
-use crate::harness::transcript::{Actions, Broken, MAX_GOLDEN, Moment};
+use crate::harness::transcript::{Actions, Broken, Done, MAX_GOLDEN, Moment, Secret, Stroke};
 
-/// Writes the frames to `out`. The places of `actions` become those of their headings.
-pub fn write(
-    screens: &mut dyn Screens,
-    writer: Writer,
-    actions: &mut Actions,
-    is_broken: bool,
-    out: &mut String,
-) -> Result<(), Broken> {
-    let mut last_frame = None;
-    let mut headings = Vec::new();
-    for (index, step) in actions.typed().iter().enumerate() {
-        add_frame(text_of(screens.at(step.place)?, writer)?, &mut last_frame, out)?;
-        headings.push(out.len());
-        Mark::keys(actions.text(index)).add_to(out);
-        for &(place, moment) in &step.moments {
-            if let Moment::Resize(size) = moment {
-                screens.resize_at(place, size)?;
+/// The texts of a run's frames.
+pub struct Frames {
+    pub whole: String,
+    /// As edition 2 stores them.
+    pub short: Option<ShortFrames>,
+    /// At the last frame.
+    pub leftovers: Vec<Leftover>,
+    repeats: WholeFrames,
+    /// The text of the last frame, in edition 1.
+    last: Option<String>,
+    events: Events,
+}
+
+impl Frames {
+    /// The places of `actions` become those of their headings in the whole text.
+    pub fn of(
+        screens: &mut dyn Screens,
+        writer: Writer,
+        actions: &mut Actions,
+        size: Size,
+        is_broken: bool,
+    ) -> Result<Self, Broken> {
+        let short = (!writer.edition.is_first()).then(|| ShortFrames::new(size));
+        let (whole, leftovers, repeats, last, events) = Default::default();
+        let mut frames = Self { whole, short, leftovers, repeats, last, events };
+        Mark::Screen(size).add_to(&mut frames.whole);
+        let mut headings = Vec::new();
+        for (index, step) in actions.typed().iter().enumerate() {
+            frames.add(screens.at(step.place)?, writer)?;
+            headings.push(frames.whole.len());
+            Mark::keys(actions.text(index)).add_to(&mut frames.whole);
+            if let Some(short) = &mut frames.short {
+                short.add_heading(&heading_without_secret(actions, index));
+            }
+            for &(place, moment) in &step.moments {
+                if let Moment::Resize(size) = moment {
+                    screens.resize_at(place, size)?;
+                }
             }
         }
-    }
-    actions.move_to(headings);
-    // The report of a broken run shows the last frame, so that must not be left out.
-    if is_broken {
-        last_frame = None;
-    }
-    add_frame(text_of(screens.at_end()?, writer)?, &mut last_frame, out)
-}
-
-fn add_frame(frame: String, last: &mut Option<String>, out: &mut String) -> Result<(), Broken> {
-    if last.as_ref() == Some(&frame) {
-        Mark::NoChange.add_to(out);
-    } else {
-        out.push_str(&frame);
-        *last = Some(frame);
-    }
-    if out.len() > MAX_GOLDEN { Err(Broken::TooLarge) } else { Ok(()) }
-}
-
-/// One frame, as a golden has it.
-pub fn text_of(Shot { scrolled, window }: Shot, writer: Writer) -> Result<String> {
-    let mut rows = scrolled;
-    let cursor_row = rows.len() + window.cursor.row;
-    rows.extend(window.rows);
-    let mut page = Page::of(&rows, Wrapping::Kept);
-    if writer.has_styles {
-        page.add_styles(rows);
-        if window.cursor.is_visible {
-            page.cursor = Some(page.point(cursor_row, window.cursor.offset));
+        actions.move_to(headings);
+        // The report of a broken run shows the last frame, so that must not be left out.
+        if is_broken {
+            (frames.repeats, frames.last) = Default::default();
         }
+        frames.add(screens.at_end()?, writer)?;
+        Ok(frames)
     }
-    let mut text = String::new();
-    writer.write(page, &mut text)?;
-    Ok(text)
+
+    fn add(&mut self, mut shot: Shot, writer: Writer) -> Result<(), Broken> {
+        self.leftovers = std::mem::take(&mut shot.window.leftovers);
+        let mut events = self.events.up_to(&shot.window.extras, writer.filters)?;
+        let page = writer.page_of(shot)?;
+        if let Some(short) = &mut self.short {
+            let scrolled = page.lines_scrolled();
+            events.extend((scrolled > 0).then_some(Event::Scrolled(scrolled)));
+            let (lines, elsewhere) = styled::lines_of(&page, writer.edition);
+            let frame = Frame::of(lines, elsewhere, events);
+            self.repeats.add(&frame, &mut self.whole);
+            short.add(frame);
+        } else {
+            let mut text = String::new();
+            writer.write(page, &mut text)?;
+            match self.last.take_if(|last| *last == text) {
+                Some(_) => Mark::NoChange.add_to(&mut self.whole),
+                None => self.whole += &text,
+            }
+            self.last = Some(text);
+        }
+        if self.whole.len() > MAX_GOLDEN { Err(Broken::TooLarge) } else { Ok(()) }
+    }
+}
+
+/// The heading of a step in edition 2. One with a secret keeps only the keys that type no text.
+pub fn heading_without_secret(actions: &Actions, index: usize) -> Mark {
+    let written = actions.text(index);
+    if !matches!(actions.log()[index].what, Done::Step { secret: Some(Secret::Certain), .. }) {
+        return Mark::keys(written);
+    }
+    let steps = keys_file::parse(written, "").unwrap_or_default();
+    let keys = steps.iter().flat_map(|step| &step.strokes).filter_map(Stroke::key);
+    let is_text = |key: Key| key.text().is_some() || key.code == Code::Backspace;
+    let mut names: Vec<String> =
+        keys.map(|key| if is_text(key) { SECRET.into() } else { format!("<{key}>") }).collect();
+    names.dedup_by(|next, name| next == name && name == SECRET);
+    Mark::keys(&names.concat())
 }
 
 #[cfg(all(test, feature = "screen"))]
@@ -73,7 +108,7 @@ pub mod tests {
     use crate::harness::render::filters::Filters;
     use crate::harness::render::samples::ANY_OUTPUT;
     use crate::harness::screen::Emulator;
-    use crate::harness::screen::Size;
+    use crate::harness::support::edition::Edition;
 
     /// All look different on a letter.
     const LOOKS: [&str; 6] = ["0", "1", "7", "31", "41", "4;32"];
@@ -82,7 +117,11 @@ pub mod tests {
     pub fn frame_of(emulator: &mut Emulator) -> String {
         let shot = Shot { scrolled: emulator.take_scrolled(), window: emulator.window() };
         let settings = Settings::default();
-        text_of(shot, Writer { has_styles: true, filters: &Filters::new(&settings) }).unwrap()
+        let writer =
+            Writer { edition: Edition::First, has_styles: true, filters: &Filters::new(&settings) };
+        let mut text = String::new();
+        writer.write(writer.page_of(shot).unwrap(), &mut text).unwrap();
+        text
     }
 
     proptest! {
@@ -92,7 +131,7 @@ pub mod tests {
         fn any_output_gives_a_clean_frame_however_it_is_split(
             steps in prop::collection::vec((prop::collection::vec(ANY_OUTPUT, 0..20), 2..12u16, 2..6u16), 1..4)
         ) {
-            let new = || Emulator::new(Size { columns: 8, rows: 3 }).unwrap();
+            let new = || Emulator::new(Size { columns: 8, rows: 3 }, Edition::First).unwrap();
             let (mut whole, mut split) = (new(), new());
             for (pieces, columns, rows) in steps {
                 let output = pieces.concat();
@@ -118,7 +157,7 @@ pub mod tests {
             shift in 1..LOOKS.len(),
         ) {
             let frame = |cells: &[(String, usize)]| {
-                let mut emulator = Emulator::new(Size { columns: 8, rows: 4 }).unwrap();
+                let mut emulator = Emulator::new(Size { columns: 8, rows: 4 }, Edition::First).unwrap();
                 for (text, look) in cells {
                     emulator.feed(format!("\x1b[0;{}m{text}", LOOKS[*look]).as_bytes()).unwrap();
                 }

@@ -1,15 +1,18 @@
 //! The golden that a run gives. Different runs never share one, and insta leaves it unchanged.
 
 use super::Rendering;
-use crate::harness::golden::{END, END_OF_INPUT, Golden, Mark, START};
+use crate::harness::golden::{END, END_OF_INPUT, Golden, Mark, START, TYPED};
+use crate::harness::screen::Leftover;
 use crate::harness::support::escape::{escaped_name, push_escaped};
 use crate::harness::support::visible::visible;
-use crate::harness::transcript::{Contents, Ending, Form, SandboxFile};
+use crate::harness::transcript::{Actions, Contents, Ending, Form, SandboxFile};
 
 pub struct FreshGolden {
-    /// Ends in something other than whitespace, then one LF.
+    /// With any frames whole.
     pub golden: Golden,
-    /// Where in the text each line was typed.
+    /// What is stored in its place, if that differs.
+    short: Option<String>,
+    /// Where in the whole text each line was typed.
     pub typed_at: Vec<usize>,
     pub end_of_input: Option<usize>,
     /// Where the screen ends, and the status and the files begin.
@@ -19,13 +22,15 @@ pub struct FreshGolden {
 impl Rendering {
     /// For a run that is not broken.
     pub fn golden_text(&self) -> String {
-        FreshGolden::of(self).golden.into_text()
+        let fresh = FreshGolden::of(self);
+        fresh.short.unwrap_or(fresh.golden.into_text())
     }
 }
 
 impl FreshGolden {
+    /// As it is stored. It ends in something other than whitespace, then one LF.
     pub fn text(&self) -> &str {
-        self.golden.text()
+        self.short.as_deref().unwrap_or(self.golden.text())
     }
 
     /// For a run that is not broken.
@@ -41,10 +46,12 @@ impl FreshGolden {
         };
         let mut copied = 0;
         let mut typed_at = Vec::with_capacity(run.actions.typed().len());
-        for line in run.actions.typed() {
+        let mut unshown = run.unshown.iter().peekable();
+        for (index, line) in run.actions.typed().iter().enumerate() {
             push(&mut text, &screen[copied..line.place]);
             copied = line.place;
             typed_at.push(text.len());
+            text.extend(unshown.next_if_eq(&&index).map(|_| TYPED));
         }
         let is_stopped_at_a_prompt = run.ending == Ending::Stopped && run.form != Form::Frames;
         let mut end_of_input = None;
@@ -60,7 +67,7 @@ impl FreshGolden {
         }
         push(&mut text, &screen[copied..]);
         // The spaces before a mark are not at the end of a screen's line.
-        let is_closed = run.form != Form::Exact && text.ends_with("⟧\n");
+        let is_closed = run.short.is_some() || (run.form != Form::Exact && text.ends_with("⟧\n"));
         if is_stopped_at_a_prompt && copied == screen.len() {
             text.push('\n');
         } else if !is_closed {
@@ -74,10 +81,15 @@ impl FreshGolden {
             Ending::Stopped => (!is_stopped_at_a_prompt).then_some(Mark::Stopped),
             Ending::Interrupted(signal) => Some(Mark::Signal(signal.into())),
         };
-        let not_read = run.actions.left_over;
-        for mark in ending.into_iter().chain((not_read > 0).then_some(Mark::NotRead(not_read))) {
-            mark.add_to(&mut text);
-        }
+        let Actions { keys_left, left_over, .. } = run.actions;
+        let counts_keys = run.form == Form::Frames && !run.edition.is_first();
+        let marks = [
+            ending,
+            (!run.leftovers.is_empty()).then(|| Mark::LeftBroken(Leftover::list(&run.leftovers))),
+            (counts_keys && keys_left > 0).then_some(Mark::KeysNotRead(keys_left)),
+            (left_over > 0).then_some(Mark::NotRead(left_over)),
+        ];
+        marks.into_iter().flatten().for_each(|mark| mark.add_to(&mut text));
         for SandboxFile { name, contents } in &run.files {
             Mark::File(visible(name)).add_to(&mut text);
             match contents {
@@ -89,7 +101,12 @@ impl FreshGolden {
                 Contents::Missing => Mark::NoSuchFile.add_to(&mut text),
             }
         }
-        Self { golden: Golden::new(text), typed_at, end_of_input, end_of_screen }
+        let short = run.short.as_ref().map(|frames| {
+            let mut short = frames.clone();
+            close(&mut short, frames.as_bytes());
+            short + &text[end_of_screen..]
+        });
+        Self { golden: Golden::new(text), short, typed_at, end_of_input, end_of_screen }
     }
 }
 

@@ -1,25 +1,28 @@
 //! Turns a raw transcript into the text that a golden shows, with the session's filters applied.
 
 pub mod crash;
+mod events;
 mod exact;
 mod filters;
 mod frames;
 mod fresh;
-mod notes;
 mod page;
 pub mod painted;
 mod picture;
 #[cfg(test)]
 mod samples;
+mod sandbox_path;
 mod screens;
 mod scrollback;
+mod styled;
 mod view;
 
 use std::collections::BTreeSet;
 
 use crate::harness::corpus::config::Settings;
-use crate::harness::golden::Mark;
-use crate::harness::screen::{Emulator, Shots, Size};
+use crate::harness::golden::{ShortFrames, TYPED};
+use crate::harness::screen::{Emulator, Leftover, Shots, Size};
+use crate::harness::support::edition::Edition;
 use crate::harness::support::escape::{MARK_SIZE, escaped, escaped_size};
 use crate::harness::transcript::{
     Actions, Broken, Contents, Ending, Form, MAX_GOLDEN, Medium, SandboxFile, SandboxPaths, Timing,
@@ -27,10 +30,13 @@ use crate::harness::transcript::{
 };
 use crash::Crash;
 use filters::Filters;
+use frames::Frames;
+pub use frames::heading_without_secret;
 pub use fresh::FreshGolden;
-pub use notes::words_for;
 use picture::Writer;
 use screens::{Replay, Screens};
+use scrollback::Scrollback;
+pub use styled::{LINK, words_for};
 pub use view::{rows_that_differ, view_of};
 
 /// From this many escape codes and carriage returns on, an exact golden is hard to read.
@@ -40,13 +46,24 @@ const STATUS_OF_A_PANIC: i32 = 101;
 /// A run as its reader sees it. All that follows a run works on this, and none of it on raw output.
 #[derive(Clone, Debug)]
 pub struct Rendering {
+    pub edition: Edition,
     pub form: Form,
+    /// Any frames are whole here.
     pub text: Vec<u8>,
+    /// The frames as edition 2 stores them.
+    short: Option<String>,
+    /// The lines, counting from 0, that do not show where they were typed.
+    unshown: Vec<usize>,
     /// Whether it lacks the middle of a flood, as only that of a broken run can.
     pub has_gap: bool,
     /// Their places are in `text`.
     pub actions: Actions,
     pub ending: Ending,
+    /// What a program that ended by itself has left on. Edition 1 has none, and no `trace`.
+    pub leftovers: Vec<Leftover>,
+    /// The message of a panic or a traceback.
+    pub trace: Option<String>,
+    pub expects_crash: bool,
     pub files: Vec<SandboxFile>,
     pub warnings: BTreeSet<Warning>,
     pub timing: Option<Timing>,
@@ -71,17 +88,24 @@ impl Rendering {
             shots,
             actions,
             ending,
+            leftovers,
             files,
             sandbox,
             warnings,
             timing,
         } = transcript;
         let mut rendering = Self {
+            edition: settings.edition,
             form,
             text: Vec::new(),
+            short: None,
+            unshown: Vec::new(),
             has_gap: false,
             actions,
             ending,
+            leftovers,
+            trace: None,
+            expects_crash: settings.expects_crash,
             files,
             warnings,
             timing,
@@ -90,6 +114,7 @@ impl Rendering {
             rendering.fill(Raw { output, medium, screen, shots, sandbox }, settings)
         {
             rendering.text.clear();
+            rendering.short = None;
             rendering.files.clear();
             rendering.actions.move_to(std::iter::repeat(0));
             rendering.ending.break_with(broken);
@@ -97,28 +122,46 @@ impl Rendering {
         if rendering.broken().is_none() && rendering.is_too_large() {
             rendering.ending.break_with(Broken::TooLarge);
         }
+        let has_ended = matches!(rendering.ending, Ending::Exited(_) | Ending::Interrupted(_));
+        if !has_ended || settings.edition.is_first() {
+            rendering.leftovers.clear();
+        }
+        if !rendering.leftovers.is_empty() {
+            rendering.warnings.insert(Warning::LeftBroken(rendering.leftovers.clone()));
+        }
         rendering
     }
 
-    fn fill(&mut self, raw: Raw, settings: &Settings) -> Result<(), Broken> {
+    fn fill(&mut self, mut raw: Raw, settings: &Settings) -> Result<(), Broken> {
         let mut filters = Filters::new(settings);
         if let Some(sandbox) = &raw.sandbox {
             filters.hide_sandbox(sandbox, self.form)?;
+        }
+        if !self.edition.is_first() {
+            let has_failed = !matches!(self.ending, Ending::Exited(0) | Ending::Stopped);
+            self.trace = crash::find_trace(&raw.output, has_failed);
         }
         // Any other program may only be quoting a panic, with a number that is always the same.
         if settings.bin().is_some() || self.ending == Ending::Exited(STATUS_OF_A_PANIC) {
             filters.hide_thread_ids(&raw.output)?;
         }
+        if self.trace.is_some() && filters::cut_thread_ids(&mut raw.output, &mut self.actions)? {
+            raw.shots = None;
+        }
         if let Some(size) = raw.screen {
             let has_styles = settings.styles.unwrap_or(self.form == Form::Frames);
-            let writer = Writer { has_styles, filters: &filters };
+            let writer = Writer { edition: self.edition, has_styles, filters: &filters };
             let is_broken = self.broken().is_some();
             // A run that broke may have stopped in the middle of its output.
             if let Some(mut shots) = raw.shots.filter(|_| !is_broken) {
                 self.write_screens(&mut shots, size, writer)?;
             } else {
-                let mut replay =
-                    Replay::new(Emulator::new(size)?, &raw.output, raw.medium, is_broken);
+                let mut replay = Replay::new(
+                    Emulator::new(size, self.edition)?,
+                    &raw.output,
+                    raw.medium,
+                    is_broken,
+                );
                 self.write_screens(&mut replay, size, writer)?;
                 self.has_gap = replay.has_skipped;
             }
@@ -140,15 +183,18 @@ impl Rendering {
         size: Size,
         writer: Writer,
     ) -> Result<(), Broken> {
-        let mut text = String::new();
-        if self.form == Form::Frames {
-            Mark::Screen(size).add_to(&mut text);
-            let is_broken = self.broken().is_some();
-            frames::write(screens, writer, &mut self.actions, is_broken, &mut text)?;
+        let is_broken = self.broken().is_some();
+        let (text, leftovers) = if self.form == Form::Frames {
+            let frames = Frames::of(screens, writer, &mut self.actions, size, is_broken)?;
+            self.short = frames.short.map(ShortFrames::into_text);
+            (frames.whole, frames.leftovers)
         } else {
-            scrollback::write(screens, writer, &mut self.actions, size, &mut text)?;
-        }
+            let lines = Scrollback::of(screens, writer, &mut self.actions, size, &self.ending)?;
+            self.unshown = lines.unshown;
+            (lines.text, lines.leftovers)
+        };
         self.text = text.into_bytes();
+        self.leftovers.extend(leftovers);
         Ok(())
     }
 
@@ -190,8 +236,9 @@ impl Rendering {
         crash::find(self.actions.end_of_input().map_or(after_last_line, |end| &self.text[end..]))
     }
 
+    /// Of one that can become a golden although the session does not expect it.
     pub fn warning_of_crash(&self) -> Option<Warning> {
-        let crash = self.crash()?;
+        let crash = self.crash().filter(|_| self.trace.is_none())?;
         if self.actions.end_of_input().is_some() {
             return Some(Warning::CrashedAtEndOfInput(crash.message));
         }
@@ -222,6 +269,8 @@ impl Rendering {
     fn size_by(&self, measure: fn(&[u8]) -> usize) -> usize {
         const MARKS_OF_A_FILE: usize = 40;
         let mut size = if self.form == Form::Exact { measure(&self.text) } else { self.text.len() };
+        size =
+            size.max(self.short.as_ref().map_or(0, String::len)) + self.unshown.len() * TYPED.len();
         for SandboxFile { name, contents } in &self.files {
             size += MARKS_OF_A_FILE + name.len() + measure(contents.bytes());
         }

@@ -1,5 +1,7 @@
 //! Rows as one text, with their styles and the cursor as points in it that follow the filters.
 
+use std::num::NonZeroU32;
+
 use anstyle::Style;
 
 use super::filters::Filters;
@@ -15,9 +17,12 @@ pub struct Page {
     /// Whether the spans cover all of it.
     pub is_painted: bool,
     pub cursor: Option<Point>,
+    /// Where the window begins, if rows have scrolled away above it.
+    pub window_start: Option<Point>,
     /// Where lines were typed, in order.
     pub anchors: Vec<Anchor>,
     row_starts: Vec<RowStart>,
+    links: Vec<Vec<u8>>,
 }
 
 /// A place in the text, and then some blank columns past the end of its line. It is kept small,
@@ -48,6 +53,8 @@ pub struct PageSpan {
     pub start: Point,
     pub end: Point,
     pub style: Style,
+    /// Its place among the page's links, counting from 1.
+    pub link: Option<NonZeroU32>,
     pub reaches_edge: bool,
 }
 
@@ -55,6 +62,8 @@ pub struct Anchor {
     pub point: Point,
     /// Whether the golden gets a mark here, which needs its line and the blanks before it.
     pub is_marked: bool,
+    /// Marks for what has happened since the anchor before, each a line.
+    pub events: String,
 }
 
 struct RowStart {
@@ -92,8 +101,10 @@ impl Page {
             spans: Vec::new(),
             is_painted: false,
             cursor: None,
+            window_start: None,
             anchors: Vec::new(),
             row_starts,
+            links: Vec::new(),
         }
     }
 
@@ -105,10 +116,34 @@ impl Page {
                 start: self.point(index, span.offsets.start),
                 end: self.point(index, span.offsets.end),
                 style: span.style,
+                link: span.link.and_then(|link| self.add_link(link.as_bytes())),
                 reaches_edge: span.reaches_edge,
             });
-            self.spans.push(spans.collect());
+            let spans = spans.collect();
+            self.spans.push(spans);
         }
+    }
+
+    fn add_link(&mut self, address: &[u8]) -> Option<NonZeroU32> {
+        if self.links.last().is_none_or(|last| last != address) {
+            self.links.push(address.to_vec());
+        }
+        NonZeroU32::new(self.links.len() as u32)
+    }
+
+    pub fn link_of(&self, span: &PageSpan) -> Option<&[u8]> {
+        Some(&self.links[span.link?.get() as usize - 1])
+    }
+
+    /// Whether `text` stands at `point`.
+    pub fn has_at(&self, point: Point, text: &[u8]) -> bool {
+        self.text[point.at()..].starts_with(text)
+    }
+
+    /// How many of its lines are above the window.
+    pub fn lines_scrolled(&self) -> usize {
+        let above = &self.text[..self.window_start.map_or(0, Point::at)];
+        memchr::memchr_iter(b'\n', above).count()
     }
 
     pub fn point(&self, row: usize, offset: usize) -> Point {
@@ -128,18 +163,18 @@ impl Page {
         before.dedup();
         before.shrink_to_fit();
         let places = before.iter().map(|&at| at as usize).collect();
-        let after = filters.apply_to_rising(&mut self.text, places)?;
+        let after = filters.apply_to_screen(&mut self.text, places)?;
         for point in self.points() {
             *point = Point::new(after[before.partition_point(|&at| at < point.at)], point.blanks());
         }
-        Ok(())
+        self.links.iter_mut().try_for_each(|link| filters.apply(link, []))
     }
 
     fn points(&mut self) -> impl Iterator<Item = &mut Point> {
         let of_spans =
             self.spans.iter_mut().flatten().flat_map(|span| [&mut span.start, &mut span.end]);
         let of_anchors = self.anchors.iter_mut().map(|anchor| &mut anchor.point);
-        of_spans.chain(&mut self.cursor).chain(of_anchors)
+        of_spans.chain(&mut self.cursor).chain(&mut self.window_start).chain(of_anchors)
     }
 
     /// Adds its lines to `out`, less the empty ones at the end, and gives the places of its anchors.
@@ -152,12 +187,25 @@ impl Page {
         // An anchor below the last line stands after that line's LF.
         let lines =
             [&self.text[..end.unwrap_or(0)], if end.is_some() { b"\n" } else { b"" }].concat();
-        for Anchor { point, is_marked } in &self.anchors {
+        let mut blanks_written = 0;
+        for Anchor { point, is_marked, events } in &self.anchors {
             let at = point.at().clamp(copied, lines.len());
-            push_escaped(out, &lines[copied..at]);
-            copied = at;
+            let line_start = memchr::memrchr(b'\n', &lines[copied..at]).map(|lf| copied + lf + 1);
+            // Events stand above the row of the prompt, unless something was typed in that row before.
+            let above_prompt = line_start.or(places.is_empty().then_some(0));
+            push_escaped(out, &lines[copied..above_prompt.unwrap_or(at)]);
+            out.extend(
+                events
+                    .split_inclusive('\n')
+                    .map(|line| if above_prompt.is_some() { line } else { line.trim_end() }),
+            );
+            push_escaped(out, &lines[above_prompt.unwrap_or(at)..at]);
+            if std::mem::replace(&mut copied, at) < at {
+                blanks_written = 0;
+            }
             if *is_marked {
-                out.push_str(&" ".repeat(point.blanks()));
+                out.push_str(&" ".repeat(point.blanks().saturating_sub(blanks_written)));
+                blanks_written = blanks_written.max(point.blanks());
             }
             places.push(out.len());
         }

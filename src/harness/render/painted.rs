@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use unicode_width::UnicodeWidthChar;
 
+use super::styled::LINK;
 use crate::harness::golden::{CursorPlace, Item};
 
 /// No row is padded further than this, wherever a note points.
@@ -50,7 +51,9 @@ impl PaintedRow {
     pub fn add_styles(&mut self, items: &[Item]) {
         let mut read_to = self.spans.last().map_or(0, |(span, _)| span.end);
         let is_of_a_style = |it: char| matches!(it, 'a'..='z' | '0'..='9' | '#' | ' ' | '-');
-        for item in items.iter().take_while(|item| item.style.chars().all(is_of_a_style)) {
+        let is_sound =
+            |item: &&Item| item.style.split(LINK).take(1).flat_map(str::chars).all(is_of_a_style);
+        for item in items.iter().take_while(is_sound) {
             let text = item.text.clone() + &" ".repeat(item.spaces.min(FURTHEST));
             let start = match item.from_column.filter(|column| *column <= FURTHEST) {
                 Some(column) => Some(offset_of_column(&self.text, column)),
@@ -113,7 +116,7 @@ mod tests {
         fn every_letter_gets_back_the_style_that_it_was_printed_in(
             cells in prop::collection::vec((r#"[aa漢",(\\  ]"#, 0..LOOKS.len()), 1..12),
         ) {
-            let mut emulator = Emulator::new(Size { columns: 30, rows: 2 }).unwrap();
+            let mut emulator = Emulator::new(Size { columns: 30, rows: 2 }, Default::default()).unwrap();
             for (text, look) in &cells {
                 emulator.feed(format!("\x1b[0;{}m{text}", LOOKS[*look].0).as_bytes()).unwrap();
             }

@@ -33,11 +33,17 @@ impl Rendering {
     /// A run that showed `text`, read nothing and succeeded.
     pub fn showing(text: impl Into<Vec<u8>>) -> Self {
         Self {
+            edition: Default::default(),
             form: Form::Exact,
             text: text.into(),
+            short: None,
+            unshown: Vec::new(),
             has_gap: false,
             actions: Actions::default(),
             ending: Ending::Exited(0),
+            leftovers: Vec::new(),
+            trace: None,
+            expects_crash: false,
             files: Vec::new(),
             warnings: BTreeSet::new(),
             timing: None,

@@ -104,6 +104,7 @@ mod tests {
     use super::*;
     use crate::harness::render::samples::ANY_OUTPUT;
     use crate::harness::screen::{TerminalModel, Window};
+    use crate::harness::support::edition::Edition;
 
     proptest! {
         #![proptest_config(crate::harness::support::seeded_cases(300))]
@@ -114,7 +115,7 @@ mod tests {
             asked_for in 0..6usize,
         ) {
             let size = Size { columns: 8, rows: 3 };
-            let mut model = TerminalModel::new(Emulator::new(size).ok());
+            let mut model = TerminalModel::new(Emulator::new(size, Edition::LATEST).ok());
             prop_assert_eq!(&*model.window().unwrap(), &Window::blank(size));
             let mut output = Vec::new();
             let mut moments = Vec::new();
@@ -137,7 +138,7 @@ mod tests {
                 shots.push(screens.at_end().unwrap());
                 shots.into_iter().map(|shot| (shot.scrolled, shot.window)).collect::<Vec<_>>()
             };
-            let mut replay = Replay::new(Emulator::new(size).unwrap(), &output, Medium::Terminal, false);
+            let mut replay = Replay::new(Emulator::new(size, Edition::LATEST).unwrap(), &output, Medium::Terminal, false);
             prop_assert_eq!(all_of(&mut model.shots.unwrap()), all_of(&mut replay));
         }
     }

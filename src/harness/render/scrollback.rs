@@ -3,16 +3,32 @@
 
 use std::mem;
 
+use super::events::Events;
 use super::page::{Anchor, Page, Wrapping};
 use super::picture::Writer;
 use super::screens::Screens;
-use crate::harness::golden::Mark;
-use crate::harness::screen::{Row, Shot, Size, Span, Window};
-use crate::harness::transcript::{Actions, Broken, MAX_GOLDEN};
+use crate::harness::golden::{Event, Mark};
+use crate::harness::screen::{Leftover, Row, Shot, Size, Span, Window, echo_of};
+use crate::harness::transcript::{Actions, Broken, Ending, MAX_GOLDEN};
+
+/// The text of a run of lines.
+#[derive(Default)]
+pub struct Scrollback {
+    pub text: String,
+    /// The lines, counting from 0, that do not show where they were typed. Edition 1 has none.
+    pub unshown: Vec<usize>,
+    /// At the end.
+    pub leftovers: Vec<Leftover>,
+    /// Of the actions so far.
+    places: Vec<usize>,
+}
 
 /// The text since the last redraw. Rows are counted from the start of the program.
-struct Passage {
+struct Passage<'a> {
+    writer: Writer<'a>,
     first_row: usize,
+    /// The top of the window when it began.
+    first_top: usize,
     /// Those of its rows that have left the window.
     scrolled: Vec<Row>,
     /// As it was at the last look.
@@ -24,109 +40,145 @@ struct TypedAt {
     row: usize,
     offset: usize,
     is_marked: bool,
+    /// What a terminal shows for the line, if the golden is to say when that is missing.
+    echo: Option<Vec<u8>>,
+    events: String,
 }
 
-/// Writes the text to `out`. The places of `actions` are moved from the output to that.
-pub fn write(
-    screens: &mut dyn Screens,
-    writer: Writer,
-    actions: &mut Actions,
-    size: Size,
-    out: &mut String,
-) -> Result<(), Broken> {
-    let window = Window::blank(size);
-    let mut passage = Passage { first_row: 0, scrolled: Vec::new(), window, typed_at: Vec::new() };
-    let mut places = Vec::new();
-    for (index, action) in actions.log().iter().enumerate() {
-        places.extend(passage.look(screens.at(action.place)?, writer, out)?);
-        let is_first_end = index == actions.typed().len();
-        passage.typed_at.push(TypedAt { is_marked: is_first_end, ..passage.place_of_typing() });
-        for &(before_enter, _) in &action.moments {
-            places.extend(passage.look(screens.at(before_enter)?, writer, out)?);
+impl Scrollback {
+    /// The places of `actions` are moved from the output to the text.
+    pub fn of(
+        screens: &mut dyn Screens,
+        writer: Writer,
+        actions: &mut Actions,
+        size: Size,
+        ending: &Ending,
+    ) -> Result<Self, Broken> {
+        let (first_row, first_top, scrolled, typed_at) = Default::default();
+        let window = Window::blank(size);
+        let mut passage = Passage { writer, first_row, first_top, scrolled, window, typed_at };
+        let mut all = Self::default();
+        let mut events = Events::default();
+        for (index, action) in actions.log().iter().enumerate() {
+            passage.look(screens.at(action.place)?, &mut all)?;
+            let (row, offset) = passage.place_of_typing();
+            let is_line = index < actions.typed().len();
+            let echo = (is_line && !writer.edition.is_first())
+                .then(|| echo_of(actions.text(index).as_bytes()));
+            let is_marked = index == actions.typed().len();
+            let mut typed_at = TypedAt { row, offset, is_marked, echo, events: String::new() };
+            events.write_up_to(&passage.window.extras, writer.filters, &mut typed_at.events)?;
+            passage.typed_at.push(typed_at);
+            for &(before_enter, _) in &action.moments {
+                passage.look(screens.at(before_enter)?, &mut all)?;
+            }
         }
+        passage.look(screens.at_end()?, &mut all)?;
+        // A program that ends leaves the cursor in a row of its own, as a rule.
+        passage.write(usize::from(*ending != Ending::Stopped), &mut all)?;
+        events.write_up_to(&passage.window.extras, writer.filters, &mut all.text)?;
+        all.leftovers = passage.window.leftovers;
+        actions.move_to(mem::take(&mut all.places));
+        Ok(all)
     }
-    places.extend(passage.look(screens.at_end()?, writer, out)?);
-    places.extend(passage.write(writer, out)?);
-    actions.move_to(places);
-    Ok(())
 }
 
-impl Passage {
-    /// Takes in what the screen shows now. If that is a redraw, it first writes out what stood
-    /// there, and returns the places of the lines that were typed in it.
-    fn look(&mut self, shot: Shot, writer: Writer, out: &mut String) -> Result<Vec<usize>, Broken> {
+impl Passage<'_> {
+    /// Takes in what the screen shows now. If that is a redraw, it first writes out what stood there.
+    fn look(&mut self, mut shot: Shot, all: &mut Scrollback) -> Result<(), Broken> {
+        self.writer.trim(&mut shot);
         let Shot { scrolled, window } = shot;
         let now: Vec<&Row> = scrolled.iter().chain(&window.rows).take(window.rows.len()).collect();
-        let mut places = Vec::new();
-        if let Some(row) = self.redrawn_from(&now, writer.has_styles) {
+        if let Some(row) = self.redrawn_from(&now) {
             self.window.cursor.is_visible = false;
-            places = self.write(writer, out)?;
-            Mark::Redrawn.add_to(out);
-            self.first_row = row;
+            // The mark of the redraw shows where that line was typed.
+            if let Some(last) = self.typed_at.last_mut() {
+                last.echo = None;
+            }
+            self.write(0, all)?;
+            Mark::Redrawn((!self.writer.edition.is_first()).then_some(row + 1))
+                .add_to(&mut all.text);
+            self.first_top = self.window.top;
+            self.first_row = self.first_top + row;
         }
         let written_before = self.first_row.saturating_sub(self.window.top);
         self.scrolled.extend(scrolled.into_iter().skip(written_before));
         self.window = window;
-        Ok(places)
+        Ok(())
     }
 
-    /// `now` is what has become of the rows of the last look.
-    fn redrawn_from(&self, now: &[&Row], has_styles: bool) -> Option<usize> {
+    /// The row of the last look's window. `now` is what has become of those rows.
+    fn redrawn_from(&self, now: &[&Row]) -> Option<usize> {
         let top = self.window.top;
+        // Edition 1 takes what is added above the prompt to have been there before.
+        let first_open = if self.writer.edition.is_first() { 0 } else { self.place_of_typing().0 };
         let mut first_changed = None;
         let mut is_redrawn = false;
         for (index, (old, new)) in self.window.rows.iter().zip(now).enumerate() {
-            let is_kept = is_part_of(old, new, has_styles);
-            if !is_kept || !is_part_of(new, old, has_styles) {
+            let is_kept = is_part_of(old, new);
+            if !is_kept || !is_part_of(new, old) {
                 first_changed = first_changed.or(Some(index));
                 // A row of an earlier passage has been written, and cannot be added to.
-                is_redrawn |= !is_kept || top + index < self.first_row;
+                is_redrawn |= !is_kept || top + index < self.first_row.max(first_open);
             }
         }
         if !is_redrawn {
             return None;
         }
         let line_above = now[..first_changed?].iter().rposition(|row| !row.wraps);
-        Some(top + line_above.map_or(0, |row| row + 1))
+        Some(line_above.map_or(0, |row| row + 1))
     }
 
-    /// At the cursor, unless something is shown below it.
-    fn place_of_typing(&self) -> TypedAt {
-        let Window { rows, cursor, top } = &self.window;
-        let (row, offset) = match rows.iter().rposition(|row| !row.is_blank()) {
-            Some(last) if last > cursor.row => (last, rows[last].text.len()),
-            _ => (cursor.row, cursor.offset),
-        };
-        TypedAt { row: top + row, offset, is_marked: false }
+    /// The row and the offset of the cursor, unless something is shown after it.
+    fn place_of_typing(&self) -> (usize, usize) {
+        let Window { rows, cursor, top, .. } = &self.window;
+        let end_of = |row: usize| (top + row, rows[row].text.len());
+        match rows.iter().rposition(|row| !row.is_blank()) {
+            Some(last) if last > cursor.row => end_of(last),
+            _ if self.writer.edition.is_first() => (top + cursor.row, cursor.offset),
+            _ => end_of(cursor.row).max((top + cursor.row, cursor.offset)),
+        }
     }
 
-    fn write(&mut self, writer: Writer, out: &mut String) -> Result<Vec<usize>, Broken> {
-        let Window { rows: in_window, cursor, top } = &self.window;
+    /// `usual_blanks` are the rows that a full window has below its text, unless a mark says otherwise.
+    fn write(&mut self, usual_blanks: usize, all: &mut Scrollback) -> Result<(), Broken> {
+        let Window { rows: in_window, cursor, top, .. } = &self.window;
         let mut rows = mem::take(&mut self.scrolled);
         rows.extend(in_window.iter().skip(self.first_row.saturating_sub(*top)).cloned());
+        let mut height = rows.iter().rposition(|row| !row.is_blank()).map_or(0, |last| last + 1);
         let mut page = Page::of(&rows, Wrapping::Joined);
-        if writer.has_styles {
-            page.add_styles(rows);
-            if cursor.is_visible
-                && let Some(row) = (top + cursor.row).checked_sub(self.first_row)
-            {
-                page.cursor = Some(page.point(row, cursor.offset));
+        page.add_styles(rows);
+        if cursor.is_visible
+            && let Some(row) = (top + cursor.row).checked_sub(self.first_row)
+        {
+            page.cursor = Some(page.point(row, cursor.offset));
+        }
+        for TypedAt { row, offset, mut is_marked, echo, events } in self.typed_at.drain(..) {
+            let (row, offset) = row.checked_sub(self.first_row).map_or((0, 0), |row| (row, offset));
+            let point = page.point(row, offset);
+            let echo = echo.as_deref().map(<[u8]>::trim_ascii_end);
+            if echo.is_some_and(|echo| echo.is_empty() || !page.has_at(point, echo)) {
+                is_marked = true;
+                all.unshown.push(all.places.len() + page.anchors.len());
             }
+            height = height.max(if is_marked { row + 1 } else { 0 });
+            page.anchors.push(Anchor { point, is_marked, events });
         }
-        for TypedAt { row, offset, is_marked } in self.typed_at.drain(..) {
-            let point = match row.checked_sub(self.first_row) {
-                Some(row) => page.point(row, offset),
-                None => page.point(0, 0),
-            };
-            page.anchors.push(Anchor { point, is_marked });
+        page.filter(self.writer.filters)?;
+        all.places.extend(self.writer.write(page, &mut all.text)?);
+
+        let end = self.first_row + height;
+        let usual_top = self.first_top.max((end + usual_blanks).saturating_sub(in_window.len()));
+        if !self.writer.edition.is_first() && *top != usual_top {
+            let blanks = (top + in_window.len()).saturating_sub(end);
+            Mark::Event(Event::BlankBelow(blanks)).add_to(&mut all.text);
         }
-        let places = writer.write(page, out)?;
-        if out.len() > MAX_GOLDEN { Err(Broken::TooLarge) } else { Ok(places) }
+        if all.text.len() > MAX_GOLDEN { Err(Broken::TooLarge) } else { Ok(()) }
     }
 }
 
 /// Whether `whole` is `part` with at most something added at its end.
-fn is_part_of(part: &Row, whole: &Row, has_styles: bool) -> bool {
+fn is_part_of(part: &Row, whole: &Row) -> bool {
     let text = part.text.trim_end_matches(' ');
     if !whole.text.starts_with(text) {
         return false;
@@ -136,10 +188,10 @@ fn is_part_of(part: &Row, whole: &Row, has_styles: bool) -> bool {
         let spans = row.spans.iter().filter(|span| span.offsets.start < shown);
         let cut = |span: &Span| Span {
             offsets: span.offsets.start..span.offsets.end.min(shown),
-            style: span.style,
             reaches_edge: false,
+            ..span.clone()
         };
         spans.map(cut).collect()
     };
-    !has_styles || within_part(part) == within_part(whole)
+    within_part(part) == within_part(whole)
 }

@@ -226,6 +226,7 @@ fn summary_of(kind: &Kind) -> &'static str {
         Kind::Path { .. } => "the programs go different ways",
         Kind::Numbers(_) => "a number differs",
         Kind::Status(_) => "the exit status differs",
+        Kind::Terminal => "the terminal is left in different states",
         Kind::Files => "the files differ",
         Kind::Whole(_) => "the screens differ",
         Kind::Wording(_) => "the text differs",

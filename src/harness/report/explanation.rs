@@ -5,7 +5,9 @@ use crate::harness::check::{
 };
 use crate::harness::corpus::{GoldenKind, Root};
 use crate::harness::diff::Diff;
+use crate::harness::support::edition::Edition;
 use crate::harness::support::error::Error;
+use crate::harness::support::span;
 use crate::harness::support::visible::{excerpt, visible, visible_lines};
 use crate::harness::transcript::{Broken, Form, Timing};
 
@@ -112,6 +114,16 @@ impl<'a> Explanation<'a> {
                     Some(format!("{}:{line}: the golden has merge-conflict markers", sides.old));
                 remedy = Some("resolve the conflict, or accept this run in its place".into());
             }
+            Some(Oddity::OtherEdition(edition)) => {
+                cause = Some(format!(
+                    "the golden is of edition {}, and the session is not",
+                    edition.number()
+                ));
+                remedy = Some(match edition {
+                    Edition::First => "to move all goldens to edition 2, run `upgrade`".into(),
+                    Edition::Second => "set `edition = 2` in session.toml, or run `upgrade` if that was interrupted".into(),
+                });
+            }
             None => {}
         }
         let evidence = Evidence::Diff(sides, &mismatch.diff);
@@ -120,9 +132,17 @@ impl<'a> Explanation<'a> {
 
     pub fn of_breakdown(file: String, breakdown: &'a Breakdown) -> Self {
         let mut error = breakdown.cause.explain();
-        let is_crash = matches!(breakdown.cause, Broken::Panicked { .. } | Broken::Signalled(_));
+        let is_crash = matches!(
+            breakdown.cause,
+            Broken::Panicked { .. } | Broken::Crashed(_) | Broken::Signalled(_)
+        );
         if is_crash && breakdown.last.spot.input_had_ended {
-            error.remedy = REMEDY_FOR_CRASH_AT_END.into();
+            error.remedy = match breakdown.cause {
+                Broken::Crashed(_) => format!(
+                    "{REMEDY_FOR_CRASH_AT_END}; to test the crash, set `expect_crash = true`"
+                ),
+                _ => REMEDY_FOR_CRASH_AT_END.into(),
+            };
         }
         Self::of_last_screen(file, &breakdown.last, error)
     }
@@ -196,7 +216,9 @@ impl<'a> Explanation<'a> {
                 Evidence::Diff(..) | Evidence::DiffShownElsewhere => "the first difference comes",
                 Evidence::None | Evidence::LastScreen(_) => "this happened",
             };
-            sentences.push(format!("{subject} {}", when(spot)));
+            let time =
+                spot.time.map(|time| format!(", {} into the program's time", span::written(time)));
+            sentences.push(format!("{subject} {}{}", when(spot), time.unwrap_or_default()));
         }
         sentences
     }

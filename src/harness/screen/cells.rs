@@ -1,12 +1,17 @@
 //! Reads the emulator's cells as text and spans of style. What looks the same reads the same.
 
+use std::sync::Arc;
+
 use alacritty_terminal::term::cell::{Cell, Flags};
 use alacritty_terminal::vte::ansi::{self, NamedColor};
 use anstyle::{Ansi256Color, Color, Effects, RgbColor, Style};
 
 use super::{Row, Span};
 
-const EFFECTS: [(Flags, Effects); 10] = [
+/// alacritty has no blinking, and leaves this bit free.
+pub const BLINK: Flags = Flags::from_bits_retain(1 << 15);
+const EFFECTS: [(Flags, Effects); 11] = [
+    (BLINK, Effects::BLINK),
     (Flags::BOLD, Effects::BOLD),
     (Flags::DIM, Effects::DIMMED),
     (Flags::ITALIC, Effects::ITALIC),
@@ -20,6 +25,7 @@ const EFFECTS: [(Flags, Effects); 10] = [
 ];
 /// The flags that show even where there is no character.
 const SHOWN_ON_BLANKS: Flags = Flags::INVERSE.union(Flags::ALL_UNDERLINES).union(Flags::STRIKEOUT);
+const ALL: Flags = Flags::all().union(BLINK);
 const DEFAULT_BACKGROUND: ansi::Color = ansi::Color::Named(NamedColor::Background);
 
 /// Gathers the spans of one row from left to right.
@@ -82,6 +88,13 @@ fn push_text(text: &mut String, cell: &Cell) {
     }
 }
 
+/// Whether text with the attributes of this cell would look like any other.
+pub fn is_plain(cell: &Cell) -> bool {
+    style_of(cell, ALL).is_plain()
+        && !cell.flags.contains(Flags::HIDDEN)
+        && cell.hyperlink().is_none()
+}
+
 fn is_blank(cell: &Cell) -> bool {
     let is_space = matches!(cell.c, ' ' | '\t') && cell.zerowidth().is_none_or(<[char]>::is_empty);
     is_space || cell.flags.contains(Flags::HIDDEN)
@@ -92,9 +105,13 @@ impl Spans {
     fn add(&mut self, cell: &Cell, start: usize, end: usize) {
         let has_text = !is_blank(cell);
         let on_blanks = blank_style_of(cell);
-        let style = if has_text { style_of(cell, Flags::all()) } else { on_blanks };
+        let style = if has_text { style_of(cell, ALL) } else { on_blanks };
+        let link = cell.hyperlink();
+        let address = link.as_ref().map(|link| link.uri());
         if let Some(open) = &mut self.open
             && open.on_blanks == on_blanks
+            && ((!has_text && address.is_none() && on_blanks.is_plain())
+                || open.span.link.as_deref().map(String::as_str) == address)
             && (!has_text || !open.has_text || open.span.style == style)
         {
             if has_text {
@@ -107,8 +124,9 @@ impl Spans {
             return;
         }
         self.done.extend(self.open.take().map(|open| open.span));
-        if !style.is_plain() {
-            let span = Span { offsets: start..end, style, reaches_edge: false };
+        if !style.is_plain() || (has_text && address.is_some()) {
+            let link = address.map(|address| Arc::new(address.to_owned()));
+            let span = Span { offsets: start..end, style, link, reaches_edge: false };
             self.open = Some(OpenSpan { span, on_blanks, has_text });
         }
     }

@@ -11,6 +11,7 @@ use alacritty_terminal::vte::ansi::{Handler, Processor, Timeout};
 use super::terminal::Terminal;
 use super::unparsed::{Sequence, Unparsed};
 use super::{Cursor, CursorKeys, Overflow, Row, Size, Window, cells};
+use crate::harness::support::edition::Edition;
 use crate::harness::support::error::Result;
 
 /// The limits are checked after this many bytes.
@@ -59,9 +60,9 @@ impl Dimensions for Size {
 
 impl Emulator {
     /// Fails only in a build that has no emulator.
-    pub fn new(size: Size) -> Result<Self> {
+    pub fn new(size: Size, edition: Edition) -> Result<Self> {
         let (sender, replies) = mpsc::channel();
-        let terminal = Terminal::new(size, sender);
+        let terminal = Terminal::new(size, edition, sender);
         Ok(Self { parser: Processor::new(), unparsed: Unparsed::default(), terminal, replies })
     }
 
@@ -100,6 +101,10 @@ impl Emulator {
                 terminal.set_side_margins(left, right);
             }
             Some(Sequence::SideMargins { .. }) => self.parser.advance(terminal, end),
+            Some(Sequence::EndModifyOtherKeys) => {
+                self.parser.advance(&mut Unheard, end);
+                terminal.observer.modifies_other_keys = false;
+            }
             Some(Sequence::SoftReset) => {
                 self.parser.advance(&mut Unheard, end);
                 terminal.reset_softly();
@@ -149,7 +154,14 @@ impl Emulator {
             offset: cells::offset_after(&grid[point.line][..][..column.min(grid.columns())]),
             is_visible: term.mode().contains(TermMode::SHOW_CURSOR),
         };
+        let Terminal { edition, observer, margins, .. } = &self.terminal;
+        let (extras, leftovers) = match edition {
+            Edition::First => Default::default(),
+            Edition::Second => (observer.extras.clone(), observer.leftovers(term, margins)),
+        };
         Window {
+            extras,
+            leftovers,
             rows: lines.map(|line| cells::row_of(&grid[line][..])).collect(),
             cursor,
             top: self.terminal.rows_scrolled,

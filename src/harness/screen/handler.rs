@@ -1,31 +1,36 @@
 //! What each sequence does. Most are passed on to alacritty, and the rest follow xterm where
 //! alacritty does otherwise.
 
+use std::sync::Arc;
+
 use alacritty_terminal::event::{Event, EventListener};
 use alacritty_terminal::grid::Dimensions;
 use alacritty_terminal::term::TermMode;
 use alacritty_terminal::vte::ansi::{
-    Attr, CharsetIndex, ClearMode, Handler, LineClearMode, Mode, PrivateMode, StandardCharset,
-    TabulationClearMode,
+    Attr, CharsetIndex, ClearMode, CursorShape, CursorStyle, Handler, Hyperlink, KeyboardModes,
+    KeyboardModesApplyBehavior, LineClearMode, Mode, ModifyOtherKeys, PrivateMode, Rgb,
+    StandardCharset, TabulationClearMode,
 };
-use unicode_width::UnicodeWidthChar;
 
 use super::margins::{Margins, Towards};
 use super::terminal::Terminal;
+use super::{Setting, cells};
 
 /// xterm changes its width only if its user has allowed that.
 const WIDTH_OF_132: u16 = 3;
+const REVERSE_VIDEO: u16 = 5;
 const ORIGIN: u16 = 6;
 const SIDE_MARGINS: u16 = 69;
 /// The modes from before 1049, which joined them.
 const OLD_ALTERNATE_SCREEN: [u16; 2] = [47, 1047];
 const OLD_SAVE_CURSOR: u16 = 1048;
 const QUERY_OF_CURSOR: usize = 6;
+/// In bytes. Terminals take no longer one.
+const LONGEST_LINK: usize = 2083;
 
 impl Terminal {
     /// Wraps at the right margin, as alacritty does only at the edge.
-    fn input_between_sides(&mut self, character: char) {
-        let width = character.width().unwrap_or(0);
+    fn input_between_sides(&mut self, character: char, width: usize) {
         let end = self.margins.columns.end;
         let is_full = self.term.grid().cursor.input_needs_wrap
             || (self.column() < end && self.column() + width > end);
@@ -37,7 +42,7 @@ impl Terminal {
             }
         }
         let was_before_margin = self.column() < end;
-        self.term.input(character);
+        self.write(character, width);
         if was_before_margin && self.column() >= end {
             self.put_cursor(self.row(), end - 1);
             self.term.grid_mut().cursor.input_needs_wrap = true;
@@ -83,17 +88,17 @@ macro_rules! pass_on {
     )*};
 }
 
-/// What is not here, such as titles, links and the clipboard, leaves no trace on the screen.
+/// What is not here leaves no trace.
 impl Handler for Terminal {
     fn input(&mut self, character: char) {
         self.characters += 1;
         if self.is_over_limit() {
             return;
         }
-        if self.has_side_margins() {
-            self.input_between_sides(character);
-        } else {
-            self.term.input(character);
+        match self.width_of(character) {
+            None => {}
+            Some(width) if self.has_side_margins() => self.input_between_sides(character, width),
+            Some(width) => self.write(character, width),
         }
         self.collect_scrolled();
     }
@@ -253,21 +258,84 @@ impl Handler for Terminal {
 
     fn reset_state(&mut self) {
         self.term.reset_state();
+        self.observer.reset();
         self.margins = Margins::none(&self.term);
         self.saved_on_main = None;
     }
 
     fn terminal_attribute(&mut self, attribute: Attr) {
-        self.term.terminal_attribute(match attribute {
+        let flags = &mut self.term.grid_mut().cursor.template.flags;
+        match attribute {
+            Attr::BlinkSlow | Attr::BlinkFast => flags.set(cells::BLINK, !self.edition.is_first()),
+            Attr::CancelBlink => flags.remove(cells::BLINK),
             // That is what alacritty's parser makes of SGR 21.
-            Attr::CancelBold => Attr::DoubleUnderline,
-            other => other,
-        });
+            Attr::CancelBold => self.term.terminal_attribute(Attr::DoubleUnderline),
+            other => self.term.terminal_attribute(other),
+        }
+    }
+
+    fn set_hyperlink(&mut self, link: Option<Hyperlink>) {
+        if !self.edition.is_first() {
+            self.term.set_hyperlink(link.filter(|link| link.uri.len() <= LONGEST_LINK));
+        }
+    }
+
+    fn set_title(&mut self, title: Option<String>) {
+        self.observer.set(Setting::Title, title.unwrap_or_default().as_bytes());
+    }
+
+    fn push_title(&mut self) {
+        self.observer.push_title();
+    }
+
+    fn pop_title(&mut self) {
+        self.observer.pop_title();
+    }
+
+    fn clipboard_store(&mut self, target: u8, base64: &[u8]) {
+        self.observer.copy(target, base64);
+    }
+
+    fn set_cursor_style(&mut self, style: Option<CursorStyle>) {
+        self.observer.set_cursor_style(style);
+    }
+
+    fn set_cursor_shape(&mut self, shape: CursorShape) {
+        self.observer.set_cursor_style(Some(CursorStyle { shape, blinking: false }));
+    }
+
+    fn set_color(&mut self, index: usize, colour: Rgb) {
+        self.observer.set(Setting::Colour(index), colour.to_string().as_bytes());
+    }
+
+    fn reset_color(&mut self, index: usize) {
+        self.observer.set(Setting::Colour(index), b"");
+    }
+
+    fn bell(&mut self) {
+        Arc::make_mut(&mut self.observer.extras).bells += 1;
+    }
+
+    fn push_keyboard_mode(&mut self, modes: KeyboardModes) {
+        self.observer.push_kitty_keys(*self.term.mode(), modes);
+    }
+
+    fn pop_keyboard_modes(&mut self, count: u16) {
+        self.observer.pop_kitty_keys(*self.term.mode(), count.into());
+    }
+
+    fn set_keyboard_mode(&mut self, modes: KeyboardModes, how: KeyboardModesApplyBehavior) {
+        self.observer.set_kitty_keys(*self.term.mode(), modes, how);
+    }
+
+    fn set_modify_other_keys(&mut self, mode: ModifyOtherKeys) {
+        self.observer.modifies_other_keys = mode != ModifyOtherKeys::Reset;
     }
 
     fn set_private_mode(&mut self, mode: PrivateMode) {
         match mode.raw() {
             WIDTH_OF_132 => {}
+            REVERSE_VIDEO => Arc::make_mut(&mut self.observer.extras).flashes += 1,
             SIDE_MARGINS => self.margins.allows_sides = true,
             OLD_SAVE_CURSOR => self.term.save_cursor_position(),
             old if OLD_ALTERNATE_SCREEN.contains(&old) && !self.has_mode(TermMode::ALT_SCREEN) => {

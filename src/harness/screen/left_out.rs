@@ -1,12 +1,13 @@
 //! Stands for the emulator in a build without the `screen` feature, where none can be made.
 
 use super::{CursorKeys, Overflow, Row, Size, Window};
+use crate::harness::support::edition::Edition;
 use crate::harness::support::error::{Error, Result};
 
 pub enum Emulator {}
 
 impl Emulator {
-    pub fn new(_: Size) -> Result<Self> {
+    pub fn new(_: Size, _: Edition) -> Result<Self> {
         Err(Error::new(
             "this session needs a screen, but session-runner was built without its emulator",
             r#"add features = ["screen"] to session-runner in Cargo.toml"#,

@@ -8,6 +8,7 @@ mod emulator;
 #[cfg(not(feature = "screen"))]
 #[path = "left_out.rs"]
 mod emulator;
+mod extras;
 #[cfg(feature = "screen")]
 mod handler;
 pub mod key;
@@ -15,6 +16,8 @@ pub mod key;
 mod margins;
 mod model;
 mod modes;
+#[cfg(feature = "screen")]
+mod observer;
 mod shots;
 mod size;
 #[cfg(feature = "screen")]
@@ -27,6 +30,7 @@ mod window;
 
 pub use discipline::echo_of;
 pub use emulator::Emulator;
+pub use extras::{Extras, Leftover, Setting};
 pub use key::{Code, CursorKeys, Key, Modifiers};
 pub use model::TerminalModel;
 pub use modes::{Control, END, Echo, Modes, SignalKey};

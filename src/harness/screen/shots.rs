@@ -3,7 +3,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Cursor, Row, Span, Window};
+use super::{Row, Span, Window};
 
 /// A run that needs more than this is played again, which takes no more memory than its golden.
 const MOST_BYTES: usize = 16 << 20;
@@ -32,8 +32,8 @@ struct Change {
     scrolled: Vec<Row>,
     rows: Vec<(usize, Row)>,
     height: usize,
-    cursor: Cursor,
-    top: usize,
+    /// All but its rows.
+    window: Window,
 }
 
 impl Shots {
@@ -60,19 +60,20 @@ impl Shots {
         rows.shrink_to_fit();
         self.bytes += size_of::<Change>();
         let scrolled = std::mem::take(&mut self.scrolled);
-        let Window { cursor, top, .. } = *window;
-        self.changes.push_back(Change { place, scrolled, rows, height, cursor, top });
+        let (extras, leftovers) = (window.extras.clone(), window.leftovers.clone());
+        let window = Window { rows: Vec::new(), extras, leftovers, ..*window };
+        self.changes.push_back(Change { place, scrolled, rows, height, window });
     }
 
     /// The oldest shot; `None` unless that is of `place` in the output.
     pub fn take(&mut self, place: usize) -> Option<Shot> {
-        let Change { scrolled, rows, height, cursor, top, .. } =
+        let Change { scrolled, rows, height, window, .. } =
             self.changes.pop_front().filter(|change| change.place == place)?;
         self.taken.resize_with(height, Row::default);
         for (index, row) in rows {
             self.taken[index] = row;
         }
-        Some(Shot { scrolled, window: Window { rows: self.taken.clone(), cursor, top } })
+        Some(Shot { scrolled, window: Window { rows: self.taken.clone(), ..window } })
     }
 
     /// The newest, with the scrolled rows of all that are left.

@@ -7,19 +7,25 @@ use alacritty_terminal::Term;
 use alacritty_terminal::event::{Event, EventListener};
 use alacritty_terminal::grid::{Cursor, Dimensions};
 use alacritty_terminal::index::{Column, Line};
-use alacritty_terminal::term::cell::Cell;
+use alacritty_terminal::term::cell::{Cell, Flags};
 use alacritty_terminal::term::{Config, TermMode};
 use alacritty_terminal::vte::ansi::{
     CharsetIndex, Handler, NamedColor, NamedMode, NamedPrivateMode, Rgb,
 };
+use unicode_width::UnicodeWidthChar;
 
 use super::margins::{self, Margins, Towards};
+use super::observer::Observer;
 use super::{Row, Size, cells};
+use crate::harness::support::edition::Edition;
+use crate::harness::support::widths;
 
 const MAX_SCROLLED_ROWS: usize = 1_000_000;
 const MAX_CHARACTERS: usize = 64 << 20;
 
 pub struct Terminal {
+    pub edition: Edition,
+    pub observer: Observer,
     pub term: Term<Replies>,
     pub replies: Replies,
     pub margins: Margins,
@@ -57,10 +63,12 @@ impl EventListener for Replies {
 }
 
 impl Terminal {
-    pub fn new(size: Size, replies: Sender<String>) -> Self {
+    pub fn new(size: Size, edition: Edition, replies: Sender<String>) -> Self {
         // The history is emptied at once, so this only has to hold what one resize pushes out.
         let config = Config { scrolling_history: 1_000_000, ..Config::default() };
         Self {
+            edition,
+            observer: Observer::default(),
             term: Term::new(config, &size, Replies(replies.clone())),
             replies: Replies(replies),
             margins: Margins::none(&size),
@@ -70,6 +78,39 @@ impl Terminal {
             spans_left: usize::MAX,
             rows_scrolled: 0,
             characters: 0,
+        }
+    }
+
+    /// `None` for a control.
+    pub fn width_of(&self, character: char) -> Option<usize> {
+        character
+            .width()
+            .map(|own| if self.edition.is_first() { own } else { widths::of(character) })
+    }
+
+    /// Writes a character that takes `width` columns, whatever alacritty's own tables say.
+    pub fn write(&mut self, character: char, width: usize) {
+        if character.width() == Some(width) {
+            return self.term.input(character);
+        }
+        let was_at_edge = self.column() + 1 == self.term.columns();
+        if width > 0 {
+            self.term.input(if width == 1 { '\u{fffd}' } else { '\u{3000}' });
+        }
+        // Without wrapping, a wide character does not fit there.
+        if width > 1 && was_at_edge && !self.has_mode(TermMode::LINE_WRAP) {
+            return;
+        }
+        let is_held = self.term.grid().cursor.input_needs_wrap;
+        let (line, mut column) = (Line::from(self.row()), self.column());
+        let row = &mut self.term.grid_mut()[line][..];
+        column = column.saturating_sub(usize::from(!is_held));
+        if row[column].flags.contains(Flags::WIDE_CHAR_SPACER) {
+            column = column.saturating_sub(1);
+        }
+        match width {
+            0 => row[column].push_zerowidth(character),
+            _ => row[column].c = character,
         }
     }
 
@@ -90,6 +131,8 @@ impl Terminal {
                 row.spans.truncate(self.spans_left);
                 row.spans.shrink_to_fit();
                 self.spans_left -= row.spans.len();
+                let links = row.spans.iter().filter_map(|span| span.link.as_deref());
+                self.characters += links.map(String::len).sum::<usize>();
                 self.scrolled.push(row);
             }
         }

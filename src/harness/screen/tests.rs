@@ -3,12 +3,13 @@
 use anstyle::Effects;
 
 use super::*;
+use crate::harness::support::edition::Edition;
 
 const FULL: &str = "abcdef\r\nghijkl\r\nmnopqr\r\nstuvwx";
 
 /// In `output`, `^` stands for ESC.
 fn after(output: &str) -> Emulator {
-    let mut emulator = Emulator::new(Size { columns: 6, rows: 4 }).unwrap();
+    let mut emulator = Emulator::new(Size { columns: 6, rows: 4 }, Edition::LATEST).unwrap();
     emulator.feed(output.replace("FULL", FULL).replace('^', "\x1b").as_bytes()).unwrap();
     emulator
 }

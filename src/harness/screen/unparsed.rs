@@ -5,6 +5,8 @@ use alacritty_terminal::vte::{Params, Parser, Perform};
 #[derive(Clone, Copy)]
 pub enum Sequence {
     SoftReset,
+    /// The two forms that name no level.
+    EndModifyOtherKeys,
     /// Counting from 1, with 0 for the edge. Unless mode 69 is set, it saves the cursor instead.
     SideMargins {
         left: usize,
@@ -32,6 +34,8 @@ impl Perform for Found {
         self.0 = match (intermediates, action) {
             _ if is_cut => None,
             (b"!", 'p') => Some(Sequence::SoftReset),
+            (b">", 'm') if number(0) == 0 => Some(Sequence::EndModifyOtherKeys),
+            (b">", 'n') if number(0) == 4 => Some(Sequence::EndModifyOtherKeys),
             (b"", 's') => Some(Sequence::SideMargins { left: number(0), right: number(1) }),
             _ => None,
         };

@@ -1,10 +1,11 @@
 //! What a window shows at one moment, and what that tells of how typing was taken.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use anstyle::Style;
 
-use super::Size;
+use super::{Extras, Leftover, Size};
 
 /// What a password field shows for each character.
 const MASKS: [char; 4] = ['*', '•', '▪', '●'];
@@ -15,6 +16,9 @@ pub struct Window {
     pub cursor: Cursor,
     /// How many rows have scrolled away above it since the program started.
     pub top: usize,
+    pub extras: Arc<Extras>,
+    /// What would be left on if the program ended now.
+    pub leftovers: Vec<Leftover>,
 }
 
 /// An offset in a row counts the bytes of its text, and then one for each blank column after that.
@@ -34,6 +38,8 @@ pub struct Row {
 pub struct Span {
     pub offsets: Range<usize>,
     pub style: Style,
+    /// The address that a click on it opens.
+    pub link: Option<Arc<String>>,
     pub reaches_edge: bool,
 }
 
@@ -49,6 +55,23 @@ impl Row {
         self.text.trim_end_matches(' ').is_empty()
     }
 
+    /// Leaves only its links.
+    pub fn drop_styles(&mut self) {
+        self.is_painted = false;
+        self.spans.retain(|span| span.link.is_some());
+        self.spans.dedup_by(|next, span| {
+            let gap = self.text.get(span.offsets.end..next.offsets.start).unwrap_or_default();
+            let is_same = span.link == next.link && gap.trim().is_empty();
+            if is_same {
+                span.offsets.end = next.offsets.end;
+            }
+            is_same
+        });
+        for span in &mut self.spans {
+            span.style = Style::new();
+        }
+    }
+
     /// The text at `offsets`, with spaces for the blank columns after its end.
     pub fn part(&self, offsets: Range<usize>) -> String {
         let length = self.text.len();
@@ -62,7 +85,8 @@ impl Window {
     /// As a terminal starts.
     pub fn blank(size: Size) -> Self {
         let cursor = Cursor { row: 0, offset: 0, is_visible: true };
-        Self { rows: vec![Row::default(); size.rows.into()], cursor, top: 0 }
+        let rows = vec![Row::default(); size.rows.into()];
+        Self { rows, cursor, top: 0, extras: Arc::default(), leftovers: Vec::new() }
     }
 
     pub fn is_mask(character: char) -> bool {

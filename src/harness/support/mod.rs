@@ -1,6 +1,7 @@
 //! What any part may need: errors, text files, escaping, wording and interruption.
 
 pub mod cargo;
+pub mod edition;
 pub mod error;
 pub mod escape;
 pub mod folder;
@@ -9,6 +10,7 @@ pub mod span;
 pub mod stopwatch;
 pub mod text_file;
 pub mod visible;
+pub mod widths;
 pub mod wording;
 
 use std::hash::{DefaultHasher, Hash, Hasher};

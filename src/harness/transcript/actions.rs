@@ -1,5 +1,7 @@
 //! The log of what was done in a run, each action with its place in the output or in a text made from it.
 
+use std::time::Duration;
+
 use super::Form;
 use crate::harness::screen::{Echo, Size};
 
@@ -12,6 +14,10 @@ pub struct Actions {
     input: String,
     /// How many lines or steps the program did not get to.
     pub left_over: usize,
+    /// How many keys of the last step it did not read.
+    pub keys_left: usize,
+    /// Under the clock: the program's time before each action, and at the end.
+    pub times: Vec<Duration>,
 }
 
 #[derive(Clone, Debug)]
@@ -30,10 +36,18 @@ pub enum Done {
     /// `line` is the one of its file.
     Step {
         line: usize,
-        is_secret: bool,
+        secret: Option<Secret>,
     },
     /// The program asked for a line when none was left.
     EndOfInput,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Secret {
+    /// It may be only a command, so it is kept out of reports alone.
+    Suspected,
+    /// It is kept out of a golden of edition 2 as well.
+    Certain,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,9 +82,9 @@ impl Actions {
         }
     }
 
-    pub fn hide_step(&mut self, index: usize) {
-        if let Done::Step { is_secret, .. } = &mut self.log[index].what {
-            *is_secret = true;
+    pub fn hide_step(&mut self, index: usize, how: Secret) {
+        if let Done::Step { secret, .. } = &mut self.log[index].what {
+            *secret = Some(how).max(*secret);
         }
     }
 
@@ -111,6 +125,13 @@ impl Actions {
         self.log.iter_mut().map(|action| &mut action.place)
     }
 
+    /// With those of their moments.
+    pub fn all_places_mut(&mut self) -> impl Iterator<Item = &mut usize> {
+        self.log.iter_mut().flat_map(|Logged { place, moments, .. }| {
+            [place].into_iter().chain(moments.iter_mut().map(|(place, _)| place))
+        })
+    }
+
     /// Gives the actions new places, in their order.
     pub fn move_to(&mut self, places: impl IntoIterator<Item = usize>) {
         self.places_mut().zip(places).for_each(|(place, moved)| *place = moved);
@@ -133,7 +154,7 @@ impl Actions {
         let Logged { place, what, .. } = self.log[index];
         match what {
             _ if text.is_empty() => false,
-            Done::Step { is_secret, .. } => is_secret,
+            Done::Step { secret, .. } => secret.is_some(),
             Done::Line(Echo::Program) => {
                 let end = match form {
                     Form::Exact => memchr::memchr(b'\n', &shown[place..]).map(|at| place + at),

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::time::Duration;
 
 use super::{
     Action, Actions, Broken, Done, Driver, Echo, Ending, Form, MAX_OUTPUT, Manner, Medium, Moment,
-    Timing, Transcript, Warning,
+    Secret, Timing, Transcript, Warning,
 };
-use crate::harness::screen::{Shots, Size, Window};
+use crate::harness::screen::{Leftover, Shots, Size, Window};
 
 /// How often a program may be told that the input has ended.
 const MAX_ENDS_OF_INPUT: usize = 100;
@@ -31,6 +32,7 @@ impl TranscriptBuilder {
             shots: None,
             actions: Actions::with_usual_capacity(),
             ending: Ending::Exited(0),
+            leftovers: Vec::new(),
             files: Vec::new(),
             sandbox: None,
             warnings: BTreeSet::new(),
@@ -41,7 +43,9 @@ impl TranscriptBuilder {
 
     /// For a person's run, whose actions are known only at its end.
     pub fn set_actions(&mut self, actions: Actions, form: Form) {
+        let keys_left = self.transcript.actions.keys_left;
         self.transcript.actions = actions;
+        self.transcript.actions.keys_left = keys_left;
         self.transcript.form = form;
     }
 
@@ -94,7 +98,7 @@ impl TranscriptBuilder {
         match action {
             Some(Action::Line(line)) => actions.add(Done::Line(echo), line, output.len()),
             Some(Action::Step(step)) => {
-                let what = Done::Step { line: step.line, is_secret: false };
+                let what = Done::Step { line: step.line, secret: None };
                 actions.add(what, &step.text, output.len());
             }
             None if manner == Manner::Lines => actions.add(Done::EndOfInput, "", output.len()),
@@ -107,8 +111,19 @@ impl TranscriptBuilder {
     }
 
     /// Notes that these steps, counting from 0, were typed in secret.
-    pub fn hide_steps(&mut self, steps: Range<usize>) {
-        steps.for_each(|step| self.transcript.actions.hide_step(step));
+    pub fn hide_steps(&mut self, steps: Range<usize>, secret: Secret) {
+        steps.for_each(|step| self.transcript.actions.hide_step(step, secret));
+    }
+
+    /// Under the clock: notes the program's time at a frame or a prompt.
+    pub fn note_time(&mut self, time: Duration) {
+        self.transcript.actions.times.push(time);
+    }
+
+    /// For a program that has ended by itself.
+    pub fn note_what_was_left(&mut self, leftovers: Vec<Leftover>, keys: usize) {
+        self.transcript.leftovers = leftovers;
+        self.transcript.actions.keys_left = keys;
     }
 
     pub fn finish(mut self, ending: Ending) -> Transcript {

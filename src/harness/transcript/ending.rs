@@ -35,6 +35,8 @@ pub enum Broken {
         place: Option<String>,
         message: String,
     },
+    /// The output tells of a panic or a traceback with this message, and the session expects none.
+    Crashed(String),
     /// The run could not go on for a reason outside the program.
     Refused(Error),
     TooLarge,
@@ -127,6 +129,11 @@ impl Broken {
             Self::Panicked { place: None, message } => {
                 Error::new(format_args!("the program panicked: {message}"), FIX)
             }
+            Self::Crashed(message) => Error::new(
+                format_args!("the program crashed: {message}"),
+                "fix the program; if the crash is what this session tests, set \
+                 `expect_crash = true` for it in session.toml",
+            ),
             Self::Signalled(signal) => {
                 Error::new(format_args!("the program was killed by signal {signal}"), FIX)
             }
@@ -193,9 +200,9 @@ fn never_settles(rows: &[usize]) -> Error {
     let what = match rows {
         [] => {
             return Error::new(
-                "the screen never settled: the cursor kept blinking or moving",
-                "in session.toml, set `clock = true` or `styles = false`, or leave the cursor out with \
-                 filters = [{ pattern = '⟦cursor.*\\n', replace = '' }]",
+                "the screen never settled: the cursor kept blinking or moving, or the title kept changing",
+                "in session.toml, set `clock = true`; or leave the cursor out with `styles = false`, \
+                 and hide what moves in a title with `filters`",
             );
         }
         [row] => format!("row {row}"),

@@ -9,10 +9,11 @@ use regex_automata::util::interpolate;
 
 use super::MAX_OUTPUT;
 use super::pattern::Pattern;
+use super::tracked::{Rewrite, Tracked};
 use crate::harness::support::error::{Error, Result};
-use crate::harness::support::interrupt;
 use crate::harness::support::stopwatch::Stopwatch;
 use crate::harness::support::visible::excerpt;
+use crate::harness::support::{interrupt, widths};
 
 /// One search cannot be stopped, so a longer text is searched on a thread that can be left behind.
 const LONGEST_SEARCHED_HERE: usize = 64 << 10;
@@ -24,14 +25,10 @@ pub struct Filter {
     pub written: Arc<str>,
     pub pattern: Pattern,
     pub replace: Arc<str>,
+    /// Whether a replacement is padded or cut to the width of its match.
+    pub keeps_width: bool,
     /// The `file:line` that it comes from.
     pub place: Arc<str>,
-}
-
-/// A text, and rising offsets in it that move along as it is filtered.
-pub struct Tracked {
-    pub text: Vec<u8>,
-    pub places: Vec<usize>,
 }
 
 /// The time that all filters of a run have together.
@@ -94,19 +91,19 @@ impl Filter {
         }
     }
 
-    fn replace_in(&self, mut old: Tracked, deadline: &mut Deadline) -> Result<Tracked> {
-        let mut places = old.places.iter_mut().peekable();
-        let mut text = Vec::with_capacity(old.text.len());
-        let mut copied = 0;
+    fn replace_in(&self, old: Tracked, deadline: &mut Deadline) -> Result<Tracked> {
+        let mut new = Rewrite::of(&old.text, old.places);
         for captures in self.pattern.captures_iter(&old.text) {
             let Some(found) = captures.get_match() else { continue };
-            // A place inside a match moves to the start of its replacement.
-            while let Some(place) = places.next_if(|place| **place < found.end()) {
-                *place = text.len() + (*place).min(found.start()) - copied;
+            let text = new.leave_out(found.range());
+            let start = text.len();
+            self.push_replacement(&captures, &old.text, text);
+            // Nothing stands beside the end of a line, where padding would only vary.
+            if self.keeps_width && old.text.get(found.end()).is_some_and(|next| *next != b'\n') {
+                let width = widths::of_text(&String::from_utf8_lossy(&old.text[found.range()]));
+                let replacement = text.split_off(start);
+                text.extend(fitted(&String::from_utf8_lossy(&replacement), width).bytes());
             }
-            text.extend_from_slice(&old.text[copied..found.start()]);
-            self.push_replacement(&captures, &old.text, &mut text);
-            copied = found.end();
             if text.len() > MAX_OUTPUT {
                 return Err(self.error(
                     "makes the text larger than the limit of 64 MiB",
@@ -115,11 +112,7 @@ impl Filter {
             }
             self.check_time(deadline)?;
         }
-        for place in places {
-            *place = text.len() + *place - copied;
-        }
-        text.extend_from_slice(&old.text[copied..]);
-        Ok(Tracked { text, places: old.places })
+        Ok(new.finish())
     }
 
     /// Stops copying groups once `text` is over the limit.
@@ -156,6 +149,18 @@ impl Filter {
     }
 }
 
+/// Cut, or padded with spaces, to so many columns.
+fn fitted(text: &str, width: usize) -> String {
+    let mut fitted = String::new();
+    let mut room = width;
+    for character in text.chars() {
+        let Some(left) = room.checked_sub(widths::of(character)) else { break };
+        fitted.push(character);
+        room = left;
+    }
+    fitted + &" ".repeat(room)
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -169,7 +174,7 @@ mod tests {
         #[test]
         fn places_follow_the_text_around_them(pieces in prop::collection::vec("[a0-9\n]{0,6}", 1..6)) {
             let pattern = Patterns::default().compile(r"([0-9])[0-9]*").unwrap();
-            let filter = Filter { written: "".into(), pattern, replace: "<$1>".into(), place: "".into() };
+            let filter = Filter { written: "".into(), pattern, replace: "<$1>".into(), keeps_width: false, place: "".into() };
             let text = pieces.join("|").into_bytes();
             let regex = regex::bytes::Regex::new(r"([0-9])[0-9]*").unwrap();
             let expected = regex.replace_all(&text, b"<$1>").into_owned();

@@ -10,14 +10,15 @@ pub mod presses;
 mod stall;
 mod steps;
 mod timing;
+pub mod tracked;
 mod warning;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 pub use crate::harness::screen::Echo;
-use crate::harness::screen::{Shots, Size};
-pub use actions::{Actions, Done, Moment};
+use crate::harness::screen::{Leftover, Shots, Size};
+pub use actions::{Actions, Done, Moment, Secret};
 pub use builder::TranscriptBuilder;
 pub use driver::{Action, Driver, Manner};
 pub use ending::{AtEnd, Broken, Ending, Glimpse};
@@ -45,6 +46,8 @@ pub struct Transcript {
     pub shots: Option<Shots>,
     pub actions: Actions,
     pub ending: Ending,
+    /// Those that the kernel keeps, of a program that has ended by itself.
+    pub leftovers: Vec<Leftover>,
     pub files: Vec<SandboxFile>,
     pub sandbox: Option<SandboxPaths>,
     pub warnings: BTreeSet<Warning>,
@@ -87,10 +90,17 @@ pub enum Contents {
 
 /// What the output may show of a sandbox's place, and a golden must not.
 pub struct SandboxPaths {
-    /// The ways to spell the sandbox itself, longest first.
+    /// The ways to spell the sandbox itself, its real path first.
     pub spellings: Vec<String>,
     /// The random name of the folder above it.
     pub parent_name: String,
+}
+
+impl SandboxPaths {
+    /// With its links resolved.
+    pub fn path(&self) -> &[u8] {
+        self.spellings[0].as_bytes()
+    }
 }
 
 impl Contents {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Actions, Done, Echo, KeyStep, Moment};
+use super::{Actions, Done, Echo, KeyStep, Moment, Secret};
 use crate::harness::screen::{Code, Key};
 use crate::harness::support::span;
 
@@ -13,7 +13,7 @@ pub struct Press {
     pub echo: Echo,
     /// Whether the program took it as a text field would, and not as a command.
     pub was_text: bool,
-    pub is_secret: bool,
+    pub secret: Option<Secret>,
     /// Under the clock: what passed after it.
     pub wait: Option<Wait>,
 }
@@ -86,18 +86,18 @@ fn text_of(edits: &[Press]) -> Option<String> {
 pub fn as_steps(opening: Option<Opening>, presses: &[Press]) -> Actions {
     let mut actions = Actions::default();
     if let Some(Opening { place, length }) = opening {
-        actions.add(Done::Step { line: 1, is_secret: false }, &wait_of(length), place);
+        actions.add(Done::Step { line: 1, secret: None }, &wait_of(length), place);
     }
     for together in presses.chunk_by(|press, next| press.is_continued_by(next.key)) {
         let line = actions.typed().len() + 1;
-        let is_secret = together.iter().any(|press| press.is_secret);
+        let secret = together.iter().filter_map(|press| press.secret).max();
         let mut text = String::new();
         for part in together.split_inclusive(|press| press.wait.is_some_and(|it| !it.goes_unsaid)) {
             let keys: Vec<Key> = part.iter().map(|press| press.key).collect();
             text += &KeyStep::of_keys(line, &keys).text;
             text.extend(part.last().and_then(|last| last.wait).map(|wait| wait_of(wait.length)));
         }
-        actions.add(Done::Step { line, is_secret }, &text, together[0].place);
+        actions.add(Done::Step { line, secret }, &text, together[0].place);
     }
     actions
 }

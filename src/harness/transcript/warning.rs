@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 
 use super::Doubt;
+use crate::harness::screen::Leftover;
 use crate::harness::support::wording::count;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,6 +30,8 @@ pub enum Warning {
     Panicked(String),
     /// A golden would record a crash with this message, which came after the end of input.
     CrashedAtEndOfInput(String),
+    /// The program ended by itself with these on.
+    LeftBroken(Vec<Leftover>),
     /// This glob or folder in `files` gave no file.
     NoFileMatches(String),
     /// A golden without a screen would be hard to read.
@@ -129,6 +132,11 @@ impl Display for Warning {
                 out,
                 "the program crashed after the end of input: {message}. To stop it at the first \
                  prompt that has no line left, set `at_end = \"stop\"` in session.toml"
+            ),
+            Self::LeftBroken(leftovers) => write!(
+                out,
+                "the program left the terminal broken: {}. A person's shell would get it like that",
+                Leftover::list(leftovers)
             ),
             Self::FullOfEscapeCodes => out.write_str(
                 "the golden is full of escape codes. To have it show what a person sees, set \

@@ -120,7 +120,7 @@ fn save_proposal(
     for note in notes {
         console.tell(&note);
     }
-    if run.broken().is_none() {
+    if judge::unfitness(run).is_none() {
         store::save(config.root(), &session, GoldenKind::Pending, &run.golden_text())?;
     }
     Ok(())

@@ -22,6 +22,7 @@ pub struct Args {
     clock: bool,
 }
 
+const EDITION: &str = "edition = 2              # of the format of goldens";
 const SCREEN: &str =
     r#"screen = "80x24"         # goldens show what a person sees; false keeps every byte"#;
 const CLOCK: &str =
@@ -54,10 +55,12 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
         true => format!("{command}\n{screen}{CLOCK}\n{OTHER_KEYS}"),
         false => format!("{command}\n{screen}\n{NO_CLOCK}{OTHER_KEYS}"),
     };
+    let in_edition_1 = config;
+    let config = in_edition_1.replacen('\n', &format!("\n{EDITION}\n"), 1);
     // Running `init` again on what an earlier release wrote is no mistake.
     let earlier =
         [format!("{command}\n{OTHER_KEYS}"), format!("{command}\n{SCREEN}\n{OTHER_KEYS}")];
-    let mut alike = earlier.iter().filter(|_| !args.clock).chain([&config]);
+    let mut alike = earlier.iter().filter(|_| !args.clock).chain([&in_edition_1, &config]);
     let config_file = Root::config_file("");
     let path = folder.join(&config_file);
     if alike.all(|text: &String| holds_something_else(&path, text)) {

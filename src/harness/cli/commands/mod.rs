@@ -11,6 +11,7 @@ mod prune;
 mod record;
 mod review;
 mod show;
+mod upgrade;
 
 use clap::Subcommand;
 
@@ -29,7 +30,9 @@ pub enum Command {
     )]
     Check(check::Args),
     /// Run one session and print its fresh golden text
-    #[command(after_help = "Example:\n  session-runner show basic")]
+    #[command(
+        after_help = "Example:\n  session-runner show basic\n  session-runner show menu --frames"
+    )]
     Show(show::Args),
     /// Print the names of the sessions
     #[command(after_help = "Example:\n  session-runner list errors/")]
@@ -43,6 +46,9 @@ pub enum Command {
     /// List the goldens that have no session, and remove them
     #[command(after_help = "Example:\n  session-runner prune --dry-run")]
     Prune(prune::Args),
+    /// Move the sessions and their goldens to the latest edition of the format
+    #[command(after_help = "Example:\n  session-runner upgrade")]
+    Upgrade,
     /// Set up a folder for testing an executable, overwriting nothing
     #[command(
         after_help = "Example:\n  session-runner init -- python3 game.py\n  session-runner init --bin guess"
@@ -78,6 +84,7 @@ impl Command {
             Self::Review(selection) => review::run(app, selection),
             Self::Accept(selection) => accept::run(app, selection),
             Self::Prune(args) => prune::run(app, args),
+            Self::Upgrade => upgrade::run(app),
             Self::Init(args) => init::run(app, args),
             Self::Record(args) => record::run(app, args),
             Self::Compare(args) => compare::run(app, args),

@@ -4,10 +4,11 @@ use crate::harness::check::{Verdict, judge};
 use crate::harness::cli::app::{App, Exit};
 use crate::harness::cli::selection;
 use crate::harness::diff::Extent;
+use crate::harness::golden::Golden;
 use crate::harness::render::Rendering;
 use crate::harness::report::{Evidence, Explanation, failure};
 use crate::harness::support::error::Result;
-use crate::harness::transcript::Broken;
+use crate::harness::transcript::{Broken, Form};
 
 /// How much is shown of a screen that has passed a limit of size.
 const START_OF_A_FLOOD: usize = 64 << 10;
@@ -17,17 +18,26 @@ pub struct Args {
     /// The session's name or path
     #[arg(value_hint = clap::ValueHint::FilePath)]
     name: String,
+    /// Print every frame of a session of keys whole
+    #[arg(long)]
+    frames: bool,
 }
 
 pub fn run(app: &App, args: Args) -> Result<Exit> {
     let root = app.root()?;
     let session = selection::one_session(app, &mut app.config(&root), &args.name)?;
     let run = app.engine(&root, [&session])?.play(&session, session.script(&root)?)?;
-    match judge::breakdown(&run) {
+    let breakdown = judge::unfitness(&run);
+    match &breakdown {
+        None if args.frames && run.form == Form::Frames => {
+            let golden = Golden::new(run.golden_text());
+            let whole = golden.written_out().ok_or_else(|| Broken::TooLarge.explain())?;
+            whole.golden.without_repeats().for_each(|frame| app.console.say(&frame));
+        }
         None => app.console.say(&run.golden_text()),
         Some(breakdown) => {
             app.console.say(&(screen_so_far(&run) + "\n"));
-            let mut explanation = Explanation::of_breakdown(session.source(), &breakdown);
+            let mut explanation = Explanation::of_breakdown(session.source(), breakdown);
             explanation.evidence = Evidence::None;
             app.console.say_on_stderr(|look| {
                 failure::heading(Verdict::Broken, &session.name, look.paint)
@@ -36,7 +46,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
         }
     }
     app.console.warn_of(&run.warnings);
-    Ok(Exit::success_if(run.broken().is_none()))
+    Ok(Exit::success_if(breakdown.is_none()))
 }
 
 fn screen_so_far(run: &Rendering) -> String {

@@ -29,7 +29,7 @@ pub struct KeyRecorder {
 impl KeyRecorder {
     /// `session` is as the user named it: one that is named as keys is never saved as lines.
     pub fn new(session: &Session, size: Size) -> Result<Self> {
-        let emulator = Emulator::new(size)?;
+        let emulator = Emulator::new(size, session.settings.edition)?;
         signals::catch(OnSignal::End);
         Ok(Self {
             terminal: RawTerminal::enter()?,

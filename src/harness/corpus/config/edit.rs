@@ -1,14 +1,15 @@
-//! Turns settings back into keys, and adds a session's table to a `session.toml`.
+//! Turns settings back into keys, and sets keys in a `session.toml`.
 
 use toml::{Spanned, Table, Value};
-use toml_edit::{DocumentMut, Item};
+use toml_edit::{DocumentMut, InlineTable, Item, TableLike};
 
 use super::file::{MAX_SIZE, SESSION_KEY};
 use super::keys::{Clock, FilterKeys, Keys, Screen, Seconds};
 use super::{Settings, Target};
 use crate::harness::corpus::Root;
+use crate::harness::support::edition::Edition;
 use crate::harness::support::error::{Error, Result};
-use crate::harness::support::span;
+use crate::harness::support::{span, text_file};
 use crate::harness::transcript::filter::Filter;
 
 /// Every key of `settings` that bears on the screen. Sessions that run alike have equal keys.
@@ -16,9 +17,11 @@ pub fn keys_of(settings: &Settings) -> Keys {
     let filter_keys = |filter: &Filter| FilterKeys {
         pattern: Some(unplaced(filter.written.to_string())),
         replace: Some(unplaced(filter.replace.to_string())),
+        keep_width: filter.keeps_width.then_some(true),
     };
     let env = settings.env.iter().map(|it| (unplaced(it.name.clone()), it.value.clone()));
     Keys {
+        edition: Some(settings.edition.number()),
         program: match &settings.target {
             Some(Target::Memory { name, .. }) => name.as_deref().map(str::to_owned),
             _ => None,
@@ -49,6 +52,7 @@ pub fn keys_of(settings: &Settings) -> Keys {
         sandbox: Some(settings.sandbox),
         files: Some(settings.files.to_vec()),
         filters: Some(settings.filters.iter().map(filter_keys).map(unplaced).collect()),
+        expect_crash: Some(settings.expects_crash),
         skip: None,
     }
 }
@@ -81,42 +85,84 @@ pub fn keys_needed(inherited: &Settings, wanted: &Settings) -> Result<Table> {
     Ok(needed)
 }
 
-/// The text of the settings `file` with a table added for one session, in the style that the file
-/// has and with its comments.
-pub fn with_session_table(root: &Root, file: &str, own_name: &str, keys: &Table) -> Result<String> {
-    let mut text = String::new();
-    if root.has(file) {
-        text = root.read_text(file, MAX_SIZE)?;
-    }
-    add_table(&text, own_name, keys).ok_or_else(|| {
-        Error::new(
-            format_args!("{file} cannot take a table for `{own_name}`, and was left as it is"),
-            "mend it, or save to another folder",
-        )
-    })
+/// A settings file that is being changed, in the style that it has and with its comments.
+pub struct Edited {
+    file: String,
+    document: DocumentMut,
+    has_crlf: bool,
 }
 
-fn add_table(text: &str, own_name: &str, keys: &Table) -> Option<String> {
-    let mut table = toml_edit::Table::new();
-    for (key, value) in keys {
-        table[key] = toml_edit::value(value.to_string().parse::<toml_edit::Value>().ok()?);
-    }
-    let mut document: DocumentMut = text.parse().ok()?;
-    let mut no_sessions = toml_edit::Table::new();
-    no_sessions.set_implicit(true);
-    match document.entry(SESSION_KEY).or_insert(Item::Table(no_sessions)) {
-        Item::Table(sessions) => {
-            sessions.insert(own_name, Item::Table(table));
+impl Edited {
+    /// The file need not exist.
+    pub fn open(root: &Root, file: &str) -> Result<Self> {
+        let mut bytes = Vec::new();
+        if root.has(file) {
+            let read = text_file::read_bytes(&root.join(file), 0, MAX_SIZE + 1);
+            bytes = read.map_err(|error| Error::io("read", file, &error))?;
         }
-        other => {
-            other.as_inline_table_mut()?.insert(own_name, table.into_inline_table().into());
+        let document =
+            text_file::text_of(&bytes, file, MAX_SIZE)?.parse().map_err(|_| unfit(file))?;
+        Ok(Self { file: file.to_owned(), document, has_crlf: bytes.contains(&b'\r') })
+    }
+
+    pub fn text(&self) -> String {
+        let text = self.document.to_string();
+        if self.has_crlf { text.replace('\n', "\r\n") } else { text }
+    }
+
+    /// The `edition` that it sets at its top.
+    pub fn edition(&self) -> Option<Edition> {
+        Edition::numbered(self.document.get("edition")?.as_integer()?.try_into().ok()?)
+    }
+
+    /// Sets `keys` in the table of one session, or else at the top.
+    pub fn set(&mut self, own_name: Option<&str>, keys: &Table) -> Result<()> {
+        self.try_to_set(own_name, keys).ok_or_else(|| unfit(&self.file))
+    }
+
+    fn try_to_set(&mut self, own_name: Option<&str>, keys: &Table) -> Option<()> {
+        let table = match own_name {
+            Some(own_name) => self.table_of(own_name)?,
+            None => self.document.as_table_mut(),
+        };
+        for (key, value) in keys {
+            let mut value: toml_edit::Value = value.to_string().parse().ok()?;
+            match table.get_mut(key).and_then(Item::as_value_mut) {
+                Some(old) => {
+                    *value.decor_mut() = old.decor().clone();
+                    *old = value;
+                }
+                None => _ = table.insert(key, value.into()),
+            }
         }
+        Some(())
     }
-    // Comments at the end of the file would otherwise move below the new table.
-    let trailing = document.trailing().as_str()?.to_owned();
-    if let Some(added) = document[SESSION_KEY][own_name].as_table_mut() {
-        added.decor_mut().set_prefix(if text.is_empty() { trailing } else { trailing + "\n" });
-        document.set_trailing("");
+
+    /// It is made if there is none.
+    fn table_of(&mut self, own_name: &str) -> Option<&mut dyn TableLike> {
+        let has_table = self.document.get(SESSION_KEY).is_some_and(|it| it.get(own_name).is_some());
+        if !has_table {
+            let is_empty = self.document.is_empty();
+            let trailing = self.document.trailing().as_str()?.to_owned();
+            let mut no_sessions = toml_edit::Table::new();
+            no_sessions.set_implicit(true);
+            match self.document.entry(SESSION_KEY).or_insert(Item::Table(no_sessions)) {
+                Item::Table(sessions) => {
+                    // Comments at the end of the file would otherwise move below the new table.
+                    let mut table = toml_edit::Table::new();
+                    table.decor_mut().set_prefix(if is_empty { trailing } else { trailing + "\n" });
+                    sessions.insert(own_name, Item::Table(table));
+                    self.document.set_trailing("");
+                }
+                other => {
+                    _ = other.as_inline_table_mut()?.insert(own_name, InlineTable::new().into())
+                }
+            }
+        }
+        self.document[SESSION_KEY][own_name].as_table_like_mut()
     }
-    Some(document.to_string())
+}
+
+fn unfit(file: &str) -> Error {
+    Error::new(format_args!("{file} cannot take more keys, and was left as it is"), "mend it")
 }

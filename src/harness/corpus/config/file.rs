@@ -9,6 +9,7 @@ use toml::de::{DeTable, DeValue, ValueDeserializer};
 
 use super::keys::{self, Expected, Keys};
 use crate::harness::corpus::Root;
+use crate::harness::support::edition::Edition;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::wording::did_you_mean;
 
@@ -88,6 +89,7 @@ impl ConfigFile {
         let Some(table) = value.get_ref().as_table() else {
             return Err(must_be(name, keys::TABLE).at(&self.place(&value.span())));
         };
+        self.check_edition_is_known(table)?;
         let entries = self.entries_of(table)?;
         let keys = Keys::deserialize(ValueDeserializer::from(value))
             .map_err(|error| self.explain(&error, &entries))?;
@@ -98,6 +100,22 @@ impl ConfigFile {
             }
         }
         Ok(Table { keys, places })
+    }
+
+    /// This comes first, since a later edition may bring keys that are unknown too.
+    fn check_edition_is_known(&self, table: &DeTable) -> Result<()> {
+        let Some(value) = table.get("edition") else { return Ok(()) };
+        let latest = Edition::LATEST.number();
+        match u64::deserialize(ValueDeserializer::from(value.clone())) {
+            Ok(number) if number > latest => Err(Error::new(
+                format_args!(
+                    "edition {number} is unknown to this runner, whose latest is {latest}"
+                ),
+                "update session-runner",
+            )
+            .at(&self.place(&value.span()))),
+            _ => Ok(()),
+        }
     }
 
     /// Outer keys come before those inside them.

@@ -12,6 +12,7 @@ use crate::harness::transcript::AtEnd;
 #[derive(Default, Deserialize, Serialize, Hash)]
 #[serde(deny_unknown_fields)]
 pub struct Keys {
+    pub edition: Option<u64>,
     pub program: Option<String>,
     pub command: Option<Vec<String>>,
     pub bin: Option<String>,
@@ -30,15 +31,17 @@ pub struct Keys {
     pub sandbox: Option<bool>,
     pub files: Option<Vec<String>>,
     pub filters: Option<Vec<Spanned<FilterKeys>>>,
+    pub expect_crash: Option<bool>,
     pub skip: Option<Skip>,
 }
 
-/// Both are needed. They are optional here, so that a missing one gets a message of its own.
+/// The first two are needed. They are optional here, so that a missing one gets a message of its own.
 #[derive(Deserialize, Serialize, Hash)]
 #[serde(deny_unknown_fields)]
 pub struct FilterKeys {
     pub pattern: Option<Spanned<String>>,
     pub replace: Option<Spanned<String>>,
+    pub keep_width: Option<bool>,
 }
 
 #[derive(Deserialize, Serialize, Hash)]
@@ -102,6 +105,7 @@ pub const CLOCK: Expected = Expected {
     example: r#""2024-02-29T23:59:58Z""#,
 };
 pub const PAUSE: Expected = Expected { kind: span::EXPECTED, example: r#""250ms""# };
+pub const EDITION: Expected = Expected { kind: "1 or 2", example: "2" };
 const SEED: Expected = Expected { kind: "a whole number from 0 up", example: "7" };
 const WORDS: Expected =
     Expected { kind: "a list of words in quotes", example: r#"["one", "two"]"# };
@@ -114,6 +118,7 @@ const FILTERS: Expected =
 
 /// The help for each field of `Keys`.
 pub const HELP: &[(&str, Expected)] = &[
+    ("edition", EDITION),
     ("program", TEXT),
     ("command", WORDS),
     ("bin", TEXT),
@@ -132,11 +137,13 @@ pub const HELP: &[(&str, Expected)] = &[
     ("sandbox", FLAG),
     ("files", WORDS),
     ("filters", FILTERS),
+    ("expect_crash", FLAG),
     ("skip", SKIP),
 ];
 
 /// The help for each field of `FilterKeys`.
-pub const FILTER_HELP: &[(&str, Expected)] = &[("pattern", TEXT), ("replace", TEXT)];
+pub const FILTER_HELP: &[(&str, Expected)] =
+    &[("pattern", TEXT), ("replace", TEXT), ("keep_width", FLAG)];
 
 #[cfg(test)]
 mod tests {

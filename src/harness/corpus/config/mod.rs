@@ -113,7 +113,7 @@ impl Config {
                 warning = settings.first_place_beside_the_target().map(|place| {
                     Warning::SettingsNotUsed { place: place.into(), of: configured.describe() }
                 });
-                settings = defaults;
+                settings = Settings { edition: settings.edition, ..defaults };
             }
         }
         self.check_runnable(&settings, name)?;

@@ -13,6 +13,7 @@ use super::{Config, ways_to_name_a_program};
 use crate::harness::corpus::placeholders;
 use crate::harness::program::Program;
 use crate::harness::screen::Size;
+use crate::harness::support::edition::Edition;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::span;
 use crate::harness::support::wording::did_you_mean;
@@ -37,6 +38,7 @@ impl Config {
         settings.places.extend(table.places.into_iter().map(|(key, place)| (key, place.into())));
         // Taken apart, so that a new key cannot be forgotten here.
         let Keys {
+            edition,
             program,
             command,
             bin,
@@ -55,9 +57,14 @@ impl Config {
             sandbox,
             files,
             filters,
+            expect_crash,
             skip,
         } = table.keys;
 
+        if let Some(number) = edition {
+            let mistake = || settings.blame("edition", must_be("edition", keys::EDITION));
+            settings.edition = Edition::numbered(number).ok_or_else(mistake)?;
+        }
         let are_set = [program.is_some(), command.is_some(), bin.is_some()];
         let mut set_keys = Target::KEYS.into_iter().zip(are_set).filter(|(_, is_set)| *is_set);
         if let (Some((one, _)), Some((other, _))) = (set_keys.next(), set_keys.next()) {
@@ -138,6 +145,9 @@ impl Config {
             added.push(self.filter(filter, file)?);
         }
         settings.filters.add(added);
+        if let Some(expects_crash) = expect_crash {
+            settings.expects_crash = expects_crash;
+        }
         match skip {
             Some(Skip::Reason(reason)) => settings.skip = Some(reason.into()),
             Some(Skip::Flag(false)) => settings.skip = None,
@@ -161,7 +171,9 @@ impl Config {
     }
 
     fn filter(&mut self, keys: Spanned<FilterKeys>, file: &ConfigFile) -> Result<Filter> {
-        let FilterKeys { pattern: Some(written), replace: Some(replace) } = keys.get_ref() else {
+        let FilterKeys { pattern: Some(written), replace: Some(replace), keep_width } =
+            keys.get_ref()
+        else {
             return Err(incomplete_filter().at(&file.place(&keys.span())));
         };
         let place = file.place(&written.span());
@@ -171,6 +183,7 @@ impl Config {
             written: written.get_ref().as_str().into(),
             pattern: pattern.map_err(|error| error.at(&place))?,
             replace: replace.get_ref().as_str().into(),
+            keeps_width: *keep_width == Some(true),
             place: place.into(),
         };
         filter.check_groups().map_err(|error| error.at(&file.place(&replace.span())))?;

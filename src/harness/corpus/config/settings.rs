@@ -9,6 +9,7 @@ use crate::harness::corpus::OtherProgram;
 use crate::harness::corpus::placeholders::names_sandbox;
 use crate::harness::program::{Function, Kind, Program};
 use crate::harness::screen::Size;
+use crate::harness::support::edition::Edition;
 use crate::harness::support::error::Error;
 use crate::harness::support::wording::command_line;
 use crate::harness::transcript::AtEnd;
@@ -89,6 +90,7 @@ pub struct Variable {
 /// A copy shares every list and pattern, so a table costs the same however much it inherits.
 #[derive(Clone)]
 pub struct Settings {
+    pub edition: Edition,
     pub target: Option<Target>,
     pub build: Words,
     pub build_timeout: Duration,
@@ -108,6 +110,7 @@ pub struct Settings {
     pub sandbox: bool,
     pub files: Words,
     pub filters: Inherited<Filter>,
+    pub expects_crash: bool,
     pub skip: Option<Arc<str>>,
     /// Whether a person is to see the program, who wants it in colour. No key sets this.
     pub is_recorded: bool,
@@ -118,6 +121,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
+            edition: Edition::First,
             target: None,
             build: Words::default(),
             build_timeout: Duration::from_secs(3600),
@@ -134,6 +138,7 @@ impl Default for Settings {
             sandbox: false,
             files: Words::default(),
             filters: Inherited::default(),
+            expects_crash: false,
             skip: None,
             is_recorded: false,
             places: Vec::new(),
@@ -191,7 +196,7 @@ impl Settings {
 
     /// The `file:line` of a key that bears on a run, other than one that names the program.
     pub fn first_place_beside_the_target(&self) -> Option<&str> {
-        let is_idle = |key: &&str| Target::KEYS.contains(key) || *key == "skip";
+        let is_idle = |key: &&str| Target::KEYS.contains(key) || ["skip", "edition"].contains(key);
         self.places.iter().find(|(key, _)| !is_idle(key)).map(|(_, place)| &**place)
     }
 

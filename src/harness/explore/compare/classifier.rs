@@ -215,6 +215,9 @@ impl Classifier {
         if !self.leniency.status && statuses[0] != statuses[1] {
             turn.found.push(Kind::Status(statuses));
         }
+        if runs[0].leftovers != runs[1].leftovers {
+            return turn.found.push(Kind::Terminal);
+        }
         if !(Leniency { status: true, ..self.leniency }).are_equal(ours, theirs) {
             turn.found.push(Kind::Files);
         }

@@ -18,6 +18,8 @@ pub enum Kind {
     },
     Numbers(Place),
     Status([Option<i32>; 2]),
+    /// What is left on in it.
+    Terminal,
     Files,
     /// Whatever else keeps two runs from being equal, by the signature of its diff.
     Whole(u64),

@@ -137,7 +137,8 @@ impl Pair {
     fn discrepancy(&self, difference: &Difference, leniency: Leniency) -> Discrepancy {
         let Self { ours, theirs, .. } = self;
         let Difference { kind, turn, .. } = difference;
-        let is_at_the_end = matches!(kind, Kind::EndOfInput | Kind::Status(_) | Kind::Files);
+        let is_at_the_end =
+            matches!(kind, Kind::EndOfInput | Kind::Status(_) | Kind::Terminal | Kind::Files);
         let has_broken = |side: usize| match kind {
             Kind::Broke(sides) => sides[side].is_some(),
             _ => is_at_the_end,

@@ -1,7 +1,7 @@
 //! A run's golden text in turns: what it shows before the first line, and after each.
 
 use crate::harness::check::leniency::Leniency;
-use crate::harness::check::{Mismatch, Spot, judge};
+use crate::harness::check::{Mismatch, judge};
 use crate::harness::diff::{Diff, Unit};
 use crate::harness::golden::Golden;
 use crate::harness::render::{FreshGolden, Rendering};
@@ -22,7 +22,7 @@ impl<'a> Turns<'a> {
     }
 
     pub fn whole(&self) -> &str {
-        self.fresh.text()
+        self.fresh.golden.text()
     }
 
     pub fn count(&self) -> usize {
@@ -77,11 +77,7 @@ impl<'a> Turns<'a> {
         });
         let new = leniency.reconcile(&old, &new).golden;
         let first_line = line_after(&before.as_bytes()[..start]);
-        let spot = Spot {
-            form: self.run.form,
-            after: judge::typed_line(self.run, turn),
-            input_had_ended: with_ending && self.has_met_end_of_input(),
-        };
+        let spot = judge::spot(self.run, turn, with_ending && self.has_met_end_of_input());
         Mismatch { spot, diff: Diff::between(&old, &new, first_line, Unit::Lines), oddity: None }
     }
 

@@ -48,7 +48,7 @@ pub(super) fn slug<'a>(words: impl Iterator<Item = &'a str>) -> String {
 
 pub(super) fn name_for(broken: &Broken) -> &'static str {
     match broken {
-        Broken::Panicked { .. } => "panicked",
+        Broken::Panicked { .. } | Broken::Crashed(_) => "panicked",
         Broken::Refused(_) => "refused",
         Broken::TooLarge => "too-large",
         Broken::AsksWithoutEnd => "kept-asking-after-the-end-of",

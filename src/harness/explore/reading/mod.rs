@@ -90,7 +90,8 @@ impl Reader {
 
     /// `None` for a line that is no message, such as part of a picture.
     fn learn_message(&mut self, text: &str, history: &History) -> Option<Message> {
-        if !words_of(text).any(is_real_word) || Mark::parse(text) == Some(Mark::Redrawn) {
+        if !words_of(text).any(is_real_word) || matches!(Mark::parse(text), Some(Mark::Redrawn(_)))
+        {
             return None;
         }
         let line = Line::new(text, history);
@@ -125,7 +126,9 @@ pub fn text_of(response: &[u8]) -> Cow<'_, str> {
 
 /// The last line with anything on it.
 pub fn prompt_in(asked: &str) -> &str {
-    asked.lines().rev().find(|line| !line.trim().is_empty()).unwrap_or_default()
+    let is_text =
+        |line: &&str| !line.trim().is_empty() && !matches!(Mark::parse(line), Some(Mark::Event(_)));
+    asked.lines().rev().find(is_text).unwrap_or_default()
 }
 
 fn ends_in_a_prompt(asked: &str) -> bool {

@@ -27,18 +27,18 @@ pub struct Screen<'a> {
     pub end: usize,
     /// The style of all that has no other.
     pub base: Option<&'a str>,
+    /// The places in `rows` of those that notes count.
+    noted: Vec<usize>,
 }
 
 pub fn screens_of(golden: &Golden, form: Form) -> Vec<Screen<'_>> {
     let mut earlier: Vec<Screen> = Vec::new();
     let mut screen = Screen::default();
-    // The notes count their rows from here.
-    let mut first_row = 0;
     let mut colours = WinconBytes::new();
     for line in golden.lines() {
         match (form, line.mark) {
             (Form::Exact, _) => screen.add(coloured(line.text, &mut colours), line.start),
-            (_, Some(Mark::Note(note))) => screen.apply(note, first_row, line.start),
+            (_, Some(Mark::Note(note))) => screen.apply(note, line.start),
             (Form::Frames, Some(Mark::Screen(_))) => screen.heading = Some(line),
             (Form::Frames, Some(Mark::Keys(_))) => {
                 earlier.push(std::mem::take(&mut screen));
@@ -49,8 +49,10 @@ pub fn screens_of(golden: &Golden, form: Form) -> Vec<Screen<'_>> {
             }
             _ => screen.add(PaintedRow::plain(line.text), line.start),
         }
-        if line.mark == Some(&Mark::Redrawn) {
-            first_row = screen.rows.len();
+        match line.mark {
+            Some(Mark::Redrawn(_)) => screen.noted.clear(),
+            Some(Mark::Event(_)) => _ = screen.noted.pop(),
+            _ => {}
         }
     }
     earlier.push(Screen { end: golden.lines().last().map_or(0, Line::end), ..screen });
@@ -63,22 +65,23 @@ pub fn screens_of(golden: &Golden, form: Form) -> Vec<Screen<'_>> {
 
 impl<'a> Screen<'a> {
     fn add(&mut self, row: PaintedRow, offset: usize) {
+        self.noted.push(self.rows.len());
         self.rows.push(row);
         self.offsets.push(offset);
     }
 
-    fn apply(&mut self, note: &'a Note, first_row: usize, offset: usize) {
+    fn apply(&mut self, note: &'a Note, offset: usize) {
         match note {
             Note::Elsewhere(style) => self.base = Some(style),
             Note::Styles { rows, items, .. } => {
                 for index in rows.clone().take(MOST_EMPTY_ROWS) {
-                    if let Some(row) = self.row(first_row + index, offset) {
+                    if let Some(row) = self.row(index, offset) {
                         row.add_styles(items);
                     }
                 }
             }
             Note::Cursor { row, place } => {
-                if let Some(row) = self.row(first_row + row, offset) {
+                if let Some(row) = self.row(*row, offset) {
                     row.put_cursor(place);
                 }
             }
@@ -87,12 +90,12 @@ impl<'a> Screen<'a> {
 
     /// A golden leaves out the empty rows at the bottom, but its notes may name them.
     fn row(&mut self, index: usize, offset: usize) -> Option<&mut PaintedRow> {
-        if index < self.rows.len() + MOST_EMPTY_ROWS {
-            while self.rows.len() <= index {
+        if index < self.noted.len() + MOST_EMPTY_ROWS {
+            while self.noted.len() <= index {
                 self.add(PaintedRow::default(), offset);
             }
         }
-        self.rows.get_mut(index)
+        self.rows.get_mut(*self.noted.get(index)?)
     }
 }
 

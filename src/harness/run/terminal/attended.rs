@@ -44,12 +44,16 @@ impl Attended {
             place,
             echo: modes.echo(),
             was_text,
-            is_secret: false,
+            secret: None,
             wait: None,
         });
-        if let Some(window) = dialogue.watch.window() {
-            let secret = self.secrecy.before_key(Some((key, modes.echo())), number, window);
-            self.presses[secret].iter_mut().for_each(|press| press.is_secret = true);
+        if let Some(window) = dialogue.watch.window()
+            && let Some((presses, secret)) =
+                self.secrecy.before_key(Some((key, modes.echo())), number, window)
+        {
+            self.presses[presses]
+                .iter_mut()
+                .for_each(|press| press.secret = press.secret.max(Some(secret)));
         }
         self.forced_keys += usize::from(self.is_restless);
         self.pressed_at = dialogue.link.program_time();

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::awaited::Awaited;
 use super::halt::Halt;
 use super::link::Link;
+use super::remains::Remains;
 use super::timeout::Timeout;
 use super::waiting::patience::{AFTERLIFE, BETWEEN_LATE_LOOKS, QUIET_AFTERLIFE};
 use super::waiting::{
@@ -60,10 +61,15 @@ impl<'a> Dialogue<'a> {
         }
     }
 
-    /// The process tree is gone when this returns.
-    pub fn end(mut self, mut halt: Halt) -> Result<(TranscriptBuilder, Ending)> {
+    /// `unpressed` are the keys of the last step that the program did not wait for.
+    pub fn end(
+        mut self,
+        mut halt: Halt,
+        unpressed: usize,
+    ) -> Result<(TranscriptBuilder, Ending, Remains)> {
         if matches!(halt, Halt::Ended(_))
-            && let Err(later) = self.hear_out_survivors()
+            && let Err(later) =
+                self.hear_out_survivors().and_then(|()| self.note_what_was_left(unpressed))
         {
             halt = later;
         }
@@ -78,8 +84,16 @@ impl<'a> Dialogue<'a> {
             Halt::Broken(broken) => Ok(Ending::Broken(broken)),
             Halt::Failed(error) => Err(error),
         };
-        let builder = self.link.close();
-        Ok((builder, ending?))
+        let (builder, remains) = self.link.close();
+        Ok((builder, ending?, remains))
+    }
+
+    fn note_what_was_left(&mut self, unpressed: usize) -> Result<(), Halt> {
+        if !self.session.settings.edition.is_first() {
+            let keys = unpressed + usize::from(self.link.is_last_key_unread()?);
+            self.link.builder.note_what_was_left(self.link.pty.leftovers()?, keys);
+        }
+        Ok(())
     }
 
     pub fn wait_for(&mut self, goal: WaitGoal, asked: Asked) -> Result<(), Halt> {

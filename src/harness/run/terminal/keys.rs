@@ -12,7 +12,7 @@ use super::text_wait;
 use super::waiting::patience::AFTER_LONE_ESC;
 use super::waiting::{Asked, Before, WaitGoal};
 use crate::harness::os::pty::LONGEST_LINE;
-use crate::harness::screen::{Key, Modes};
+use crate::harness::screen::{Code, Key, Modes};
 use crate::harness::support::error::Error;
 use crate::harness::transcript::{Action, Echo, Stroke};
 
@@ -79,6 +79,11 @@ impl StepPlayer {
         Ok(())
     }
 
+    /// Of the step that was being performed.
+    pub fn keys_left(&self) -> usize {
+        self.rest.iter().filter_map(Stroke::key).count()
+    }
+
     pub fn check_waits_to_come(&self, dialogue: &mut Dialogue, halt: Halt) -> Halt {
         let texts = self.coming(dialogue).filter_map(Stroke::awaited_text);
         let texts: Vec<String> = texts.map(str::to_owned).collect();
@@ -101,8 +106,11 @@ impl StepPlayer {
 
     /// The first of a step follows a frame, which has been waited for.
     fn wait_before_stroke(&self, dialogue: &mut Dialogue, is_first: bool) -> Result<(), Halt> {
-        let goal = self.goal(dialogue);
+        let mut goal = self.goal(dialogue);
         if !dialogue.link.has_clock() {
+            if self.may_send_a_secret(dialogue) {
+                goal.before = Before::Frame;
+            }
             return if is_first { Ok(()) } else { dialogue.wait_for(goal, Asked::Keys) };
         }
         let least = if goal.follows_esc { AFTER_LONE_ESC } else { Duration::ZERO };
@@ -111,6 +119,14 @@ impl StepPlayer {
             return Ok(());
         }
         clocked::pass(dialogue, left, Until::Taken)
+    }
+
+    /// Edition 2 writes a step by whether masks were shown, so they must have had time to be drawn.
+    fn may_send_a_secret(&self, dialogue: &Dialogue) -> bool {
+        let next = self.rest.front().and_then(Stroke::key);
+        !dialogue.session.settings.edition.is_first()
+            && next.is_some_and(|key| matches!(key.code, Code::Enter | Code::Tab))
+            && dialogue.watch.window().is_some_and(|window| self.secrecy.has_unseen_text(window))
     }
 
     fn press(&mut self, dialogue: &mut Dialogue, key: Key, modes: Modes) -> Result<(), Halt> {
@@ -128,7 +144,9 @@ impl StepPlayer {
     fn note_secrets(&mut self, dialogue: &mut Dialogue, next: Option<(Key, Echo)>) {
         let Some(window) = dialogue.watch.window() else { return };
         let step = dialogue.link.builder.so_far().actions.typed().len().saturating_sub(1);
-        dialogue.link.builder.hide_steps(self.secrecy.before_key(next, step, window));
+        if let Some((steps, secret)) = self.secrecy.before_key(next, step, window) {
+            dialogue.link.builder.hide_steps(steps, secret);
+        }
     }
 
     fn look_out_for_next_text(&self, dialogue: &mut Dialogue) {

@@ -6,6 +6,7 @@ use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
 use super::halt::Halt;
+use super::remains::Remains;
 use super::timeout::Timeout;
 use super::waiting::patience::LONGEST_HOLD;
 use crate::harness::os::clock::{Clock, Rest};
@@ -43,6 +44,8 @@ pub struct Link {
     backlog: Vec<u8>,
     /// Since when the model has held replies.
     queried_at: Option<Duration>,
+    /// How many bytes the last key had, unless the program has been sent a reply since.
+    last_key_length: Option<usize>,
 }
 
 impl Link {
@@ -64,6 +67,7 @@ impl Link {
             real_time: Stopwatch::start(),
             backlog: Vec::new(),
             queried_at: None,
+            last_key_length: None,
         }
     }
 
@@ -99,7 +103,22 @@ impl Link {
     }
 
     pub fn press(&mut self, key: Key) -> Result<(), Halt> {
-        self.type_key(&self.model.bytes_of(key))
+        let bytes = self.model.bytes_of(key);
+        self.last_key_length = Some(bytes.len());
+        self.type_key(&bytes)
+    }
+
+    /// Whether the last key is still whole in the terminal.
+    pub fn is_last_key_unread(&self) -> io::Result<bool> {
+        let Some(length) = self.last_key_length else { return Ok(false) };
+        Ok(self.pty.has_unread_input()? && self.pty.unread_bytes()? >= length as u64)
+    }
+
+    /// Under the clock, keeps the time for the reports.
+    pub fn note_time(&mut self) {
+        if let Some(clock) = &self.clock {
+            self.builder.note_time(clock.now());
+        }
     }
 
     /// Sends the bytes of one key, on a terminal that acts on them as a person's does.
@@ -189,6 +208,7 @@ impl Link {
             let _ =
                 self.handing_over(&replies, |link, bytes| Ok(link.pty.write(bytes).map(drop)?));
             self.queried_at = None;
+            self.last_key_length = None;
         }
         true
     }
@@ -265,13 +285,12 @@ impl Link {
         Ok(has_printed)
     }
 
-    /// Ends the process tree.
-    pub fn close(mut self) -> TranscriptBuilder {
+    pub fn close(mut self) -> (TranscriptBuilder, Remains) {
         self.take_shot();
-        self.builder.set_shots(self.model.shots);
-        drop(self.clock);
-        self.pty.close(self.supervisor);
-        self.builder
+        self.note_time();
+        let Self { clock, supervisor, pty, model, mut builder, .. } = self;
+        builder.set_shots(model.shots);
+        (builder, Remains { clock, supervisor, pty })
     }
 
     pub fn output(&self) -> &[u8] {

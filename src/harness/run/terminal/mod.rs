@@ -10,6 +10,7 @@ mod keys;
 mod lines;
 mod link;
 mod real_pace;
+mod remains;
 mod sandbox;
 mod secrecy;
 mod text_wait;
@@ -43,11 +44,11 @@ pub fn run(
 ) -> Result<Transcript> {
     let settings = &session.settings;
     let screen = session.screen();
-    let emulator = screen.map(Emulator::new).transpose()?;
+    let emulator = screen.map(|size| Emulator::new(size, settings.edition)).transpose()?;
     let mut builder = TranscriptBuilder::new(driver, Medium::Terminal, screen);
     let mut sandbox = None;
     if settings.sandbox {
-        match Sandbox::new(root, &Root::files_folder(&session.name)) {
+        match Sandbox::new(root, &Root::files_folder(&session.name), settings.edition) {
             Ok(made) => sandbox = Some(made),
             Err(error) => return Ok(builder.finish(Ending::Broken(error.into()))),
         }
@@ -73,9 +74,17 @@ pub fn run(
     }
     let link =
         Link::new(supervisor, clock, pty, TerminalModel::new(emulator), builder, settings.timeout);
-    let mut transcript = turns::take_all(Dialogue::new(session, link, running))?;
-    if let Some(sandbox) = sandbox {
-        sandbox.collect(&settings.files, &mut transcript);
+    let (mut transcript, remains) = turns::take_all(Dialogue::new(session, link, running))?;
+    let is_gentle = transcript.ending == Ending::Stopped && !settings.edition.is_first();
+    let mut collect_files =
+        || sandbox.iter().for_each(|it| it.collect(&settings.files, &mut transcript));
+    if is_gentle {
+        // What it writes on its way out is no part of the golden.
+        collect_files();
+        remains.end_gently();
+    } else {
+        remains.kill();
+        collect_files();
     }
     Ok(transcript)
 }

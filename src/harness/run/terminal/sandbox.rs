@@ -8,9 +8,10 @@ use globset::{GlobBuilder, GlobMatcher};
 use walkdir::WalkDir;
 
 use crate::harness::corpus::Root;
-use crate::harness::corpus::placeholders::SANDBOX_NAME;
+use crate::harness::corpus::placeholders::{SANDBOX_NAME, SHORT_PREFIX};
 use crate::harness::os::signals::{self, OnSignal};
 use crate::harness::os::temp_folder::TempFolder;
+use crate::harness::support::edition::Edition;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::escape::escaped_name;
 use crate::harness::support::wording::count;
@@ -18,6 +19,13 @@ use crate::harness::support::{folder, interrupt, text_file};
 use crate::harness::transcript::{
     Broken, Contents, MAX_GOLDEN, MAX_OUTPUT, SandboxFile, SandboxPaths, Transcript, Warning,
 };
+
+/// In edition 2, the path of the folder above every sandbox has this many bytes, so that a program
+/// wraps and boxes it alike on every machine.
+const PARENT_LENGTH: usize = 23;
+const FEWEST_RANDOM: usize = 6;
+/// No text that stands before a cut path is likely to end like this.
+const SHORT_SUFFIX: &str = "_";
 
 pub struct Sandbox {
     /// It holds only the sandbox, whose own name is then the same on every run.
@@ -28,12 +36,18 @@ pub struct Sandbox {
 
 impl Sandbox {
     /// Makes the folder, with a copy of `files` under `root` if that exists.
-    pub fn new(root: &Root, files: &str) -> Result<Self> {
-        let failed = |error: io::Error| {
-            Error::io("make a sandbox in", std::env::temp_dir().display(), &error)
-        };
+    pub fn new(root: &Root, files: &str, edition: Edition) -> Result<Self> {
+        let mut name = tempfile::Builder::new();
+        let mut above = std::env::temp_dir();
+        name.prefix("sandbox-").rand_bytes(10);
+        if !edition.is_first() {
+            let random;
+            (above, random) = short_temp_folder()?;
+            name.prefix(SHORT_PREFIX).rand_bytes(random).suffix(SHORT_SUFFIX);
+        }
+        let failed = |error: io::Error| Error::io("make a sandbox in", above.display(), &error);
         signals::catch(OnSignal::End);
-        let folder = TempFolder::new("sandbox-").map_err(failed)?;
+        let folder = TempFolder::new(&name, &above).map_err(failed)?;
         let path = folder.path().canonicalize().map_err(failed)?.join(SANDBOX_NAME);
         std::fs::create_dir(&path).map_err(failed)?;
         folder::copy(&root.join(files), &path).map_err(|error| Error::io("copy", files, &error))?;
@@ -45,7 +59,7 @@ impl Sandbox {
     }
 
     /// Adds `files` to the transcript, and the random path that a rendering must hide.
-    pub fn collect(self, files: &[String], transcript: &mut Transcript) {
+    pub fn collect(&self, files: &[String], transcript: &mut Transcript) {
         if let Err(broken) = self.add_files(files, transcript) {
             transcript.ending.break_with(broken);
         }
@@ -120,6 +134,22 @@ impl Sandbox {
         }
         Ok(files)
     }
+}
+
+/// The real path of a temporary folder that is short enough, and how many random bytes fill it up.
+fn short_temp_folder() -> Result<(PathBuf, usize)> {
+    let fitting = |folder: PathBuf| {
+        let real = folder.canonicalize().ok()?;
+        let taken = real.to_str().filter(|text| text.is_ascii())?.trim_end_matches('/').len() + 1;
+        let random = PARENT_LENGTH.checked_sub(taken + SHORT_PREFIX.len() + SHORT_SUFFIX.len())?;
+        (random >= FEWEST_RANDOM).then_some((real, random))
+    };
+    fitting(std::env::temp_dir()).or_else(|| fitting("/tmp".into())).ok_or_else(|| {
+        Error::new(
+            "there is no temporary folder whose path is short enough for a sandbox",
+            "set TMPDIR to a folder whose real path has at most 12 characters",
+        )
+    })
 }
 
 fn glob_of(entry: &str) -> Option<GlobMatcher> {

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::waiting::ends_like_a_prompt;
-use crate::harness::screen::{Key, Window};
-use crate::harness::transcript::Echo;
+use crate::harness::screen::{Code, Key, Window};
+use crate::harness::transcript::{Echo, Secret};
 
 /// One key that shows as a mask, or not at all, is more likely a command.
 const SHORTEST: usize = 2;
@@ -12,13 +12,16 @@ const SHORTEST: usize = 2;
 #[derive(Default)]
 pub struct Secrecy {
     text: Option<Text>,
+    /// The text before that, until the next frame.
+    ended: Option<Text>,
 }
 
 /// Characters that were typed one after another into a program that shows them itself, or not.
 struct Text {
-    first_place: usize,
-    last_place: usize,
+    places: Range<usize>,
     length: usize,
+    /// The last two.
+    end: String,
     /// How many of them look like a mask themselves.
     masks: usize,
     masks_before: usize,
@@ -35,31 +38,45 @@ impl Secrecy {
         next: Option<(Key, Echo)>,
         place: usize,
         window: &Window,
-    ) -> Range<usize> {
+    ) -> Option<(Range<usize>, Secret)> {
         let key = next.map(|(key, _)| key);
-        let mut secret = 0..0;
-        if let Some(text) = self.text.as_ref().filter(|text| text.is_secret(window, key)) {
-            secret = text.first_place..text.last_place + 1;
-        }
+        let found = self
+            .text
+            .as_ref()
+            .and_then(|text| Some((text.places.clone(), text.secret(window, key)?)));
         match next.map(|(key, echo)| (key.text(), echo)) {
-            None => {}
+            None => {
+                // A program that draws at its ticks may show the masks only now.
+                let late =
+                    self.ended.take().filter(|text| text.new_masks(window) == Some(text.length));
+                return late.map(|text| (text.places, Secret::Certain)).or(found);
+            }
             Some((Some(character), Echo::Program)) => {
                 let text = self.text.get_or_insert_with(|| Text::new(place, window));
                 text.add(character, place, window);
             }
-            Some((Some(_), Echo::Off)) => secret = place..place + 1,
-            Some(_) => self.text = None,
+            Some((Some(_), Echo::Off)) => return Some((place..place + 1, Secret::Certain)),
+            Some(_) => self.ended = self.text.take().or(self.ended.take()),
         }
-        secret
+        found
+    }
+
+    /// Whether text has been typed that `window` shows neither as itself nor as masks.
+    pub fn has_unseen_text(&self, window: &Window) -> bool {
+        self.text.as_ref().is_some_and(|text| {
+            text.length >= SHORTEST
+                && !window.shows(&text.end)
+                && text.new_masks(window) != Some(text.length)
+        })
     }
 }
 
 impl Text {
     fn new(place: usize, window: &Window) -> Self {
         Self {
-            first_place: place,
-            last_place: place,
+            places: place..place,
             length: 0,
+            end: String::new(),
             masks: 0,
             masks_before: window.masks(),
             window: window.clone(),
@@ -73,21 +90,30 @@ impl Text {
             self.window = window.clone();
             self.unshown = 0;
         }
-        self.last_place = place;
+        self.places.end = place + 1;
         self.length += 1;
+        self.end = self.end.pop().into_iter().chain([character]).collect();
         self.unshown += 1;
         self.masks += usize::from(Window::is_mask(character));
     }
 
-    fn is_secret(&self, window: &Window, next: Option<Key>) -> bool {
-        let new_masks = window.masks().saturating_sub(self.masks_before);
-        let is_masked =
-            new_masks >= SHORTEST && (self.masks + 1..=self.length).contains(&new_masks);
+    /// How many have come since it began, if they can stand for its characters.
+    fn new_masks(&self, window: &Window) -> Option<usize> {
+        let count = window.masks().saturating_sub(self.masks_before);
+        (SHORTEST.max(self.masks + 1)..=self.length).contains(&count).then_some(count)
+    }
+
+    fn secret(&self, window: &Window, next: Option<Key>) -> Option<Secret> {
+        if self.new_masks(window).is_some() {
+            // Before other keys, it is chance how much has been drawn.
+            let is_drawn = next.is_none_or(|key| matches!(key.code, Code::Enter | Code::Tab));
+            return Some(if is_drawn { Secret::Certain } else { Secret::Suspected });
+        }
         let is_unshown = next == Some(Key::ENTER)
             && self.unshown >= SHORTEST
             && *window == self.window
             && window.cursor.is_visible
             && ends_like_a_prompt(window.cursor_line().as_bytes());
-        is_masked || is_unshown
+        is_unshown.then_some(Secret::Suspected)
     }
 }

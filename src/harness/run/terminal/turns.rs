@@ -7,6 +7,7 @@ use super::dialogue::Dialogue;
 use super::halt::Halt;
 use super::keys::StepPlayer;
 use super::lines;
+use super::remains::Remains;
 use crate::harness::support::error::Result;
 use crate::harness::transcript::{Action, AtEnd, Manner, Transcript};
 
@@ -17,7 +18,7 @@ struct Turns {
     attended: Attended,
 }
 
-pub fn take_all(mut dialogue: Dialogue) -> Result<Transcript> {
+pub fn take_all(mut dialogue: Dialogue) -> Result<(Transcript, Remains)> {
     let at_end = dialogue.session.settings.at_end;
     let mut turns = Turns::default();
     let Err(halt) = turns.take(&mut dialogue);
@@ -25,9 +26,9 @@ pub fn take_all(mut dialogue: Dialogue) -> Result<Transcript> {
         turns.attended.note_end(&mut dialogue);
     }
     let halt = turns.steps.check_waits_to_come(&mut dialogue, halt);
-    let (mut builder, ending) = dialogue.end(halt)?;
+    let (mut builder, ending, remains) = dialogue.end(halt, turns.steps.keys_left())?;
     turns.attended.finish(&mut builder, &ending, at_end);
-    Ok(builder.finish(ending))
+    Ok((builder.finish(ending), remains))
 }
 
 impl Turns {
@@ -45,6 +46,7 @@ impl Turns {
             }
             let modes = dialogue.link.pty.modes()?;
             dialogue.link.take_shot();
+            dialogue.link.note_time();
             let window = dialogue.link.model.window();
             match dialogue.link.builder.next_action(window.as_deref(), modes.echo())? {
                 Some(Action::Line(line)) => {

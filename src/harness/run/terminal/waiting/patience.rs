@@ -38,6 +38,10 @@ pub const AFTERLIFE: Duration = Duration::from_secs(1);
 /// Where the system does not show whether they are busy, this much silence stands for rest.
 pub const QUIET_AFTERLIFE: Duration = Duration::from_millis(200);
 
+/// How long a stopped program gets after SIGTERM while it sleeps on a timer, and while it is busy.
+pub const TO_END: Duration = Duration::from_secs(1);
+pub const TO_END_AT_WORK: Duration = Duration::from_secs(3);
+
 /// A program that stays busy gets the answers to its queries after this time.
 pub const LONGEST_HOLD: Duration = Duration::from_millis(400);
 /// How long a finished screen is watched where work may hide, and how often it is looked at.

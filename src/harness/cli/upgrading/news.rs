@@ -1,0 +1,66 @@
+//! Reads a golden of edition 2 for what sets it apart from that of edition 1.
+
+use std::collections::BTreeSet;
+use std::mem::discriminant;
+
+use crate::harness::corpus::config::Settings;
+use crate::harness::golden::{Event, Golden, Line, Mark, SECRET};
+use crate::harness::render::{FreshGolden, LINK, Rendering};
+use crate::harness::support::visible::excerpt;
+use crate::harness::transcript::filter::Filter;
+
+const LONGEST_QUOTE: usize = 150;
+
+/// What the old golden could not show, with the first of each kind of mark.
+pub fn of(run: &Rendering, fresh: &FreshGolden) -> Vec<String> {
+    let mut firsts: Vec<&Mark> = Vec::new();
+    for (_, mark) in fresh.golden.marks() {
+        let is_news = match mark {
+            Mark::Event(event) => {
+                matches!(event, Event::Set(..) | Event::Bell(_) | Event::Flash(_))
+            }
+            _ => matches!(mark, Mark::LeftBroken(_) | Mark::KeysNotRead(_)),
+        };
+        if is_news && !firsts.iter().any(|first| are_of_a_kind(first, mark)) {
+            firsts.push(mark);
+        }
+    }
+    let mut news: Vec<String> =
+        firsts.iter().map(|mark| excerpt(&mark.to_string(), LONGEST_QUOTE)).collect();
+    if fresh.golden.lines().any(|line| line.is(Mark::is_note) && line.text.contains(LINK)) {
+        news.push("the addresses of its links".into());
+    }
+    if Golden::new(fresh.text()).lines().filter_map(Line::keys).any(|keys| keys.contains(SECRET)) {
+        news.push("a secret among its keys, which the golden now leaves out".into());
+    }
+    if let Some(message) = run.trace.as_ref().filter(|_| !run.expects_crash) {
+        news.push(format!("a crash, for which it now has `expect_crash = true`: {message}"));
+    }
+    news
+}
+
+fn are_of_a_kind(one: &Mark, other: &Mark) -> bool {
+    match (one, other) {
+        (Mark::Event(Event::Set(one, _)), Mark::Event(Event::Set(other, _))) => {
+            discriminant(one) == discriminant(other)
+        }
+        (Mark::Event(one), Mark::Event(other)) => discriminant(one) == discriminant(other),
+        _ => discriminant(one) == discriminant(other),
+    }
+}
+
+/// One that is written for the words of notes. One such as `\d+` meets them only by accident.
+pub fn filter_on_notes<'a>(settings: &'a Settings, golden: &Golden) -> Option<&'a Filter> {
+    let text_of = |are_notes: bool| -> String {
+        let lines = golden
+            .lines()
+            .filter(|line| if are_notes { line.is(Mark::is_note) } else { line.mark.is_none() });
+        lines.flat_map(|line| [line.text, "\n"]).collect()
+    };
+    let (notes, rows) = (text_of(true), text_of(false));
+    settings.filters.iter().find(|filter| {
+        let matches = filter.pattern.find_iter(&notes);
+        let words: BTreeSet<&str> = matches.filter_map(|found| notes.get(found.range())).collect();
+        words.into_iter().any(|words| words.contains(char::is_alphabetic) && !rows.contains(words))
+    })
+}

@@ -1,0 +1,160 @@
+//! Runs sessions as they are and in edition 2, and writes nothing.
+
+use super::news;
+use crate::harness::check::leniency::Leniency;
+use crate::harness::check::{Checked, Oddity, Outcome, judge};
+use crate::harness::corpus::{GoldenKind, Root, Script, Session};
+use crate::harness::render::{FreshGolden, Rendering};
+use crate::harness::run::{Engine, Job, Stage};
+use crate::harness::store;
+use crate::harness::store::ownership::claim_golden;
+use crate::harness::support::edition::Edition;
+use crate::harness::support::error::Result;
+
+pub struct Tried {
+    pub session: Session,
+    /// Against the golden that it has.
+    pub checked: Checked,
+    /// `None` if it has no need to move, or fails.
+    pub prospect: Option<Prospect>,
+}
+
+pub enum Prospect {
+    Moves(Move),
+    /// With the reason, which follows the session's name.
+    Stays(String),
+}
+
+pub struct Move {
+    /// `None` if its golden is that already.
+    pub text: Option<String>,
+    pub needs_expect_crash: bool,
+    /// What its new golden shows that the old one could not.
+    pub news: Vec<String>,
+}
+
+pub fn try_all(engine: &Engine, sessions: Vec<Session>) -> Result<Vec<Tried>> {
+    let root = engine.root();
+    let all_checked =
+        engine.run_all(sessions.iter().map(|session| check(root, session.clone())))?;
+    let pairs = sessions.into_iter().zip(all_checked);
+    let mut all: Vec<Tried> =
+        pairs.map(|(session, checked)| Tried { session, checked, prospect: None }).collect();
+
+    // Its key is ahead of its golden, as when a person has set it.
+    let mut early: Vec<&mut Tried> =
+        all.iter_mut().filter(|it| it.has_golden_of_edition_1()).collect();
+    let jobs = early.iter().map(|it| check(root, in_edition(&it.session, Edition::First)));
+    for (checked, tried) in engine.run_all(jobs)?.into_iter().zip(&mut early) {
+        tried.session = in_edition(&tried.session, Edition::First);
+        tried.checked = checked;
+    }
+
+    let mut old: Vec<&mut Tried> =
+        all.iter_mut().filter(|it| it.session.settings.edition.is_first()).collect();
+    let jobs = old.iter().map(|it| prospect(root, &it.session, &it.checked.outcome));
+    for (prospect, tried) in engine.run_all(jobs)?.into_iter().zip(&mut old) {
+        tried.prospect = prospect;
+    }
+    Ok(all)
+}
+
+impl Tried {
+    fn has_golden_of_edition_1(&self) -> bool {
+        let Outcome::Changed(mismatch) = &self.checked.outcome else { return false };
+        matches!(mismatch.oddity, Some(Oddity::OtherEdition(Edition::First)))
+    }
+}
+
+fn in_edition(session: &Session, edition: Edition) -> Session {
+    session.with(|settings| settings.edition = edition)
+}
+
+fn check(root: &Root, session: Session) -> Job<Checked> {
+    let root = root.clone();
+    Job::new(session, |session| match (&session.settings.skip, session.script(&root)) {
+        (Some(reason), _) => {
+            Stage::Done(Checked::new(session, Outcome::Skipped { reason: reason.to_string() }))
+        }
+        (None, Err(error)) => Stage::Done(Checked::new(session, Outcome::UnusableSession(error))),
+        (None, Ok(script)) => Stage::run(script, move |session, run| {
+            let outcome = match judge::unfitness(&run) {
+                Some(breakdown) => Outcome::Broken(Box::new(breakdown)),
+                None => outcome_of(&root, session, &run, &FreshGolden::of(&run)),
+            };
+            Stage::Done(Checked::new(session, outcome))
+        }),
+    })
+}
+
+fn outcome_of(root: &Root, session: &Session, run: &Rendering, fresh: &FreshGolden) -> Outcome {
+    judge::against_golden(
+        run,
+        fresh,
+        &store::read(root, session, fresh.text()),
+        Leniency::default(),
+    )
+}
+
+/// `outcome` is that of edition 1. A golden that fails there may be one that an interrupted
+/// upgrade has written.
+fn prospect(root: &Root, session: &Session, outcome: &Outcome) -> Job<Option<Prospect>> {
+    let root = root.clone();
+    let has_passed = matches!(outcome, Outcome::Passed);
+    let is_worth_a_run = has_passed || matches!(outcome, Outcome::Changed(_));
+    Job::new(in_edition(session, Edition::Second), move |session| match session.script(&root) {
+        _ if session.is_skipped() => stays("is skipped here".into()),
+        Ok(script) if is_worth_a_run => Stage::run(script.clone(), move |session, run| {
+            after_first_run(&root, session, script, run, has_passed)
+        }),
+        _ => Stage::Done(None),
+    })
+}
+
+fn after_first_run(
+    root: &Root,
+    session: &Session,
+    script: Script,
+    run: Rendering,
+    has_passed: bool,
+) -> Stage<Option<Prospect>> {
+    let fresh = FreshGolden::of(&run);
+    let is_stored = run.broken().is_none()
+        && matches!(outcome_of(root, session, &run, &fresh), Outcome::Passed);
+    if !has_passed && !is_stored {
+        return Stage::Done(None);
+    }
+    if let Some(broken) = run.broken() {
+        return stays(format!("breaks in edition 2: {}", broken.explain().cause));
+    }
+    if let Some(filter) = news::filter_on_notes(&session.settings, &fresh.golden) {
+        return stays(format!(
+            "has a filter on notes, at {}, and edition 2 filters only text",
+            filter.place
+        ));
+    }
+    let found = Move {
+        text: (!is_stored).then(|| fresh.text().to_owned()),
+        needs_expect_crash: run.trace.is_some() && !run.expects_crash,
+        news: news::of(&run, &fresh),
+    };
+    if is_stored {
+        return Stage::Done(Some(Prospect::Moves(found)));
+    }
+    if let Err(refusal) = claim_golden(root, &session.name, GoldenKind::Accepted) {
+        return stays(format!("cannot get a new golden: {}", refusal.cause));
+    }
+    // No golden vouches for what only edition 2 sees, such as a title with the time in it.
+    Stage::run(script, move |_, again| {
+        if again.broken().is_some() || again.golden_text() != fresh.text() {
+            return stays(
+                "differs from run to run in what edition 2 sees; a filter can hide that".into(),
+            );
+        }
+        Stage::Done(Some(Prospect::Moves(found)))
+    })
+}
+
+fn stays(reason: String) -> Stage<Option<Prospect>> {
+    Stage::Done(Some(Prospect::Stays(reason)))
+}

@@ -1,0 +1,130 @@
+//! The items of a short note, and the names by which they refer to long styles.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::change::{Change, PLAIN, range_of, words_for};
+use crate::harness::golden::Span;
+use crate::harness::golden::frame::{EDGE, Frame};
+use crate::harness::golden::note::{length_of_quoted, number, quoted, unquoted};
+
+/// A style of more bytes than this gets a name.
+const LONGEST_UNNAMED: usize = 16;
+/// In characters.
+pub const LONGEST_QUOTE: usize = 20;
+
+/// A name is some letters and the row that first has the style, such as `b3`. So a new style
+/// renames few others, and one that changes keeps its name.
+#[derive(Default)]
+pub struct Names {
+    of_styles: HashMap<Rc<str>, String>,
+    given_in_row: HashMap<usize, usize>,
+}
+
+impl Names {
+    /// Names those styles of a row that need it.
+    pub fn introduce(&mut self, spans: &[Span], row: usize, out: &mut String) {
+        for Span { style, .. } in spans {
+            if style.len() > LONGEST_UNNAMED && !self.of_styles.contains_key(style) {
+                let given = self.given_in_row.entry(row).or_default();
+                let name = format!("{}{}", letters_for(*given), row + 1);
+                *given += 1;
+                let _ = write!(out, "{}", Change::Name { name: &name, style });
+                self.of_styles.insert(Rc::clone(style), name);
+            }
+        }
+    }
+
+    /// For rows that have the same spans. Text is quoted only if it fits them all.
+    pub fn items_of(&self, frame: &Frame, rows: Range<usize>) -> String {
+        let spans = frame.spans(rows.start);
+        if spans.is_empty() {
+            return PLAIN.into();
+        }
+        let items = self.items_in(spans, frame.text(rows.start));
+        let fits_all = rows.skip(1).all(|row| self.items_in(spans, frame.text(row)) == items);
+        if fits_all { items } else { self.items_in(spans, "") }
+    }
+
+    /// A short text stands for its columns. After columns, a text is only there for the reader.
+    fn items_in(&self, spans: &[Span], text: &str) -> String {
+        let characters: Vec<char> = text.chars().collect();
+        let mut items: Vec<String> = Vec::new();
+        let mut read_to = 0;
+        for Span { places, style, reaches_edge } in spans {
+            let style = self.of_styles.get(style).map_or(&**style, String::as_str);
+            let own =
+                &characters[places.start.min(characters.len())..places.end.min(characters.len())];
+            let is_quotable = own.len() == places.len()
+                && own.len() <= LONGEST_QUOTE
+                && own.iter().any(|character| *character != ' ')
+                && find(&characters, own, read_to) == Some(places.start);
+            items.push(match reaches_edge {
+                _ if is_quotable => format!("{style} {}", quoted(&String::from_iter(own))),
+                true => format!("{style} {}-end{}", places.start + 1, label_of(own)),
+                false => format!("{style} {}{}", words_for(places), label_of(own)),
+            });
+            read_to = places.end;
+        }
+        items.join(", ")
+    }
+}
+
+/// The spans that `items` give to a row with this `text`. `names` has the style of each name.
+pub fn spans_of(mut items: &str, text: &str, names: &HashMap<&str, Rc<str>>) -> Option<Vec<Span>> {
+    let mut spans: Vec<Span> = Vec::new();
+    if items == PLAIN {
+        return Some(spans);
+    }
+    let characters: Vec<char> = text.chars().collect();
+    while !items.is_empty() {
+        let (words, rest) = items.split_at(items.find([',', '"']).unwrap_or(items.len()));
+        let (quote, rest) = rest.split_at(length_of_quoted(rest).unwrap_or(0));
+        items = if rest.is_empty() { rest } else { rest.strip_prefix(", ")? };
+        let read_to = spans.last().map_or(0, |last| last.places.end);
+        let (style, places) = match words.trim_end().rsplit_once(' ') {
+            Some((style, columns)) if columns.starts_with(|first: char| first.is_ascii_digit()) => {
+                match columns.strip_suffix("-end") {
+                    Some(first) => (style, number(first)? - 1..EDGE),
+                    None => (style, range_of(columns)?),
+                }
+            }
+            _ => {
+                let own: Vec<char> = unquoted(quote)?.chars().collect();
+                let start = find(&characters, &own, read_to)?;
+                (words.trim_end(), start..start + own.len())
+            }
+        };
+        if places.start < read_to {
+            return None;
+        }
+        let style = names.get(style).cloned().unwrap_or_else(|| style.into());
+        spans.push(Span { reaches_edge: places.end == EDGE, places, style });
+    }
+    Some(spans)
+}
+
+fn find(characters: &[char], wanted: &[char], from: usize) -> Option<usize> {
+    let mut candidates = characters.get(from..)?.windows(wanted.len().max(1));
+    Some(from + candidates.position(|candidate| candidate == wanted)?)
+}
+
+/// The first words of a text in quotes, after a space. Nothing if it has no word.
+fn label_of(characters: &[char]) -> String {
+    let text = String::from_iter(characters);
+    let words = text.trim_matches(|character: char| !character.is_alphanumeric());
+    let words = words.split(' ').filter(|word| !word.is_empty()).collect::<Vec<&str>>().join(" ");
+    match words.char_indices().nth(LONGEST_QUOTE) {
+        _ if words.is_empty() => String::new(),
+        Some((cut, _)) => format!(" {}", quoted(&format!("{}…", words[..cut].trim_end()))),
+        None => format!(" {}", quoted(&words)),
+    }
+}
+
+/// `a` to `z`, and then `aa`.
+fn letters_for(index: usize) -> String {
+    let first = if index < 26 { String::new() } else { letters_for(index / 26 - 1) };
+    format!("{first}{}", char::from(b'a' + (index % 26) as u8))
+}

@@ -1,0 +1,206 @@
+//! Writes each frame as its changes from the last, or whole where that reads better.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use super::change::{Change, PLAIN};
+use super::moves::Move;
+use super::styles::{LONGEST_QUOTE, Names};
+use crate::harness::golden::frame::{Frame, characters_in};
+use crate::harness::golden::{CursorPlace, Mark, Note};
+use crate::harness::screen::Size;
+
+/// A frame of no more rows and characters than these is small.
+const SMALL_HEIGHT: usize = 4;
+const SMALL_LENGTH: usize = 100;
+const MOST_MOVES: usize = 3;
+/// So many of the same blank or line part a title from what stands beside it.
+const GAP: usize = 3;
+
+pub struct ShortFrames {
+    text: String,
+    /// What is left of the last frame.
+    window: Option<Frame>,
+    names: Names,
+}
+
+/// How the text of one frame becomes that of the next.
+#[derive(Default)]
+struct Edits {
+    moves: Vec<Move>,
+    /// The row of the title, and the column from which it has changed.
+    beside_title: Option<(usize, usize)>,
+    runs: Vec<Range<usize>>,
+}
+
+impl ShortFrames {
+    pub fn new(size: Size) -> Self {
+        Self { text: Change::Screen(size).to_string(), window: None, names: Names::default() }
+    }
+
+    pub fn into_text(self) -> String {
+        self.text
+    }
+
+    pub fn add_heading(&mut self, heading: &Mark) {
+        heading.add_to(&mut self.text);
+    }
+
+    pub fn add(&mut self, mut frame: Frame) {
+        match self.window.take() {
+            Some(old) if old == frame => Mark::NoChange.add_to(&mut self.text),
+            Some(mut old) if !is_small(&frame) => match Edits::between(&mut old, &frame) {
+                Some(edits) => {
+                    self.write_edits(edits, &frame);
+                    self.write_notes(&old, &frame);
+                }
+                None => self.write_whole(&frame),
+            },
+            _ => self.write_whole(&frame),
+        }
+        frame.keep_window();
+        self.window = Some(frame);
+    }
+
+    fn write_whole(&mut self, frame: &Frame) {
+        match frame.text_height() {
+            0 => self.write(Change::BlankScreen),
+            height => self.write_text(frame, 0..height),
+        }
+        self.write_notes(&Frame::default(), frame);
+    }
+
+    fn write_edits(&mut self, edits: Edits, frame: &Frame) {
+        edits.moves.into_iter().for_each(|found| self.write(Change::Move(found)));
+        if let Some((row, from_column)) = edits.beside_title {
+            let rest: String = frame.text(row).chars().skip(from_column).collect();
+            self.write(Change::Rows {
+                rows: row..row + 1,
+                from_column,
+                are_blank: rest.is_empty(),
+            });
+            self.text.extend((!rest.is_empty()).then_some(rest + "\n"));
+        }
+        for run in edits.runs {
+            let has_text = |row: &usize| !frame.text(*row).is_empty();
+            let start = run.clone().find(has_text).unwrap_or(run.end);
+            let end = run.clone().rfind(has_text).map_or(run.end, |last| last + 1);
+            for (rows, are_blank) in
+                [(run.start..start, true), (start..end, false), (end..run.end, true)]
+            {
+                if !rows.is_empty() {
+                    self.write(Change::Rows { rows: rows.clone(), from_column: 0, are_blank });
+                }
+                if !are_blank {
+                    self.write_text(frame, rows);
+                }
+            }
+        }
+    }
+
+    fn write_text(&mut self, frame: &Frame, rows: Range<usize>) {
+        self.text.extend(rows.flat_map(|row| [frame.text(row), "\n"]));
+    }
+
+    /// Styles and the cursor keep their columns, whatever the text does, until a note says otherwise.
+    fn write_notes(&mut self, old: &Frame, new: &Frame) {
+        let height = old.rows.len().max(new.rows.len());
+        let restyled: Vec<usize> =
+            (0..height).filter(|&row| old.spans(row) != new.spans(row)).collect();
+        for &row in &restyled {
+            self.names.introduce(new.spans(row), row, &mut self.text);
+        }
+        for rows in runs_of(&restyled, |row, next| new.spans(row) == new.spans(next)) {
+            let items = self.names.items_of(new, rows.clone());
+            self.write(Change::Styles { rows, items: &items });
+        }
+        if old.elsewhere != new.elsewhere {
+            let style = new.elsewhere.clone().unwrap_or(PLAIN.into());
+            Mark::Note(Note::Elsewhere(style)).add_to(&mut self.text);
+        }
+        match new.cursor {
+            same if same == old.cursor => {}
+            None => self.write(Change::CursorHidden),
+            Some((row, column)) => {
+                let line = new.line(row);
+                let is_short = |place: &CursorPlace| matches!(place, CursorPlace::After(text) if text.chars().count() <= LONGEST_QUOTE);
+                let place = line.cursor.map(|offset| line.place_of(offset)).filter(is_short);
+                let place = place.unwrap_or(CursorPlace::Column(column + 1));
+                Mark::Note(Note::Cursor { row, place }).add_to(&mut self.text);
+            }
+        }
+        new.write_events(&mut self.text);
+    }
+
+    fn write(&mut self, change: Change) {
+        let _ = write!(self.text, "{change}");
+    }
+}
+
+impl Edits {
+    /// `None` if `new` is best written whole. The moves are applied to `old`.
+    fn between(old: &mut Frame, new: &Frame) -> Option<Self> {
+        let mut edits = Self::default();
+        while edits.moves.len() < MOST_MOVES
+            && let Some(found) = Move::between(old, new)
+        {
+            found.apply_to(old);
+            edits.moves.push(found);
+        }
+        let rows = 0..old.rows.len().max(new.rows.len());
+        let title = rows.clone().find(|&row| has_letters(new.text(row)));
+        edits.beside_title =
+            title.and_then(|row| Some((row, change_beside_title(old.text(row), new.text(row))?)));
+        let is_changed = |row: &usize| {
+            old.text(*row) != new.text(*row)
+                && edits.beside_title.is_none_or(|(title, _)| title != *row)
+        };
+        let changed: Vec<usize> = rows.clone().filter(is_changed).collect();
+        let has_text = |row: &usize| !new.text(*row).is_empty();
+        let new_rows = changed.iter().copied().filter(has_text).count();
+        if 3 * new_rows < 2 * rows.clone().filter(has_text).count() {
+            edits.runs = runs_of(&changed, |_, _| true).collect();
+            return Some(edits);
+        }
+        // A frame that is mostly new is in one piece, less a title or a footer that has stayed.
+        let piece = *changed.first()?..changed.last()? + 1;
+        let has_kept_words =
+            rows.filter(|row| !piece.contains(row)).any(|row| has_letters(new.text(row)));
+        edits.beside_title.take_if(|(row, _)| piece.contains(row));
+        edits.runs.push(piece);
+        has_kept_words.then_some(edits)
+    }
+}
+
+fn is_small(frame: &Frame) -> bool {
+    let height = frame.text_height();
+    height <= SMALL_HEIGHT
+        && (0..height).map(|row| frame.text(row).chars().count()).sum::<usize>() <= SMALL_LENGTH
+}
+
+fn has_letters(text: &str) -> bool {
+    text.contains(char::is_alphabetic)
+}
+
+/// Rows that follow one another, and that are alike.
+fn runs_of(
+    rows: &[usize],
+    are_alike: impl Fn(usize, usize) -> bool,
+) -> impl Iterator<Item = Range<usize>> {
+    let runs = rows.chunk_by(move |&row, &next| row + 1 == next && are_alike(row, next));
+    runs.map(|run| run[0]..run[0] + run.len())
+}
+
+/// The column after a gap, if a row has changed only from there on and has words before it.
+/// A clock in a title bar then does not repeat the title in every frame.
+fn change_beside_title(old: &str, new: &str) -> Option<usize> {
+    if old == new || new.ends_with(' ') {
+        return None;
+    }
+    let width = old.chars().count().max(new.chars().count());
+    let pairs = characters_in(old, 0..width).zip(characters_in(new, 0..width));
+    let same: Vec<char> = pairs.take_while(|(old, new)| old == new).map(|(same, _)| same).collect();
+    let is_gap = |gap: &[char]| !gap[0].is_alphanumeric() && gap.iter().all(|it| *it == gap[0]);
+    let gap = same.windows(GAP).rposition(is_gap)?;
+    same[..gap].iter().any(|character| character.is_alphabetic()).then_some(gap + GAP)
+}

@@ -1,0 +1,153 @@
+//! Reads a page line by line, with its styles in words.
+
+use std::collections::BTreeMap;
+
+use anstyle::{Color, Effects, Style};
+
+use super::page::{Page, PageSpan, Point};
+use crate::harness::golden::{Span, StyledLine};
+use crate::harness::support::edition::Edition;
+
+const COLOURS: [&str; 8] = ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
+const EFFECTS: [(Effects, &str); 11] = [
+    (Effects::BOLD, "bold"),
+    (Effects::DIMMED, "dim"),
+    (Effects::ITALIC, "italic"),
+    (Effects::UNDERLINE, "underline"),
+    (Effects::DOUBLE_UNDERLINE, "double-underline"),
+    (Effects::CURLY_UNDERLINE, "curly-underline"),
+    (Effects::DOTTED_UNDERLINE, "dotted-underline"),
+    (Effects::DASHED_UNDERLINE, "dashed-underline"),
+    (Effects::BLINK, "blink"),
+    (Effects::INVERT, "reverse"),
+    (Effects::STRIKETHROUGH, "strike"),
+];
+/// The word of a style that is followed by the address of a link.
+pub const LINK: &str = "link:";
+
+/// One line of a page.
+struct Line<'a> {
+    start: usize,
+    text: &'a [u8],
+}
+
+/// The lines, and the style of all that their spans do not name.
+pub fn lines_of(
+    page: &Page,
+    edition: Edition,
+) -> (impl Iterator<Item = StyledLine<'_>>, Option<String>) {
+    let base = base_style_of(page, edition);
+    let stands_out = move |span: &&PageSpan| {
+        span.link.is_some()
+            || base.is_none_or(|base| !looks_like(span.style, base, text_of(span, page)))
+    };
+    let mut spans = page.spans.iter().flatten().filter(stands_out).peekable();
+    let mut start = 0;
+    let lines = page.text.split(|&byte| byte == b'\n').map(move |text| {
+        let line = Line { start, text };
+        start += text.len() + 1;
+        let own = std::iter::from_fn(|| spans.next_if(|span| span.start.at() < start));
+        let cursor = page.cursor.filter(|it| (line.start..start).contains(&it.at()));
+        StyledLine {
+            text,
+            spans: line.spans(&own.collect::<Vec<&PageSpan>>(), page),
+            cursor: cursor.map(|cursor| line.offset_of(cursor)),
+        }
+    });
+    (lines, base.map(words_for))
+}
+
+/// The colours of most of the text, on a screen that the program has painted all over. Edition 2
+/// takes only text on the commonest background, which does not change as text comes and goes.
+fn base_style_of(page: &Page, edition: Edition) -> Option<Style> {
+    if !page.is_painted {
+        return None;
+    }
+    let width_of = |text: &[u8]| edition.width_of(&String::from_utf8_lossy(text));
+    let plain = || page.spans.iter().flatten().filter(|span| span.style.get_effects().is_plain());
+    let area_of = |span: &PageSpan| {
+        (width_of(text_of(span, page)) + span.end.blanks()).saturating_sub(span.start.blanks())
+    };
+    let background = (!edition.is_first())
+        .then(|| commonest(plain().map(|span| (span.style.get_bg_color(), area_of(span)))))
+        .flatten();
+    let on_it = plain().filter(|span| background.is_none_or(|it| it == span.style.get_bg_color()));
+    commonest(on_it.map(|span| (span.style, width_of(text_of(span, page).trim_ascii()))))
+}
+
+fn commonest<T: Ord>(amounts: impl Iterator<Item = (T, usize)>) -> Option<T> {
+    let mut sums: BTreeMap<T, usize> = BTreeMap::new();
+    for (kind, amount) in amounts {
+        *sums.entry(kind).or_default() += amount;
+    }
+    sums.into_iter().max_by_key(|(_, sum)| *sum).map(|(kind, _)| kind)
+}
+
+fn looks_like(style: Style, base: Style, text: &[u8]) -> bool {
+    style == base || (text.trim_ascii().is_empty() && style == base.fg_color(None))
+}
+
+fn text_of<'a>(span: &PageSpan, page: &'a Page) -> &'a [u8] {
+    page.text.get(span.start.at()..span.end.at()).unwrap_or_default()
+}
+
+impl Line<'_> {
+    fn spans(&self, own: &[&PageSpan], page: &Page) -> Vec<Span> {
+        let width = own.last().map_or(0, |last| self.offset_of(last.end)).max(self.text.len());
+        let mut spans: Vec<Span> = Vec::with_capacity(own.len());
+        for span in own {
+            let read_to = spans.last().map_or(0, |last| last.places.end);
+            let start = self.offset_of(span.start).clamp(read_to, width);
+            let end = self.offset_of(span.end).clamp(start, width);
+            if start == end {
+                continue;
+            }
+            let mut words = words_for(span.style);
+            if let Some(address) = page.link_of(span) {
+                words = format!("{words} {LINK}{}", as_one_word(address));
+            }
+            let reaches_edge = span.reaches_edge && end > self.text.len();
+            spans.push(Span { places: start..end, style: words.trim_start().into(), reaches_edge });
+        }
+        spans
+    }
+
+    /// A filter may have moved a point to another line, or from the end of this one to its middle.
+    fn offset_of(&self, point: Point) -> usize {
+        let offset = point.at().saturating_sub(self.start);
+        if offset == self.text.len() {
+            offset + point.blanks()
+        } else {
+            offset.min(self.text.len())
+        }
+    }
+}
+
+/// With percent signs for all that could end a style in a note.
+fn as_one_word(address: &[u8]) -> String {
+    let spelled = |&byte: &u8| match byte {
+        b'!'..=b'~' if !b"\"(),".contains(&byte) => char::from(byte).to_string(),
+        _ => format!("%{byte:02X}"),
+    };
+    address.iter().map(spelled).collect()
+}
+
+pub fn words_for(style: Style) -> String {
+    let effects = EFFECTS.iter().filter(|(effect, _)| style.get_effects().contains(*effect));
+    let mut words: Vec<String> = effects.map(|(_, word)| (*word).to_owned()).collect();
+    words.extend(style.get_fg_color().map(name_of));
+    words.extend(style.get_bg_color().map(|colour| format!("on {}", name_of(colour))));
+    words.extend(style.get_underline_color().map(|colour| format!("with {}", name_of(colour))));
+    words.join(" ")
+}
+
+fn name_of(colour: Color) -> String {
+    match colour {
+        Color::Ansi(named) if named.is_bright() => {
+            format!("bright-{}", COLOURS[named.bright(false) as usize])
+        }
+        Color::Ansi(named) => COLOURS[named as usize].to_owned(),
+        Color::Ansi256(numbered) => format!("colour-{}", numbered.0),
+        Color::Rgb(rgb) => format!("#{:02x}{:02x}{:02x}", rgb.0, rgb.1, rgb.2),
+    }
+}
