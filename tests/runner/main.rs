@@ -29,6 +29,8 @@ mod daily_loop;
 #[cfg(target_os = "linux")]
 mod differences;
 #[cfg(target_os = "linux")]
+mod edition_2;
+#[cfg(target_os = "linux")]
 mod environment;
 #[cfg(unix)]
 mod explore;
@@ -75,11 +77,17 @@ mod screens;
 #[cfg(target_os = "linux")]
 mod secrets;
 #[cfg(target_os = "linux")]
+mod short_goldens;
+#[cfg(target_os = "linux")]
+mod stopping;
+#[cfg(target_os = "linux")]
 mod terminal;
 #[cfg(target_os = "linux")]
 mod ticks;
 #[cfg(target_os = "linux")]
 mod unseen;
+#[cfg(target_os = "linux")]
+mod upgrade;
 #[cfg(target_os = "linux")]
 mod waiting;
 

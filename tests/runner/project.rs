@@ -140,6 +140,14 @@ impl Project {
         Self { folder: tempfile::tempdir().unwrap(), runner: (RUNNER.into(), "session-runner") }
     }
 
+    /// A copy of what a release wrote, from `tests/data/release`.
+    pub fn released(folder: &str) -> Self {
+        let project = Self::empty();
+        let root = checkout().join("tests/data/release").join(folder).join(".");
+        run(Command::new("cp").arg("-R").arg(root).arg(project.path(""))).exits(0);
+        project
+    }
+
     /// Some sessions of the real corpus, with their goldens.
     pub fn maze(names: &[&str]) -> Self {
         let project = Self::empty();
@@ -195,6 +203,10 @@ impl Project {
     pub fn with_config(self, lines: &str) -> Self {
         self.configure(lines);
         self
+    }
+
+    pub fn in_edition_2(self) -> Self {
+        self.with_config("edition = 2")
     }
 
     /// Each call of a traced process waits for its tracer, so on a busy machine it is many times slower.

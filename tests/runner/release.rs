@@ -1,24 +1,15 @@
 //! What each release wrote and promised still holds. These tests are never loosened.
 
-use std::process::Command;
-
 use serde_json::Value;
 
-use crate::project::{Project, built_example, checkout, run};
+use crate::project::{Project, built_example, run};
 
 fn released_root() -> Project {
-    copy_of("root/.")
+    Project::released("root")
 }
 
 fn released_screens() -> Project {
-    copy_of("screens/root/.")
-}
-
-fn copy_of(folder: &str) -> Project {
-    let project = Project::empty();
-    let root = checkout().join("tests/data/release").join(folder);
-    run(Command::new("cp").arg("-R").arg(root).arg(project.path(""))).exits(0);
-    project
+    Project::released("screens/root")
 }
 
 fn json_of(project: &Project, args: &[&str]) -> Value {

@@ -53,7 +53,7 @@ pub fn tell_once(lines: &Lines, changes: &[Change], extent: Extent) -> Vec<Told>
                 first.counted_to = frame.start;
             }
             None => {
-                let shown = shown_for(&pieces, index, &frame, extent);
+                let shown = shown_for(lines, &pieces, index, &frame, extent);
                 if told.last().is_none_or(|last| last.frame != frame) {
                     let (changes, more_lines, later_steps, counted_to) = Default::default();
                     told.push(Told { frame, changes, more_lines, later_steps, counted_to });
@@ -104,20 +104,24 @@ fn pieces_of(changes: &[Change]) -> Vec<Change> {
 
 /// It stops at the pieces beside it, since one that is not told must not look unchanged.
 fn shown_for(
+    lines: &Lines,
     pieces: &[Change],
     index: usize,
     frame: &Range<usize>,
     extent: Extent,
 ) -> Range<usize> {
-    let around = match extent {
-        Extent::Short if frame.len() > SMALL_FRAME => AROUND_IN_A_REPORT,
-        _ => AROUND_IN_A_REVIEW,
-    };
     let Range { start, end } = pieces[index].old;
-    let before = pieces[..index].last().map_or(0, |piece| piece.old.end);
-    let after = pieces.get(index + 1).map_or(frame.end, |piece| piece.old.start);
-    start.saturating_sub(around).max(before).max(frame.start)
-        ..(end + around).min(after).min(frame.end)
+    let before = pieces[..index].last().map_or(0, |piece| piece.old.end).max(frame.start);
+    let after = pieces.get(index + 1).map_or(frame.end, |piece| piece.old.start).min(frame.end);
+    if matches!(extent, Extent::Whole) || frame.len() <= SMALL_FRAME {
+        return start.saturating_sub(AROUND_IN_A_REVIEW).max(before)
+            ..after.min(end + AROUND_IN_A_REVIEW);
+    }
+    let is_no_note =
+        |line: &usize| !Mark::parse(lines.old[*line]).is_some_and(|mark| mark.is_note());
+    let above = (before..start).rev().take(AROUND_IN_A_REPORT).take_while(is_no_note);
+    let below = (end..after).take(AROUND_IN_A_REPORT).take_while(is_no_note);
+    start - above.count()..end + below.count()
 }
 
 fn has_heading(lines: &Lines, piece: &Change) -> bool {

@@ -15,6 +15,8 @@ mod sandbox_path;
 mod screens;
 mod scrollback;
 mod styled;
+#[cfg(all(test, feature = "screen"))]
+mod tests;
 mod view;
 
 use std::collections::BTreeSet;

@@ -110,8 +110,9 @@ impl Passage<'_> {
     /// The row of the last look's window. `now` is what has become of those rows.
     fn redrawn_from(&self, now: &[&Row]) -> Option<usize> {
         let top = self.window.top;
-        // Edition 1 takes what is added above the prompt to have been there before.
-        let first_open = if self.writer.edition.is_first() { 0 } else { self.place_of_typing().0 };
+        // Edition 1 takes what is added before the end of the prompt to have been there before.
+        let first_open =
+            if self.writer.edition.is_first() { (0, 0) } else { self.place_of_typing() };
         let mut first_changed = None;
         let mut is_redrawn = false;
         for (index, (old, new)) in self.window.rows.iter().zip(now).enumerate() {
@@ -119,7 +120,10 @@ impl Passage<'_> {
             if !is_kept || !is_part_of(new, old) {
                 first_changed = first_changed.or(Some(index));
                 // A row of an earlier passage has been written, and cannot be added to.
-                is_redrawn |= !is_kept || top + index < self.first_row.max(first_open);
+                is_redrawn |= !is_kept || top + index < self.first_row;
+                let added = new.text.get(old.text.len()..).unwrap_or_default();
+                is_redrawn |= (top + index, new.text.len() - added.trim_start_matches(' ').len())
+                    < first_open;
             }
         }
         if !is_redrawn {
@@ -129,15 +133,19 @@ impl Passage<'_> {
         Some(line_above.map_or(0, |row| row + 1))
     }
 
-    /// The row and the offset of the cursor, unless something is shown after it.
+    /// The row and the offset of the cursor, unless something is shown or was typed after it.
     fn place_of_typing(&self) -> (usize, usize) {
         let Window { rows, cursor, top, .. } = &self.window;
         let end_of = |row: usize| (top + row, rows[row].text.len());
-        match rows.iter().rposition(|row| !row.is_blank()) {
+        let place = match rows.iter().rposition(|row| !row.is_blank()) {
             Some(last) if last > cursor.row => end_of(last),
-            _ if self.writer.edition.is_first() => (top + cursor.row, cursor.offset),
-            _ => end_of(cursor.row).max((top + cursor.row, cursor.offset)),
+            _ => (top + cursor.row, cursor.offset),
+        };
+        if self.writer.edition.is_first() {
+            return place;
         }
+        let last_typed = self.typed_at.last().map_or(place, |last| (last.row, last.offset));
+        place.max(end_of(cursor.row)).max(last_typed)
     }
 
     /// `usual_blanks` are the rows that a full window has below its text, unless a mark says otherwise.

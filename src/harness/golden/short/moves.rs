@@ -69,16 +69,17 @@ impl Move {
     /// One for each distance.
     fn of_panes(old: &Frame, new: &Frame, changed: &[usize]) -> Vec<Self> {
         let width = changed.iter().map(|&row| new.text(row).chars().count()).max().unwrap_or(0);
-        if width * new.rows.len() > MOST_CELLS {
+        let height = old.rows.len().max(new.rows.len());
+        if width * height > MOST_CELLS {
             return Vec::new();
         }
         let [old_cells, new_cells] = [old, new].map(|frame| -> Vec<Vec<char>> {
-            let rows = 0..new.rows.len() + FURTHEST_FOR_A_PANE as usize;
-            rows.map(|row| characters_in(frame.text(row), 0..width).collect()).collect()
+            (0..height).map(|row| characters_in(frame.text(row), 0..width).collect()).collect()
         });
         let by_distance = |distance: isize| {
             let pairs =
                 changed.iter().filter_map(|&row| Some((row, row.checked_add_signed(distance)?)));
+            let pairs = pairs.filter(|(_, source)| *source < height);
             let mut gains: Vec<isize> = vec![0; width];
             for (row, source) in pairs.clone() {
                 for (column, gain) in gains.iter_mut().enumerate() {

@@ -6,8 +6,8 @@ use std::iter::Peekable;
 use std::rc::Rc;
 
 use super::change::{Change, PLAIN};
-use super::styles::spans_of;
-use crate::harness::golden::frame::{EDGE, Frame, characters_in};
+use super::styles::read_items;
+use crate::harness::golden::frame::{Frame, characters_in};
 use crate::harness::golden::{CursorPlace, END, Golden, Mark, Note, WholeFrames};
 use crate::harness::transcript::MAX_GOLDEN;
 
@@ -139,12 +139,9 @@ impl<'a, Lines: Iterator<Item = (usize, &'a str)>> Reader<'a, Lines> {
             }
             Change::Name { name, style } => _ = self.names.insert(name, style.into()),
             Change::Styles { rows, items } => {
-                let spans = spans_of(items, self.frame.text(rows.start), &self.names)?;
-                let places = spans.iter().flat_map(|span| [span.places.start, span.places.end]);
-                let width = places.filter(|place| *place != EDGE).max().unwrap_or(0);
-                let cost = width + spans.iter().map(|span| span.style.len()).sum::<usize>() + 1;
-                self.reach(rows.end, cost.saturating_mul(rows.len()))?;
-                rows.for_each(|row| self.frame.row_mut(row).spans.clone_from(&spans));
+                let restyling = read_items(items, self.frame.text(rows.start), &self.names)?;
+                self.reach(rows.end, (restyling.size() + 1).saturating_mul(rows.len()))?;
+                rows.for_each(|row| restyling.apply_to(&mut self.frame.row_mut(row).spans));
             }
             Change::CursorHidden => self.frame.cursor = None,
         }

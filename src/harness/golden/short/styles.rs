@@ -2,16 +2,17 @@
 
 use std::collections::HashMap;
 use std::fmt::Write;
-use std::ops::Range;
 use std::rc::Rc;
 
 use super::change::{Change, PLAIN, range_of, words_for};
 use crate::harness::golden::Span;
-use crate::harness::golden::frame::{EDGE, Frame};
+use crate::harness::golden::frame::EDGE;
 use crate::harness::golden::note::{length_of_quoted, number, quoted, unquoted};
 
 /// A style of more bytes than this gets a name.
 const LONGEST_UNNAMED: usize = 16;
+/// The last item of a note that leaves the row's other styles as they were.
+const AND_THE_REST: &str = ", …";
 /// In characters.
 pub const LONGEST_QUOTE: usize = 20;
 
@@ -23,10 +24,48 @@ pub struct Names {
     given_in_row: HashMap<usize, usize>,
 }
 
+/// What a note says of a row: all its spans, or only those that have come and gone.
+#[derive(PartialEq)]
+pub struct Restyling {
+    spans: Vec<Span>,
+    keeps_the_rest: bool,
+}
+
+impl Restyling {
+    pub fn between(old: &[Span], new: &[Span]) -> Self {
+        let is_in = |spans: &[Span], span: &Span| first_over(spans, span) == Some(span);
+        let mut spans: Vec<Span> = new.iter().filter(|span| !is_in(old, span)).cloned().collect();
+        let gone = old.iter().filter(|span| first_over(new, span).is_none());
+        spans.extend(gone.map(|span| Span { style: PLAIN.into(), ..span.clone() }));
+        spans.sort_by_key(|span| span.places.start);
+        let keeps_the_rest = spans.len() + 1 < new.len();
+        Self { spans: if keeps_the_rest { spans } else { new.to_vec() }, keeps_the_rest }
+    }
+
+    pub fn apply_to(&self, spans: &mut Vec<Span>) {
+        spans.retain(|span| self.keeps_the_rest && first_over(&self.spans, span).is_none());
+        spans.extend(self.spans.iter().filter(|span| &*span.style != PLAIN).cloned());
+        spans.sort_by_key(|span| span.places.start);
+    }
+
+    /// How many columns and bytes of styles it reaches over.
+    pub fn size(&self) -> usize {
+        let places = self.spans.iter().flat_map(|span| [span.places.start, span.places.end]);
+        let width = places.filter(|place| *place != EDGE).max().unwrap_or(0);
+        width + self.spans.iter().map(|span| span.style.len()).sum::<usize>()
+    }
+}
+
+/// The first of `spans` that shares a column with `span`.
+fn first_over<'a>(spans: &'a [Span], span: &Span) -> Option<&'a Span> {
+    let first = spans.get(spans.partition_point(|other| other.places.end <= span.places.start));
+    first.filter(|other| other.places.start < span.places.end)
+}
+
 impl Names {
     /// Names those styles of a row that need it.
-    pub fn introduce(&mut self, spans: &[Span], row: usize, out: &mut String) {
-        for Span { style, .. } in spans {
+    pub fn introduce(&mut self, restyling: &Restyling, row: usize, out: &mut String) {
+        for Span { style, .. } in &restyling.spans {
             if style.len() > LONGEST_UNNAMED && !self.of_styles.contains_key(style) {
                 let given = self.given_in_row.entry(row).or_default();
                 let name = format!("{}{}", letters_for(*given), row + 1);
@@ -37,15 +76,20 @@ impl Names {
         }
     }
 
-    /// For rows that have the same spans. Text is quoted only if it fits them all.
-    pub fn items_of(&self, frame: &Frame, rows: Range<usize>) -> String {
-        let spans = frame.spans(rows.start);
+    /// For rows with these `texts`. Text is quoted only if it fits them all.
+    pub fn items_of<'a>(
+        &self,
+        restyling: &Restyling,
+        mut texts: impl Iterator<Item = &'a str>,
+    ) -> String {
+        let Restyling { spans, keeps_the_rest } = restyling;
         if spans.is_empty() {
             return PLAIN.into();
         }
-        let items = self.items_in(spans, frame.text(rows.start));
-        let fits_all = rows.skip(1).all(|row| self.items_in(spans, frame.text(row)) == items);
-        if fits_all { items } else { self.items_in(spans, "") }
+        let items = self.items_in(spans, texts.next().unwrap_or_default());
+        let fits_all = texts.all(|text| self.items_in(spans, text) == items);
+        let items = if fits_all { items } else { self.items_in(spans, "") };
+        items + if *keeps_the_rest { AND_THE_REST } else { "" }
     }
 
     /// A short text stands for its columns. After columns, a text is only there for the reader.
@@ -59,7 +103,7 @@ impl Names {
                 &characters[places.start.min(characters.len())..places.end.min(characters.len())];
             let is_quotable = own.len() == places.len()
                 && own.len() <= LONGEST_QUOTE
-                && own.iter().any(|character| *character != ' ')
+                && reads_well(own)
                 && find(&characters, own, read_to) == Some(places.start);
             items.push(match reaches_edge {
                 _ if is_quotable => format!("{style} {}", quoted(&String::from_iter(own))),
@@ -72,12 +116,12 @@ impl Names {
     }
 }
 
-/// The spans that `items` give to a row with this `text`. `names` has the style of each name.
-pub fn spans_of(mut items: &str, text: &str, names: &HashMap<&str, Rc<str>>) -> Option<Vec<Span>> {
+/// What `items` say of a row with this `text`. `names` has the style of each name.
+pub fn read_items(items: &str, text: &str, names: &HashMap<&str, Rc<str>>) -> Option<Restyling> {
+    let keeps_the_rest = items.ends_with(AND_THE_REST);
+    let mut items =
+        if items == PLAIN { "" } else { items.strip_suffix(AND_THE_REST).unwrap_or(items) };
     let mut spans: Vec<Span> = Vec::new();
-    if items == PLAIN {
-        return Some(spans);
-    }
     let characters: Vec<char> = text.chars().collect();
     while !items.is_empty() {
         let (words, rest) = items.split_at(items.find([',', '"']).unwrap_or(items.len()));
@@ -103,7 +147,19 @@ pub fn spans_of(mut items: &str, text: &str, names: &HashMap<&str, Rc<str>>) -> 
         let style = names.get(style).cloned().unwrap_or_else(|| style.into());
         spans.push(Span { reaches_edge: places.end == EDGE, places, style });
     }
-    Some(spans)
+    Some(Restyling { spans, keeps_the_rest })
+}
+
+/// Words without padding, or a sign or two.
+fn reads_well(characters: &[char]) -> bool {
+    match characters {
+        [] | [' '] | [' ', ' '] => false,
+        [_] | [_, _] => true,
+        _ => {
+            characters.iter().any(|it| it.is_alphanumeric())
+                && !characters.windows(3).any(|it| it == [' '; 3])
+        }
+    }
 }
 
 fn find(characters: &[char], wanted: &[char], from: usize) -> Option<usize> {

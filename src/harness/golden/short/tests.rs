@@ -52,7 +52,7 @@ fn a_frame_has_what_changed_unless_it_is_small_or_mostly_new() {
         ("T|a|b|c|d|x|y", "T|e|f|c|h|i|j", "⟦rows 2-7⟧|e|f|c|h|i|j"),
         ("T|a|b|c|d|end", "T|b|c|d|e|end", "⟦rows 2-4 were rows 3-5⟧|⟦row 5⟧|e"),
         ("T|a|b|c|d", "T|new|a|b|c|d", "⟦rows 3-6 were rows 2-5⟧|⟦row 2⟧|new"),
-        ("w: a|x: b|y: c|z: d|v: e", "w: b|x: c|y: d|z: e|v: f", "⟦rows 1-4 were rows 2-5 in columns 3-4⟧|⟦row 5⟧|v: f"),
+        ("w: a|x: b|y: c|z: d|v: e", "w: b|x: c|y: d|z: e|v: f", "⟦rows 1-4 were rows 2-5 in columns 2-4⟧|⟦row 5⟧|v: f"),
         ("Title   12:09|a|b|c|d", "Title   12:10|a|b|c|d", "⟦row 1 from column 9⟧|12:10"),
         ("Title   Saved|a|b|c|d", "Title|a|b|c|d", "⟦row 1 from column 9 blank⟧"),
         ("count: 1|a|b|c|d", "count: 2|a|b|c|d", "⟦row 1⟧|count: 2"),
@@ -69,7 +69,10 @@ fn a_frame_has_what_changed_unless_it_is_small_or_mostly_new() {
 type AnyRow = (String, Vec<(usize, usize, usize)>, bool);
 
 fn any_row() -> impl Strategy<Value = AnyRow> {
-    let spans = prop::collection::vec((0..4usize, 1..30usize, 0..STYLES.len()), 0..3);
+    let spans = prop::collection::vec(
+        (0..4usize, prop_oneof![1..3usize, 1..30usize], 0..STYLES.len()),
+        0..6,
+    );
     (r#"(|a|b|c|Title|   |───|, |"|\\|漢|⟦row 1⟧|⟧|\t|1-2|x y){0,6}"#, spans, any::<bool>())
 }
 
@@ -96,7 +99,7 @@ fn line_of((text, spans, reaches_edge): &AnyRow, cursor: Option<usize>) -> Style
 
 /// Each is made from the one before, as a program would.
 fn any_frames() -> impl Strategy<Value = Vec<Frame>> {
-    let edit = (0..7usize, 0..12usize, any_row());
+    let edit = (0..8usize, 0..12usize, any_row());
     let step =
         (prop::collection::vec(edit, 0..3), prop::option::of((0..12usize, 0..40usize)), 0..8usize);
     (prop::collection::vec(any_row(), 0..12), prop::collection::vec(step, 1..8), any::<bool>())
@@ -109,9 +112,15 @@ fn any_frames() -> impl Strategy<Value = Vec<Frame>> {
                         0 => rows.insert(at, row),
                         1 => drop(rows.remove(at)),
                         2 => rows[at].0 += &row.0,
-                        3 => rows[at].1 = row.1,
+                        3 => rows[at]
+                            .1
+                            .iter_mut()
+                            .zip(row.1)
+                            .take(1)
+                            .for_each(|(span, other)| *span = (span.0 + span.1 - 1, 1, other.2)),
                         4 => rows.truncate(at),
                         5 => rows.rotate_left(1),
+                        6 => drop(rows[at].1.pop()),
                         _ => rows[at] = row,
                     }
                 }

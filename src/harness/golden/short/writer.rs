@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::change::{Change, PLAIN};
 use super::moves::Move;
-use super::styles::{LONGEST_QUOTE, Names};
+use super::styles::{LONGEST_QUOTE, Names, Restyling};
 use crate::harness::golden::frame::{Frame, characters_in};
 use crate::harness::golden::{CursorPlace, Mark, Note};
 use crate::harness::screen::Size;
@@ -13,6 +13,8 @@ use crate::harness::screen::Size;
 /// A frame of no more rows and characters than these is small.
 const SMALL_HEIGHT: usize = 4;
 const SMALL_LENGTH: usize = 100;
+/// At the ends of some rows of text, fewer blank ones than this are written as empty lines.
+const MANY_BLANKS: usize = 3;
 const MOST_MOVES: usize = 3;
 /// So many of the same blank or line part a title from what stands beside it.
 const GAP: usize = 3;
@@ -51,8 +53,9 @@ impl ShortFrames {
             Some(old) if old == frame => Mark::NoChange.add_to(&mut self.text),
             Some(mut old) if !is_small(&frame) => match Edits::between(&mut old, &frame) {
                 Some(edits) => {
+                    let title = edits.beside_title.map(|(row, _)| row);
                     self.write_edits(edits, &frame);
-                    self.write_notes(&old, &frame);
+                    self.write_notes(&old, &frame, title);
                 }
                 None => self.write_whole(&frame),
             },
@@ -67,7 +70,7 @@ impl ShortFrames {
             0 => self.write(Change::BlankScreen),
             height => self.write_text(frame, 0..height),
         }
-        self.write_notes(&Frame::default(), frame);
+        self.write_notes(&Frame::default(), frame, None);
     }
 
     fn write_edits(&mut self, edits: Edits, frame: &Frame) {
@@ -83,8 +86,13 @@ impl ShortFrames {
         }
         for run in edits.runs {
             let has_text = |row: &usize| !frame.text(*row).is_empty();
-            let start = run.clone().find(has_text).unwrap_or(run.end);
-            let end = run.clone().rfind(has_text).map_or(run.end, |last| last + 1);
+            let (mut start, mut end) = (run.end, run.end);
+            if let (Some(first), Some(last)) =
+                (run.clone().find(has_text), run.clone().rfind(has_text))
+            {
+                start = if first - run.start < MANY_BLANKS { run.start } else { first };
+                end = if run.end - (last + 1) < MANY_BLANKS { run.end } else { last + 1 };
+            }
             for (rows, are_blank) in
                 [(run.start..start, true), (start..end, false), (end..run.end, true)]
             {
@@ -103,15 +111,20 @@ impl ShortFrames {
     }
 
     /// Styles and the cursor keep their columns, whatever the text does, until a note says otherwise.
-    fn write_notes(&mut self, old: &Frame, new: &Frame) {
+    /// The row of a `title` that was left out is not quoted either.
+    fn write_notes(&mut self, old: &Frame, new: &Frame, title: Option<usize>) {
         let height = old.rows.len().max(new.rows.len());
-        let restyled: Vec<usize> =
-            (0..height).filter(|&row| old.spans(row) != new.spans(row)).collect();
-        for &row in &restyled {
-            self.names.introduce(new.spans(row), row, &mut self.text);
+        let restyled = (0..height).filter(|&row| old.spans(row) != new.spans(row));
+        let restyled: Vec<(usize, Restyling)> =
+            restyled.map(|row| (row, Restyling::between(old.spans(row), new.spans(row)))).collect();
+        for (row, restyling) in &restyled {
+            self.names.introduce(restyling, *row, &mut self.text);
         }
-        for rows in runs_of(&restyled, |row, next| new.spans(row) == new.spans(next)) {
-            let items = self.names.items_of(new, rows.clone());
+        for alike in restyled.chunk_by(|one, next| one.0 + 1 == next.0 && one.1 == next.1) {
+            let (first, restyling) = &alike[0];
+            let rows = *first..first + alike.len();
+            let texts = rows.clone().map(|row| if title == Some(row) { "" } else { new.text(row) });
+            let items = self.names.items_of(restyling, texts);
             self.write(Change::Styles { rows, items: &items });
         }
         if old.elsewhere != new.elsewhere {
@@ -159,7 +172,8 @@ impl Edits {
         let has_text = |row: &usize| !new.text(*row).is_empty();
         let new_rows = changed.iter().copied().filter(has_text).count();
         if 3 * new_rows < 2 * rows.clone().filter(has_text).count() {
-            edits.runs = runs_of(&changed, |_, _| true).collect();
+            let runs = changed.chunk_by(|row, next| row + 1 == *next);
+            edits.runs = runs.map(|run| run[0]..run[0] + run.len()).collect();
             return Some(edits);
         }
         // A frame that is mostly new is in one piece, less a title or a footer that has stayed.
@@ -180,15 +194,6 @@ fn is_small(frame: &Frame) -> bool {
 
 fn has_letters(text: &str) -> bool {
     text.contains(char::is_alphabetic)
-}
-
-/// Rows that follow one another, and that are alike.
-fn runs_of(
-    rows: &[usize],
-    are_alike: impl Fn(usize, usize) -> bool,
-) -> impl Iterator<Item = Range<usize>> {
-    let runs = rows.chunk_by(move |&row, &next| row + 1 == next && are_alike(row, next));
-    runs.map(|run| run[0]..run[0] + run.len())
 }
 
 /// The column after a gap, if a row has changed only from there on and has words before it.

@@ -177,15 +177,20 @@ impl ProcProbe {
     /// Every thread of the process tree, or else why they cannot all be seen asleep.
     fn sleepers(&mut self) -> Result<Vec<Sleeper>, State> {
         let mut sleepers = Vec::new();
-        let mut to_visit = self.top_processes().ok_or(State::Running)?;
+        let top = self.top_processes().ok_or(State::Running)?;
+        let mut to_visit = top.clone();
         while let Some(id) = to_visit.pop() {
             let unreadable =
                 || if proc::is_hidden(id.process) { State::Unknown } else { State::Running };
             let status = self.files.read(id, "status").ok_or_else(unreadable)?;
-            sleepers.push(Sleeper::of(id, &status).ok_or(State::Running)?);
+            let sleeper = Sleeper::of(id, &status).ok_or(State::Running)?;
             if id.is_main() && number_after(&status, "\nThreads:\t") != Some(1) {
                 to_visit.extend(other_threads_of(id.process).ok_or_else(unreadable)?);
+            } else if sleeper.kind == Kind::Zombie && top.contains(&id) {
+                // The supervisor is about to say that it has ended.
+                return Err(State::Running);
             }
+            sleepers.push(sleeper);
             let children = self.files.read(id, "children").ok_or_else(unreadable)?;
             to_visit.extend(processes_in(&children).ok_or(State::Running)?);
         }

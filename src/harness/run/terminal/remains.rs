@@ -59,8 +59,6 @@ impl Remains {
                 self.pty.nap(&self.supervisor, Some(nap), false);
             }
             nap = BETWEEN_CLOCKED_LOOKS.min(nap * 2);
-            // A full terminal would hold the program up.
-            self.pty.read(&mut [0; 4096])?;
             has_ended = has_ended || self.supervisor.status().is_some();
             if has_ended && !self.supervisor.has_survivors() {
                 break;
@@ -72,7 +70,12 @@ impl Remains {
                     &self.pty,
                 ),
             };
-            if doing == Doing::Nothing || (doing == Doing::Sleep && started.elapsed() > TO_END) {
+            // A full terminal holds a program up, which then only looks idle.
+            if self.pty.read(&mut [0; 4096])? > 0 {
+                nap = FIRST_NAP;
+            } else if doing == Doing::Nothing
+                || (doing == Doing::Sleep && started.elapsed() > TO_END)
+            {
                 break;
             }
         }
