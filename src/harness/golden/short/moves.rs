@@ -33,8 +33,10 @@ impl Move {
         if changed.len() < LEAST_SPARED {
             return None;
         }
-        let is_worth_it =
-            |found: &Self| found.spared(old, new) >= LEAST_SPARED.max(found.rows.len() / 2);
+        let is_worth_it = |found: &Self| {
+            found.spared(old, new) >= LEAST_SPARED.max(found.rows.len() / 2)
+                && !found.is_a_copy(old, new)
+        };
         let of_a_pane = || {
             let panes = Self::of_panes(old, new, &changed).into_iter().filter(is_worth_it);
             panes.max_by_key(|found| found.spared(old, new))
@@ -103,6 +105,15 @@ impl Move {
     fn spanning(rows: &[usize], distance: isize, columns: Option<Range<usize>>) -> Option<Self> {
         let rows = *rows.first()?..rows.last()? + 1;
         Some(Self { from: rows.start.checked_add_signed(distance)?, rows, columns })
+    }
+
+    /// Whether most of its rows are still where they were, as when a text is printed again.
+    fn is_a_copy(&self, old: &Frame, new: &Frame) -> bool {
+        let sources = self.from..self.from + self.rows.len();
+        2 * sources
+            .filter(|&row| old.text(row) == new.text(row) && !old.text(row).is_empty())
+            .count()
+            > self.rows.len()
     }
 
     /// How many fewer rows have to be written after it.

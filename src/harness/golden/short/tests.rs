@@ -42,20 +42,23 @@ fn written(frames: &[Frame]) -> (String, String) {
 fn a_frame_has_what_changed_unless_it_is_small_or_mostly_new() {
     #[rustfmt::skip]
     let table = [
-        ("T|a|b|c|d", "T|a|b|c|d", "⟦no change⟧"),
-        ("T|a|b|c|d", "T|a|B|c|d", "⟦row 3⟧|B"),
-        ("T|a|b|c|d|e|f", "T|a|||d|e", "⟦rows 3-4 blank⟧|⟦row 7 blank⟧"),
-        ("T|>a|b|c|d|e", "T|a|>b|c|d|e", "⟦rows 2-3⟧|a|>b|⟦row 2: plain⟧|⟦row 3: bold \">b\"⟧"),
-        ("T|a|b", "T|a|B", "T|a|B"),
-        ("T|a|b|c|d", "", "⟦blank screen⟧"),
+        ("Top|a|b|c|d", "Top|a|b|c|d", "⟦no change⟧"),
+        ("Top|a|b|c|d", "Top|a|B|c|d", "⟦row 3⟧|B"),
+        ("Top|a|b|c|d|e|f", "Top|a|||d|e", "⟦rows 3-4 blank⟧|⟦row 7 blank⟧"),
+        ("Top|>a|b|c|d|e", "Top|a|>b|c|d|e", "⟦rows 2-3⟧|a|>b|⟦row 2: plain⟧|⟦row 3: bold \">b\"⟧"),
+        ("Top|a|b", "Top|a|B", "Top|a|B"),
+        ("Top|a|b|c|d", "", "⟦blank screen⟧"),
         ("--|a|b|c|d|--", "--|e|f|g|h|--", "--|e|f|g|h|--"),
-        ("T|a|b|c|d|x|y", "T|e|f|c|h|i|j", "⟦rows 2-7⟧|e|f|c|h|i|j"),
-        ("T|a|b|c|d|end", "T|b|c|d|e|end", "⟦rows 2-4 were rows 3-5⟧|⟦row 5⟧|e"),
-        ("T|a|b|c|d", "T|new|a|b|c|d", "⟦rows 3-6 were rows 2-5⟧|⟦row 2⟧|new"),
-        ("w: a|x: b|y: c|z: d|v: e", "w: b|x: c|y: d|z: e|v: f", "⟦rows 1-4 were rows 2-5 in columns 2-4⟧|⟦row 5⟧|v: f"),
+        ("Top|a|b|c|d|x|y", "Top|e|f|c|h|i|j", "⟦rows 2-7⟧|e|f|c|h|i|j"),
+        ("Top|a|b|c|d|end", "Top|b|c|d|e|end", "⟦rows 2-4 were rows 3-5⟧|⟦row 5⟧|e"),
+        ("Top|a|b|c|d", "Top|new|a|b|c|d", "⟦rows 3-6 were rows 2-5⟧|⟦row 2⟧|new"),
+        ("ww a|xx b|yy c|zz d|vv e", "ww b|xx c|yy d|zz e|vv f", "⟦rows 1-4 were rows 2-5 in columns 3-4⟧|⟦row 5⟧|vv f"),
+        ("Top|a|b|c|d", "Top|a|b|c|d|a|b|c", "⟦rows 6-8⟧|a|b|c"),
+        ("Top|a||b|c|d", "Top|A||B|c|d", "⟦rows 2-4⟧|A||B"),
+        ("--|o @|.|.|--", "--|.|o @|.|--", "--|.|o @|.|--"),
         ("Title   12:09|a|b|c|d", "Title   12:10|a|b|c|d", "⟦row 1 from column 9⟧|12:10"),
         ("Title   Saved|a|b|c|d", "Title|a|b|c|d", "⟦row 1 from column 9 blank⟧"),
-        ("count: 1|a|b|c|d", "count: 2|a|b|c|d", "⟦row 1⟧|count: 2"),
+        ("count: 1|a|b|c|end", "count: 2|a|b|c|end", "⟦row 1⟧|count: 2"),
     ];
     let mut wrong = Vec::new();
     for (old, new, expected) in table {

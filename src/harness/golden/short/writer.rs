@@ -13,7 +13,9 @@ use crate::harness::screen::Size;
 /// A frame of no more rows and characters than these is small.
 const SMALL_HEIGHT: usize = 4;
 const SMALL_LENGTH: usize = 100;
-/// At the ends of some rows of text, fewer blank ones than this are written as empty lines.
+/// A frame is whole too if no more rows than these could be left out, and none has a word.
+const FEW_ROWS: usize = 5;
+/// Among rows of text, fewer blank ones than this are written as empty lines.
 const MANY_BLANKS: usize = 3;
 const MOST_MOVES: usize = 3;
 /// So many of the same blank or line part a title from what stands beside it.
@@ -161,7 +163,7 @@ impl Edits {
             edits.moves.push(found);
         }
         let rows = 0..old.rows.len().max(new.rows.len());
-        let title = rows.clone().find(|&row| has_letters(new.text(row)));
+        let title = rows.clone().find(|&row| has_a_word(new.text(row)));
         edits.beside_title =
             title.and_then(|row| Some((row, change_beside_title(old.text(row), new.text(row))?)));
         let is_changed = |row: &usize| {
@@ -170,19 +172,23 @@ impl Edits {
         };
         let changed: Vec<usize> = rows.clone().filter(is_changed).collect();
         let has_text = |row: &usize| !new.text(*row).is_empty();
-        let new_rows = changed.iter().copied().filter(has_text).count();
-        if 3 * new_rows < 2 * rows.clone().filter(has_text).count() {
-            let runs = changed.chunk_by(|row, next| row + 1 == *next);
-            edits.runs = runs.map(|run| run[0]..run[0] + run.len()).collect();
-            return Some(edits);
+        let kept: Vec<usize> = rows.filter(|row| has_text(row) && !is_changed(row)).collect();
+        let is_mostly_new = changed.iter().copied().filter(has_text).count() >= 2 * kept.len();
+        if is_mostly_new {
+            // It is in one piece, less a title or a footer that has stayed.
+            let piece = *changed.first()?..changed.last()? + 1;
+            edits.beside_title.take_if(|(row, _)| piece.contains(row));
+            edits.runs.push(piece);
+        } else {
+            let is_joined = |row: &usize, next: &usize| {
+                next - row <= MANY_BLANKS && !(row + 1..*next).any(|it| has_text(&it))
+            };
+            edits.runs =
+                changed.chunk_by(is_joined).map(|run| run[0]..run[run.len() - 1] + 1).collect();
         }
-        // A frame that is mostly new is in one piece, less a title or a footer that has stayed.
-        let piece = *changed.first()?..changed.last()? + 1;
-        let has_kept_words =
-            rows.filter(|row| !piece.contains(row)).any(|row| has_letters(new.text(row)));
-        edits.beside_title.take_if(|(row, _)| piece.contains(row));
-        edits.runs.push(piece);
-        has_kept_words.then_some(edits)
+        let is_left_out = |row: &&usize| !is_mostly_new || !edits.runs[0].contains(*row);
+        let spares_words = kept.iter().filter(is_left_out).any(|&row| has_a_word(new.text(row)));
+        (spares_words || (!is_mostly_new && kept.len() > FEW_ROWS)).then_some(edits)
     }
 }
 
@@ -192,8 +198,9 @@ fn is_small(frame: &Frame) -> bool {
         && (0..height).map(|row| frame.text(row).chars().count()).sum::<usize>() <= SMALL_LENGTH
 }
 
-fn has_letters(text: &str) -> bool {
-    text.contains(char::is_alphabetic)
+/// Single letters may be parts of a picture.
+fn has_a_word(text: &str) -> bool {
+    text.split(|it: char| !it.is_alphabetic()).any(|letters| letters.chars().nth(1).is_some())
 }
 
 /// The column after a gap, if a row has changed only from there on and has words before it.
