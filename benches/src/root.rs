@@ -23,7 +23,7 @@ impl Root {
         let sessions = folder.path().join("sessions");
         fs::create_dir(&sessions).expect("a folder");
         fs::write(sessions.join(file), typed).expect("a file");
-        let config = format!("command = {command:?}\nscreen = '80x24'\n{settings}");
+        let config = format!("edition = 2\ncommand = {command:?}\nscreen = '80x24'\n{settings}");
         fs::write(sessions.join("session.toml"), config).expect("a file");
         let root = Self { folder, runner: runner.to_owned() };
         root.run("always");

@@ -96,7 +96,7 @@ impl Corpus {
         let folder = tempfile::tempdir().expect("a scratch folder");
         let path = |below: String| folder.path().join(below);
         fs::create_dir(path("sessions".into())).expect("a folder");
-        write(path("sessions/session.toml".into()), "program = \"maze\"\n");
+        write(path("sessions/session.toml".into()), "edition = 2\nprogram = \"maze\"\n");
         let files = sessions.enumerate().map(|(index, typed)| {
             let files = [
                 path(format!("sessions/s{index:06}.in")),

@@ -12,7 +12,7 @@ fn main() -> ExitCode {
     let mut copy = Command::new("cp");
     copy.args(["-R", "sessions", "snapshots"]).arg(root.path()).current_dir(project());
     assert!(copy.status().expect("cp runs").success());
-    let config = format!("command = ['{}']", binaries.join("maze").display());
+    let config = format!("edition = 2\ncommand = ['{}']", binaries.join("maze").display());
     std::fs::write(root.path().join("sessions/session.toml"), config).expect("a file");
 
     let mut maze = Command::new(binaries.join("session-runner"));

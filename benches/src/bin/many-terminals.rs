@@ -116,7 +116,7 @@ impl Root {
     fn new(binaries: &Path, command: &[&str], typed: &str, count: usize) -> Self {
         let folder = tempfile::tempdir().expect("a scratch folder");
         let root = Self { folder, runner: binaries.join("session-runner") };
-        root.write("sessions/session.toml", &format!("command = {command:?}"));
+        root.write("sessions/session.toml", &format!("edition = 2\ncommand = {command:?}"));
         for index in 0..count {
             root.write(&format!("sessions/{index}.in"), typed);
         }

@@ -23,8 +23,11 @@ fn main() {
             fs::copy(original, root.join(format!("{top}/{index}.{extension}"))).expect("a copy");
         }
     }
-    fs::write(root.join("sessions/session.toml"), format!("command = ['{}']", maze.display()))
-        .expect("a file");
+    fs::write(
+        root.join("sessions/session.toml"),
+        format!("edition = 2\ncommand = ['{}']", maze.display()),
+    )
+    .expect("a file");
 
     let run = |command: &mut Command| {
         time(|| {

@@ -65,7 +65,8 @@ impl StyledLine<'_> {
         let mut columns = 0;
         for &Span { places: Range { start, end }, ref style, reaches_edge } in &self.spans {
             let text = &padded[start..if reaches_edge { self.text.len().max(start) } else { end }];
-            let is_first = memchr::memmem::find(&padded[read_to..], text) == Some(start - read_to);
+            let is_first = start == read_to
+                || memchr::memmem::find(&padded[read_to..], text) == Some(start - read_to);
             columns += width_of(&padded[read_to..start]);
             let mut spaces = text.iter().rev().take_while(|&&byte| byte == b' ').count();
             let is_blank = spaces == text.len();

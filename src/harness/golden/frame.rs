@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::{Event, Mark, Span, StyledLine, describe};
 use crate::harness::support::edition::Edition;
-use crate::harness::support::escape::push_escaped;
+use crate::harness::support::escape::escaped;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Frame {
@@ -37,7 +37,7 @@ pub struct WholeFrames {
 impl WholeFrames {
     /// Tells whether it was written whole.
     pub fn add(&mut self, frame: &Frame, out: &mut String) -> bool {
-        if frame.events.is_empty() && self.last.as_ref() == Some(frame) {
+        if self.last.as_ref() == Some(frame) {
             Mark::NoChange.add_to(out);
             return false;
         }
@@ -47,7 +47,8 @@ impl WholeFrames {
         let add = |note| Mark::Note(note).add_to(out);
         describe(lines, frame.elsewhere.clone(), Edition::Second, add);
         frame.write_events(out);
-        self.last = Some(frame.clone());
+        // What has happened once is not repeated.
+        self.last = frame.events.is_empty().then(|| frame.clone());
         true
     }
 }
@@ -133,9 +134,9 @@ impl Row {
     /// With the column of the cursor.
     fn of(line: StyledLine) -> (Self, Option<usize>) {
         let StyledLine { text, spans, cursor } = line;
-        let mut row = Self::default();
-        push_escaped(&mut row.text, text);
-        let mut columns = Columns::of(text);
+        let mut row = Self { text: escaped(text), spans: Vec::with_capacity(spans.len()) };
+        let cursor = cursor.map(|offset| Columns::of(text, &row.text).of_offset(offset));
+        let mut columns = Columns::of(text, &row.text);
         for span in spans {
             let start = columns.of_offset(span.places.start);
             let end = if span.reaches_edge { EDGE } else { columns.of_offset(span.places.end) };
@@ -144,7 +145,7 @@ impl Row {
                 row.spans.push(Span { places: start..end, ..span });
             }
         }
-        (row, cursor.map(|offset| Columns::of(text).of_offset(offset)))
+        (row, cursor)
     }
 }
 
@@ -158,19 +159,21 @@ struct Columns<'a> {
     text: &'a [u8],
     offset: usize,
     column: usize,
-    escaped: String,
+    has_escapes: bool,
 }
 
 impl<'a> Columns<'a> {
-    fn of(text: &'a [u8]) -> Self {
-        Self { text, offset: 0, column: 0, escaped: String::new() }
+    fn of(text: &'a [u8], escaped: &str) -> Self {
+        Self { text, offset: 0, column: 0, has_escapes: escaped.len() != text.len() }
     }
 
     fn of_offset(&mut self, offset: usize) -> usize {
         let end = offset.min(self.text.len());
-        self.escaped.clear();
-        push_escaped(&mut self.escaped, &self.text[self.offset..end]);
-        self.column += self.escaped.chars().count();
+        let part = &self.text[self.offset..end];
+        self.column += match str::from_utf8(part) {
+            Ok(part) if !self.has_escapes => part.chars().count(),
+            _ => escaped(part).chars().count(),
+        };
         self.offset = end;
         self.column + offset - end
     }

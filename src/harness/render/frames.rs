@@ -68,6 +68,8 @@ impl Frames {
             events.extend((scrolled > 0).then_some(Event::Scrolled(scrolled)));
             let (lines, elsewhere) = styled::lines_of(&page, writer.edition);
             let frame = Frame::of(lines, elsewhere, events);
+            // A flood has millions of spans.
+            drop(page);
             self.repeats.add(&frame, &mut self.whole);
             short.add(frame);
         } else {

@@ -202,7 +202,10 @@ impl Rendering {
 
     /// A part of `text` as a golden would have it.
     pub fn escaped(&self, part: &[u8]) -> String {
-        if self.form == Form::Exact { escaped(part) } else { String::from_utf8_lossy(part).into() }
+        match self.form {
+            Form::Exact => escaped(part),
+            _ => encoding_rs::UTF_8.decode_without_bom_handling(part).0.into(),
+        }
     }
 
     pub fn broken(&self) -> Option<&Broken> {

@@ -1,6 +1,9 @@
 //! Reads a page line by line, with its styles in words.
 
 use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::num::NonZeroU32;
+use std::rc::Rc;
 
 use anstyle::{Color, Effects, Style};
 
@@ -31,6 +34,24 @@ struct Line<'a> {
     text: &'a [u8],
 }
 
+/// The words for each style and link of a page, which its spans share.
+#[derive(Default)]
+struct Wording(BTreeMap<(Style, Option<NonZeroU32>), Rc<str>>);
+
+impl Wording {
+    fn of(&mut self, span: &PageSpan, page: &Page) -> Rc<str> {
+        const MOST_KEPT: usize = 1000;
+        if self.0.len() > MOST_KEPT {
+            self.0.clear();
+        }
+        let words = self.0.entry((span.style, span.link)).or_insert_with(|| {
+            let link = page.link_of(span).map(|address| format!(" {LINK}{}", as_one_word(address)));
+            (words_for(span.style) + &link.unwrap_or_default()).trim_start().into()
+        });
+        Rc::clone(words)
+    }
+}
+
 /// The lines, and the style of all that their spans do not name.
 pub fn lines_of(
     page: &Page,
@@ -43,6 +64,7 @@ pub fn lines_of(
     };
     let mut spans = page.spans.iter().flatten().filter(stands_out).peekable();
     let mut start = 0;
+    let mut wording = Wording::default();
     let lines = page.text.split(|&byte| byte == b'\n').map(move |text| {
         let line = Line { start, text };
         start += text.len() + 1;
@@ -50,7 +72,7 @@ pub fn lines_of(
         let cursor = page.cursor.filter(|it| (line.start..start).contains(&it.at()));
         StyledLine {
             text,
-            spans: line.spans(&own.collect::<Vec<&PageSpan>>(), page),
+            spans: line.spans(&own.collect::<Vec<&PageSpan>>(), |span| wording.of(span, page)),
             cursor: cursor.map(|cursor| line.offset_of(cursor)),
         }
     });
@@ -92,7 +114,11 @@ fn text_of<'a>(span: &PageSpan, page: &'a Page) -> &'a [u8] {
 }
 
 impl Line<'_> {
-    fn spans(&self, own: &[&PageSpan], page: &Page) -> Vec<Span> {
+    fn spans(
+        &self,
+        own: &[&PageSpan],
+        mut words_of: impl FnMut(&PageSpan) -> Rc<str>,
+    ) -> Vec<Span> {
         let width = own.last().map_or(0, |last| self.offset_of(last.end)).max(self.text.len());
         let mut spans: Vec<Span> = Vec::with_capacity(own.len());
         for span in own {
@@ -102,12 +128,8 @@ impl Line<'_> {
             if start == end {
                 continue;
             }
-            let mut words = words_for(span.style);
-            if let Some(address) = page.link_of(span) {
-                words = format!("{words} {LINK}{}", as_one_word(address));
-            }
             let reaches_edge = span.reaches_edge && end > self.text.len();
-            spans.push(Span { places: start..end, style: words.trim_start().into(), reaches_edge });
+            spans.push(Span { places: start..end, style: words_of(span), reaches_edge });
         }
         spans
     }
@@ -134,20 +156,25 @@ fn as_one_word(address: &[u8]) -> String {
 
 pub fn words_for(style: Style) -> String {
     let effects = EFFECTS.iter().filter(|(effect, _)| style.get_effects().contains(*effect));
-    let mut words: Vec<String> = effects.map(|(_, word)| (*word).to_owned()).collect();
-    words.extend(style.get_fg_color().map(name_of));
-    words.extend(style.get_bg_color().map(|colour| format!("on {}", name_of(colour))));
-    words.extend(style.get_underline_color().map(|colour| format!("with {}", name_of(colour))));
-    words.join(" ")
-}
-
-fn name_of(colour: Color) -> String {
-    match colour {
-        Color::Ansi(named) if named.is_bright() => {
-            format!("bright-{}", COLOURS[named.bright(false) as usize])
-        }
-        Color::Ansi(named) => COLOURS[named as usize].to_owned(),
-        Color::Ansi256(numbered) => format!("colour-{}", numbered.0),
-        Color::Rgb(rgb) => format!("#{:02x}{:02x}{:02x}", rgb.0, rgb.1, rgb.2),
+    let mut words: String = effects.flat_map(|(_, word)| [word, " "]).collect();
+    let colours = [
+        ("", style.get_fg_color()),
+        ("on ", style.get_bg_color()),
+        ("with ", style.get_underline_color()),
+    ];
+    for (role, colour) in colours {
+        let _ = match colour {
+            None => continue,
+            Some(Color::Ansi(named)) => {
+                let bright = if named.is_bright() { "bright-" } else { "" };
+                write!(words, "{role}{bright}{} ", COLOURS[named.bright(false) as usize])
+            }
+            Some(Color::Ansi256(numbered)) => write!(words, "{role}colour-{} ", numbered.0),
+            Some(Color::Rgb(rgb)) => {
+                write!(words, "{role}#{:02x}{:02x}{:02x} ", rgb.0, rgb.1, rgb.2)
+            }
+        };
     }
+    words.pop();
+    words
 }

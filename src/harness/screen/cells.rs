@@ -44,7 +44,10 @@ struct OpenSpan {
 
 pub fn row_of(cells: &[Cell]) -> Row {
     let wraps = cells.last().is_some_and(|last| last.flags.contains(Flags::WRAPLINE));
-    let is_unused = |cell: &Cell| is_blank(cell) && blank_style_of(cell).is_plain();
+    let is_unused = |cell: &Cell| {
+        (cell.c == ' ' && has_no_attributes(cell))
+            || (is_blank(cell) && blank_style_of(cell).is_plain())
+    };
     let mut used = cells.len();
     if !wraps {
         used = cells.iter().rposition(|cell| !is_unused(cell)).map_or(0, |last| last + 1);
@@ -84,7 +87,9 @@ fn push_text(text: &mut String, cell: &Cell) {
         text.push(' ');
     } else if !cell.flags.intersects(Flags::WIDE_CHAR_SPACER | Flags::LEADING_WIDE_CHAR_SPACER) {
         text.push(if cell.c == '\t' { ' ' } else { cell.c });
-        text.extend(cell.zerowidth().unwrap_or_default());
+        if let Some(marks) = cell.zerowidth() {
+            text.extend(marks);
+        }
     }
 }
 
@@ -95,6 +100,16 @@ pub fn is_plain(cell: &Cell) -> bool {
         && cell.hyperlink().is_none()
 }
 
+/// The quick test for most cells.
+fn has_no_attributes(cell: &Cell) -> bool {
+    cell.flags.is_empty()
+        && cell.extra.is_none()
+        && matches!(
+            (cell.fg, cell.bg),
+            (ansi::Color::Named(NamedColor::Foreground), DEFAULT_BACKGROUND)
+        )
+}
+
 fn is_blank(cell: &Cell) -> bool {
     let is_space = matches!(cell.c, ' ' | '\t') && cell.zerowidth().is_none_or(<[char]>::is_empty);
     is_space || cell.flags.contains(Flags::HIDDEN)
@@ -103,6 +118,9 @@ fn is_blank(cell: &Cell) -> bool {
 impl Spans {
     /// Blanks go with the text beside them wherever they look like blanks of its style.
     fn add(&mut self, cell: &Cell, start: usize, end: usize) {
+        if self.open.is_none() && has_no_attributes(cell) {
+            return;
+        }
         let has_text = !is_blank(cell);
         let on_blanks = blank_style_of(cell);
         let style = if has_text { style_of(cell, ALL) } else { on_blanks };

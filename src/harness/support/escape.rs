@@ -18,16 +18,18 @@ pub fn push_escaped(text: &mut String, bytes: &[u8]) {
     if is_plain && let Ok(plain) = str::from_utf8(bytes) {
         return text.push_str(plain);
     }
+    let needs_marks = |character: char| {
+        matches!(character, '⟦' | '\u{feff}')
+            || (character.is_control() && !matches!(character, '\n' | '\t'))
+    };
     for chunk in bytes.utf8_chunks() {
-        for character in chunk.valid().chars() {
-            if matches!(character, '⟦' | '\u{feff}')
-                || (character.is_control() && !matches!(character, '\n' | '\t'))
-            {
-                push_marks(text, character.encode_utf8(&mut [0; 4]).as_bytes());
-            } else {
-                text.push(character);
-            }
+        let mut copied = 0;
+        for (at, character) in chunk.valid().match_indices(needs_marks) {
+            text.push_str(&chunk.valid()[copied..at]);
+            push_marks(text, character.as_bytes());
+            copied = at + character.len();
         }
+        text.push_str(&chunk.valid()[copied..]);
         push_marks(text, chunk.invalid());
     }
 }

@@ -10,7 +10,8 @@ pub fn of(character: char) -> usize {
         found.is_some_and(|(first, _)| *first <= point)
     };
     match character {
-        ..='\u{ac}' => 1,
+        // These are most of any screen: ASCII, and the lines and blocks of boxes.
+        ..='\u{ac}' | '\u{2500}'..='\u{259f}' => 1,
         _ if is_in(WIDE) => 2,
         _ if is_in(ZERO) => 0,
         _ => 1,

@@ -1,5 +1,6 @@
 //! The items of a short note, and the names by which they refer to long styles.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fmt::Write;
 use std::rc::Rc;
@@ -26,20 +27,20 @@ pub struct Names {
 
 /// What a note says of a row: all its spans, or only those that have come and gone.
 #[derive(PartialEq)]
-pub struct Restyling {
-    spans: Vec<Span>,
+pub struct Restyling<'a> {
+    spans: Cow<'a, [Span]>,
     keeps_the_rest: bool,
 }
 
-impl Restyling {
-    pub fn between(old: &[Span], new: &[Span]) -> Self {
+impl<'a> Restyling<'a> {
+    pub fn between(old: &[Span], new: &'a [Span]) -> Self {
         let is_in = |spans: &[Span], span: &Span| first_over(spans, span) == Some(span);
         let mut spans: Vec<Span> = new.iter().filter(|span| !is_in(old, span)).cloned().collect();
         let gone = old.iter().filter(|span| first_over(new, span).is_none());
         spans.extend(gone.map(|span| Span { style: PLAIN.into(), ..span.clone() }));
         spans.sort_by_key(|span| span.places.start);
         let keeps_the_rest = spans.len() + 1 < new.len();
-        Self { spans: if keeps_the_rest { spans } else { new.to_vec() }, keeps_the_rest }
+        Self { spans: if keeps_the_rest { spans.into() } else { new.into() }, keeps_the_rest }
     }
 
     pub fn apply_to(&self, spans: &mut Vec<Span>) {
@@ -65,7 +66,7 @@ fn first_over<'a>(spans: &'a [Span], span: &Span) -> Option<&'a Span> {
 impl Names {
     /// Names those styles of a row that need it.
     pub fn introduce(&mut self, restyling: &Restyling, row: usize, out: &mut String) {
-        for Span { style, .. } in &restyling.spans {
+        for Span { style, .. } in restyling.spans.iter() {
             if style.len() > LONGEST_UNNAMED && !self.of_styles.contains_key(style) {
                 let given = self.given_in_row.entry(row).or_default();
                 let name = format!("{}{}", letters_for(*given), row + 1);
@@ -117,7 +118,11 @@ impl Names {
 }
 
 /// What `items` say of a row with this `text`. `names` has the style of each name.
-pub fn read_items(items: &str, text: &str, names: &HashMap<&str, Rc<str>>) -> Option<Restyling> {
+pub fn read_items(
+    items: &str,
+    text: &str,
+    names: &HashMap<&str, Rc<str>>,
+) -> Option<Restyling<'static>> {
     let keeps_the_rest = items.ends_with(AND_THE_REST);
     let mut items =
         if items == PLAIN { "" } else { items.strip_suffix(AND_THE_REST).unwrap_or(items) };
@@ -147,7 +152,7 @@ pub fn read_items(items: &str, text: &str, names: &HashMap<&str, Rc<str>>) -> Op
         let style = names.get(style).cloned().unwrap_or_else(|| style.into());
         spans.push(Span { reaches_edge: places.end == EDGE, places, style });
     }
-    Some(Restyling { spans, keeps_the_rest })
+    Some(Restyling { spans: spans.into(), keeps_the_rest })
 }
 
 /// Words without padding, or a sign or two.
