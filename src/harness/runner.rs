@@ -67,6 +67,7 @@ impl Runner {
     ///
     /// No golden is read or written. The settings are those at the top of `sessions/session.toml`,
     /// unless there is none or it names another program than the one given to [`Runner::new`].
+    /// The text is in the `edition` that the file sets, and otherwise in edition 1.
     ///
     /// ```
     /// use std::io::{BufRead, Write};

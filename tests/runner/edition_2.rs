@@ -215,6 +215,8 @@ fn a_secret_is_not_in_the_golden_but_a_command_is() {
         project.edit("snapshots/a.snap", "40x6", "40x7").run(&[]).exits(1).never_says("ter2");
         project.run(&["--format", "html"]).exits(1).never_says("ter2");
     }
+    let undrawn = keys(&format!("echo Password:; {at_ticks}"), "hunter2<Enter>").under_the_clock();
+    assert!(shown(&undrawn.in_edition_2()).contains("⟦keys <secret><Enter>⟧"));
     let unshown = keys("stty -echo -icanon; head -c3 >/dev/null; stty sane", "dd<Enter>");
     assert!(shown(&unshown.in_edition_2()).contains("⟦keys dd<Enter>⟧"));
 }

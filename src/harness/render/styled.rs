@@ -80,21 +80,26 @@ pub fn lines_of(
 }
 
 /// The colours of most of the text, on a screen that the program has painted all over. Edition 2
-/// takes only text on the commonest background, which does not change as text comes and goes.
+/// counts only words on the commonest background, which changes less as text comes and goes.
 fn base_style_of(page: &Page, edition: Edition) -> Option<Style> {
     if !page.is_painted {
         return None;
     }
-    let width_of = |text: &[u8]| edition.width_of(&String::from_utf8_lossy(text));
     let plain = || page.spans.iter().flatten().filter(|span| span.style.get_effects().is_plain());
+    let own_text = |span: &PageSpan| String::from_utf8_lossy(text_of(span, page));
+    if edition.is_first() {
+        return commonest(
+            plain().map(|span| (span.style, edition.width_of(own_text(span).trim_ascii()))),
+        );
+    }
     let area_of = |span: &PageSpan| {
-        (width_of(text_of(span, page)) + span.end.blanks()).saturating_sub(span.start.blanks())
+        (own_text(span).chars().count() + span.end.blanks()).saturating_sub(span.start.blanks())
     };
-    let background = (!edition.is_first())
-        .then(|| commonest(plain().map(|span| (span.style.get_bg_color(), area_of(span)))))
-        .flatten();
-    let on_it = plain().filter(|span| background.is_none_or(|it| it == span.style.get_bg_color()));
-    commonest(on_it.map(|span| (span.style, width_of(text_of(span, page).trim_ascii()))))
+    let background = commonest(plain().map(|span| (span.style.get_bg_color(), area_of(span))))?;
+    let on_it = plain().filter(|span| span.style.get_bg_color() == background);
+    commonest(on_it.map(|span| {
+        (span.style, own_text(span).matches(|it: char| it.is_ascii_alphanumeric()).count())
+    }))
 }
 
 fn commonest<T: Ord>(amounts: impl Iterator<Item = (T, usize)>) -> Option<T> {

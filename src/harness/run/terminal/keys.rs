@@ -12,7 +12,7 @@ use super::text_wait;
 use super::waiting::patience::AFTER_LONE_ESC;
 use super::waiting::{Asked, Before, WaitGoal};
 use crate::harness::os::pty::LONGEST_LINE;
-use crate::harness::screen::{Code, Key, Modes};
+use crate::harness::screen::{Key, Modes};
 use crate::harness::support::error::Error;
 use crate::harness::transcript::{Action, Echo, Stroke};
 
@@ -123,10 +123,9 @@ impl StepPlayer {
 
     /// Edition 2 writes a step by whether masks were shown, so they must have had time to be drawn.
     fn may_send_a_secret(&self, dialogue: &Dialogue) -> bool {
-        let next = self.rest.front().and_then(Stroke::key);
+        let next = self.rest.front().and_then(Stroke::key).zip(dialogue.watch.window());
         !dialogue.session.settings.edition.is_first()
-            && next.is_some_and(|key| matches!(key.code, Code::Enter | Code::Tab))
-            && dialogue.watch.window().is_some_and(|window| self.secrecy.has_unseen_text(window))
+            && next.is_some_and(|(key, window)| self.secrecy.is_in_doubt(key, window))
     }
 
     fn press(&mut self, dialogue: &mut Dialogue, key: Key, modes: Modes) -> Result<(), Halt> {

@@ -3,11 +3,16 @@
 use std::ops::Range;
 
 use super::waiting::ends_like_a_prompt;
-use crate::harness::screen::{Code, Key, Window};
+use crate::harness::screen::{Code, Key, Row, Window};
 use crate::harness::transcript::{Echo, Secret};
 
 /// One key that shows as a mask, or not at all, is more likely a command.
 const SHORTEST: usize = 2;
+/// So much of the end of a text is looked for on the screen, where a narrow field may cut it.
+const LOOKED_FOR: usize = 6;
+/// What a field for a secret is called, in its own row or just above it.
+const LABELS: [&str; 2] = ["password", "passphrase"];
+const ROWS_ABOVE: usize = 2;
 
 #[derive(Default)]
 pub struct Secrecy {
@@ -20,8 +25,8 @@ pub struct Secrecy {
 struct Text {
     places: Range<usize>,
     length: usize,
-    /// The last two.
     end: String,
+    is_labelled: bool,
     /// How many of them look like a mask themselves.
     masks: usize,
     masks_before: usize,
@@ -61,19 +66,26 @@ impl Secrecy {
         found
     }
 
-    /// Whether text has been typed that `window` shows neither as itself nor as masks.
-    pub fn has_unseen_text(&self, window: &Window) -> bool {
-        self.text.as_ref().is_some_and(|text| {
-            text.length >= SHORTEST
-                && !window.shows(&text.end)
-                && text.new_masks(window) != Some(text.length)
+    /// Whether the `next` key ends a text that `window` shows neither as itself nor as masks.
+    pub fn is_in_doubt(&self, next: Key, window: &Window) -> bool {
+        let text = self.text.as_ref().filter(|_| ends_a_field(next));
+        text.is_some_and(|text| {
+            text.is_unseen(window) && text.new_masks(window) != Some(text.length)
         })
     }
 }
 
+fn ends_a_field(key: Key) -> bool {
+    matches!(key.code, Code::Enter | Code::Tab)
+}
+
 impl Text {
     fn new(place: usize, window: &Window) -> Self {
+        let near = &window.rows[window.cursor.row.saturating_sub(ROWS_ABOVE)..=window.cursor.row];
+        let is_label =
+            |row: &Row| LABELS.iter().any(|label| row.text.to_lowercase().contains(label));
         Self {
+            is_labelled: near.iter().any(is_label),
             places: place..place,
             length: 0,
             end: String::new(),
@@ -92,7 +104,10 @@ impl Text {
         }
         self.places.end = place + 1;
         self.length += 1;
-        self.end = self.end.pop().into_iter().chain([character]).collect();
+        self.end.push(character);
+        if self.length > LOOKED_FOR {
+            self.end.remove(0);
+        }
         self.unshown += 1;
         self.masks += usize::from(Window::is_mask(character));
     }
@@ -103,10 +118,18 @@ impl Text {
         (SHORTEST.max(self.masks + 1)..=self.length).contains(&count).then_some(count)
     }
 
+    fn is_unseen(&self, window: &Window) -> bool {
+        self.length >= SHORTEST && !window.shows(&self.end)
+    }
+
     fn secret(&self, window: &Window, next: Option<Key>) -> Option<Secret> {
+        // Under the clock, a program may not get to draw its masks within a step.
+        if next.is_some_and(ends_a_field) && self.is_labelled && self.is_unseen(window) {
+            return Some(Secret::Certain);
+        }
         if self.new_masks(window).is_some() {
             // Before other keys, it is chance how much has been drawn.
-            let is_drawn = next.is_none_or(|key| matches!(key.code, Code::Enter | Code::Tab));
+            let is_drawn = next.is_none_or(ends_a_field);
             return Some(if is_drawn { Secret::Certain } else { Secret::Suspected });
         }
         let is_unshown = next == Some(Key::ENTER)
