@@ -33,7 +33,7 @@ pub struct Diff {
     /// The two texts, less most of what both begin and end with.
     old: Golden,
     new: Golden,
-    numberings: [Numbering; 2],
+    numberings: Box<[Numbering; 2]>,
     unit: Unit,
     first_changes: Changes,
     /// Equal for diffs that make the same edits, whatever their places and the numbers in their
@@ -82,10 +82,10 @@ impl Diff {
     /// `numbering` is that of `old`.
     pub fn numbered(old: &Golden, new: &Golden, numbering: Numbering, unit: Unit) -> Self {
         let of_new = numbering.counterpart();
-        let mut numberings = [numbering, of_new];
+        let mut numberings = Box::new([numbering, of_new]);
         let mut written_out =
             (unit == Unit::Frames).then(|| repeats::written_out([old, new])).flatten();
-        for ((_, lines), numbering) in written_out.iter_mut().flatten().zip(&mut numberings) {
+        for ((_, lines), numbering) in written_out.iter_mut().flatten().zip(&mut *numberings) {
             numbering.written_out = std::mem::take(lines);
         }
         let [old, new] = written_out
@@ -95,7 +95,7 @@ impl Diff {
             Unit::Lines => lines::differing_part(old.text(), new.text(), CONTEXT),
             Unit::Frames => frames::differing_part(old, new),
         };
-        for numbering in &mut numberings {
+        for numbering in &mut *numberings {
             numbering.skipped = part.lines_before;
         }
         let [old_part, new_part] = [part.old, part.new].map(Golden::new);

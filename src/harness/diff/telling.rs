@@ -136,22 +136,19 @@ fn has_heading(lines: &Lines, piece: &Change) -> bool {
 /// Whether the last of `pieces` is a note with the same styles as before, on a row that has changed.
 fn only_follows_text(lines: &Lines, pieces: &[Change]) -> bool {
     let [earlier @ .., piece] = pieces else { return false };
-    let styles_in = |texts: &[&str]| match texts
-        .first()
-        .filter(|_| texts.len() == 1)
-        .and_then(|text| Mark::parse(text))
-    {
-        Some(Mark::Note(Note::Styles { rows, items, .. })) => {
-            Some((rows, items.into_iter().map(|item| item.style).collect::<Vec<String>>()))
-        }
-        _ => None,
-    };
     let Some(old) = styles_in(&lines.old[piece.old.clone()]) else { return false };
     let first_row = frame_around(lines, piece).start + 1;
     let rows = first_row + old.0.start..first_row + old.0.end;
     let next_changed = earlier.get(earlier.partition_point(|other| other.old.end <= rows.start));
     next_changed.is_some_and(|other| other.old.start < rows.end)
         && styles_in(&lines.new[piece.new.clone()]) == Some(old)
+}
+
+/// The rows and the styles, if `texts` are one note on styles.
+fn styles_in(texts: &[&str]) -> Option<(Range<usize>, Vec<String>)> {
+    let [text] = texts else { return None };
+    let Mark::Note(Note::Styles { rows, items, .. }) = Mark::parse(text)? else { return None };
+    Some((rows, items.into_iter().map(|item| item.style).collect()))
 }
 
 fn texts_of(lines: &Lines, piece: &Change) -> Edit {

@@ -1,5 +1,7 @@
 //! The terminal as tables. Each window is what xterm 379 shows after the same output.
 
+use alacritty_terminal::index::Line;
+use alacritty_terminal::vte::ansi::Handler;
 use anstyle::Effects;
 
 use super::*;
@@ -48,6 +50,25 @@ fn sequences_act_as_in_xterm() {
     ];
     for (case, output, rows) in table {
         assert_eq!(rows_of(&after(output)), rows, "{case}");
+    }
+}
+
+#[test]
+fn a_character_takes_the_width_that_it_is_given_whatever_alacritty_thinks() {
+    for (before, character, width, rows) in [
+        ("ab", 'é', 2, "abéXY|Z||"),
+        ("abcde", 'é', 2, "abcde|éXYZ||"),
+        ("abcde", '漢', 1, "abcde漢|XYZ||"),
+        ("ab字", 'é', 0, "ab字éXY|Z||"),
+    ] {
+        let (replies, _) = std::sync::mpsc::channel();
+        let mut terminal =
+            terminal::Terminal::new(Size { columns: 6, rows: 4 }, Edition::Second, replies);
+        before.chars().for_each(|it| terminal.input(it));
+        terminal.write(character, width);
+        "XYZ".chars().for_each(|it| terminal.input(it));
+        let row = |line: i32| cells::row_of(&terminal.term.grid()[Line(line)][..]).text;
+        assert_eq!((0..4).map(row).collect::<Vec<_>>().join("|"), rows);
     }
 }
 

@@ -4,6 +4,8 @@
 //! makes, and each of its numbers, is part of the released format.
 
 mod change;
+mod edits;
+mod letters;
 mod moves;
 mod reader;
 mod styles;

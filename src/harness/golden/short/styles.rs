@@ -6,6 +6,7 @@ use std::fmt::Write;
 use std::rc::Rc;
 
 use super::change::{Change, PLAIN, range_of, words_for};
+use super::letters::is_letter_or_digit;
 use crate::harness::golden::Span;
 use crate::harness::golden::frame::EDGE;
 use crate::harness::golden::note::{length_of_quoted, number, quoted, unquoted};
@@ -161,7 +162,7 @@ fn reads_well(characters: &[char]) -> bool {
         [] | [' '] | [' ', ' '] => false,
         [_] | [_, _] => true,
         _ => {
-            characters.iter().any(|it| it.is_alphanumeric())
+            characters.iter().any(|it| is_letter_or_digit(*it))
                 && !characters.windows(3).any(|it| it == [' '; 3])
         }
     }
@@ -175,7 +176,7 @@ fn find(characters: &[char], wanted: &[char], from: usize) -> Option<usize> {
 /// The first words of a text in quotes, after a space. Nothing if it has no word.
 fn label_of(characters: &[char]) -> String {
     let text = String::from_iter(characters);
-    let words = text.trim_matches(|character: char| !character.is_alphanumeric());
+    let words = text.trim_matches(|character: char| !is_letter_or_digit(character));
     let words = words.split(' ').filter(|word| !word.is_empty()).collect::<Vec<&str>>().join(" ");
     match words.char_indices().nth(LONGEST_QUOTE) {
         _ if words.is_empty() => String::new(),

@@ -1,40 +1,20 @@
-//! Writes each frame as its changes from the last, or whole where that reads better.
+//! Writes each frame as its edits and notes, or whole.
 
 use std::fmt::Write;
 use std::ops::Range;
 
 use super::change::{Change, PLAIN};
-use super::moves::Move;
+use super::edits::{Edits, MANY_BLANKS};
 use super::styles::{LONGEST_QUOTE, Names, Restyling};
-use crate::harness::golden::frame::{Frame, characters_in};
+use crate::harness::golden::frame::Frame;
 use crate::harness::golden::{CursorPlace, Mark, Note};
 use crate::harness::screen::Size;
-
-/// A frame of no more rows and characters than these is small.
-const SMALL_HEIGHT: usize = 4;
-const SMALL_LENGTH: usize = 100;
-/// A frame is whole too if no more rows than these could be left out, and none has a word.
-const FEW_ROWS: usize = 5;
-/// Among rows of text, fewer blank ones than this are written as empty lines.
-const MANY_BLANKS: usize = 3;
-const MOST_MOVES: usize = 3;
-/// So many of the same blank or line part a title from what stands beside it.
-const GAP: usize = 3;
 
 pub struct ShortFrames {
     text: String,
     /// What is left of the last frame.
     window: Option<Frame>,
     names: Names,
-}
-
-/// How the text of one frame becomes that of the next.
-#[derive(Default)]
-struct Edits {
-    moves: Vec<Move>,
-    /// The row of the title, and the column from which it has changed.
-    beside_title: Option<(usize, usize)>,
-    runs: Vec<Range<usize>>,
 }
 
 impl ShortFrames {
@@ -53,7 +33,7 @@ impl ShortFrames {
     pub fn add(&mut self, mut frame: Frame) {
         match self.window.take() {
             Some(old) if old == frame => Mark::NoChange.add_to(&mut self.text),
-            Some(mut old) if !is_small(&frame) => match Edits::between(&mut old, &frame) {
+            Some(mut old) => match Edits::between(&mut old, &frame) {
                 Some(edits) => {
                     let title = edits.beside_title.map(|(row, _)| row);
                     self.write_edits(edits, &frame);
@@ -61,7 +41,7 @@ impl ShortFrames {
                 }
                 None => self.write_whole(&frame),
             },
-            _ => self.write_whole(&frame),
+            None => self.write_whole(&frame),
         }
         frame.keep_window();
         self.window = Some(frame);
@@ -138,9 +118,12 @@ impl ShortFrames {
             None => self.write(Change::CursorHidden),
             Some((row, column)) => {
                 let line = new.line(row);
-                let is_short = |place: &CursorPlace| matches!(place, CursorPlace::After(text) if text.chars().count() <= LONGEST_QUOTE);
-                let place = line.cursor.map(|offset| line.place_of(offset)).filter(is_short);
-                let place = place.unwrap_or(CursorPlace::Column(column + 1));
+                let place = match line.cursor.map(|offset| line.place_of(offset)) {
+                    Some(CursorPlace::After(text)) if text.chars().count() <= LONGEST_QUOTE => {
+                        CursorPlace::After(text)
+                    }
+                    _ => CursorPlace::Column(column + 1),
+                };
                 Mark::Note(Note::Cursor { row, place }).add_to(&mut self.text);
             }
         }
@@ -150,69 +133,4 @@ impl ShortFrames {
     fn write(&mut self, change: Change) {
         let _ = write!(self.text, "{change}");
     }
-}
-
-impl Edits {
-    /// `None` if `new` is best written whole. The moves are applied to `old`.
-    fn between(old: &mut Frame, new: &Frame) -> Option<Self> {
-        let mut edits = Self::default();
-        while edits.moves.len() < MOST_MOVES
-            && let Some(found) = Move::between(old, new)
-        {
-            found.apply_to(old);
-            edits.moves.push(found);
-        }
-        let rows = 0..old.rows.len().max(new.rows.len());
-        let title = rows.clone().find(|&row| has_a_word(new.text(row)));
-        edits.beside_title =
-            title.and_then(|row| Some((row, change_beside_title(old.text(row), new.text(row))?)));
-        let is_changed = |row: &usize| {
-            old.text(*row) != new.text(*row)
-                && edits.beside_title.is_none_or(|(title, _)| title != *row)
-        };
-        let changed: Vec<usize> = rows.clone().filter(is_changed).collect();
-        let has_text = |row: &usize| !new.text(*row).is_empty();
-        let kept: Vec<usize> = rows.filter(|row| has_text(row) && !is_changed(row)).collect();
-        let is_mostly_new = changed.iter().copied().filter(has_text).count() >= 2 * kept.len();
-        if is_mostly_new {
-            // It is in one piece, less a title or a footer that has stayed.
-            let piece = *changed.first()?..changed.last()? + 1;
-            edits.beside_title.take_if(|(row, _)| piece.contains(row));
-            edits.runs.push(piece);
-        } else {
-            let is_joined = |row: &usize, next: &usize| {
-                next - row <= MANY_BLANKS && !(row + 1..*next).any(|it| has_text(&it))
-            };
-            edits.runs =
-                changed.chunk_by(is_joined).map(|run| run[0]..run[run.len() - 1] + 1).collect();
-        }
-        let is_left_out = |row: &&usize| !is_mostly_new || !edits.runs[0].contains(*row);
-        let spares_words = kept.iter().filter(is_left_out).any(|&row| has_a_word(new.text(row)));
-        (spares_words || (!is_mostly_new && kept.len() > FEW_ROWS)).then_some(edits)
-    }
-}
-
-fn is_small(frame: &Frame) -> bool {
-    let height = frame.text_height();
-    height <= SMALL_HEIGHT
-        && (0..height).map(|row| frame.text(row).chars().count()).sum::<usize>() <= SMALL_LENGTH
-}
-
-/// Single letters may be parts of a picture.
-fn has_a_word(text: &str) -> bool {
-    text.split(|it: char| !it.is_alphabetic()).any(|letters| letters.chars().nth(1).is_some())
-}
-
-/// The column after a gap, if a row has changed only from there on and has words before it.
-/// A clock in a title bar then does not repeat the title in every frame.
-fn change_beside_title(old: &str, new: &str) -> Option<usize> {
-    if old == new || new.ends_with(' ') {
-        return None;
-    }
-    let width = old.chars().count().max(new.chars().count());
-    let pairs = characters_in(old, 0..width).zip(characters_in(new, 0..width));
-    let same: Vec<char> = pairs.take_while(|(old, new)| old == new).map(|(same, _)| same).collect();
-    let is_gap = |gap: &[char]| !gap[0].is_alphanumeric() && gap.iter().all(|it| *it == gap[0]);
-    let gap = same.windows(GAP).rposition(is_gap)?;
-    same[..gap].iter().any(|character| character.is_alphabetic()).then_some(gap + GAP)
 }

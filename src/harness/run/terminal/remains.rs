@@ -20,7 +20,6 @@ pub struct Remains {
 }
 
 /// What a program that was asked to end is doing.
-#[derive(PartialEq)]
 enum Doing {
     Work,
     /// Something may still wake it.
@@ -52,7 +51,9 @@ impl Remains {
         let mut probe = None;
         let mut has_ended = false;
         let mut nap = FIRST_NAP;
-        while started.elapsed() < TO_END_AT_WORK && !interrupt::is_raised() {
+        let mut slept = Duration::ZERO;
+        while slept < TO_END && started.elapsed() < TO_END_AT_WORK && !interrupt::is_raised() {
+            let last_look = Instant::now();
             let is_served =
                 self.clock.as_mut().map_or(Ok(false), |clock| clock.serve(&self.pty, nap))?;
             if !is_served {
@@ -71,12 +72,12 @@ impl Remains {
                 ),
             };
             // A full terminal holds a program up, which then only looks idle.
-            if self.pty.read(&mut [0; 4096])? > 0 {
-                nap = FIRST_NAP;
-            } else if doing == Doing::Nothing
-                || (doing == Doing::Sleep && started.elapsed() > TO_END)
-            {
-                break;
+            let has_printed = self.pty.read(&mut [0; 4096])? > 0;
+            match doing {
+                _ if has_printed => nap = FIRST_NAP,
+                Doing::Work => {}
+                Doing::Sleep => slept += last_look.elapsed(),
+                Doing::Nothing => break,
             }
         }
         Ok(())

@@ -38,9 +38,9 @@ pub const AFTERLIFE: Duration = Duration::from_secs(1);
 /// Where the system does not show whether they are busy, this much silence stands for rest.
 pub const QUIET_AFTERLIFE: Duration = Duration::from_millis(200);
 
-/// How long a stopped program gets after SIGTERM while it sleeps on a timer, and while it is busy.
+/// How long a stopped program gets after SIGTERM to sleep on timers, and in all.
 pub const TO_END: Duration = Duration::from_secs(1);
-pub const TO_END_AT_WORK: Duration = Duration::from_secs(3);
+pub const TO_END_AT_WORK: Duration = Duration::from_secs(5);
 
 /// A program that stays busy gets the answers to its queries after this time.
 pub const LONGEST_HOLD: Duration = Duration::from_millis(400);
