@@ -123,6 +123,10 @@ fn keys_that_are_left_inside_a_step_are_counted() {
         keys(&format!("stty -isig -icanon -echo; head -c{count} >/dev/null; stty sane"), "<C-c*2>")
     };
     assert!(told_apart(interrupts(1), interrupts(2))[0].ends_with("⟦1 key not read⟧\n"));
+    // The second key must not slip in between the program's end and the news of it.
+    let crowd = interrupts(1);
+    (1..8).for_each(|number| _ = crowd.write(&format!("sessions/{number}.keys"), "<C-c*2>"));
+    crowd.run(&["--repeat", "20", "--jobs", "8"]).exits(1).says("8 new");
     let lingers =
         keys("stty -icanon -echo; head -c1 >/dev/null; sleep 0.5; stty sane", "<wait 1s>abc");
     assert!(shown(&lingers.under_the_clock().in_edition_2()).ends_with("⟦2 keys not read⟧\n"));
