@@ -5,7 +5,7 @@
 use std::time::{Duration, Instant};
 
 use super::proc::{ProcFiles, ThreadId};
-use super::{Alarm, Sleeper, hex_after, injection, number_after};
+use super::{Alarm, Sleeper, has_signal, injection, number_after};
 use crate::harness::os::{Owner, Timer};
 
 #[derive(Default)]
@@ -20,11 +20,10 @@ pub struct Alarms {
 /// By the process's `status`. One that catches or blocks every signal, as bash and Go do, has no
 /// special interest in this one.
 pub fn heeds_alarm_signal(status: &str) -> bool {
-    let bit = |signal: libc::c_int| 1 << (signal - 1);
-    ["\nSigCgt:\t", "\nSigBlk:\t"]
-        .into_iter()
-        .filter_map(|label| hex_after(status, label))
-        .any(|set| set & bit(libc::SIGALRM) != 0 && set & bit(libc::SIGXCPU) == 0)
+    let singles_it_out = |set: &str| {
+        has_signal(status, set, libc::SIGALRM) && !has_signal(status, set, libc::SIGXCPU)
+    };
+    singles_it_out("\nSigCgt:\t") || singles_it_out("\nSigBlk:\t")
 }
 
 impl Alarms {

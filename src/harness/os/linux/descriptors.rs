@@ -9,7 +9,7 @@ use super::sockets::Socket;
 use super::text_after;
 use crate::harness::os::pty::Pty;
 
-pub const DEV_TTY: u64 = libc::makedev(5, 0);
+const DEV_TTY: u64 = libc::makedev(5, 0);
 const DEV_PTMX: u64 = libc::makedev(5, 2);
 /// The kernel lets epoll sets nest no deeper.
 const DEEPEST: usize = 5;
@@ -44,7 +44,7 @@ impl<'a> Descriptors<'a> {
         let path = format!("/proc/{}/fd/{descriptor}", self.thread.thread);
         let Ok(file) = fs::metadata(&path) else { return };
         if file.file_type().is_char_device() {
-            self.sources.terminal |= [self.pty.device, DEV_TTY].contains(&file.rdev());
+            self.sources.terminal |= is_terminal(&file, self.pty);
             self.sources.inner_terminals.extend((file.rdev() == DEV_PTMX).then_some(descriptor));
         } else if file.file_type().is_socket() {
             self.sources.sockets.push(Socket { inode: file.ino(), path });
@@ -56,6 +56,10 @@ impl<'a> Descriptors<'a> {
             }
         }
     }
+}
+
+pub fn is_terminal(file: &fs::Metadata, pty: &Pty) -> bool {
+    file.file_type().is_char_device() && [pty.device, DEV_TTY].contains(&file.rdev())
 }
 
 /// The descriptor in one line about an epoll set.

@@ -259,8 +259,11 @@ fn number_after(text: &str, label: &str) -> Option<u64> {
     text_after(text, label)?.split_ascii_whitespace().next()?.parse().ok()
 }
 
-fn hex_after(text: &str, label: &str) -> Option<u64> {
-    u64::from_str_radix(text_after(text, label)?.lines().next()?, 16).ok()
+/// Whether the set after `label` in a `status` file holds the signal.
+fn has_signal(status: &str, label: &str, signal: i32) -> bool {
+    let digits = text_after(status, label).and_then(|rest| rest.lines().next());
+    let bits = digits.and_then(|digits| u64::from_str_radix(digits, 16).ok());
+    bits.is_some_and(|bits| bits >> (signal - 1) & 1 == 1)
 }
 
 fn other_threads_of(process: u32) -> Option<Vec<ThreadId>> {

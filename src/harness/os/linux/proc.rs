@@ -97,6 +97,9 @@ pub fn metadata_of(owner: u32, descriptor: i32) -> Option<Metadata> {
     std::fs::metadata(format!("/proc/{owner}/fd/{descriptor}")).ok()
 }
 
+pub const REMEDY_FOR_NO_COPY: &str =
+    "it needs Linux 5.6 or later, and in Docker --cap-add SYS_PTRACE";
+
 /// A copy of a descriptor of a process. Containers often refuse that.
 pub fn copy_descriptor(process: u32, descriptor: i32) -> Result<OwnedFd, Errno> {
     let process =

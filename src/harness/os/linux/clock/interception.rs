@@ -6,12 +6,13 @@ use std::time::Duration;
 use super::caller::{Caller, Plan};
 use super::calls::{Filter, Kind, kind_of};
 use super::connections::{self, Connections, Use};
-use super::keyboard::{self, Keyboard, Read};
+use super::keyboard::{Keyboard, Read};
 use super::schedule::Schedule;
 use super::time::Time;
 use super::timeouts::{Timeout, WaitsFor, timeout_of};
 use super::timers::{Accepted, TimerCalls, Timers};
 use super::{exec, filters, readings, waits};
+use crate::harness::os::linux::descriptors::is_terminal;
 use crate::harness::os::linux::proc;
 use crate::harness::os::linux::processor::{
     Call, RESTARTS, RESTARTS_UNLESS_HANDLED, is_interruption,
@@ -204,7 +205,7 @@ impl Interception {
             Kind::GetRandom => Some(Plan::Answer(readings::get_random(caller))),
             Kind::CountsInput => {
                 let file = proc::metadata_of(caller.id.thread, caller.int(0))?;
-                keyboard::is_terminal(&file, pty).then(|| self.keyboard.note_count(pty, now))?;
+                is_terminal(&file, pty).then(|| self.keyboard.note_count(pty, now))?;
                 hold_if_spinning(caller, now)
             }
             Kind::Reads { descriptor } => self.plan_read(caller, descriptor, pty),
@@ -259,7 +260,7 @@ impl Interception {
         if file.file_type().is_socket() && index == 0 {
             return self.plan_for_socket(caller, Use::Read);
         }
-        if !keyboard::is_terminal(&file, pty) || index != 0 {
+        if !is_terminal(&file, pty) || index != 0 {
             return None;
         }
         let now = self.time.now;

@@ -1,12 +1,10 @@
 //! Notices when a program looks for a key, and finds the timeout of a read of the terminal.
 
-use std::fs::Metadata;
-use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::time::Duration;
 
 use super::caller::Caller;
 use crate::harness::os::clock::Polls;
-use crate::harness::os::linux::descriptors::{DEV_TTY, Descriptors};
+use crate::harness::os::linux::descriptors::Descriptors;
 use crate::harness::os::linux::proc::{self, ProcFiles};
 use crate::harness::os::linux::{syscall, text_after};
 use crate::harness::os::pty::{Pty, ReadTimer};
@@ -28,10 +26,6 @@ pub enum Read {
     AwaitsKey(Option<Duration>),
     /// It waits this long for more bytes.
     AwaitsMore(Duration),
-}
-
-pub fn is_terminal(file: &Metadata, pty: &Pty) -> bool {
-    file.file_type().is_char_device() && [pty.device, DEV_TTY].contains(&file.rdev())
 }
 
 impl Keyboard {

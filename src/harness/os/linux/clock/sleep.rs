@@ -4,7 +4,7 @@
 //! tells that. And one thread may wake another that has been looked at already. So each must be seen
 //! asleep with the statistics of its runs unchanged since before the first was looked at.
 
-use crate::harness::os::linux::descriptors::Descriptors;
+use crate::harness::os::linux::descriptors::{Descriptors, Sources};
 use crate::harness::os::linux::proc::{self, ProcFiles, ThreadId};
 use crate::harness::os::linux::processor::older_calls::POLL;
 use crate::harness::os::linux::syscall;
@@ -18,14 +18,7 @@ pub struct Sleep {
     pub has_run: bool,
     /// Its `syscall` file, once that has shown it asleep.
     call: Option<String>,
-    awaits: Option<Awaits>,
-}
-
-#[derive(Default)]
-pub struct Awaits {
-    pub terminal: bool,
-    /// The master sides of terminals that the program has made.
-    pub inner_terminals: Vec<i32>,
+    awaits: Option<Sources>,
 }
 
 /// Whether this kernel keeps the statistics.
@@ -70,13 +63,11 @@ impl Sleep {
         files.read(id, "schedstat").is_some_and(|runs| runs == self.runs)
     }
 
-    pub fn awaits(&mut self, id: ThreadId, pty: &Pty) -> &Awaits {
+    pub fn awaits(&mut self, id: ThreadId, pty: &Pty) -> &Sources {
         self.awaits.get_or_insert_with(|| {
             let sleep_in =
                 |call: &String| syscall::sleep_of(&as_first_made(call), Descriptors::new(id, pty));
-            let sources = self.call.as_ref().and_then(sleep_in).map(|sleep| sleep.sources);
-            let sources = sources.unwrap_or_default();
-            Awaits { terminal: sources.terminal, inner_terminals: sources.inner_terminals }
+            self.call.as_ref().and_then(sleep_in).map(|sleep| sleep.sources).unwrap_or_default()
         })
     }
 }

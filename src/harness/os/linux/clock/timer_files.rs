@@ -48,7 +48,7 @@ impl TimerFile {
         copy.and_then(|copy| set_ticks(&copy, self.ticks + ticks)).map_err(|error| {
             Error::new(
                 format_args!("`clock` cannot reach the program's timerfd: {error}"),
-                "it needs Linux 5.6 or later, and in Docker --cap-add SYS_PTRACE",
+                proc::REMEDY_FOR_NO_COPY,
             )
         })
     }

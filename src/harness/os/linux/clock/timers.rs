@@ -10,7 +10,7 @@ use super::caller::{Caller, INVALID, Plan};
 use super::schedule::{Schedule, Sleeper, TimerId};
 use super::time::{Time, Unit};
 use super::timer_files::TimerFile;
-use crate::harness::os::linux::hex_after;
+use crate::harness::os::linux::has_signal;
 use crate::harness::os::linux::proc::{self, ThreadId};
 use crate::harness::os::linux::tracing::{TimerSignal, send_timer_signal};
 use crate::harness::support::error::Result;
@@ -270,6 +270,5 @@ fn setting_with_flags(caller: &Caller) -> Option<Setting> {
 
 fn is_pending(receiver: ThreadId, signal: i32) -> bool {
     let status = proc::read(receiver, "status").unwrap_or_default();
-    let sets = ["\nSigPnd:\t", "\nShdPnd:\t"].map(|label| hex_after(&status, label).unwrap_or(0));
-    (sets[0] | sets[1]) >> (signal - 1) & 1 == 1
+    has_signal(&status, "\nSigPnd:\t", signal) || has_signal(&status, "\nShdPnd:\t", signal)
 }

@@ -156,7 +156,7 @@ impl Tracer {
                 inner_terminal::hand_over(thread.id.process, master).ok_or_else(|| {
                     Error::new(
                         "`clock` cannot reach a terminal that the program has made",
-                        "it needs Linux 5.6 or later, and in Docker --cap-add SYS_PTRACE",
+                        proc::REMEDY_FOR_NO_COPY,
                     )
                 })?;
             }

@@ -14,7 +14,7 @@ use super::random::Stream;
 use super::schedule::{Sleeper, Turn};
 use super::sleep::Sleep;
 use super::spin::Spin;
-use crate::harness::os::linux::hex_after;
+use crate::harness::os::linux::has_signal;
 use crate::harness::os::linux::proc::{self, ThreadId};
 use crate::harness::os::linux::processor::{
     Call, INTERRUPTED, RESTARTS_UNLESS_HANDLED, Registers, is_interruption,
@@ -346,8 +346,7 @@ fn before_signal(thread: &mut Thread, signal: i32) {
     let tracee = Tracee(thread.id.thread);
     if thread.interrupted.is_some() {
         let status = proc::read(thread.id, "status").unwrap_or_default();
-        let has_handler = hex_after(&status, "\nSigCgt:\t").unwrap_or(0) >> (signal - 1) & 1 == 1;
-        thread.interrupted.take_if(|_| has_handler);
+        thread.interrupted.take_if(|_| has_signal(&status, "\nSigCgt:\t", signal));
     } else if let Some(registers) = Registers::of(tracee)
         && registers.result_before_signal() == Some(INTERRUPTED)
     {
