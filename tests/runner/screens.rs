@@ -118,6 +118,13 @@ fn init_asks_for_a_screen() {
 }
 
 #[test]
+fn init_leaves_a_command_of_several_lines_whole() {
+    let project = Project::empty();
+    project.run(&["init", "--", "printf", "one\ntwo\n"]).exits(0);
+    assert_eq!(project.write("sessions/a.in", "").screen(), "one\ntwo\n");
+}
+
+#[test]
 fn a_long_line_with_tabs_arrives_whole() {
     let line = format!("{}\t", "x".repeat(99)).repeat(60) + "\n";
     let project = Project::on_terminal(&["ask", "length"], &line);

@@ -51,13 +51,13 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
         None => format!("command = {}", toml::Value::from(args.command)),
     };
     let screen = if cfg!(feature = "screen") { format!("{SCREEN}\n") } else { String::new() };
-    let config = match args.clock {
-        true => format!("{command}\n{screen}{CLOCK}\n{OTHER_KEYS}"),
-        false => format!("{command}\n{screen}\n{NO_CLOCK}{OTHER_KEYS}"),
+    let settings = match args.clock {
+        true => format!("{screen}{CLOCK}\n{OTHER_KEYS}"),
+        false => format!("{screen}\n{NO_CLOCK}{OTHER_KEYS}"),
     };
-    let in_edition_1 = config;
-    let config = in_edition_1.replacen('\n', &format!("\n{EDITION}\n"), 1);
+    let config = format!("{command}\n{EDITION}\n{settings}");
     // Running `init` again on what an earlier release wrote is no mistake.
+    let in_edition_1 = format!("{command}\n{settings}");
     let earlier =
         [format!("{command}\n{OTHER_KEYS}"), format!("{command}\n{SCREEN}\n{OTHER_KEYS}")];
     let mut alike = earlier.iter().filter(|_| !args.clock).chain([&in_edition_1, &config]);
