@@ -161,6 +161,13 @@ mod tests {
         }
     }
 
+    #[test]
+    fn two_ends_that_share_letters_are_both_hidden() {
+        let random = format!("{:x>14}", &SANDBOX_NAME[SANDBOX_NAME.len() - 3..]);
+        let text = |_: &str| format!("{SANDBOX_NAME}_/{SANDBOX_NAME}");
+        assert_eq!(hidden(&random, text), "[sandbox][sandbox]");
+    }
+
     proptest! {
         #![proptest_config(crate::harness::support::seeded_cases(300))]
 

@@ -35,14 +35,15 @@ impl Tracked {
         Ok(())
     }
 
-    /// The parts must rise, and not overlap.
+    /// The parts must rise. What two of them share belongs to the first.
     pub fn with_replaced(self, parts: Vec<(Range<usize>, String)>) -> Self {
         if parts.is_empty() {
             return self;
         }
         let mut new = Rewrite::of(&self.text, self.places);
         for (part, replacement) in parts {
-            new.leave_out(part).extend(replacement.bytes());
+            let unshared = part.start.max(new.copied)..part.end.max(new.copied);
+            new.leave_out(unshared).extend(replacement.bytes());
         }
         new.finish()
     }
