@@ -1,4 +1,4 @@
-"""Presses the keys of tests/programs in tmux, and compares its screens with the goldens' frames.
+"""Presses the keys of tests/programs in tmux, and compares its screens with the runner's frames.
 
 Run it as `.ci/programs python3 "$PWD/benches/peers/tmux_frames.py"`.
 """
@@ -14,6 +14,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+MANIFEST = Path(__file__).parents[2] / "Cargo.toml"
+RUNNER = ["cargo", "run", "--quiet", "--manifest-path", str(MANIFEST), "--"]
 NAMES = {"bs": "BSpace", "esc": "Escape", "del": "DC"}
 LINES = str.maketrans("lqkxmjtu", "┌─┐│└┘├┤")
 STROKE = re.compile(r"<resize (\d+)x(\d+)>|<([^>*]+)(?:\*(\d+))?>|(.)")
@@ -43,18 +45,20 @@ def press(folder: str, step: str) -> None:
         time.sleep(0.3)
 
 
-def frames_of(golden: str) -> list[tuple[str, str]]:
-    """Each step with the rows that follow it, less the notes."""
-    parts = ["", *re.split(r"(?m)^⟦keys (.*)⟧\n", golden.split("---\n", 2)[2])]
-    frames: list[tuple[str, str]] = []
-    for step, text in zip(parts[::2], parts[1::2]):
-        rows = re.sub(r"(?m)^⟦.*\n", "", text.split("⟦file ")[0])
-        frames.append((step, frames[-1][1] if "⟦no change⟧" in text else rows))
-    return frames
+def frames_of(name: str) -> list[tuple[str, str]]:
+    """Each step with the rows of its whole frame, less the notes."""
+    session = Path(f"sessions/{name}.keys")
+    command = [*RUNNER, "show", str(session), "--frames"]
+    shown = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    # The steps come from the session, since a heading hides a secret.
+    steps = ["", *session.read_text().splitlines()]
+    frames = re.split(r"(?m)^⟦keys .*⟧\n", shown.split("⟦file ")[0])
+    rows = [re.sub(r"(?m)^⟦.*\n", "", frame) for frame in frames]
+    return list(zip(steps, rows, strict=True))
 
 
 def count_equal(name: str, settings: dict[str, Any]) -> tuple[int, int]:
-    frames = frames_of(Path(f"snapshots/{name}.snap").read_text())
+    frames = frames_of(name)
     words = [word.replace("{root}", str(Path.cwd())) for word in settings["command"]]
     columns, rows = settings["screen"].split("x")
     # The last command keeps the window open once the program has ended.
