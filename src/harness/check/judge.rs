@@ -112,7 +112,7 @@ pub fn breakdown(run: &Rendering) -> Option<Breakdown> {
 /// Why the run cannot become a golden: it is broken, or has a crash that its session does not expect.
 pub fn unfitness(run: &Rendering) -> Option<Breakdown> {
     breakdown(run).or_else(|| {
-        let message = run.trace.clone().filter(|_| !run.expects_crash)?;
+        let message = run.unexpected_trace()?.to_owned();
         Some(Breakdown { cause: Broken::Crashed(message), last: last_screen(run) })
     })
 }

@@ -241,6 +241,11 @@ impl Rendering {
         crash::find(self.actions.end_of_input().map_or(after_last_line, |end| &self.text[end..]))
     }
 
+    /// The message of a panic or a traceback, unless the session expects one.
+    pub fn unexpected_trace(&self) -> Option<&str> {
+        self.trace.as_deref().filter(|_| !self.expects_crash)
+    }
+
     /// Of one that can become a golden although the session does not expect it.
     pub fn warning_of_crash(&self) -> Option<Warning> {
         let crash = self.crash().filter(|_| self.trace.is_none())?;

@@ -33,7 +33,7 @@ pub fn of(run: &Rendering, fresh: &FreshGolden) -> Vec<String> {
     if Golden::new(fresh.text()).lines().filter_map(Line::keys).any(|keys| keys.contains(SECRET)) {
         news.push("a secret among its keys, which the golden now leaves out".into());
     }
-    if let Some(message) = run.trace.as_ref().filter(|_| !run.expects_crash) {
+    if let Some(message) = run.unexpected_trace() {
         news.push(format!("a crash, for which it now has `expect_crash = true`: {message}"));
     }
     news

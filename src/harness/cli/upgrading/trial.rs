@@ -135,7 +135,7 @@ fn after_first_run(
     }
     let found = Move {
         text: (!is_stored).then(|| fresh.text().to_owned()),
-        needs_expect_crash: run.trace.is_some() && !run.expects_crash,
+        needs_expect_crash: run.unexpected_trace().is_some(),
         news: news::of(&run, &fresh),
     };
     if is_stored {
