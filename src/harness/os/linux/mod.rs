@@ -204,6 +204,14 @@ impl ProcProbe {
         let children = self.files.read(supervisor, "children")?;
         if self.first_children.as_ref() != Some(&children) {
             text_after(&self.files.read(supervisor, "status")?, "\nState:\tS")?;
+            // Its status says that it sleeps even while it reaps a child. This file is exact.
+            if self
+                .files
+                .read(supervisor, "syscall")
+                .is_some_and(|call| call.starts_with("running"))
+            {
+                return None;
+            }
             self.first_children.get_or_insert_with(|| children.clone());
         }
         processes_in(&children)
