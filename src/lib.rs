@@ -71,10 +71,15 @@
 //! `sessions/NAME.keys` presses keys in an executable, such as `<Down*2><Enter>`, each when the
 //! program waits for it. Its golden has the window after each line of the file, with its colours.
 //!
+//! # Tests as code
+//!
+//! A [`Terminal`] keeps an executable running inside an ordinary `#[test]`, which presses keys,
+//! clicks, and reads the rows and cells of its [`Screen`]. It needs no `sessions/` folder.
+//!
 //! # Features
 //!
-//! All are on by default. `screen` is the terminal emulator, which `.keys` sessions and the `screen`
-//! setting need. `cli` is the command line, and `maze` the game that this project tests itself with.
+//! All are on by default. `screen` is the terminal emulator, which `.keys` sessions, `Terminal`
+//! and the `screen` setting need. `cli` is the command line, and `maze` the game that this project tests itself with.
 
 // The four files that need it say so.
 #![deny(unsafe_code)]
@@ -86,4 +91,5 @@ mod harness;
 #[doc(hidden)]
 pub mod maze;
 
+pub use harness::{Cell, Colour, Finished, Screen, Terminal, TerminalBuilder};
 pub use harness::{Context, Input, Output, Program, Runner, Status};

@@ -42,7 +42,10 @@ mod cli;
 
 mod libtest;
 
+mod live;
+
 mod runner;
 
+pub use live::{Cell, Colour, Finished, Screen, Terminal, TerminalBuilder};
 pub use program::{Context, Input, Output, Program, Status};
 pub use runner::Runner;

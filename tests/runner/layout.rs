@@ -8,7 +8,7 @@ use regex::Regex;
 use crate::project::checkout;
 
 /// Each may import only from those before it.
-const LAYERS: [&str; 17] = [
+const LAYERS: [&str; 18] = [
     "support",
     "screen",
     "os",
@@ -25,6 +25,7 @@ const LAYERS: [&str; 17] = [
     "report",
     "cli",
     "libtest",
+    "live",
     "runner",
 ];
 
@@ -143,7 +144,7 @@ fn insta_similar_and_the_emulator_each_have_one_home() {
     assert!(
         mentioning("", "alacritty_terminal::").iter().all(|it| it.starts_with("harness/screen/"))
     );
-    assert_eq!(mentioning("", r"\binsta::"), ["harness/store/file.rs"]);
+    assert_eq!(mentioning("", r"(?m)^ *(?:[^/ \n].*)?\binsta::"), ["harness/store/file.rs"]);
     assert_eq!(mentioning("", r"\bsimilar::"), ["harness/diff/lines.rs", "harness/diff/words.rs"]);
 }
 

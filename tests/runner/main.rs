@@ -1,6 +1,8 @@
 //! The harness as its users meet it: through the binaries, on scratch projects.
 
 #[cfg(target_os = "linux")]
+mod as_code;
+#[cfg(target_os = "linux")]
 mod at_end;
 #[cfg(target_os = "linux")]
 mod bins;
@@ -32,6 +34,8 @@ mod differences;
 mod edition_2;
 #[cfg(target_os = "linux")]
 mod environment;
+#[cfg(target_os = "linux")]
+mod expectations;
 #[cfg(unix)]
 mod explore;
 #[cfg(unix)]
@@ -39,7 +43,13 @@ mod files;
 #[cfg(unix)]
 mod goldens;
 #[cfg(target_os = "linux")]
+mod hidden_values;
+#[cfg(target_os = "linux")]
 mod in_a_test;
+#[cfg(target_os = "linux")]
+mod includes;
+#[cfg(target_os = "linux")]
+mod input;
 #[cfg(target_os = "linux")]
 mod key_reports;
 #[cfg(target_os = "linux")]

@@ -132,8 +132,8 @@ fn prune_removes_the_drafts_of_a_killed_run_but_not_of_a_live_one() {
 #[test]
 fn a_report_never_takes_the_place_of_a_session_or_golden() {
     let project = passing();
-    let before = project.contents_of("");
-    for file in ["sessions/a.in", "snapshots/a.snap", "sessions/session.toml"] {
+    let before = project.write("login.steps", "x").contents_of("");
+    for file in ["sessions/a.in", "login.steps", "snapshots/a.snap", "sessions/session.toml"] {
         project.run(&["--format", "json", "--out", file]).exits(2).says("--out");
     }
     assert!(project.contents_of("") == before);

@@ -180,3 +180,52 @@ fn keys_for_a_program_that_never_rests_are_kept_and_said_to_be_late() {
     record_typed_ahead(&project, "\x1b[B\n").exits(1).says("so it got 2 keys late");
     assert_eq!(project.read("sessions/b.keys"), "<Down>\n<Enter>\n");
 }
+
+/// Records `b`, typing each text once the one before it has been drawn. Gives all that was drawn.
+#[cfg(target_os = "linux")]
+fn record_in_turns(project: &Project, turns: &[(&str, &str)]) -> (Run, String) {
+    use std::io::{Read, Write};
+
+    let (mut command, mut person) = at_a_terminal(project);
+    let recorder = command.stderr(std::process::Stdio::piped()).spawn().unwrap();
+    drop(command);
+    let mut drawn = Vec::new();
+    for (shown, typed) in turns {
+        while !String::from_utf8_lossy(&drawn).contains(shown) {
+            let mut buffer = [0; 4096];
+            let length = person.read(&mut buffer).expect(shown);
+            drawn.extend(&buffer[..length]);
+        }
+        person.write_all(typed.replace('^', "\x1b[").as_bytes()).unwrap();
+    }
+    let _ = person.read_to_end(&mut drawn);
+    (recorder.wait_with_output().unwrap().into(), String::from_utf8(drawn).unwrap())
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn clicks_are_saved_by_text_where_that_replays_equal_and_nothing_is_dropped_silently() {
+    // Only in the second row does it show which column was clicked.
+    let script = r"stty raw -echo; printf '\033[?1000;1006;2004;1004h\033[>1u[ Save ] Open  Open\r\nexact\r\n'
+        while got=$(dd bs=99 count=1 status=none | tr -d '\033'); do
+            case $got in *';1'[Mm]) printf . ;; *) printf %s $got ;; esac
+        done";
+    let waits = regex::Regex::new(r"<wait \S+>").unwrap();
+    for settings in ["", "clock = true\ntimeout = 300"] {
+        let project =
+            Project::executable(&["sh", "-c", script], "").in_edition_2().with_config(settings);
+        let done = "^<0;3;1M^<0;3;1m^<2;11;1M^<2;11;1m^<0;1;2M^<0;1;2m^<65;3;1M^<65;3;1M^<0;200;1M^<0;200;1m\
+                    ^200~a\rb^201~^O^13;2u^97;9u^93;5u";
+        let (run, drawn) = record_in_turns(&project, &[("\x1b[>1u", done)]);
+        run.exits(0).says("200,1 is outside the window").says("[97;9u, which has no name");
+        assert_eq!(
+            waits
+                .replace_all(&project.read("sessions/b.keys"), "")
+                .trim_start()
+                .replace("<wheel-down 3,1><wheel-down 3,1>", "<wheel-down 3,1*2>"),
+            "<click \"Save\">\n<right-click 11,1>\n<click 1,2>\n<wheel-down 3,1*2>\n<paste \"a\\nb\">\n<blur>\n<S-Enter>\n"
+        );
+        assert!(drawn.contains("\x1b[?1000l\x1b[?1006l\x1b[?2004l\x1b[?1004l\x1b[<u"), "{drawn:?}");
+        project.run(&["b"]).exits(0);
+    }
+}

@@ -115,3 +115,31 @@ fn a_binary_file_shows_as_its_size_and_hash_unless_it_is_named_itself() {
     project.configure(r"filters = [{ pattern = ', sha256 \w+', replace = '' }]");
     assert!(project.screen().contains("⟦binary: 1 byte⟧"));
 }
+
+#[test]
+fn shared_files_are_copied_in_before_the_sessions_own() {
+    let project = Project::shell("cat a sub/b c; echo changed >sub/b", "")
+        .with_config("sandbox = true\ncopy = ['fixtures/repo', 'fixtures/c']");
+    project.write("fixtures/repo/a", "shared\n").set_mode("fixtures/repo/a", 0o444);
+    project
+        .write("fixtures/repo/sub/b", "b\n")
+        .write("fixtures/c", "c\n")
+        .write("sessions/a.files/a", "own\n");
+    assert_eq!([project.screen(), project.read("fixtures/repo/sub/b")], ["own\nb\nc\n", "b\n"]);
+
+    project.edit("sessions/session.toml", "fixtures/c", "fixtures/d");
+    project
+        .run(&[])
+        .exits(1)
+        .says("sessions/session.toml:3: `fixtures/d` in `copy` is no file or folder");
+    project
+        .edit("sessions/session.toml", "fixtures/d", "/")
+        .run(&[])
+        .exits(1)
+        .says("holds the sandbox itself");
+    project
+        .edit("sessions/session.toml", "true", "false")
+        .run(&[])
+        .exits(2)
+        .says("session.toml:3: `copy` needs a sandbox");
+}

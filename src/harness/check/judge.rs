@@ -11,7 +11,7 @@ use crate::harness::golden::{Golden, Mark};
 use crate::harness::render::{FreshGolden, Rendering};
 use crate::harness::store::{Stored, StoredGolden};
 use crate::harness::support::text_file::{last_line, line_after};
-use crate::harness::support::visible::excerpt;
+use crate::harness::support::visible::{excerpt, visible};
 use crate::harness::transcript::{Broken, Form};
 
 /// How much of the end of a broken run's screen is kept.
@@ -191,6 +191,7 @@ pub fn typed_line(run: &Rendering, number: usize) -> Option<LastLine> {
         number: run.actions.line_number(index),
         text,
         prompt: excerpt(&prompt, LONGEST_QUOTE),
+        included: run.actions.log()[index].included.as_deref().map(visible),
     })
 }
 

@@ -86,6 +86,8 @@ pub struct LastLine {
     /// `None` for a line typed with echo off, which stays out of logs.
     pub text: Option<String>,
     pub prompt: String,
+    /// The `file:line` of the last included step that it came to.
+    pub included: Option<String>,
 }
 
 /// The kinds of outcome that users are told of.

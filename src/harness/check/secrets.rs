@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use crate::harness::golden::{Golden, Line, Mark, Picture};
-use crate::harness::render::{Rendering, heading_without_secret};
-use crate::harness::transcript::Form;
+use crate::harness::render::{Rendering, heading_without_secret, hidden_in};
+use crate::harness::transcript::{Form, HiddenValue};
 
 /// What a report has in the place of a typed line or step.
 #[cfg(feature = "cli")]
@@ -19,12 +20,14 @@ pub struct Secrets {
     /// With the heading to show in its place.
     hidden: HashMap<String, Mark>,
     open: HashSet<String>,
+    values: Vec<Arc<HiddenValue>>,
 }
 
 impl Secrets {
     pub fn of<'a>(runs: impl IntoIterator<Item = &'a Rendering>) -> Self {
         let mut secrets = Self::default();
         for run in runs.into_iter().filter(|run| run.form == Form::Frames) {
+            secrets.values.extend(run.hidden_values.iter().cloned());
             for index in 0..run.actions.typed().len() {
                 let heading = Mark::keys(run.actions.text(index));
                 if !run.is_secret(index) {
@@ -43,8 +46,16 @@ impl Secrets {
         secrets
     }
 
-    /// A golden with the same lines, less the keys in the headings that may hold a secret.
+    /// A golden with the same lines, less the values of `<env>` and the keys that may be a secret.
     pub fn hide_in<'g>(&self, golden: &'g Golden) -> Cow<'g, Golden> {
+        let golden = self.hide_in_headings(golden);
+        if self.values.is_empty() {
+            return golden;
+        }
+        Cow::Owned(Golden::new(hidden_in(golden.text(), &self.values)))
+    }
+
+    fn hide_in_headings<'g>(&self, golden: &'g Golden) -> Cow<'g, Golden> {
         if golden.step_starts().next().is_none() {
             return Cow::Borrowed(golden);
         }

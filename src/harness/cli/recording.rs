@@ -3,9 +3,9 @@
 use super::app::Exit;
 use super::suggest;
 use crate::harness::check::{Breakdown, Disagreement, Verdict, judge};
-use crate::harness::corpus::{GoldenKind, Root, Script, Session};
+use crate::harness::corpus::{GoldenKind, Root, Script, Session, script};
 use crate::harness::diff::Extent;
-use crate::harness::render::Rendering;
+use crate::harness::render::{FreshGolden, Rendering};
 use crate::harness::report::{Console, Evidence, Explanation, Sides, failure};
 use crate::harness::run::Engine;
 use crate::harness::store;
@@ -62,7 +62,7 @@ impl Recording<'_> {
             &session.source(),
             Script::MAX_SIZE,
         )?;
-        let script = session.script_of(&lines)?;
+        let script = session.script_of(self.engine.root(), &lines)?;
         let replay = self.engine.play(session, script.clone())?;
         if let Some(how) = judge::disagreement(run, &replay, 2) {
             // The person saw colours, and lines are replayed with NO_COLOR. That may be all.
@@ -81,15 +81,68 @@ impl Recording<'_> {
                 return Ok(Some(Fault::ReplayDisagrees { how: Box::new(how), suggested_filters }));
             }
         }
-        self.save(&replay)?;
+        let mut lines = script::lines_of(run.actions.input());
+        let replay = self.write_clicks_by_text(&mut lines, replay)?;
+        self.save(&script::text_of(&lines), &replay)?;
         Ok(None)
     }
 
-    fn save(&self, replay: &Rendering) -> Result<()> {
-        let Self { console, session, run, .. } = self;
+    /// A click on a text goes to its middle, so it is written so only where a replay shows the same.
+    fn write_clicks_by_text(
+        &self,
+        lines: &mut Vec<String>,
+        mut replay: Rendering,
+    ) -> Result<Rendering> {
+        let rewordings = &self.run.actions.rewordings;
+        let of_each_step: Vec<&[(usize, String)]> =
+            rewordings.chunk_by(|one, next| one.0 == next.0).collect();
+        if of_each_step.len() > 1
+            && let Some(all) =
+                self.reword(lines, &replay, of_each_step.iter().map(|step| &step[0]))?
+        {
+            return Ok(all);
+        }
+        for candidates in of_each_step {
+            for candidate in candidates {
+                if let Some(better) = self.reword(lines, &replay, [candidate])? {
+                    replay = better;
+                    break;
+                }
+            }
+        }
+        Ok(replay)
+    }
+
+    /// Gives some of `lines` other texts and returns their run, if only its headings differ from `run`.
+    fn reword<'t>(
+        &self,
+        lines: &mut Vec<String>,
+        run: &Rendering,
+        texts: impl IntoIterator<Item = &'t (usize, String)>,
+    ) -> Result<Option<Rendering>> {
+        let mut reworded = lines.clone();
+        texts.into_iter().for_each(|(index, text)| reworded[*index].clone_from(text));
+        let script = self.session.script_of(self.engine.root(), &script::text_of(&reworded))?;
+        let other = self.engine.play(&self.session, script)?;
+        let frames_of = |run: &Rendering| -> Vec<String> {
+            let golden = FreshGolden::of(run).golden;
+            golden
+                .lines()
+                .map(|line| if line.keys().is_some() { "" } else { line.text }.into())
+                .collect()
+        };
+        if judge::unfitness(&other).is_some() || frames_of(run) != frames_of(&other) {
+            return Ok(None);
+        }
+        *lines = reworded;
+        Ok(Some(other))
+    }
+
+    fn save(&self, input: &str, replay: &Rendering) -> Result<()> {
+        let Self { console, session, .. } = self;
         let root = self.engine.root();
         // Both are written before either takes its place.
-        let lines = root.draft(&session.source(), &[run.actions.input()])?;
+        let lines = root.draft(&session.source(), &[input])?;
         let golden = store::draft(root, session, GoldenKind::Accepted, &replay.golden_text())?;
         if self.replaces {
             lines.replace()?;

@@ -6,11 +6,13 @@ pub mod keys_file;
 pub mod names;
 mod other_program;
 pub mod placeholders;
+mod resolve;
 mod root;
 pub mod script;
 mod session;
 
 pub use other_program::OtherProgram;
+pub use resolve::Resolver;
 pub use root::{GoldenKind, Root};
 pub use script::Script;
 pub use session::Session;

@@ -8,6 +8,8 @@ pub const KEYS_EXTENSION: &str = "keys";
 /// The spellings of a session file's extension.
 pub const EXTENSIONS: [&str; 7] =
     [USUAL_EXTENSION, KEYS_EXTENSION, "IN", "In", "iN", "KEYS", "Keys"];
+/// How the name of a file of shared steps ends.
+pub const STEPS_SUFFIX: &str = ".steps";
 /// How the name of a folder of sandbox files ends.
 pub const FILES_SUFFIX: &str = ".files";
 

@@ -92,7 +92,9 @@ impl Driver for Script {
             Contents::Lines(text) => {
                 text[self.given..].trim_end_matches('\n').split_terminator('\n').count()
             }
-            Contents::Steps(steps) => steps.len() - self.given,
+            Contents::Steps(steps) => {
+                steps[self.given..].iter().filter(|it| !it.is_check()).count()
+            }
         }
     }
 }

@@ -4,10 +4,10 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use super::config::Settings;
-use super::{GoldenKind, Root, Script, keys_file, names};
+use super::{GoldenKind, Resolver, Root, Script, keys_file, names};
 use crate::harness::screen::Size;
 use crate::harness::support::error::{Error, Result};
-use crate::harness::transcript::{KeyStep, Stroke};
+use crate::harness::transcript::KeySteps;
 
 #[derive(Clone)]
 pub struct Session {
@@ -73,11 +73,11 @@ impl Session {
             );
             return Err(Error::new(cause, "rename the file"));
         }
-        self.script_of(&root.read_text(&self.source(), Script::MAX_SIZE)?)
+        self.script_of(root, &root.read_text(&self.source(), Script::MAX_SIZE)?)
     }
 
     /// What `script` gives if the session's file holds `text`.
-    pub fn script_of(&self, text: &str) -> Result<Script> {
+    pub fn script_of(&self, root: &Root, text: &str) -> Result<Script> {
         if !self.is_keys() {
             return Ok(Script::of_text(text));
         }
@@ -90,19 +90,14 @@ impl Session {
                 "set `command` or `bin` for it in session.toml, or write it as a .in file of lines",
             ));
         }
-        let steps = keys_file::parse(text, &self.source())?;
-        let waits_a_time =
-            |step: &&KeyStep| step.strokes.iter().any(|it| matches!(it, Stroke::Wait(_)));
-        if let Some(step) =
-            steps.iter().find(waits_a_time).filter(|_| self.settings.clock.is_none())
-        {
-            let error = Error::new(
-                "a wait for a time needs `clock`, since real time is never exact",
-                r#"set `clock = true` in session.toml, or write <wait "text">"#,
-            );
-            return Err(error.at(&format!("{}:{}", self.source(), step.line)));
-        }
-        Ok(Script::of_steps(steps))
+        let source = self.source();
+        let file = Root::session_file(&self.name, self.extension);
+        let mut resolver = Resolver::new(root, &self.settings, names::split_folder(&file).0);
+        let steps = keys_file::parse(text, &source)?.into_iter().map(|step| {
+            let line = step.line;
+            resolver.resolve(step).map_err(|error| error.at(&format!("{source}:{line}")))
+        });
+        Ok(Script::of_steps(steps.collect::<Result<KeySteps>>()?))
     }
 
     /// The different programs of `sessions`, in the words of a report.

@@ -27,7 +27,7 @@ pub fn golden_text(
     let session = Session { name, extension, settings };
     // Read like a file, since `include_str!` may bring a BOM or CR LF.
     let typed = text_file::text_of(typed.as_bytes(), &session.source(), Script::MAX_SIZE)?;
-    let script = session.script_of(&typed)?;
+    let script = session.script_of(root, &typed)?;
     let engine = Engine::new(root, MostAtOnce::for_jobs(Some(1)), [&session])?.for_cargo_test();
     let run = engine.play(&session, script)?;
     for warning in unused.iter().chain(&run.warnings) {

@@ -20,6 +20,8 @@ static CHANGES: Mutex<Option<Changes>> = Mutex::new(None);
 struct Changes {
     usual_modes: Termios,
     may_hide_cursor: bool,
+    /// What turns off the modes that have been set.
+    undo: String,
 }
 
 /// The terminal is raw for as long as this lives. The caller sees to it that signals are caught.
@@ -36,7 +38,7 @@ impl RawTerminal {
         let mut raw = usual_modes.clone();
         raw.make_raw();
         tcsetattr(stdin(), OptionalActions::Now, &raw).map_err(failed)?;
-        *changes = Some(Changes { usual_modes, may_hide_cursor: false });
+        *changes = Some(Changes { usual_modes, may_hide_cursor: false, undo: String::new() });
         let typed_ahead = rustix::io::ioctl_fionread(stdin()).unwrap_or(0) as usize;
         Ok(Self { typed_ahead: typed_ahead.into() })
     }
@@ -46,6 +48,14 @@ impl RawTerminal {
         if let Some(changes) = lock(&CHANGES).as_mut() {
             changes.may_hide_cursor = true;
             write(text.as_bytes());
+        }
+    }
+
+    /// Writes `sequences`, and has `undo` written however the runner ends.
+    pub fn set_modes(&self, sequences: &str, undo: String) {
+        if let Some(changes) = lock(&CHANGES).as_mut() {
+            changes.undo = undo;
+            write(sequences.as_bytes());
         }
     }
 
@@ -89,7 +99,8 @@ pub fn without_echo<T>(read: impl FnOnce() -> T) -> T {
 }
 
 pub fn restore() {
-    if let Some(Changes { usual_modes, may_hide_cursor }) = lock(&CHANGES).take() {
+    if let Some(Changes { usual_modes, may_hide_cursor, undo }) = lock(&CHANGES).take() {
+        write(undo.as_bytes());
         if may_hide_cursor {
             write(SHOW_CURSOR);
         }

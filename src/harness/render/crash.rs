@@ -68,6 +68,8 @@ const TRACES: [(&str, &str); 10] = [
 ];
 /// The first so many cannot be mistaken, and count even if the program goes on or ends well.
 const UNMISTAKABLE: usize = 4;
+/// The line that has such a text is seldom longer.
+pub const LONGEST_SIGN: usize = 256;
 /// So much output on each side of such a text is read for its message.
 const AROUND_A_TRACE: usize = 8 << 10;
 

@@ -25,7 +25,7 @@ impl Events {
             settings.into_iter().filter(|it| last.settings.get(it) != now.settings.get(it))
         {
             let mut value = now.settings.get(&setting).map_or(Vec::new(), |value| value.to_vec());
-            if matches!(setting, Setting::Title | Setting::Clipboard | Setting::Selection) {
+            if setting.is_text() {
                 filters.apply(&mut value, [])?;
             }
             let told = self.told.entry(setting).or_default();
@@ -40,7 +40,13 @@ impl Events {
         Ok(events)
     }
 
-    /// The same as lines of a golden.
+    /// For a frame that is left out. What it has set is told with the next.
+    pub fn pass_over(&mut self, now: &Extras) {
+        let last = Arc::make_mut(&mut self.last);
+        (last.bells, last.flashes) = (now.bells, now.flashes);
+    }
+
+    /// Those of `up_to` as lines of a golden.
     pub fn write_up_to(
         &mut self,
         now: &Arc<Extras>,

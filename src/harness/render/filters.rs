@@ -1,20 +1,21 @@
-//! Takes what varies out of a text: the sandbox's path, what `filters` match, and thread ids.
+//! Takes what varies out of a text: the values of `<env>`, the sandbox's path, what `filters`
+//! match, and thread ids.
 
 use std::cell::RefCell;
 use std::mem;
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use regex::bytes::Regex;
 
-use super::sandbox_path;
+use super::{hidden_values, sandbox_path};
 use crate::harness::corpus::config::Settings;
 use crate::harness::corpus::placeholders::SANDBOX_SHOWN;
 use crate::harness::support::error::Result;
 use crate::harness::transcript::filter::{Deadline, Filter};
 use crate::harness::transcript::pattern::Patterns;
 use crate::harness::transcript::tracked::Tracked;
-use crate::harness::transcript::{Actions, Form, SandboxPaths};
+use crate::harness::transcript::{Actions, Form, HiddenValue, SandboxPaths, Unshowable};
 
 /// Rust's panics give each thread an id, which differs on every run.
 static THREAD_ID: LazyLock<Regex> =
@@ -22,6 +23,7 @@ static THREAD_ID: LazyLock<Regex> =
 
 /// The filters of one run, which share one deadline.
 pub struct Filters<'a> {
+    values: &'a [Arc<HiddenValue>],
     /// Edition 1 hides the sandbox with filters, and edition 2 by its paths.
     first: Vec<Filter>,
     sandbox: Option<&'a SandboxPaths>,
@@ -33,10 +35,18 @@ pub struct Filters<'a> {
 impl<'a> Filters<'a> {
     pub fn new(settings: &'a Settings) -> Self {
         let deadline = Deadline::after(settings.timeout).into();
-        Self { first: Vec::new(), sandbox: None, settings, last: None, deadline }
+        Self { values: &[], first: Vec::new(), sandbox: None, settings, last: None, deadline }
     }
 
-    pub fn hide_sandbox(&mut self, sandbox: &'a SandboxPaths, form: Form) -> Result<()> {
+    pub fn hiding(settings: &'a Settings, unshowable: &'a Unshowable, form: Form) -> Result<Self> {
+        let mut filters = Self { values: &unshowable.values, ..Self::new(settings) };
+        if let Some(sandbox) = &unshowable.sandbox {
+            filters.hide_sandbox(sandbox, form)?;
+        }
+        Ok(filters)
+    }
+
+    fn hide_sandbox(&mut self, sandbox: &'a SandboxPaths, form: Form) -> Result<()> {
         if !self.settings.edition.is_first() {
             self.sandbox = Some(sandbox);
             return Ok(());
@@ -89,6 +99,7 @@ impl<'a> Filters<'a> {
     }
 
     fn applied_to(&self, mut tracked: Tracked, is_screen: bool) -> Result<Tracked> {
+        tracked = hidden_values::hide(tracked, self.values, is_screen);
         if let Some(sandbox) = self.sandbox {
             tracked = sandbox_path::hide(tracked, sandbox, is_screen);
         }
@@ -99,7 +110,8 @@ impl<'a> Filters<'a> {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.first.is_empty()
+        self.values.is_empty()
+            && self.first.is_empty()
             && self.sandbox.is_none()
             && self.settings.filters.is_empty()
             && self.last.is_none()

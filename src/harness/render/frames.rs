@@ -38,15 +38,23 @@ impl Frames {
         Mark::Screen(size).add_to(&mut frames.whole);
         let mut headings = Vec::new();
         for (index, step) in actions.typed().iter().enumerate() {
-            frames.add(screens.at(step.place)?, writer)?;
+            let shot = screens.at(step.place)?;
+            if index > 0 || !actions.begins_included {
+                frames.add(shot, writer)?;
+            } else {
+                // A reader of the golden cannot tell a frame that is left out from an empty one.
+                frames.repeats.add(&Frame::default(), &mut frames.whole);
+            }
             headings.push(frames.whole.len());
             Mark::keys(actions.text(index)).add_to(&mut frames.whole);
             if let Some(short) = &mut frames.short {
                 short.add_heading(&heading_without_secret(actions, index));
             }
             for &(place, moment) in &step.moments {
-                if let Moment::Resize(size) = moment {
-                    screens.resize_at(place, size)?;
+                match moment {
+                    Moment::Resize(size) => screens.resize_at(place, size)?,
+                    Moment::LeftOut => frames.events.pass_over(&screens.at(place)?.window.extras),
+                    Moment::BeforeEnter => {}
                 }
             }
         }
@@ -85,17 +93,22 @@ impl Frames {
     }
 }
 
-/// The heading of a step in edition 2. One with a secret keeps only the keys that type no text.
+/// The heading of a step in edition 2. One with a secret keeps only what types no text.
 pub fn heading_without_secret(actions: &Actions, index: usize) -> Mark {
     let written = actions.text(index);
     if !matches!(actions.log()[index].what, Done::Step { secret: Some(Secret::Certain), .. }) {
         return Mark::keys(written);
     }
     let steps = keys_file::parse(written, "").unwrap_or_default();
-    let keys = steps.iter().flat_map(|step| &step.strokes).filter_map(Stroke::key);
+    let strokes = steps.iter().flat_map(|step| &step.strokes);
     let is_text = |key: Key| key.text().is_some() || key.code == Code::Backspace;
-    let mut names: Vec<String> =
-        keys.map(|key| if is_text(key) { SECRET.into() } else { format!("<{key}>") }).collect();
+    let name_of = |stroke: &Stroke| match stroke {
+        Stroke::Press(key) if is_text(*key) => Some(SECRET.into()),
+        Stroke::Paste(_) => Some(SECRET.into()),
+        Stroke::Wait(_) | Stroke::WaitFor(_) | Stroke::Expect(_) => None,
+        _ => Some(format!("<{stroke}>")),
+    };
+    let mut names: Vec<String> = strokes.filter_map(name_of).collect();
     names.dedup_by(|next, name| next == name && name == SECRET);
     Mark::keys(&names.concat())
 }

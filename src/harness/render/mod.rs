@@ -6,9 +6,11 @@ mod exact;
 mod filters;
 mod frames;
 mod fresh;
+mod hidden_values;
 mod page;
 pub mod painted;
 mod picture;
+mod pieces;
 #[cfg(test)]
 mod samples;
 mod sandbox_path;
@@ -20,6 +22,7 @@ mod tests;
 mod view;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use crate::harness::corpus::config::Settings;
 use crate::harness::golden::{ShortFrames, TYPED};
@@ -27,19 +30,20 @@ use crate::harness::screen::{Emulator, Leftover, Shots, Size};
 use crate::harness::support::edition::Edition;
 use crate::harness::support::escape::{MARK_SIZE, escaped, escaped_size};
 use crate::harness::transcript::{
-    Actions, Broken, Contents, Ending, Form, MAX_GOLDEN, Medium, SandboxFile, SandboxPaths, Timing,
-    Transcript, Warning,
+    Actions, Broken, Contents, Ending, Form, HiddenValue, MAX_GOLDEN, Medium, SandboxFile, Timing,
+    Transcript, Unshowable, Warning,
 };
 use crash::Crash;
 use filters::Filters;
 use frames::Frames;
 pub use frames::heading_without_secret;
 pub use fresh::FreshGolden;
+pub use hidden_values::hidden_in;
 use picture::Writer;
 use screens::{Replay, Screens};
 use scrollback::Scrollback;
 pub use styled::{LINK, words_for};
-pub use view::{rows_that_differ, view_of};
+pub use view::{filtered_window, frame_of, rows_that_differ, view_of};
 
 /// From this many escape codes and carriage returns on, an exact golden is hard to read.
 const MANY_CODES: usize = 4;
@@ -67,6 +71,8 @@ pub struct Rendering {
     pub trace: Option<String>,
     pub expects_crash: bool,
     pub files: Vec<SandboxFile>,
+    /// For an older golden, which may still show them.
+    pub hidden_values: Vec<Arc<HiddenValue>>,
     pub warnings: BTreeSet<Warning>,
     pub timing: Option<Timing>,
 }
@@ -77,7 +83,7 @@ struct Raw {
     medium: Medium,
     screen: Option<Size>,
     shots: Option<Shots>,
-    sandbox: Option<SandboxPaths>,
+    unshowable: Unshowable,
 }
 
 impl Rendering {
@@ -92,7 +98,7 @@ impl Rendering {
             ending,
             leftovers,
             files,
-            sandbox,
+            unshowable,
             warnings,
             timing,
         } = transcript;
@@ -109,11 +115,12 @@ impl Rendering {
             trace: None,
             expects_crash: settings.expects_crash,
             files,
+            hidden_values: unshowable.values.clone(),
             warnings,
             timing,
         };
         if let Err(broken) =
-            rendering.fill(Raw { output, medium, screen, shots, sandbox }, settings)
+            rendering.fill(Raw { output, medium, screen, shots, unshowable }, settings)
         {
             rendering.text.clear();
             rendering.short = None;
@@ -135,13 +142,11 @@ impl Rendering {
     }
 
     fn fill(&mut self, mut raw: Raw, settings: &Settings) -> Result<(), Broken> {
-        let mut filters = Filters::new(settings);
-        if let Some(sandbox) = &raw.sandbox {
-            filters.hide_sandbox(sandbox, self.form)?;
-        }
+        let mut filters = Filters::hiding(settings, &raw.unshowable, self.form)?;
         if !self.edition.is_first() {
             let has_failed = !matches!(self.ending, Ending::Exited(0) | Ending::Stopped);
-            self.trace = crash::find_trace(&raw.output, has_failed);
+            let trace = crash::find_trace(&raw.output, has_failed);
+            self.trace = trace.map(|message| hidden_in(&message, &self.hidden_values));
         }
         // Any other program may only be quoting a panic, with a number that is always the same.
         if settings.bin().is_some() || self.ending == Ending::Exited(STATUS_OF_A_PANIC) {
@@ -172,6 +177,7 @@ impl Rendering {
             filters.apply(&mut self.text, self.actions.places_mut())?;
         }
         for file in &mut self.files {
+            file.name = hidden_in(&file.name, &self.hidden_values);
             if let Contents::Whole(text) | Contents::Summary(text) = &mut file.contents {
                 filters.apply(text, [])?;
             }

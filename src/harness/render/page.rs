@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use anstyle::Style;
 
 use super::filters::Filters;
-use crate::harness::screen::Row;
+use crate::harness::screen::{Row, Span};
 use crate::harness::support::error::Result;
 use crate::harness::support::escape::push_escaped;
 
@@ -175,6 +175,41 @@ impl Page {
             self.spans.iter_mut().flatten().flat_map(|span| [&mut span.start, &mut span.end]);
         let of_anchors = self.anchors.iter_mut().map(|anchor| &mut anchor.point);
         of_spans.chain(&mut self.cursor).chain(&mut self.window_start).chain(of_anchors)
+    }
+
+    /// Its lines as rows again, and the row and the offset of its cursor.
+    pub fn to_rows(&self) -> (Vec<Row>, (usize, usize)) {
+        let mut spans = self.spans.iter().flatten().peekable();
+        let (mut rows, mut cursor, mut start) = (Vec::new(), (0, 0), 0);
+        for line in self.text.strip_suffix(b"\n").unwrap_or(&self.text).split(|&byte| byte == b'\n')
+        {
+            let end = start + line.len();
+            // A filter of bytes may have cut a character.
+            let offset_of = |point: Point| {
+                let before = &self.text[start..point.at().clamp(start, end)];
+                let whole = before.utf8_chunks().map(|chunk| chunk.valid().len()).sum::<usize>();
+                whole + if point.at() == end { point.blanks() } else { 0 }
+            };
+            let own = std::iter::from_fn(|| spans.next_if(|span| span.start.at() <= end));
+            let own = own.map(|span| Span {
+                offsets: offset_of(span.start)..offset_of(span.end),
+                style: span.style,
+                link: self
+                    .link_of(span)
+                    .map(|link| String::from_utf8_lossy(link).into_owned().into()),
+                reaches_edge: span.reaches_edge,
+            });
+            if let Some(point) = self.cursor.filter(|point| (start..=end).contains(&point.at())) {
+                cursor = (rows.len(), offset_of(point));
+            }
+            rows.push(Row {
+                text: line.utf8_chunks().map(|chunk| chunk.valid()).collect(),
+                spans: own.filter(|span| !span.offsets.is_empty()).collect(),
+                ..Row::default()
+            });
+            start = end + 1;
+        }
+        (rows, cursor)
     }
 
     /// Adds its lines to `out`, less the empty ones at the end, and gives the places of its anchors.

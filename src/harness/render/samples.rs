@@ -45,6 +45,7 @@ impl Rendering {
             trace: None,
             expects_crash: false,
             files: Vec::new(),
+            hidden_values: Vec::new(),
             warnings: BTreeSet::new(),
             timing: None,
         }

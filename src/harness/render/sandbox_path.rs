@@ -1,28 +1,16 @@
 //! Hides the path of a sandbox in edition 2, even where it is wrapped, boxed or cut short.
 
-use std::ops::Range;
-
 use memchr::memmem;
 
+use super::pieces::{self, Replacement, same_length};
 use crate::harness::corpus::placeholders::{SANDBOX_NAME, SANDBOX_SHOWN, SHORT_PREFIX};
 use crate::harness::transcript::SandboxPaths;
 use crate::harness::transcript::tracked::Tracked;
 
-/// In bytes. The side of a box is looked for no further to the right.
-const WIDEST_BOX: usize = 3000;
-
-/// A part of a text, and what is to stand there.
-type Replacement = (Range<usize>, String);
-
-/// On a screen, the side of a box stays in its column.
 pub fn hide(mut text: Tracked, sandbox: &SandboxPaths, is_screen: bool) -> Tracked {
     for find in [whole, wrapped, starts, ends, random_names] {
-        let mut found = find(&text.text, sandbox);
-        if is_screen {
-            found.extend(padding_for(&found, &text.text));
-            found.sort_by_key(|(part, _)| part.start);
-        }
-        text = text.with_replaced(found);
+        let found = find(&text.text, sandbox);
+        text = pieces::replace(text, found, is_screen);
     }
     text
 }
@@ -41,44 +29,8 @@ fn shown_for(text: &[u8], wanted: &[u8]) -> Vec<Replacement> {
         .collect()
 }
 
-/// Paths with a piece in each of several lines, whatever else those have.
 fn wrapped(text: &[u8], sandbox: &SandboxPaths) -> Vec<Replacement> {
-    let mut found: Vec<Replacement> = Vec::new();
-    let mut start = 0;
-    while start < text.len() {
-        let Some(pieces) = pieces_from(text, start, sandbox.path()) else {
-            start = line_from(text, start).end + 1;
-            continue;
-        };
-        let named = pieces.iter().position(|piece| piece.len() >= SANDBOX_SHOWN.len()).unwrap_or(0);
-        for (index, piece) in pieces.into_iter().enumerate() {
-            start = piece.end;
-            found.push((piece, if index == named { SANDBOX_SHOWN.into() } else { String::new() }));
-        }
-    }
-    found
-}
-
-/// `None` unless all of `rest` is there, beginning in the line at `start`.
-fn pieces_from(text: &[u8], mut start: usize, mut rest: &[u8]) -> Option<Vec<Range<usize>>> {
-    let is_edge = |at: Option<usize>| {
-        at.and_then(|at| text.get(at)).is_none_or(|it| !it.is_ascii_alphanumeric())
-    };
-    let mut pieces: Vec<Range<usize>> = Vec::new();
-    while let Some(&first) = rest.first() {
-        let line = line_from(text, start);
-        let starts = memchr::memchr_iter(first, text.get(line.clone())?).map(|at| line.start + at);
-        let candidates = starts.map(|at| at..at + same_length(text[at..].iter(), rest.iter()));
-        let stands_apart = |piece: &Range<usize>| {
-            (pieces.is_empty() || is_edge(piece.start.checked_sub(1)))
-                && (piece.len() == rest.len() || is_edge(Some(piece.end)))
-        };
-        let piece = candidates.filter(stands_apart).max_by_key(Range::len)?;
-        rest = &rest[piece.len()..];
-        pieces.push(piece);
-        start = line.end + 1;
-    }
-    Some(pieces)
+    pieces::boxed(text, sandbox.path(), SANDBOX_SHOWN)
 }
 
 /// Paths that lack their end.
@@ -105,30 +57,6 @@ fn ends(text: &[u8], sandbox: &SandboxPaths) -> Vec<Replacement> {
         (start..at + SANDBOX_NAME.len(), SANDBOX_SHOWN.into())
     };
     memmem::find_iter(text, SANDBOX_NAME).map(replacement).collect()
-}
-
-/// Spaces for what each replacement lacks, before the side of a box that follows it.
-fn padding_for(replacements: &[Replacement], text: &[u8]) -> Vec<Replacement> {
-    let padding = |(part, shown): &Replacement| {
-        let rest = line_from(&text[..text.len().min(part.end + WIDEST_BOX)], part.end);
-        let rest = text[rest].utf8_chunks().next()?.valid();
-        let side = part.end + rest.find(|it: char| matches!(it, '|' | '\u{2500}'..='\u{259f}'))?;
-        Some((side..side, " ".repeat(part.len().saturating_sub(shown.len()))))
-    };
-    replacements.iter().filter_map(padding).collect()
-}
-
-/// Less its LF.
-fn line_from(text: &[u8], start: usize) -> Range<usize> {
-    let rest = text.get(start..).unwrap_or_default();
-    start..start + memchr::memchr(b'\n', rest).unwrap_or(rest.len())
-}
-
-fn same_length<'a>(
-    one: impl Iterator<Item = &'a u8>,
-    other: impl Iterator<Item = &'a u8>,
-) -> usize {
-    one.zip(other).take_while(|(one, other)| one == other).count()
 }
 
 #[cfg(test)]

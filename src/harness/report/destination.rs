@@ -65,6 +65,7 @@ fn is_part_of_a_corpus(file: &Path, root: Option<&Root>) -> bool {
 fn has_a_corpus_name(file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     name == Root::CONFIG_NAME
+        || name.ends_with(names::STEPS_SUFFIX)
         || names::split_extension(&name).is_some()
         || GoldenKind::split(&name).is_some()
 }

@@ -257,10 +257,11 @@ fn when(spot: &Spot) -> String {
         return words.into();
     };
     if spot.form == Form::Frames {
+        let included = line.included.as_ref().map(|place| format!(", up to {place}"));
         return match &line.text {
             Some(keys) => format!("after the keys `{keys}`"),
             None => "after hidden keys".into(),
-        };
+        } + &included.unwrap_or_default();
     }
     let at_end = if spot.input_had_ended { "at the end of input, " } else { "" };
     let typed = match line.text.as_deref() {

@@ -104,6 +104,13 @@ impl Engine {
     pub fn play(&self, session: &Session, driver: impl Driver + 'static) -> Result<Rendering> {
         self.run_one(Job::driving(session.clone(), driver))
     }
+
+    /// A run that its driver may keep open while it starts others, so no build waits for its end.
+    pub fn play_without_end(&self, session: &Session, driver: impl Driver + 'static) -> Result<()> {
+        let bin_files = self.builds.prepare(&[&session.settings])?.1;
+        let task = Task { index: 0, job: Job::driving(session.clone(), driver) };
+        pool::run(&self.root, bin_files, vec![task], self.most, |_, _| {})
+    }
 }
 
 impl Drop for Engine {

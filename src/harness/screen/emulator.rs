@@ -10,7 +10,7 @@ use alacritty_terminal::vte::ansi::{Handler, Processor, Timeout};
 
 use super::terminal::Terminal;
 use super::unparsed::{Sequence, Unparsed};
-use super::{Cursor, CursorKeys, Overflow, Row, Size, Window, cells};
+use super::{Cursor, Overflow, Row, Size, Window, Wishes, cells};
 use crate::harness::support::edition::Edition;
 use crate::harness::support::error::Result;
 
@@ -103,7 +103,7 @@ impl Emulator {
             Some(Sequence::SideMargins { .. }) => self.parser.advance(terminal, end),
             Some(Sequence::EndModifyOtherKeys) => {
                 self.parser.advance(&mut Unheard, end);
-                terminal.observer.modifies_other_keys = false;
+                terminal.observer.asked.other_keys = 0;
             }
             Some(Sequence::SoftReset) => {
                 self.parser.advance(&mut Unheard, end);
@@ -135,12 +135,16 @@ impl Emulator {
         std::mem::take(&mut self.terminal.scrolled)
     }
 
-    pub fn cursor_keys(&self) -> CursorKeys {
-        if self.terminal.term.mode().contains(TermMode::APP_CURSOR) {
-            CursorKeys::Application
-        } else {
-            CursorKeys::Normal
-        }
+    /// Those that are heeded. Programs ask for modern keys by themselves, so edition 1 has none.
+    pub fn wishes(&self) -> Wishes {
+        let Terminal { edition, observer, term, .. } = &self.terminal;
+        let wishes = observer.wishes(*term.mode());
+        if edition.is_first() { Wishes { kitty: 0, other_keys: 0, ..wishes } } else { wishes }
+    }
+
+    pub fn size(&self) -> Size {
+        let term = &self.terminal.term;
+        Size { columns: term.columns() as u16, rows: term.screen_lines() as u16 }
     }
 
     pub fn window(&self) -> Window {

@@ -40,12 +40,19 @@ pub enum Leftover {
     ModifyOtherKeys,
 }
 
+impl Setting {
+    /// Whether its value is the program's own text.
+    pub fn is_text(self) -> bool {
+        matches!(self, Self::Title | Self::Clipboard | Self::Selection)
+    }
+}
+
 impl Leftover {
     pub fn list(leftovers: &[Self]) -> String {
         leftovers.iter().map(|leftover| leftover.in_words()).collect::<Vec<&str>>().join(", ")
     }
 
-    fn in_words(self) -> &'static str {
+    pub fn in_words(self) -> &'static str {
         match self {
             Self::RawMode => "raw mode",
             Self::NoEcho => "no echo",

@@ -329,10 +329,36 @@ impl Handler for Terminal {
     }
 
     fn set_modify_other_keys(&mut self, mode: ModifyOtherKeys) {
-        self.observer.modifies_other_keys = mode != ModifyOtherKeys::Reset;
+        self.observer.asked.other_keys = match mode {
+            ModifyOtherKeys::Reset => 0,
+            ModifyOtherKeys::EnableExceptWellDefined => 1,
+            ModifyOtherKeys::EnableAll => 2,
+        };
+    }
+
+    fn report_keyboard_mode(&mut self) {
+        if !self.edition.is_first() {
+            self.reply(format!("\x1b[?{}u", self.observer.wishes(*self.term.mode()).kitty));
+        }
+    }
+
+    fn report_modify_other_keys(&mut self) {
+        if !self.edition.is_first() {
+            self.reply(format!("\x1b[>4;{}m", self.observer.asked.other_keys));
+        }
+    }
+
+    fn report_private_mode(&mut self, mode: PrivateMode) {
+        match self.observer.asked.has_mouse_mode(mode.raw()).filter(|_| !self.edition.is_first()) {
+            Some(is_on) => {
+                self.reply(format!("\x1b[?{};{}$y", mode.raw(), if is_on { 1 } else { 2 }))
+            }
+            None => self.term.report_private_mode(mode),
+        }
     }
 
     fn set_private_mode(&mut self, mode: PrivateMode) {
+        self.observer.asked.set_mouse_mode(mode.raw(), true);
         match mode.raw() {
             WIDTH_OF_132 => {}
             REVERSE_VIDEO => Arc::make_mut(&mut self.observer.extras).flashes += 1,
@@ -350,6 +376,7 @@ impl Handler for Terminal {
     }
 
     fn unset_private_mode(&mut self, mode: PrivateMode) {
+        self.observer.asked.set_mouse_mode(mode.raw(), false);
         match mode.raw() {
             WIDTH_OF_132 => {}
             SIDE_MARGINS => {
@@ -410,7 +437,6 @@ impl Handler for Terminal {
         set_active_charset(index: CharsetIndex);
         configure_charset(index: CharsetIndex, charset: StandardCharset);
         report_mode(mode: Mode);
-        report_private_mode(mode: PrivateMode);
         dynamic_color_sequence(prefix: String, index: usize, terminator: &str);
         text_area_size_chars();
     }

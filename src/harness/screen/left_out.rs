@@ -1,6 +1,6 @@
 //! Stands for the emulator in a build without the `screen` feature, where none can be made.
 
-use super::{CursorKeys, Overflow, Row, Size, Window};
+use super::{Overflow, Row, Size, Window, Wishes};
 use crate::harness::support::edition::Edition;
 use crate::harness::support::error::{Error, Result};
 
@@ -42,7 +42,11 @@ impl Emulator {
         match *self {}
     }
 
-    pub fn cursor_keys(&self) -> CursorKeys {
+    pub fn wishes(&self) -> Wishes {
+        match *self {}
+    }
+
+    pub fn size(&self) -> Size {
         match *self {}
     }
 

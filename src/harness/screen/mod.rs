@@ -11,13 +11,14 @@ mod emulator;
 mod extras;
 #[cfg(feature = "screen")]
 mod handler;
-pub mod key;
+pub mod input;
 #[cfg(feature = "screen")]
 mod margins;
 mod model;
 mod modes;
 #[cfg(feature = "screen")]
 mod observer;
+mod places;
 mod shots;
 mod size;
 #[cfg(feature = "screen")]
@@ -31,7 +32,7 @@ mod window;
 pub use discipline::echo_of;
 pub use emulator::Emulator;
 pub use extras::{Extras, Leftover, Setting};
-pub use key::{Code, CursorKeys, Key, Modifiers};
+pub use input::{Code, Key, Modifiers, Point, Wishes};
 pub use model::TerminalModel;
 pub use modes::{Control, END, Echo, Modes, SignalKey};
 pub use shots::{Shot, Shots};

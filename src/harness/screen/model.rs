@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::discipline::{Discipline, echo_of};
-use super::{CursorKeys, END, Emulator, Key, Modes, Overflow, Shots, SignalKey, Size, Window};
+use super::{END, Emulator, Modes, Overflow, Shots, SignalKey, Size, Window, Wishes};
 
 #[derive(Default)]
 pub struct TerminalModel {
@@ -39,8 +39,12 @@ impl TerminalModel {
         self.window().is_some_and(|window| window.shows(text))
     }
 
-    pub fn bytes_of(&self, key: Key) -> Vec<u8> {
-        key.bytes(self.emulator.as_ref().map_or(CursorKeys::Normal, Emulator::cursor_keys))
+    pub fn wishes(&self) -> Wishes {
+        self.emulator.as_ref().map(Emulator::wishes).unwrap_or_default()
+    }
+
+    pub fn size(&self) -> Option<Size> {
+        self.emulator.as_ref().map(Emulator::size)
     }
 
     /// The signal that the bytes of one key raise, and their echo. `None` while Ctrl-S has stopped

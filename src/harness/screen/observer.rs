@@ -1,4 +1,5 @@
-//! Follows the title, the clipboard and the other `Extras`, and the modes that a program leaves on.
+//! Follows the title, the clipboard and the other `Extras`, the input that a program asks for, and the
+//! modes that it leaves on.
 
 use std::sync::Arc;
 
@@ -11,8 +12,9 @@ use alacritty_terminal::vte::ansi::{
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
+use super::input::CursorKeys;
 use super::margins::Margins;
-use super::{Extras, Leftover, Setting, cells};
+use super::{Extras, Leftover, Setting, Wishes, cells};
 
 /// The depth of xterm's stack of titles, and more than programs need of kitty's.
 const MOST_PUSHED: usize = 10;
@@ -24,7 +26,8 @@ pub struct Observer {
     titles: Vec<Arc<[u8]>>,
     /// The main screen and the alternate one each have a stack.
     kitty_keys: [Vec<KeyboardModes>; 2],
-    pub modifies_other_keys: bool,
+    /// Only those for the mouse and for modifyOtherKeys.
+    pub asked: Wishes,
 }
 
 impl Observer {
@@ -95,9 +98,22 @@ impl Observer {
         *self = Self { extras: Arc::clone(&self.extras), ..Self::default() };
     }
 
+    /// All that the program has asked for, in a terminal whose other modes are `mode`.
+    pub fn wishes(&self, mode: TermMode) -> Wishes {
+        let is_application = mode.contains(TermMode::APP_CURSOR);
+        Wishes {
+            cursor_keys: if is_application { CursorKeys::Application } else { CursorKeys::Normal },
+            kitty: self.kitty_keys[index_of(mode)].last().map_or(0, KeyboardModes::bits),
+            wheel_as_arrows: self.asked.wheel_as_arrows && mode.contains(TermMode::ALT_SCREEN),
+            brackets_paste: mode.contains(TermMode::BRACKETED_PASTE),
+            reports_focus: mode.contains(TermMode::FOCUS_IN_OUT),
+            ..self.asked
+        }
+    }
+
     pub fn leftovers<T>(&self, term: &Term<T>, margins: &Margins) -> Vec<Leftover> {
         let mode = *term.mode();
-        let kitty_keys = self.kitty_keys[index_of(mode)].last();
+        let wishes = self.wishes(mode);
         let size = (term.screen_lines(), term.columns());
         let all = [
             (Leftover::AlternateScreen, mode.contains(TermMode::ALT_SCREEN)),
@@ -105,11 +121,11 @@ impl Observer {
             (Leftover::Colour, !cells::is_plain(&term.grid().cursor.template)),
             (Leftover::Margins, (margins.rows.len(), margins.columns.len()) != size),
             (Leftover::NoWrapping, !mode.contains(TermMode::LINE_WRAP)),
-            (Leftover::Mouse, mode.intersects(TermMode::MOUSE_MODE)),
-            (Leftover::Paste, mode.contains(TermMode::BRACKETED_PASTE)),
-            (Leftover::Focus, mode.contains(TermMode::FOCUS_IN_OUT)),
-            (Leftover::KittyKeys, kitty_keys.is_some_and(|modes| !modes.is_empty())),
-            (Leftover::ModifyOtherKeys, self.modifies_other_keys),
+            (Leftover::Mouse, wishes.tracking.is_some()),
+            (Leftover::Paste, wishes.brackets_paste),
+            (Leftover::Focus, wishes.reports_focus),
+            (Leftover::KittyKeys, wishes.kitty != 0),
+            (Leftover::ModifyOtherKeys, wishes.other_keys != 0),
         ];
         all.into_iter().filter(|(_, is_on)| *is_on).map(|(leftover, _)| leftover).collect()
     }

@@ -170,11 +170,11 @@ fn an_echo_of_ctrl_d_is_left_out_only_where_the_system_gives_one() {
 fn the_window_the_keys_and_the_replies_follow_the_output() {
     let mut model = typed_at("", &USUAL);
     let up = Key::plain(Code::Cursor('A'));
-    assert_eq!(model.bytes_of(up), b"\x1b[A");
+    assert_eq!(up.bytes(&model.wishes()), b"\x1b[A");
     assert!(!model.window().unwrap().shows("a"));
     model.show(b"a\x1b[?1h\x1b[6n").unwrap();
     model.show(b"b\x1b[6n").unwrap();
-    assert_eq!(model.bytes_of(up), b"\x1bOA");
+    assert_eq!(up.bytes(&model.wishes()), b"\x1bOA");
     assert_eq!(model.replies, b"\x1b[1;2R\x1b[1;3R");
     assert!(model.window().unwrap().shows("ab"));
     model.resize(Size { columns: 6, rows: 2 });

@@ -14,6 +14,7 @@ pub const MANIFEST: &str = "Cargo.toml";
 pub struct Binary {
     pub manifest: PathBuf,
     pub features: Vec<String>,
+    pub is_example: bool,
 }
 
 /// The cargo that started this process, or else the one on `PATH`.
@@ -48,12 +49,18 @@ pub fn needs_no_features(package: &Path, name: &str) -> bool {
 }
 
 /// The binary `name` of the package around `folder`, or else of the one member that has it.
+/// If no binary has that name, an example will do.
 pub fn binary(workspace: &Metadata, folder: &Path, name: &str) -> Result<Binary> {
-    let mut all: Vec<(&Package, &Target)> = Vec::new();
-    for package in workspace.workspace_packages() {
-        all.extend(package.targets.iter().filter(|it| it.is_bin()).map(|it| (package, it)));
+    let targets_that = |is_wanted: &dyn Fn(&Target) -> bool| -> Vec<(&Package, &Target)> {
+        let packages = workspace.workspace_packages().into_iter();
+        let all = packages.flat_map(|package| package.targets.iter().map(move |it| (package, it)));
+        all.filter(|(_, target)| is_wanted(target)).collect()
+    };
+    let all = targets_that(&Target::is_bin);
+    let mut named = targets_that(&|target| target.is_bin() && target.name == name);
+    if named.is_empty() {
+        named = targets_that(&|target| target.is_example() && target.name == name);
     }
-    let named: Vec<&(&Package, &Target)> = all.iter().filter(|(_, it)| it.name == name).collect();
     let own_manifest = package_around(folder).map(|package| package.join(MANIFEST));
     let is_own =
         |package: &Package| own_manifest.as_deref() == Some(package.manifest_path.as_ref());
@@ -61,6 +68,7 @@ pub fn binary(workspace: &Metadata, folder: &Path, name: &str) -> Result<Binary>
         (Some((package, target)), _) | (None, [(package, target)]) => Ok(Binary {
             manifest: package.manifest_path.clone().into(),
             features: target.required_features.clone(),
+            is_example: target.is_example(),
         }),
         (None, []) => {
             let names: Vec<&str> = all.iter().map(|(_, target)| target.name.as_str()).collect();

@@ -22,8 +22,14 @@ pub fn copy(from: &Path, to: &Path) -> io::Result<()> {
         if entry.file_type().is_dir() {
             fs::create_dir_all(copy)?;
         } else if entry.file_type().is_file() {
-            fs::copy(entry.path(), copy)?;
+            copy_file(entry.path(), &copy)?;
         }
     }
     Ok(())
+}
+
+/// It takes the place of an earlier copy, even of one that may not be written to.
+pub fn copy_file(from: &Path, to: &Path) -> io::Result<()> {
+    let _ = fs::remove_file(to);
+    fs::copy(from, to).map(drop)
 }

@@ -11,12 +11,15 @@ pub fn did_you_mean<'a>(
     known: impl IntoIterator<Item = &'a str>,
     otherwise: &str,
 ) -> String {
+    nearest(wrong, known).map_or_else(|| otherwise.into(), |name| format!("did you mean `{name}`?"))
+}
+
+/// The one of `known` that `wrong` looks like a slip for.
+pub fn nearest<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let wrong = wrong.to_lowercase();
     let scored = known.into_iter().map(|name| (strsim::jaro(&wrong, &name.to_lowercase()), name));
-    match scored.max_by(|one, other| one.0.total_cmp(&other.0)) {
-        Some((likeness, name)) if likeness > 0.75 => format!("did you mean `{name}`?"),
-        _ => otherwise.to_owned(),
-    }
+    let (likeness, name) = scored.max_by(|one, other| one.0.total_cmp(&other.0))?;
+    (likeness > 0.75).then_some(name)
 }
 
 /// Words as a person would type them at a shell.
@@ -32,4 +35,9 @@ pub fn some_of(first: &[String], total: usize) -> String {
         0 => first.join(", "),
         more => format!("{} and {more} more", first.join(", ")),
     }
+}
+
+/// A text as an action of a `.keys` file has it.
+pub fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', r"\\").replace('"', r#"\""#))
 }

@@ -1,8 +1,9 @@
 //! The log of what was done in a run, each action with its place in the output or in a text made from it.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use super::Form;
+use super::{Form, KeyStep};
 use crate::harness::screen::{Echo, Size};
 
 #[derive(Clone, Debug, Default)]
@@ -18,6 +19,10 @@ pub struct Actions {
     pub keys_left: usize,
     /// Under the clock: the program's time before each action, and at the end.
     pub times: Vec<Duration>,
+    /// Whether the first frame is left out, as the session begins with included steps.
+    pub begins_included: bool,
+    /// Of a person's run: better ways to write a step, each with its index, if a replay agrees.
+    pub rewordings: Vec<(usize, String)>,
 }
 
 #[derive(Clone, Debug)]
@@ -26,6 +31,8 @@ pub struct Logged {
     pub what: Done,
     /// With a screen: what happened in the middle of it, and at which place in the output.
     pub moments: Vec<(usize, Moment)>,
+    /// The `file:line` of the last included step that it came to.
+    pub included: Option<Arc<str>>,
     /// Where its text begins in `input`.
     input_at: usize,
 }
@@ -55,6 +62,8 @@ pub enum Moment {
     /// The text of a line has been typed, and the program is still waiting.
     BeforeEnter,
     Resize(Size),
+    /// An included step begins, and the frame before it is left out.
+    LeftOut,
 }
 
 impl Actions {
@@ -68,10 +77,22 @@ impl Actions {
 
     /// `text` is that of a line or a step.
     pub fn add(&mut self, what: Done, text: &str, place: usize) {
-        self.log.push(Logged { place, what, moments: Vec::new(), input_at: self.input.len() });
+        let input_at = self.input.len();
+        self.log.push(Logged { place, what, moments: Vec::new(), included: None, input_at });
         if what != Done::EndOfInput {
             self.input.extend([text, "\n"]);
             self.typed += 1;
+        }
+    }
+
+    pub fn add_step(&mut self, step: &KeyStep, place: usize) {
+        self.add(Done::Step { line: step.line, secret: None }, &step.text, place);
+    }
+
+    /// Of the last action.
+    pub fn set_included(&mut self, place: Option<Arc<str>>) {
+        if let Some(last) = self.log.last_mut() {
+            last.included = place;
         }
     }
 

@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::time::Duration;
 
 use super::{
-    Action, Actions, Broken, Done, Driver, Echo, Ending, Form, MAX_OUTPUT, Manner, Medium, Moment,
-    Secret, Timing, Transcript, Warning,
+    Action, Actions, Broken, Done, Driver, Echo, Ending, Form, KeyStep, MAX_OUTPUT, Manner, Medium,
+    Moment, SandboxPaths, Secret, Timing, Transcript, Unshowable, Warning,
 };
 use crate::harness::screen::{Leftover, Shots, Size, Window};
 
@@ -20,6 +20,9 @@ pub struct TranscriptBuilder {
 
 impl TranscriptBuilder {
     pub fn new(driver: Box<dyn Driver>, medium: Medium, screen: Option<Size>) -> Self {
+        // A program may show a value before it is typed, or end before that.
+        let mut unshowable = Unshowable::default();
+        driver.coming_steps().for_each(|step| unshowable.add_values_of(step));
         let transcript = Transcript {
             output: Vec::with_capacity(8192),
             medium,
@@ -34,7 +37,7 @@ impl TranscriptBuilder {
             ending: Ending::Exited(0),
             leftovers: Vec::new(),
             files: Vec::new(),
-            sandbox: None,
+            unshowable,
             warnings: BTreeSet::new(),
             timing: None,
         };
@@ -51,6 +54,14 @@ impl TranscriptBuilder {
 
     pub fn set_shots(&mut self, shots: Option<Shots>) {
         self.transcript.shots = shots;
+    }
+
+    pub fn set_sandbox(&mut self, paths: SandboxPaths) {
+        self.transcript.unshowable.sandbox = Some(paths);
+    }
+
+    pub fn actions(&mut self) -> &mut Actions {
+        &mut self.transcript.actions
     }
 
     pub fn so_far(&self) -> &Transcript {
@@ -83,7 +94,7 @@ impl TranscriptBuilder {
         }
     }
 
-    /// Asks the driver, and logs its answer. The caller performs it, and sees to the echo.
+    /// Asks the driver, and logs its answer unless that is a check. The caller performs it, and sees to the echo.
     pub fn next_action(
         &mut self,
         window: Option<&Window>,
@@ -94,12 +105,13 @@ impl TranscriptBuilder {
             None => self.driver.next_action(&self.transcript, window, echo),
             Some(_) => None,
         };
-        let Transcript { actions, output, .. } = &mut self.transcript;
+        let Transcript { actions, output, unshowable, .. } = &mut self.transcript;
         match action {
             Some(Action::Line(line)) => actions.add(Done::Line(echo), line, output.len()),
+            Some(Action::Step(step)) if step.is_check() => {}
             Some(Action::Step(step)) => {
-                let what = Done::Step { line: step.line, secret: None };
-                actions.add(what, &step.text, output.len());
+                unshowable.add_values_of(step);
+                actions.add_step(step, output.len());
             }
             None if manner == Manner::Lines => actions.add(Done::EndOfInput, "", output.len()),
             Some(Action::Press(_)) | None => {}
@@ -108,6 +120,11 @@ impl TranscriptBuilder {
             return Err(Broken::AsksWithoutEnd);
         }
         Ok(action)
+    }
+
+    /// For a step that was not logged, so that the report can name it.
+    pub fn log_failed(&mut self, step: &KeyStep) {
+        self.transcript.actions.add_step(step, self.transcript.output.len());
     }
 
     /// Notes that these steps, counting from 0, were typed in secret.
@@ -127,9 +144,10 @@ impl TranscriptBuilder {
     }
 
     pub fn finish(mut self, ending: Ending) -> Transcript {
-        self.transcript.actions.left_over = self.driver.finish(&self.transcript);
         let Transcript { timing, form, warnings, .. } = &mut self.transcript;
         warnings.extend(timing.as_ref().and_then(|timing| timing.warning(*form)));
-        Transcript { ending, ..self.transcript }
+        let mut run = Transcript { ending, ..self.transcript };
+        run.actions.left_over = self.driver.finish(&run);
+        run
     }
 }

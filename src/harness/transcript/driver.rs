@@ -1,7 +1,7 @@
-//! Whoever drives a program: a session's file, a person, or the generator.
+//! Whoever drives a program: a session's file, a person, a test, or the generator.
 
-use super::{Echo, KeyStep, Transcript};
-use crate::harness::screen::{Key, Window};
+use super::{Echo, KeyStep, Stroke, Transcript, Warning};
+use crate::harness::screen::Window;
 use crate::harness::support::error::Result;
 
 #[derive(Clone, Copy)]
@@ -9,8 +9,8 @@ pub enum Action<'a> {
     /// Without its LF.
     Line(&'a str),
     Step(&'a KeyStep),
-    /// One key of a person's. Which line or step it belongs to is known only at the end.
-    Press(Key),
+    /// One key, click or paste of a person's. Which line or step it belongs to is known only at the end.
+    Press(&'a Stroke),
 }
 
 /// Which actions a driver gives. That decides what is waited for before each, and the golden's form.
@@ -45,15 +45,28 @@ pub trait Driver: Send {
     }
 
     /// With `Manner::Presses`, it is called when stdin can be read, and says whether more may come.
-    fn read_keyboard(&mut self) -> Result<bool> {
+    fn read_keyboard(&mut self, _warnings: &mut Vec<Warning>) -> Result<bool> {
         Ok(false)
     }
 
     /// Sees the output when it has grown.
     fn watch(&mut self, _so_far: &Transcript) {}
 
-    /// Sees the final output, and says how many lines or steps were left over.
+    /// Sees the window of an executable once more, just before `finish`.
+    fn watch_last_window(&mut self, _window: &Window) {}
+
+    /// Sees the whole run, and says how many lines or steps were left over.
     fn finish(&mut self, _run: &Transcript) -> usize {
         0
+    }
+}
+
+impl dyn Driver {
+    /// As far as they are known.
+    pub fn coming_steps(&self) -> impl Iterator<Item = &KeyStep> {
+        (0..).map_while(|skipped| match self.peek(skipped)? {
+            Action::Step(step) => Some(step),
+            Action::Line(_) | Action::Press(_) => None,
+        })
     }
 }

@@ -39,6 +39,8 @@ pub enum Broken {
     Crashed(String),
     /// The run could not go on for a reason outside the program.
     Refused(Error),
+    /// The program did not show or ask for what a step needs.
+    Unmet(Error),
     TooLarge,
     AsksWithoutEnd,
     PrintsWithoutEnd,
@@ -189,7 +191,7 @@ impl Broken {
                 "split the session, or take the bulk out with `filters` or from `files`",
             ),
             Self::Stalled(stall) => stall.explain(),
-            Self::Refused(error) => error.clone(),
+            Self::Refused(error) | Self::Unmet(error) => error.clone(),
         }
     }
 }

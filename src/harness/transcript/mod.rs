@@ -5,6 +5,7 @@ mod builder;
 mod driver;
 mod ending;
 pub mod filter;
+mod gesture;
 pub mod pattern;
 pub mod presses;
 mod stall;
@@ -15,6 +16,7 @@ mod warning;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 pub use crate::harness::screen::Echo;
 use crate::harness::screen::{Leftover, Shots, Size};
@@ -22,8 +24,9 @@ pub use actions::{Actions, Done, Moment, Secret};
 pub use builder::TranscriptBuilder;
 pub use driver::{Action, Driver, Manner};
 pub use ending::{AtEnd, Broken, Ending, Glimpse};
+pub use gesture::{Gesture, GestureKind, Place};
 pub use stall::Stall;
-pub use steps::{KeyStep, KeySteps, Stroke};
+pub use steps::{Expectation, HiddenValue, KeyStep, KeySteps, Stroke};
 pub use timing::{Doubt, Timing};
 pub use warning::Warning;
 
@@ -49,7 +52,7 @@ pub struct Transcript {
     /// Those that the kernel keeps, of a program that has ended by itself.
     pub leftovers: Vec<Leftover>,
     pub files: Vec<SandboxFile>,
-    pub sandbox: Option<SandboxPaths>,
+    pub unshowable: Unshowable,
     pub warnings: BTreeSet<Warning>,
     /// If it ran on a terminal.
     pub timing: Option<Timing>,
@@ -88,12 +91,30 @@ pub enum Contents {
     Summary(Vec<u8>),
 }
 
-/// What the output may show of a sandbox's place, and a golden must not.
+/// What the output may show, and a golden must not.
+#[derive(Clone, Debug, Default)]
+pub struct Unshowable {
+    pub sandbox: Option<SandboxPaths>,
+    pub values: Vec<Arc<HiddenValue>>,
+}
+
+/// What the output may show of a sandbox's place.
+#[derive(Clone, Debug)]
 pub struct SandboxPaths {
     /// The ways to spell the sandbox itself, its real path first.
     pub spellings: Vec<String>,
     /// The random name of the folder above it.
     pub parent_name: String,
+}
+
+impl Unshowable {
+    fn add_values_of(&mut self, step: &KeyStep) {
+        for value in step.hidden_values() {
+            if !self.values.contains(value) {
+                self.values.push(Arc::clone(value));
+            }
+        }
+    }
 }
 
 impl SandboxPaths {

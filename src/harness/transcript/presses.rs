@@ -1,13 +1,14 @@
-//! Turns the keys that a person pressed into the actions of a session: lines, or else steps.
+//! Turns what a person did into the actions of a session: lines, or else steps.
 
 use std::time::Duration;
 
-use super::{Actions, Done, Echo, KeyStep, Moment, Secret};
+use super::{Actions, Done, Echo, KeyStep, Moment, Secret, Stroke};
 use crate::harness::screen::{Code, Key};
-use crate::harness::support::span;
 
 pub struct Press {
-    pub key: Key,
+    pub stroke: Stroke,
+    /// For a click: the same by each text that stood there, the best first.
+    pub by_text: Vec<Stroke>,
     /// How much output there was before it.
     pub place: usize,
     pub echo: Echo,
@@ -33,31 +34,38 @@ pub struct Opening {
 
 impl Press {
     /// Whether `next` belongs to the same step, so that no frame comes between the two.
-    pub fn is_continued_by(&self, next: Key) -> bool {
-        if self.was_text {
-            return is_editing(next) || next == Key::ENTER;
+    pub fn is_continued_by(&self, next: &Stroke) -> bool {
+        match next {
+            Stroke::Press(Key::ENTER) => self.was_text,
+            _ if self.was_text => is_editing(next),
+            Stroke::Press(_) => self.stroke == *next,
+            Stroke::Mouse(gesture) => gesture.kind.is_wheel() && self.stroke == *next,
+            _ => false,
         }
-        self.key == next && next != Key::ENTER
+    }
+
+    fn is(&self, key: Key) -> bool {
+        self.stroke.key() == Some(key)
     }
 }
 
-/// Whether a key can be part of typing a line.
-pub fn is_editing(key: Key) -> bool {
-    key.text().is_some() || key == Key::plain(Code::Backspace)
+/// Whether it can be part of typing a line.
+pub fn is_editing(stroke: &Stroke) -> bool {
+    stroke.key().is_some_and(|key| key.text().is_some() || key == Key::plain(Code::Backspace))
 }
 
 /// `None` unless only whole lines were typed. Slips that were rubbed out are left out.
 pub fn as_lines(presses: &[Press]) -> Option<Actions> {
-    let last_of_a_line = presses.iter().rposition(|press| press.key != Key::END_OF_INPUT);
+    let last_of_a_line = presses.iter().rposition(|press| !press.is(Key::END_OF_INPUT));
     let (typed, ends) = presses.split_at(last_of_a_line.map_or(0, |last| last + 1));
     let mut actions = Actions::default();
-    for line in typed.split_inclusive(|press| !is_editing(press.key)) {
+    for line in typed.split_inclusive(|press| !is_editing(&press.stroke)) {
         let (last, edits) = line.split_last()?;
         let Press { place, echo, .. } = line[0];
-        if last.key == Key::ENTER {
+        if last.is(Key::ENTER) {
             actions.add(Done::Line(echo), &text_of(edits)?, place);
             actions.add_moment(Moment::BeforeEnter, last.place);
-        } else if last.key == Key::END_OF_INPUT && edits.is_empty() {
+        } else if last.is(Key::END_OF_INPUT) && edits.is_empty() {
             actions.add(Done::Line(echo), Actions::END_OF_INPUT, place);
         } else {
             return None;
@@ -75,7 +83,7 @@ fn text_of(edits: &[Press]) -> Option<String> {
         if !edit.was_text {
             return None;
         }
-        match edit.key.text() {
+        match edit.stroke.key()?.text() {
             Some(character) => text.push(character),
             None => _ = text.pop(),
         }
@@ -86,22 +94,23 @@ fn text_of(edits: &[Press]) -> Option<String> {
 pub fn as_steps(opening: Option<Opening>, presses: &[Press]) -> Actions {
     let mut actions = Actions::default();
     if let Some(Opening { place, length }) = opening {
-        actions.add(Done::Step { line: 1, secret: None }, &wait_of(length), place);
+        actions.add_step(&KeyStep::of(1, vec![Stroke::Wait(length)]), place);
     }
-    for together in presses.chunk_by(|press, next| press.is_continued_by(next.key)) {
-        let line = actions.typed().len() + 1;
+    for together in presses.chunk_by(|press, next| press.is_continued_by(&next.stroke)) {
+        let index = actions.typed().len();
         let secret = together.iter().filter_map(|press| press.secret).max();
-        let mut text = String::new();
-        for part in together.split_inclusive(|press| press.wait.is_some_and(|it| !it.goes_unsaid)) {
-            let keys: Vec<Key> = part.iter().map(|press| press.key).collect();
-            text += &KeyStep::of_keys(line, &keys).text;
-            text.extend(part.last().and_then(|last| last.wait).map(|wait| wait_of(wait.length)));
+        let mut strokes = Vec::new();
+        for (number, press) in (1..).zip(together) {
+            let wait = press.wait.filter(|wait| !wait.goes_unsaid || number == together.len());
+            strokes.push(press.stroke.clone());
+            strokes.extend(wait.map(|wait| Stroke::Wait(wait.length)));
         }
+        for click in &together[0].by_text {
+            let reworded = [std::slice::from_ref(click), &strokes[1..]].concat();
+            actions.rewordings.push((index, KeyStep::of(index + 1, reworded).text));
+        }
+        let KeyStep { line, text, .. } = KeyStep::of(index + 1, strokes);
         actions.add(Done::Step { line, secret }, &text, together[0].place);
     }
     actions
-}
-
-fn wait_of(length: Duration) -> String {
-    format!("<wait {}>", span::written(length))
 }

@@ -1,14 +1,19 @@
 //! The steps of a `.keys` session, each of which gives one frame.
 
-use std::fmt::Write;
+use std::fmt::{self, Debug, Display, Write};
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::harness::screen::{Key, Size};
+use super::Gesture;
+use crate::harness::screen::{Key, Size, Window};
+use crate::harness::support::error::{Error, Result};
+use crate::harness::support::span;
+use crate::harness::support::visible::excerpt;
+use crate::harness::support::wording::quoted;
 
 pub type KeySteps = Arc<[KeyStep]>;
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct KeyStep {
     /// The line of the file that it stands on.
     pub line: usize,
@@ -20,19 +25,99 @@ pub struct KeyStep {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Stroke {
     Press(Key),
+    Mouse(Arc<Gesture>),
+    /// With LF between its lines.
+    Paste(Arc<str>),
+    Focus(bool),
     Resize(Size),
-    WaitFor(Box<str>),
+    WaitFor(Arc<str>),
     /// Of the program's time.
     Wait(Duration),
+    Expect(Expectation),
+    /// As a file is read, it has only its name. In a script, the keys of its value follow it.
+    Env(Arc<HiddenValue>),
+    /// As a file is read. A script has the included strokes in its place.
+    Include(Arc<str>),
+    /// What follows stands at this `file:line` of included steps, or again in the session's file.
+    From {
+        place: Option<Arc<str>>,
+        begins_a_step: bool,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Expectation {
+    pub text: Arc<str>,
+    pub is_wanted: bool,
+}
+
+/// A variable that `<env>` types.
+#[derive(PartialEq)]
+pub struct HiddenValue {
+    pub name: String,
+    pub value: String,
+}
+
+impl Expectation {
+    pub fn check_in(&self, window: &Window) -> Result<()> {
+        if window.shows(&self.text) == self.is_wanted {
+            return Ok(());
+        }
+        let text = excerpt(&self.text, 100);
+        let cause = if self.is_wanted {
+            format!("the window does not show `{text}`, and the step expects it")
+        } else {
+            format!("the window shows `{text}`, and the step expects it not to")
+        };
+        Err(Error::new(cause, "fix the program, or correct the <expect>; no accept overrides it"))
+    }
+}
+
+impl HiddenValue {
+    /// What stands wherever the value would.
+    pub fn label(&self) -> String {
+        format!("[env {}]", self.name)
+    }
+}
+
+impl Debug for HiddenValue {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.label())
+    }
 }
 
 impl Stroke {
+    pub fn can_paste(character: char) -> bool {
+        !character.is_control() || matches!(character, '\n' | '\t')
+    }
+
+    pub fn paste_of(text: &str) -> Result<Self> {
+        // An Esc could end the paste early.
+        match text.chars().find(|character| !Self::can_paste(*character)) {
+            None => Ok(Self::Paste(text.into())),
+            Some(control) => Err(Error::new(
+                format_args!("the paste holds the hidden character U+{:04X}", u32::from(control)),
+                r"take it out; write \n for a line break and \t for a tab",
+            )),
+        }
+    }
+
     pub fn key(&self) -> Option<Key> {
         if let Self::Press(key) = self { Some(*key) } else { None }
     }
 
+    /// Whether it is sent for the program to read.
+    pub fn is_input(&self) -> bool {
+        matches!(self, Self::Press(_) | Self::Mouse(_) | Self::Paste(_) | Self::Focus(_))
+    }
+
     pub fn is_wait(&self) -> bool {
         matches!(self, Self::WaitFor(_) | Self::Wait(_))
+    }
+
+    /// Whether the program can notice it.
+    pub fn acts(&self) -> bool {
+        self.is_input() || self.is_wait() || matches!(self, Self::Resize(_))
     }
 
     pub fn awaited_text(&self) -> Option<&str> {
@@ -40,30 +125,70 @@ impl Stroke {
     }
 }
 
+/// What stands between `<` and `>`.
+impl Display for Stroke {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Press(key) => write!(out, "{key}"),
+            Self::Mouse(gesture) => write!(out, "{gesture}"),
+            Self::Paste(text) => {
+                write!(out, "paste {}", quoted(text).replace('\n', r"\n").replace('\t', r"\t"))
+            }
+            Self::Focus(true) => out.write_str("focus"),
+            Self::Focus(false) => out.write_str("blur"),
+            Self::Resize(size) => write!(out, "resize {size}"),
+            Self::WaitFor(text) => write!(out, "wait {}", quoted(text)),
+            Self::Wait(length) => write!(out, "wait {}", span::written(*length)),
+            Self::Expect(Expectation { text, is_wanted }) => {
+                write!(out, "expect {}{}", if *is_wanted { "" } else { "not " }, quoted(text))
+            }
+            Self::Env(variable) => write!(out, "env {}", variable.name),
+            Self::Include(name) => write!(out, "include {}", quoted(name)),
+            Self::From { .. } => Ok(()),
+        }
+    }
+}
+
 impl KeyStep {
     /// The most times that `*N` repeats a key.
     pub const MAX_REPEATS: usize = 10_000;
 
-    /// The step of these keys, written as a person would write it.
-    pub fn of_keys(line: usize, keys: &[Key]) -> Self {
+    /// The step of these strokes, written as a person would write it.
+    pub fn of(line: usize, strokes: Vec<Stroke>) -> Self {
         let mut text = String::new();
         let mut done = 0;
-        for same in keys.chunk_by(Key::eq).flat_map(|same| same.chunks(Self::MAX_REPEATS)) {
+        let is_repeat = |one: &Stroke, next: &Stroke| {
+            one == next && matches!(one, Stroke::Press(_) | Stroke::Mouse(_))
+        };
+        for same in strokes.chunk_by(is_repeat).flat_map(|same| same.chunks(Self::MAX_REPEATS)) {
             let is_first = done == 0;
             done += same.len();
-            let is_at_an_end = is_first || done == keys.len();
+            let is_at_an_end = is_first || done == strokes.len();
             let stands_for_itself = |character: &char| match character {
                 '<' => false,
                 '#' => !is_first,
                 ' ' => !is_at_an_end,
                 _ => true,
             };
-            let _ = match (same[0].text().filter(stands_for_itself), same.len()) {
+            let _ = match (same[0].key().and_then(Key::text).filter(stands_for_itself), same.len())
+            {
                 (Some(character), times) => text.write_str(&character.to_string().repeat(times)),
                 (None, 1) => write!(text, "<{}>", same[0]),
                 (None, times) => write!(text, "<{}*{times}>", same[0]),
             };
         }
-        Self { line, text, strokes: keys.iter().copied().map(Stroke::Press).collect() }
+        Self { line, text, strokes }
+    }
+
+    /// Whether it only looks at the window, and so gives no frame.
+    pub fn is_check(&self) -> bool {
+        !self.strokes.iter().any(Stroke::acts)
+    }
+
+    pub fn hidden_values(&self) -> impl Iterator<Item = &Arc<HiddenValue>> {
+        self.strokes.iter().filter_map(|stroke| match stroke {
+            Stroke::Env(variable) => Some(variable),
+            _ => None,
+        })
     }
 }

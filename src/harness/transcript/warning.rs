@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 
 use super::Doubt;
 use crate::harness::screen::Leftover;
+use crate::harness::support::edition::Edition;
 use crate::harness::support::wording::count;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,6 +23,12 @@ pub enum Warning {
     KeysForced(usize),
     /// While recording, this many keys were still held back when the program ended.
     KeysLeftOver(usize),
+    /// While recording, something that the person did was left out, for this reason.
+    NotRecorded(String),
+    /// The key of the first name sends the same as that of the second.
+    KeyMistaken { pressed: String, taken_for: String, edition: Edition },
+    /// A `<focus>` or `<blur>` went to a program that has not asked to know.
+    FocusUnheard,
     /// An in-memory program used neither of the streams that lead to the screen.
     WroteNothing,
     /// A golden would record a program that gave this status before it read a line.
@@ -111,6 +118,23 @@ impl Display for Warning {
                 "the program ended before it waited for the last {} that you pressed, which the \
                  session therefore lacks",
                 count(*keys, "key")
+            ),
+            Self::NotRecorded(cause) => {
+                write!(out, "{cause}; that was neither sent to the program nor recorded")
+            }
+            Self::KeyMistaken { pressed, taken_for, edition } => write!(
+                out,
+                "the program gets <{pressed}> as <{taken_for}>, since its terminal sends the same \
+                 for both. {}",
+                if edition.is_first() {
+                    "A program that asks for the kitty protocol or modifyOtherKeys can tell them \
+                     apart, with `edition = 2`"
+                } else {
+                    "To tell them apart, it must ask for the kitty protocol or modifyOtherKeys"
+                }
+            ),
+            Self::FocusUnheard => out.write_str(
+                "<focus> or <blur> sent nothing, since the program has not turned focus reporting on",
             ),
             Self::WroteNothing => out.write_str(
                 "the program wrote nothing to `output`, so the golden holds only the typed lines. \

@@ -116,9 +116,10 @@ fn let_the_person_type(console: &Console, engine: &Engine, session: &Session) ->
 }
 
 fn warn_of(console: &Console, session: &Session, run: &Rendering) {
+    let remedy = if session.is_keys() { ", but write <env NAME> in its place" } else { "" };
     for index in (0..run.actions.typed().len()).filter(|&index| run.is_secret(index)) {
         console.warn(&format!(
-            "{}:{} was typed with echo off, and will be stored as plain text; never commit a real secret",
+            "{}:{} was typed with echo off, and will be stored as plain text; never commit a real secret{remedy}",
             session.source(),
             index + 1
         ));

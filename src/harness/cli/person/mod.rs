@@ -4,6 +4,7 @@ mod key_recorder;
 pub mod keyboard;
 mod line_recorder;
 mod painter;
+mod strokes;
 
 use std::io::{self, IsTerminal};
 

@@ -18,6 +18,8 @@ pub struct Painter {
     cursor: Option<Cursor>,
     /// The row on which the terminal's cursor stands.
     at: usize,
+    /// Whether the window's first row is known to be the terminal's.
+    is_at_top: bool,
 }
 
 impl Painter {
@@ -49,8 +51,22 @@ impl Painter {
         let _ = write!(out, "\x1b[{}G\x1b[?25{visibility}{WRAP_ON}", column + 1);
         self.painted = rows.split_off(gone);
         self.at = cursor.row;
+        self.is_at_top &= gone == 0;
         self.cursor = Some(cursor);
         out
+    }
+
+    /// What to write for a terminal of this `height` to have the window in its top rows, so that
+    /// the mouse's places are the same in both.
+    pub fn move_to_top(&mut self, height: usize) -> String {
+        if std::mem::replace(&mut self.is_at_top, true) {
+            return String::new();
+        }
+        // A bare LF keeps the column.
+        match (height - 1).saturating_sub(self.at) {
+            0 => String::new(),
+            below => format!("{}\x1b[{below}A", "\n".repeat(below)),
+        }
     }
 
     /// What to write for the cursor to stand below all that was drawn.

@@ -1,10 +1,10 @@
 //! Turns settings back into keys, and sets keys in a `session.toml`.
 
-use toml::{Spanned, Table, Value};
+use toml::{Table, Value};
 use toml_edit::{DocumentMut, InlineTable, Item, TableLike};
 
 use super::file::{MAX_SIZE, SESSION_KEY};
-use super::keys::{Clock, FilterKeys, Keys, Screen, Seconds};
+use super::keys::{Clock, FilterKeys, Keys, Screen, Seconds, unplaced};
 use super::{Settings, Target};
 use crate::harness::corpus::Root;
 use crate::harness::support::edition::Edition;
@@ -50,15 +50,12 @@ pub fn keys_of(settings: &Settings) -> Keys {
         pause: settings.clock.map(|_| span::written(settings.pause)),
         seed: settings.clock.map(|_| settings.seed),
         sandbox: Some(settings.sandbox),
+        copy: Some(settings.copy.to_vec()),
         files: Some(settings.files.to_vec()),
         filters: Some(settings.filters.iter().map(filter_keys).map(unplaced).collect()),
         expect_crash: Some(settings.expects_crash),
         skip: None,
     }
-}
-
-fn unplaced<T>(value: T) -> Spanned<T> {
-    Spanned::new(0..0, value)
 }
 
 /// The keys that make a session with `inherited` settings run as `wanted`.

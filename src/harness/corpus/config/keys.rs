@@ -29,6 +29,7 @@ pub struct Keys {
     pub pause: Option<String>,
     pub seed: Option<u64>,
     pub sandbox: Option<bool>,
+    pub copy: Option<Vec<String>>,
     pub files: Option<Vec<String>>,
     pub filters: Option<Vec<Spanned<FilterKeys>>>,
     pub expect_crash: Option<bool>,
@@ -87,6 +88,11 @@ impl From<Seconds> for f64 {
     }
 }
 
+/// For a value that comes from no file.
+pub fn unplaced<T>(value: T) -> Spanned<T> {
+    Spanned::new(0..0, value)
+}
+
 /// What a value must be, in the words of an error message.
 #[derive(Clone, Copy)]
 pub struct Expected {
@@ -135,6 +141,7 @@ pub const HELP: &[(&str, Expected)] = &[
     ("pause", PAUSE),
     ("seed", SEED),
     ("sandbox", FLAG),
+    ("copy", WORDS),
     ("files", WORDS),
     ("filters", FILTERS),
     ("expect_crash", FLAG),

@@ -4,7 +4,7 @@
 pub mod edit;
 mod file;
 mod inherited;
-mod keys;
+pub mod keys;
 mod overlay;
 mod settings;
 
@@ -21,7 +21,8 @@ use crate::harness::support::interrupt;
 use crate::harness::support::wording::did_you_mean;
 use crate::harness::transcript::Warning;
 use crate::harness::transcript::pattern::Patterns;
-use file::ConfigFile;
+use file::{ConfigFile, Table};
+use keys::Keys;
 pub use keys::Seconds;
 pub use settings::{Settings, Target, Words};
 
@@ -121,6 +122,23 @@ impl Config {
         Ok((Arc::new(settings), warning))
     }
 
+    /// Those that a test gives itself, with nothing inherited.
+    pub fn settings_in_code(&mut self, keys: Keys) -> Result<Arc<Settings>> {
+        const PLACE: &str = "the test's settings";
+        if let Some(Seconds(time)) = keys.timeout {
+            let remedy = "give `timeout` such a time";
+            Seconds::try_from(time.as_secs_f64())
+                .map_err(|kind| Error::new(format_args!("`timeout` must be {kind}"), remedy))?;
+        }
+        let table = Table { keys, places: vec![("args", PLACE.into()), ("prompt", PLACE.into())] };
+        let settings = self.overlay(&Settings::default(), table, &|_| PLACE.into())?;
+        if !settings.sandbox && settings.place_naming_sandbox().is_some() {
+            let cause = "`{sandbox}` is used, but the program has no sandbox";
+            return Err(Error::new(cause, "add `sandbox()` before `start()`"));
+        }
+        Ok(Arc::new(settings))
+    }
+
     /// Reads the file of a folder under `sessions/`, and of those above it.
     pub fn load(&mut self, folder: &str) -> Result<()> {
         if self.folders.contains_key(folder) {
@@ -154,7 +172,7 @@ impl Config {
         let file = ConfigFile::read(&self.root, shown)?;
         let parsed = file.parse()?;
         let top = file.table(Root::CONFIG_NAME, parsed.top)?;
-        let settings = Arc::new(self.overlay(&inherited, top, &file)?);
+        let settings = Arc::new(self.overlay(&inherited, top, &|span| file.place(span))?);
         let mut sessions = HashMap::new();
         for (key, value) in parsed.sessions {
             interrupt::check()?;
@@ -164,7 +182,10 @@ impl Config {
                 return Err(error.at(&file.place(&key.span())));
             }
             let table = file.table(&own_name, value)?;
-            sessions.insert(own_name, Arc::new(self.overlay(&settings, table, &file)?));
+            sessions.insert(
+                own_name,
+                Arc::new(self.overlay(&settings, table, &|span| file.place(span))?),
+            );
         }
         Ok(Folder { settings, sessions })
     }
@@ -248,6 +269,10 @@ impl Config {
             let error =
                 Error::new("`files` needs a sandbox to take them from", "add `sandbox = true`");
             return Err(settings.blame("files", error));
+        }
+        if !settings.copy.is_empty() && !settings.sandbox {
+            let error = Error::new("`copy` needs a sandbox to copy into", "add `sandbox = true`");
+            return Err(settings.blame("copy", error));
         }
         if !settings.sandbox
             && let Some(place) = settings.place_naming_sandbox()

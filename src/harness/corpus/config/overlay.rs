@@ -1,12 +1,13 @@
 //! Lays the keys of one table over the settings that it inherits, and checks their values.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::{Component, Path};
 use std::time::SystemTime;
 
 use toml::Spanned;
 
-use super::file::{ConfigFile, Table, incomplete_filter, must_be};
+use super::file::{Table, incomplete_filter, must_be};
 use super::keys::{self, Clock, Expected, FilterKeys, Keys, Screen, Skip};
 use super::settings::{Prompt, Settings, Target, Variable};
 use super::{Config, ways_to_name_a_program};
@@ -27,12 +28,15 @@ const USUAL_DATE: &str = "2000-01-01T00:00:00Z";
 /// In this year Linux runs out of nanoseconds.
 const END_OF_DATES: &str = "2262";
 
+/// Gives the `file:line` of a part of the settings' text.
+type PlaceOf<'a> = &'a dyn Fn(&Range<usize>) -> String;
+
 impl Config {
     pub(super) fn overlay(
         &mut self,
         inherited: &Settings,
         table: Table,
-        file: &ConfigFile,
+        place_of: PlaceOf,
     ) -> Result<Settings> {
         let mut settings = inherited.clone();
         settings.places.extend(table.places.into_iter().map(|(key, place)| (key, place.into())));
@@ -55,6 +59,7 @@ impl Config {
             pause,
             seed,
             sandbox,
+            copy,
             files,
             filters,
             expect_crash,
@@ -102,7 +107,7 @@ impl Config {
         if let Some(args) = args {
             settings.args = args.into();
         }
-        settings.env.add(variables(env.unwrap_or_default(), file)?);
+        settings.env.add(variables(env.unwrap_or_default(), place_of)?);
         if let Some(seconds) = timeout {
             settings.timeout = self.timeout.unwrap_or(seconds.0);
         }
@@ -134,6 +139,9 @@ impl Config {
         if let Some(sandbox) = sandbox {
             settings.sandbox = sandbox;
         }
+        if let Some(copy) = copy {
+            settings.copy = copy.into();
+        }
         if let Some(files) = files {
             if !files.iter().all(|name| is_plain_path(name)) {
                 return Err(settings.blame("files", must_be("files", FILES)));
@@ -142,7 +150,7 @@ impl Config {
         }
         let mut added = Vec::new();
         for filter in filters.unwrap_or_default() {
-            added.push(self.filter(filter, file)?);
+            added.push(self.filter(filter, place_of)?);
         }
         settings.filters.add(added);
         if let Some(expects_crash) = expect_crash {
@@ -170,13 +178,13 @@ impl Config {
         ))
     }
 
-    fn filter(&mut self, keys: Spanned<FilterKeys>, file: &ConfigFile) -> Result<Filter> {
+    fn filter(&mut self, keys: Spanned<FilterKeys>, place_of: PlaceOf) -> Result<Filter> {
         let FilterKeys { pattern: Some(written), replace: Some(replace), keep_width } =
             keys.get_ref()
         else {
-            return Err(incomplete_filter().at(&file.place(&keys.span())));
+            return Err(incomplete_filter().at(&place_of(&keys.span())));
         };
-        let place = file.place(&written.span());
+        let place = place_of(&written.span());
         let pattern =
             self.patterns.compile(&placeholders::expand_in_filter(written.get_ref(), &self.root));
         let filter = Filter {
@@ -186,7 +194,7 @@ impl Config {
             keeps_width: *keep_width == Some(true),
             place: place.into(),
         };
-        filter.check_groups().map_err(|error| error.at(&file.place(&replace.span())))?;
+        filter.check_groups().map_err(|error| error.at(&place_of(&replace.span())))?;
         Ok(filter)
     }
 }
@@ -209,15 +217,15 @@ fn date_of(clock: &Clock) -> Result<Option<SystemTime>> {
     date.map(Some).ok_or_else(|| must_be("clock", keys::CLOCK))
 }
 
-fn variables(env: BTreeMap<Spanned<String>, String>, file: &ConfigFile) -> Result<Vec<Variable>> {
+fn variables(env: BTreeMap<Spanned<String>, String>, place_of: PlaceOf) -> Result<Vec<Variable>> {
     let mut variables = Vec::new();
     for (name, value) in env {
         if name.get_ref().is_empty() || name.get_ref().contains(['=', '\0']) {
             let error =
                 Error::new("this cannot name a variable", r#"write env = { NAME = "value" }"#);
-            return Err(error.at(&file.place(&name.span())));
+            return Err(error.at(&place_of(&name.span())));
         }
-        let place = file.place(&name.span());
+        let place = place_of(&name.span());
         variables.push(Variable { name: name.into_inner(), value, place });
     }
     Ok(variables)

@@ -108,6 +108,8 @@ pub struct Settings {
     pub pause: Duration,
     pub seed: u64,
     pub sandbox: bool,
+    /// Files and folders, relative to the root.
+    pub copy: Words,
     pub files: Words,
     pub filters: Inherited<Filter>,
     pub expects_crash: bool,
@@ -136,6 +138,7 @@ impl Default for Settings {
             pause: Duration::from_secs(1),
             seed: 0,
             sandbox: false,
+            copy: Words::default(),
             files: Words::default(),
             filters: Inherited::default(),
             expects_crash: false,

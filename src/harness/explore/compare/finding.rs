@@ -53,7 +53,7 @@ pub(super) struct Pair {
 impl Finding {
     /// Whether the configured program, run twice, differs from itself.
     pub fn is_ours_flaky(&self, engine: &Engine) -> bool {
-        let run = || engine.play(&self.session, script_of(&self.session, &self.lines)?);
+        let run = || engine.play(&self.session, script_of(engine, &self.session, &self.lines)?);
         let (Ok(first), Ok(again)) = (run(), run()) else { return false };
         first.broken().is_none() && judge::disagreement(&first, &again, 2).is_some()
     }
@@ -61,8 +61,8 @@ impl Finding {
     /// The session to save it like: the corpus's own, unless the end of input would spoil its golden.
     pub fn base(&self, runner: &TrialRunner) -> Session {
         let usual = runner.original_of(&self.session);
-        let run =
-            script_of(&usual, &self.lines).and_then(|script| runner.engine.play(&usual, script));
+        let run = script_of(&runner.engine, &usual, &self.lines)
+            .and_then(|script| runner.engine.play(&usual, script));
         let is_spoiled = run.is_ok_and(|run| {
             run.actions.end_of_input().is_some()
                 && (run.broken().is_some() || run.crash().is_some())
@@ -163,6 +163,6 @@ impl Pair {
     }
 }
 
-pub(super) fn script_of(session: &Session, lines: &[String]) -> Result<Script> {
-    session.script_of(&script::text_of(lines))
+pub(super) fn script_of(engine: &Engine, session: &Session, lines: &[String]) -> Result<Script> {
+    session.script_of(engine.root(), &script::text_of(lines))
 }

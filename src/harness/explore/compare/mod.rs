@@ -196,7 +196,7 @@ impl Comparison {
 
     fn run_both(&self, engine: &Engine, session: &Session, lines: &[String]) -> Result<Pair> {
         let sessions = [session.clone(), self.with_other_program(session)];
-        let script = script_of(session, lines)?;
+        let script = script_of(engine, session, lines)?;
         let runs = engine.run_all(sessions.map(|it| Job::driving(it, script.clone())))?;
         let [ours, theirs] = runs.try_into().map_err(|_| Error::bug())?;
         Ok(Pair { session: session.clone(), lines: lines.to_vec(), ours, theirs })
@@ -211,7 +211,7 @@ impl Comparison {
     ) -> Result<Vec<Pair>> {
         let mut jobs = Vec::new();
         for trial in &trials {
-            let script = script_of(&trial.session, &trial.lines)?;
+            let script = script_of(&runner.engine, &trial.session, &trial.lines)?;
             jobs.push(Job::driving(self.with_other_program(&trial.session), script));
         }
         let mut their_runs = Vec::new();

@@ -49,7 +49,7 @@ pub(super) fn slug<'a>(words: impl Iterator<Item = &'a str>) -> String {
 pub(super) fn name_for(broken: &Broken) -> &'static str {
     match broken {
         Broken::Panicked { .. } | Broken::Crashed(_) => "panicked",
-        Broken::Refused(_) => "refused",
+        Broken::Refused(_) | Broken::Unmet(_) => "refused",
         Broken::TooLarge => "too-large",
         Broken::AsksWithoutEnd => "kept-asking-after-the-end-of",
         Broken::PrintsWithoutEnd => "printed-more-than-the-limit-of",

@@ -16,6 +16,8 @@ impl RawTerminal {
 
     pub fn draw(&self, _: &str) {}
 
+    pub fn set_modes(&self, _: &str, _: String) {}
+
     pub fn has_input_within(&self, _: Duration) -> bool {
         match *self {}
     }

@@ -34,18 +34,19 @@ pub fn of_this_test(root: &Root, name: &str) -> Option<PathBuf> {
 
 /// `flags` are added to `cargo build`.
 pub fn build(root: &Root, settings: &Settings, name: &str, flags: &[&str]) -> Result<PathBuf> {
-    let Binary { manifest, features } = find(root, settings, name)?;
+    let Binary { manifest, features, is_example } = find(root, settings, name)?;
+    let kind = if is_example { "--example" } else { "--bin" };
     let mut cargo = Command::new(cargo::program());
     cargo.args(["build", "--quiet", "--message-format=json-render-diagnostics", "--color=never"]);
-    cargo.arg("--manifest-path").arg(manifest).args(["--bin", name]).args(flags);
+    cargo.arg("--manifest-path").arg(manifest).args([kind, name]).args(flags);
     if !features.is_empty() {
         cargo.args(["--features", &features.join(",")]);
     }
-    let what = format!("`cargo build --bin {name}`");
+    let what = format!("`cargo build {kind} {name}`");
     let messages = command::output_of_cargo(root, settings, &what, cargo)?;
     for message in Message::parse_stream(BufReader::new(messages)).map_while(Result::ok) {
         if let Message::CompilerArtifact(artifact) = message
-            && artifact.target.is_bin()
+            && (artifact.target.is_bin() || artifact.target.is_example())
             && artifact.target.name == name
             && let Some(file) = artifact.executable
         {

@@ -10,10 +10,12 @@ use super::real_pace::{Paced, RealPace, rounded_up};
 use super::secrecy::Secrecy;
 use super::waiting::patience::{BETWEEN_CLOCKED_LOOKS, longest_delay};
 use super::waiting::{Asked, Before, WaitGoal};
-use crate::harness::screen::{Code, Key, Modes, Window};
+use super::{aim, send};
+use crate::harness::screen::{Code, Key, Modes, Point, Window};
+use crate::harness::support::error::Result;
 use crate::harness::transcript::presses::{self, Opening, Press, Wait};
 use crate::harness::transcript::{
-    Action, AtEnd, Done, Ending, Form, Manner, TranscriptBuilder, Warning,
+    Action, AtEnd, Done, Ending, Form, Gesture, Manner, Place, Stroke, TranscriptBuilder, Warning,
 };
 
 #[derive(Default)]
@@ -34,30 +36,45 @@ pub struct Attended {
 }
 
 impl Attended {
-    pub fn press(&mut self, dialogue: &mut Dialogue, key: Key, modes: Modes) -> Result<(), Halt> {
+    pub fn press(
+        &mut self,
+        dialogue: &mut Dialogue,
+        stroke: Stroke,
+        modes: Modes,
+    ) -> Result<(), Halt> {
+        let (aim, by_text) = match &stroke {
+            Stroke::Mouse(gesture) => match aimed(dialogue, gesture) {
+                Ok(aimed) => aimed,
+                Err(error) => {
+                    dialogue.link.builder.warn(Warning::NotRecorded(error.cause));
+                    return Ok(());
+                }
+            },
+            _ => Default::default(),
+        };
         self.before = if modes.gathers_lines { None } else { dialogue.link.model.window() };
-        let place = dialogue.link.output().len();
-        let was_text = presses::is_editing(key);
         let number = self.presses.len();
         self.presses.push(Press {
-            key,
-            place,
+            stroke: stroke.clone(),
+            by_text,
+            place: dialogue.link.output().len(),
             echo: modes.echo(),
-            was_text,
+            was_text: presses::is_editing(&stroke),
             secret: None,
             wait: None,
         });
         if let Some(window) = dialogue.watch.window()
             && let Some((presses, secret)) =
-                self.secrecy.before_key(Some((key, modes.echo())), number, window)
+                self.secrecy.before_input(Some((&stroke, modes.echo())), number, window)
         {
             self.presses[presses]
                 .iter_mut()
                 .for_each(|press| press.secret = press.secret.max(Some(secret)));
         }
         self.forced_keys += usize::from(self.is_restless);
+        let sent = send::input(dialogue, &stroke, aim);
         self.pressed_at = dialogue.link.program_time();
-        dialogue.link.press(key)
+        sent
     }
 
     /// Under the clock, a replay must let the time pass in which the program ended by itself.
@@ -97,7 +114,7 @@ impl Attended {
 
     /// Waits until the person has pressed a key or is leaving, and the program is ready for that.
     pub fn wait_for_both(&mut self, dialogue: &mut Dialogue) -> Result<(), Halt> {
-        let mut goal = WaitGoal::after(self.presses.last().map(|last| last.key));
+        let mut goal = WaitGoal::after(self.presses.last().and_then(|last| last.stroke.key()));
         dialogue.begin_wait(goal, Asked::Keys);
         if dialogue.link.has_clock() {
             return self.wait_under_clock(dialogue, goal.follows_esc);
@@ -106,10 +123,11 @@ impl Attended {
         let mut held: Option<(Duration, Duration)> = None;
         let mut is_at_rest = false;
         loop {
-            let next = next_key(dialogue);
+            let next = next_stroke(dialogue);
             let has_come = next.is_some() || self.is_leaving;
             let nap = if is_at_rest && !has_come { None } else { Some(dialogue.nap_time()) };
-            goal.next_is_signal = next.is_some_and(Key::raises_signal);
+            goal.next_is_signal =
+                next.as_ref().and_then(Stroke::key).is_some_and(Key::raises_signal);
             dialogue.change_goal(goal);
             let is_ready = dialogue.is_ready()?;
             if is_ready {
@@ -145,9 +163,10 @@ impl Attended {
     fn wait_under_clock(&mut self, dialogue: &mut Dialogue, follows_esc: bool) -> Result<(), Halt> {
         let mut held_since: Option<Duration> = None;
         loop {
-            let next = next_key(dialogue);
+            let next = next_stroke(dialogue);
             let has_come = self.is_leaving || next.is_some();
-            let is_urgent = self.is_leaving || next.is_some_and(Key::raises_signal);
+            let is_urgent = self.is_leaving
+                || next.as_ref().and_then(Stroke::key).is_some_and(Key::raises_signal);
             let real = dialogue.link.real_time();
             let (nap, is_resting) = match self.pace.keep(dialogue, has_come)? {
                 Paced::Running => (Some(BETWEEN_CLOCKED_LOOKS), false),
@@ -189,33 +208,49 @@ impl Attended {
         nap: Option<Duration>,
     ) -> Result<(), Halt> {
         if dialogue.link.nap_or_key(nap, !self.is_leaving)? {
-            self.is_leaving =
-                !dialogue.link.builder.driver.read_keyboard().map_err(Halt::Failed)?;
+            let builder = &mut dialogue.link.builder;
+            let mut warnings = Vec::new();
+            self.is_leaving = !builder.driver.read_keyboard(&mut warnings).map_err(Halt::Failed)?;
+            warnings.into_iter().for_each(|warning| builder.warn(warning));
         }
         Ok(())
     }
 
     fn note_how_taken(&mut self, dialogue: &Dialogue) {
         if let (Some(last), Some(before)) = (self.presses.last_mut(), &self.before)
-            && presses::is_editing(last.key)
+            && presses::is_editing(&last.stroke)
         {
             let now = dialogue.link.model.window();
-            last.was_text = now.is_some_and(|now| now.took_as_text(before, last.key.text()));
+            let typed = last.stroke.key().and_then(Key::text);
+            last.was_text = now.is_some_and(|now| now.took_as_text(before, typed));
         }
     }
 
     /// The screen before an Enter may go into the golden, so it needs the wait of a frame.
-    fn continues_step(&self, next: Option<Key>) -> bool {
-        match (self.presses.last(), next) {
-            (Some(last), Some(key)) => key.code != Code::Enter && last.is_continued_by(key),
-            _ => false,
-        }
+    fn continues_step(&self, next: Option<Stroke>) -> bool {
+        self.presses.last().zip(next).is_some_and(|(last, next)| {
+            next.key().is_none_or(|key| key.code != Code::Enter) && last.is_continued_by(&next)
+        })
     }
 }
 
-fn next_key(dialogue: &Dialogue) -> Option<Key> {
+fn next_stroke(dialogue: &Dialogue) -> Option<Stroke> {
     match dialogue.link.builder.driver.peek(0) {
-        Some(Action::Press(key)) => Some(key),
+        Some(Action::Press(stroke)) => Some(stroke.clone()),
         _ => None,
     }
+}
+
+/// The cells of a person's gesture, and the same gesture by each text that stands there.
+fn aimed(dialogue: &Dialogue, gesture: &Gesture) -> Result<([Point; 2], Vec<Stroke>)> {
+    let (model, edition) = (&dialogue.link.model, dialogue.session.settings.edition);
+    aim::check_heard(gesture.kind, &model.wishes())?;
+    let cells = aim::cells_of(gesture, model, edition)?;
+    let is_at_a_thing = gesture.to.is_none() && !gesture.kind.is_wheel();
+    let window = model.window().filter(|_| is_at_a_thing);
+    let labels = window.map(|window| window.labels_at(cells[0], edition)).unwrap_or_default();
+    let by_text = |label: String| {
+        Stroke::Mouse(Gesture { at: Place::Text(label, None), ..gesture.clone() }.into())
+    };
+    Ok((cells, labels.into_iter().map(by_text).collect()))
 }

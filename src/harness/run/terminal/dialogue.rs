@@ -181,7 +181,9 @@ impl<'a> Dialogue<'a> {
             Decision::Type => {}
             Decision::Guess(doubt) => self.note_doubt(doubt),
         }
-        if self.goal.before == Before::Frame && self.asked != Asked::RestOfLine {
+        // A report suggests a `prompt` from these, which must not quote a hidden value.
+        let may_be_quoted = self.link.builder.so_far().unshowable.values.is_empty();
+        if self.goal.before == Before::Frame && self.asked != Asked::RestOfLine && may_be_quoted {
             let end = self.response().end();
             self.link.builder.timing().add_prompt(&end);
         }

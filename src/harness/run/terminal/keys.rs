@@ -1,6 +1,7 @@
 //! Performs steps of keys, each stroke when the program waits for it.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::awaited::Awaited;
@@ -8,26 +9,36 @@ use super::clocked::{self, Until};
 use super::dialogue::Dialogue;
 use super::halt::Halt;
 use super::secrecy::Secrecy;
-use super::text_wait;
 use super::waiting::patience::AFTER_LONE_ESC;
 use super::waiting::{Asked, Before, WaitGoal};
-use crate::harness::os::pty::LONGEST_LINE;
-use crate::harness::screen::{Key, Modes};
-use crate::harness::support::error::Error;
-use crate::harness::transcript::{Action, Echo, Stroke};
+use super::{aim, expectation, send, text_wait};
+use crate::harness::screen::{Key, Point};
+use crate::harness::transcript::{Broken, Echo, KeyStep, Moment, Stroke};
 
 #[derive(Default)]
 pub struct StepPlayer {
+    /// The last stroke that acted.
     last: Option<Stroke>,
-    /// What is not yet done of this step.
+    /// What is not yet begun of this step.
     rest: VecDeque<Stroke>,
+    /// Whether the window has been waited for as a frame since `last`.
+    is_settled: bool,
     secrecy: Secrecy,
+    /// The `file:line` of the included step that it is in.
+    included: Option<Arc<str>>,
+    /// How many of the next keys are those of an `<env>`.
+    keys_of_a_value: usize,
+    /// The cells of the last gesture.
+    aim: [Point; 2],
     /// The program's time when the last stroke was done.
     last_done_at: Duration,
 }
 
 impl StepPlayer {
     pub fn wait_for_frame(&mut self, dialogue: &mut Dialogue) -> Result<(), Halt> {
+        if std::mem::replace(&mut self.is_settled, true) {
+            return Ok(());
+        }
         if self.last.is_none() {
             self.look_out_for_next_text(dialogue);
         }
@@ -45,49 +56,125 @@ impl StepPlayer {
         Ok(())
     }
 
-    pub fn perform(
-        &mut self,
-        dialogue: &mut Dialogue,
-        strokes: Vec<Stroke>,
-        mut modes: Modes,
-    ) -> Result<(), Halt> {
-        self.rest = strokes.into();
-        let mut is_first = true;
-        while let Some(stroke) = self.rest.front().cloned() {
-            if !stroke.is_wait() && !self.has_just_waited() {
-                self.wait_before_stroke(dialogue, is_first)?;
+    pub fn perform(&mut self, dialogue: &mut Dialogue, step: KeyStep) -> Result<(), Halt> {
+        self.rest = step.strokes.iter().cloned().collect();
+        self.included = None;
+        let performed = self.perform_rest(dialogue);
+        if step.is_check() {
+            if performed.is_ok() {
+                // An empty step is a test's way to ask whether the program is still there.
+                return if step.strokes.is_empty() {
+                    dialogue.link.check_still_going()
+                } else {
+                    Ok(())
+                };
             }
-            if !std::mem::take(&mut is_first) || dialogue.link.has_clock() {
-                modes = dialogue.link.pty.modes()?;
-            }
-            match &stroke {
-                Stroke::Press(key) => self.press(dialogue, *key, modes)?,
-                Stroke::Resize(size) => dialogue.link.resize(*size)?,
-                Stroke::Wait(length) => clocked::pass(dialogue, *length, Until::Nothing)?,
-                Stroke::WaitFor(text) if dialogue.link.has_clock() => {
-                    clocked::pass(dialogue, Duration::ZERO, Until::Shown(text))?;
-                }
-                Stroke::WaitFor(text) => {
-                    let goal = WaitGoal { before: Before::Frame, ..self.goal(dialogue) };
-                    text_wait::wait_for_text(dialogue, text, goal)?;
-                }
-            }
-            self.last = self.rest.pop_front();
-            self.last_done_at = dialogue.link.program_time();
-            self.look_out_for_next_text(dialogue);
+            dialogue.link.builder.log_failed(&step);
         }
-        Ok(())
+        dialogue.link.builder.actions().set_included(self.included.clone());
+        performed
     }
 
     /// Of the step that was being performed.
     pub fn keys_left(&self) -> usize {
-        self.rest.iter().filter_map(Stroke::key).count()
+        self.rest.iter().filter(|stroke| stroke.is_input()).count()
     }
 
-    pub fn check_waits_to_come(&self, dialogue: &mut Dialogue, halt: Halt) -> Halt {
-        let texts = self.coming(dialogue).filter_map(Stroke::awaited_text);
-        let texts: Vec<String> = texts.map(str::to_owned).collect();
-        text_wait::after_the_end(dialogue, halt, &texts)
+    /// A program that has ended is broken, unless its last screen meets the waits and the
+    /// expectations that were to come.
+    pub fn check_what_is_to_come(&self, dialogue: &mut Dialogue, halt: Halt) -> Result<Halt, Halt> {
+        let Halt::Ended(status) = halt else { return Ok(halt) };
+        let is_check = |stroke: &Stroke| matches!(stroke, Stroke::WaitFor(_) | Stroke::Expect(_));
+        // A crash says more than a check that it has cut short.
+        if !self.all_to_come(dialogue).any(is_check)
+            || dialogue.link.ending_of(status).broken().is_some()
+        {
+            return Ok(halt);
+        }
+        dialogue.hear_out_survivors()?;
+        text_wait::check_shown_at_end(
+            dialogue,
+            self.coming(dialogue).filter_map(Stroke::awaited_text),
+        )?;
+        expectation::check_after_the_end(dialogue, self.rest.clone().into())?;
+        Ok(halt)
+    }
+
+    fn perform_rest(&mut self, dialogue: &mut Dialogue) -> Result<(), Halt> {
+        while let Some(stroke) = self.rest.front().cloned() {
+            match stroke {
+                Stroke::Expect(expectation) => {
+                    self.wait_for_frame(dialogue)?;
+                    expectation::check(dialogue, &expectation)?;
+                }
+                Stroke::From { place, begins_a_step } => {
+                    self.wait_for_frame(dialogue)?;
+                    (self.included, self.secrecy) = (place, Secrecy::default());
+                    if begins_a_step {
+                        dialogue.link.builder.actions().begins_included |= self.last.is_none();
+                        dialogue.link.take_shot();
+                        dialogue.link.builder.mark(Moment::LeftOut);
+                    }
+                }
+                Stroke::Env(variable) => self.keys_of_a_value = variable.value.chars().count(),
+                _ => {
+                    self.act(dialogue, stroke)?;
+                    continue;
+                }
+            }
+            self.rest.pop_front();
+        }
+        Ok(())
+    }
+
+    /// `stroke` is the first of `rest`.
+    fn act(&mut self, dialogue: &mut Dialogue, stroke: Stroke) -> Result<(), Halt> {
+        if matches!(&stroke, Stroke::Mouse(gesture) if gesture.needs_the_window()) {
+            self.wait_for_frame(dialogue)?;
+        }
+        if !stroke.is_wait() && !self.has_just_waited() {
+            self.wait_before_stroke(dialogue)?;
+        }
+        match &stroke {
+            Stroke::Resize(size) => dialogue.link.resize(*size)?,
+            Stroke::Wait(length) => clocked::pass(dialogue, *length, Until::Nothing)?,
+            Stroke::WaitFor(text) if dialogue.link.has_clock() => {
+                clocked::pass(dialogue, Duration::ZERO, Until::Shown(text))?;
+            }
+            Stroke::WaitFor(text) => {
+                let goal = WaitGoal { before: Before::Frame, ..self.goal(dialogue) };
+                text_wait::wait_for_text(dialogue, text, goal)?;
+            }
+            input => self.prepare_for(dialogue, input)?,
+        }
+        // A program that ends before a key is released has still read that key.
+        self.last = self.rest.pop_front();
+        self.is_settled = false;
+        if stroke.is_input() {
+            send::input(dialogue, &stroke, self.aim)?;
+        }
+        self.last_done_at = dialogue.link.program_time();
+        self.look_out_for_next_text(dialogue);
+        Ok(())
+    }
+
+    fn prepare_for(&mut self, dialogue: &mut Dialogue, input: &Stroke) -> Result<(), Halt> {
+        if let Stroke::Mouse(gesture) = input {
+            let model = &dialogue.link.model;
+            aim::check_heard(gesture.kind, &model.wishes()).map_err(Broken::Unmet)?;
+            if !gesture.is_repeat {
+                let edition = dialogue.session.settings.edition;
+                self.aim = aim::cells_of(gesture, model, edition).map_err(Broken::Unmet)?;
+            }
+        }
+        // No heading spells these keys out, so they have no secret to give away.
+        if self.keys_of_a_value > 0 || self.included.is_some() {
+            self.keys_of_a_value = self.keys_of_a_value.saturating_sub(1);
+        } else {
+            let echo = dialogue.link.pty.modes()?.echo();
+            self.note_secrets(dialogue, Some((input, echo)));
+        }
+        Ok(())
     }
 
     /// At the start, and at the end of a step.
@@ -104,18 +191,17 @@ impl StepPlayer {
         clocked::pass(dialogue, dialogue.session.settings.pause, until)
     }
 
-    /// The first of a step follows a frame, which has been waited for.
-    fn wait_before_stroke(&self, dialogue: &mut Dialogue, is_first: bool) -> Result<(), Halt> {
+    fn wait_before_stroke(&self, dialogue: &mut Dialogue) -> Result<(), Halt> {
         let mut goal = self.goal(dialogue);
         if !dialogue.link.has_clock() {
             if self.may_send_a_secret(dialogue) {
                 goal.before = Before::Frame;
             }
-            return if is_first { Ok(()) } else { dialogue.wait_for(goal, Asked::Keys) };
+            return if self.is_settled { Ok(()) } else { dialogue.wait_for(goal, Asked::Keys) };
         }
         let least = if goal.follows_esc { AFTER_LONE_ESC } else { Duration::ZERO };
         let left = (self.last_done_at + least).saturating_sub(dialogue.link.program_time());
-        if is_first && left.is_zero() {
+        if self.is_settled && left.is_zero() {
             return Ok(());
         }
         clocked::pass(dialogue, left, Until::Taken)
@@ -128,22 +214,10 @@ impl StepPlayer {
             && next.is_some_and(|(key, window)| self.secrecy.is_in_doubt(key, window))
     }
 
-    fn press(&mut self, dialogue: &mut Dialogue, key: Key, modes: Modes) -> Result<(), Halt> {
-        self.note_secrets(dialogue, Some((key, modes.echo())));
-        dialogue.link.press(key)?;
-        if dialogue.link.model.discipline.gathered > LONGEST_LINE {
-            return Err(Halt::from(Error::new(
-                format_args!("the terminal takes no more than {LONGEST_LINE} bytes in a line"),
-                "type so long a line from a .in file, which hands it over in parts",
-            )));
-        }
-        Ok(())
-    }
-
-    fn note_secrets(&mut self, dialogue: &mut Dialogue, next: Option<(Key, Echo)>) {
+    fn note_secrets(&mut self, dialogue: &mut Dialogue, next: Option<(&Stroke, Echo)>) {
         let Some(window) = dialogue.watch.window() else { return };
         let step = dialogue.link.builder.so_far().actions.typed().len().saturating_sub(1);
-        if let Some((steps, secret)) = self.secrecy.before_key(next, step, window) {
+        if let Some((steps, secret)) = self.secrecy.before_input(next, step, window) {
             dialogue.link.builder.hide_steps(steps, secret);
         }
     }
@@ -159,13 +233,14 @@ impl StepPlayer {
     }
 
     /// The strokes of this step and the later ones, as far as the driver knows them.
+    fn all_to_come<'a>(&'a self, dialogue: &'a Dialogue) -> impl Iterator<Item = &'a Stroke> {
+        let later = dialogue.link.builder.driver.coming_steps().flat_map(|step| &step.strokes);
+        self.rest.iter().chain(later)
+    }
+
+    /// Those of them that act, so that an `<expect>` or an `<include>` changes no wait.
     fn coming<'a>(&'a self, dialogue: &'a Dialogue) -> impl Iterator<Item = &'a Stroke> {
-        let later =
-            (0..).map_while(|skipped| match dialogue.link.builder.driver.peek(skipped)? {
-                Action::Step(step) => Some(&step.strokes),
-                Action::Line(_) | Action::Press(_) => None,
-            });
-        self.rest.iter().chain(later.flatten())
+        self.all_to_come(dialogue).filter(|stroke| stroke.acts())
     }
 
     /// What to wait for between the last stroke and the next.

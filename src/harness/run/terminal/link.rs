@@ -12,7 +12,7 @@ use super::waiting::patience::LONGEST_HOLD;
 use crate::harness::os::clock::{Clock, Rest};
 use crate::harness::os::pty::{Pty, signal_of};
 use crate::harness::os::supervisor::Supervisor;
-use crate::harness::screen::{END, Key, Size, TerminalModel};
+use crate::harness::screen::{END, Size, TerminalModel};
 use crate::harness::support::interrupt;
 use crate::harness::support::stopwatch::Stopwatch;
 use crate::harness::support::text_file::last_line;
@@ -29,6 +29,13 @@ const MOST_REPLIES: usize = 4096;
 /// This much of one repeated text with the prompt in it is a loop that missed the end of input.
 const SPIN: usize = 256 << 10;
 const LONGEST_SPIN_PERIOD: usize = 8192;
+
+/// Of an input. Only the first counts as a key that the program may leave unread.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    First,
+    Later,
+}
 
 pub struct Link {
     /// It comes first, as the supervisor cannot end before its tracer has let the processes go.
@@ -102,10 +109,9 @@ impl Link {
         Ok(self.clock.as_mut().map_or(Ok(false), |clock| clock.serve(&self.pty, longest))?)
     }
 
-    pub fn press(&mut self, key: Key) -> Result<(), Halt> {
-        let bytes = self.model.bytes_of(key);
-        self.last_key_length = Some(bytes.len());
-        self.type_key(&bytes)
+    pub fn press(&mut self, bytes: &[u8], part: Part) -> Result<(), Halt> {
+        self.last_key_length = (part == Part::First).then_some(bytes.len());
+        self.type_key(bytes)
     }
 
     /// Whether the last key is still whole in the terminal.
@@ -114,8 +120,9 @@ impl Link {
         Ok(self.pty.has_unread_input()? && self.pty.unread_bytes()? >= length as u64)
     }
 
-    /// Under the clock, keeps the time for the reports.
-    pub fn note_time(&mut self) {
+    /// Keeps the screen for the golden and, under the clock, the time for the reports.
+    pub fn keep_moment(&mut self) {
+        self.take_shot();
         if let Some(clock) = &self.clock {
             self.builder.note_time(clock.now());
         }
@@ -286,8 +293,10 @@ impl Link {
     }
 
     pub fn close(mut self) -> (TranscriptBuilder, Remains) {
-        self.take_shot();
-        self.note_time();
+        self.keep_moment();
+        if let Some(window) = self.model.window() {
+            self.builder.driver.watch_last_window(&window);
+        }
         let Self { clock, supervisor, pty, model, mut builder, .. } = self;
         builder.set_shots(model.shots);
         (builder, Remains { clock, supervisor, pty })

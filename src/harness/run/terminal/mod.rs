@@ -1,10 +1,12 @@
 //! Runs an executable on a pseudo-terminal, typing each line or key when it is waiting.
 
+mod aim;
 mod attended;
 mod awaited;
 mod clocked;
 mod dialogue;
 mod environment;
+mod expectation;
 mod halt;
 mod keys;
 mod lines;
@@ -13,6 +15,7 @@ mod real_pace;
 mod remains;
 mod sandbox;
 mod secrecy;
+mod send;
 mod text_wait;
 mod timeout;
 mod turns;
@@ -48,8 +51,8 @@ pub fn run(
     let mut builder = TranscriptBuilder::new(driver, Medium::Terminal, screen);
     let mut sandbox = None;
     if settings.sandbox {
-        match Sandbox::new(root, &Root::files_folder(&session.name), settings.edition) {
-            Ok(made) => sandbox = Some(made),
+        match Sandbox::new(root, session) {
+            Ok(made) => builder.set_sandbox(sandbox.insert(made).paths()),
             Err(error) => return Ok(builder.finish(Ending::Broken(error.into()))),
         }
     }

@@ -7,11 +7,10 @@ use std::path::{Path, PathBuf};
 use globset::{GlobBuilder, GlobMatcher};
 use walkdir::WalkDir;
 
-use crate::harness::corpus::Root;
 use crate::harness::corpus::placeholders::{SANDBOX_NAME, SHORT_PREFIX};
+use crate::harness::corpus::{Root, Session};
 use crate::harness::os::signals::{self, OnSignal};
 use crate::harness::os::temp_folder::TempFolder;
-use crate::harness::support::edition::Edition;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::escape::escaped_name;
 use crate::harness::support::wording::count;
@@ -35,12 +34,13 @@ pub struct Sandbox {
 }
 
 impl Sandbox {
-    /// Makes the folder, with a copy of `files` under `root` if that exists.
-    pub fn new(root: &Root, files: &str, edition: Edition) -> Result<Self> {
+    /// Makes the folder, with what `copy` names and then the session's own files, if it has any.
+    pub fn new(root: &Root, session: &Session) -> Result<Self> {
+        let settings = &session.settings;
         let mut name = tempfile::Builder::new();
         let mut above = std::env::temp_dir();
         name.prefix("sandbox-").rand_bytes(10);
-        if !edition.is_first() {
+        if !settings.edition.is_first() {
             let random;
             (above, random) = short_temp_folder()?;
             name.prefix(SHORT_PREFIX).rand_bytes(random).suffix(SHORT_SUFFIX);
@@ -50,7 +50,11 @@ impl Sandbox {
         let folder = TempFolder::new(&name, &above).map_err(failed)?;
         let path = folder.path().canonicalize().map_err(failed)?.join(SANDBOX_NAME);
         std::fs::create_dir(&path).map_err(failed)?;
-        folder::copy(&root.join(files), &path).map_err(|error| Error::io("copy", files, &error))?;
+        for shared in settings.copy.iter() {
+            copy_shared(root, shared, &path).map_err(|error| settings.blame("copy", error))?;
+        }
+        let own = Root::files_folder(&session.name);
+        folder::copy(&root.join(&own), &path).map_err(|error| Error::io("copy", own, &error))?;
         Ok(Self { parent: folder, path })
     }
 
@@ -58,21 +62,25 @@ impl Sandbox {
         &self.path
     }
 
-    /// Adds `files` to the transcript, and the random path that a rendering must hide.
-    pub fn collect(&self, files: &[String], transcript: &mut Transcript) {
-        if let Err(broken) = self.add_files(files, transcript) {
-            transcript.ending.break_with(broken);
-        }
+    /// The random path that a rendering must hide.
+    pub fn paths(&self) -> SandboxPaths {
         let text_of = |path: &Path| path.to_string_lossy().into_owned();
         let parent = self.parent.path();
-        transcript.sandbox = Some(SandboxPaths {
+        SandboxPaths {
             spellings: vec![
                 text_of(&self.path),
                 text_of(&parent.join(SANDBOX_NAME)),
                 SANDBOX_NAME.into(),
             ],
             parent_name: text_of(parent.file_name().unwrap_or_default().as_ref()),
-        });
+        }
+    }
+
+    /// Adds `files` to the transcript.
+    pub fn collect(&self, files: &[String], transcript: &mut Transcript) {
+        if let Err(broken) = self.add_files(files, transcript) {
+            transcript.ending.break_with(broken);
+        }
     }
 
     fn add_files(&self, entries: &[String], transcript: &mut Transcript) -> Result<(), Broken> {
@@ -134,6 +142,28 @@ impl Sandbox {
         }
         Ok(files)
     }
+}
+
+/// A folder gives what is in it, and a file itself.
+fn copy_shared(root: &Root, shared: &str, sandbox: &Path) -> Result<()> {
+    let path = root.join(shared);
+    let real =
+        path.canonicalize().ok().filter(|it| !shared.is_empty() && (it.is_dir() || it.is_file()));
+    let Some(real) = real else {
+        return Err(Error::new(
+            format_args!("`{shared}` in `copy` is no file or folder"),
+            "give its path from the root, which is the folder that holds sessions/",
+        ));
+    };
+    if sandbox.starts_with(&real) {
+        let cause = format!("`{shared}` in `copy` holds the sandbox itself");
+        return Err(Error::new(cause, "name a folder that has only the files to copy"));
+    }
+    let copied = match path.file_name().filter(|_| real.is_file()) {
+        Some(name) => folder::copy_file(&real, &sandbox.join(name)),
+        None => folder::copy(&real, sandbox),
+    };
+    copied.map_err(|error| Error::io("copy", shared, &error))
 }
 
 /// The real path of a temporary folder that is short enough, and how many random bytes fill it up.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::waiting::ends_like_a_prompt;
 use crate::harness::screen::{Code, Key, Row, Window};
-use crate::harness::transcript::{Echo, Secret};
+use crate::harness::transcript::{Echo, Secret, Stroke};
 
 /// One key that shows as a mask, or not at all, is more likely a command.
 const SHORTEST: usize = 2;
@@ -13,6 +13,8 @@ const LOOKED_FOR: usize = 6;
 /// What a field for a secret is called, in its own row or just above it.
 const LABELS: [&str; 2] = ["password", "passphrase"];
 const ROWS_ABOVE: usize = 2;
+/// In characters. No more of a paste is followed.
+const LONGEST_PASTED: usize = 200;
 
 #[derive(Default)]
 pub struct Secrecy {
@@ -36,9 +38,29 @@ struct Text {
 }
 
 impl Secrecy {
-    /// Takes in the `window` as it is before the `next` key, or else a frame. Gives the places
+    /// Takes in the `window` as it is before the `next` input, or else a frame. Gives the places
     /// of the keys that are now known to be secret. A place is any rising number, such as a step's.
-    pub fn before_key(
+    pub fn before_input(
+        &mut self,
+        next: Option<(&Stroke, Echo)>,
+        place: usize,
+        window: &Window,
+    ) -> Option<(Range<usize>, Secret)> {
+        let Some((stroke, echo)) = next else { return self.before_key(None, place, window) };
+        let keys: Vec<Key> = match stroke {
+            Stroke::Press(key) => vec![*key],
+            Stroke::Paste(text) => {
+                let first_line = text.lines().next().unwrap_or_default().chars();
+                first_line.take(LONGEST_PASTED).map(|it| Key::plain(Code::Char(it))).collect()
+            }
+            // A click leaves a field, as Tab does.
+            Stroke::Mouse(_) => vec![Key::plain(Code::Tab)],
+            _ => Vec::new(),
+        };
+        keys.into_iter().filter_map(|key| self.before_key(Some((key, echo)), place, window)).last()
+    }
+
+    fn before_key(
         &mut self,
         next: Option<(Key, Echo)>,
         place: usize,

@@ -23,19 +23,14 @@ pub fn wait_for_text(dialogue: &mut Dialogue, text: &str, goal: WaitGoal) -> Res
     }
 }
 
-/// A program that has ended with waits to come is broken, unless its last screen has their texts.
-pub fn after_the_end(dialogue: &mut Dialogue, halt: Halt, texts: &[String]) -> Halt {
-    let Halt::Ended(status) = halt else { return halt };
-    // A crash says more than a wait that it has cut short.
-    if texts.is_empty() || dialogue.link.ending_of(status).broken().is_some() {
-        return halt;
-    }
-    if let Err(later) = dialogue.hear_out_survivors() {
-        return later;
-    }
-    match texts.iter().find(|text| !dialogue.link.model.shows(text)) {
-        Some(text) => passed_by(dialogue, text).unwrap_or(Broken::EndedUnshown(text.into())).into(),
-        None => halt,
+/// The waits that a program did not come to must have their texts on its last screen.
+pub fn check_shown_at_end<'a>(
+    dialogue: &Dialogue,
+    mut texts: impl Iterator<Item = &'a str>,
+) -> Result<(), Broken> {
+    match texts.find(|text| !dialogue.link.model.shows(text)) {
+        Some(text) => Err(passed_by(dialogue, text).unwrap_or(Broken::EndedUnshown(text.into()))),
+        None => Ok(()),
     }
 }
 

@@ -25,7 +25,7 @@ pub fn take_all(mut dialogue: Dialogue) -> Result<(Transcript, Remains)> {
     if matches!(halt, Halt::Ended(_)) {
         turns.attended.note_end(&mut dialogue);
     }
-    let halt = turns.steps.check_waits_to_come(&mut dialogue, halt);
+    let (Ok(halt) | Err(halt)) = turns.steps.check_what_is_to_come(&mut dialogue, halt);
     let (mut builder, ending, remains) = dialogue.end(halt, turns.steps.keys_left())?;
     turns.attended.finish(&mut builder, &ending, at_end);
     Ok((builder.finish(ending), remains))
@@ -45,21 +45,32 @@ impl Turns {
                 Manner::Presses { .. } => self.attended.wait_for_both(dialogue)?,
             }
             let modes = dialogue.link.pty.modes()?;
-            dialogue.link.take_shot();
-            dialogue.link.note_time();
             let window = dialogue.link.model.window();
             match dialogue.link.builder.next_action(window.as_deref(), modes.echo())? {
                 Some(Action::Line(line)) => {
                     let line = line.to_owned();
+                    dialogue.link.keep_moment();
                     lines::type_line(dialogue, line, modes)?;
                 }
                 Some(Action::Step(step)) => {
-                    let strokes = step.strokes.clone();
-                    self.steps.perform(dialogue, strokes, modes)?;
+                    let step = step.clone();
+                    if !step.is_check() {
+                        dialogue.link.keep_moment();
+                    }
+                    self.steps.perform(dialogue, step)?;
                 }
-                Some(Action::Press(key)) => self.attended.press(dialogue, key, modes)?,
-                None if sends_end => dialogue.link.send_end()?,
-                None => return Err(Halt::Stopped),
+                Some(Action::Press(stroke)) => {
+                    let stroke = stroke.clone();
+                    dialogue.link.keep_moment();
+                    self.attended.press(dialogue, stroke, modes)?;
+                }
+                None => {
+                    dialogue.link.keep_moment();
+                    if !sends_end {
+                        return Err(Halt::Stopped);
+                    }
+                    dialogue.link.send_end()?;
+                }
             }
         }
     }
@@ -74,7 +85,7 @@ mod tests {
     use crate::harness::render::Rendering;
     use crate::harness::run::concurrency::{MostAtOnce, RunningSessions};
     use crate::harness::screen::{Code, Key, Window};
-    use crate::harness::transcript::{Driver, Echo, KeyStep};
+    use crate::harness::transcript::{Driver, Echo, KeyStep, Stroke};
 
     /// Presses `x` until the window shows `count 3`.
     struct Counter(KeyStep);
@@ -104,7 +115,7 @@ mod tests {
         let script = r"stty raw -echo; for n in 1 2 3 4; do printf '\rcount %s' $n; head -c1 >/dev/null; done";
         let words = ["sh", "-c", script].map(String::from).into();
         let program = Executable { words, file: None, folder: folder.path() };
-        let driver = Counter(KeyStep::of_keys(1, &[Key::plain(Code::Char('x'))]));
+        let driver = Counter(KeyStep::of(1, vec![Stroke::Press(Key::plain(Code::Char('x')))]));
         let running = RunningSessions::new(MostAtOnce::for_jobs(None));
 
         let mut transcript =

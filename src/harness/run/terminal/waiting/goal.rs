@@ -16,12 +16,15 @@ pub enum Before {
     Frame,
     /// Another key of the same step or line.
     Key,
+    /// The next part of one input, such as the release of a click.
+    Part,
 }
 
 impl WaitGoal {
     pub const FRAME: Self =
         Self { before: Before::Frame, follows_esc: false, next_is_signal: false };
     pub const KEY: Self = Self { before: Before::Key, ..Self::FRAME };
+    pub const PART: Self = Self { before: Before::Part, ..Self::FRAME };
 
     /// After most keys, a known tick need not be waited out. These others often start something.
     pub fn after(key: Option<Key>) -> Self {

@@ -56,6 +56,8 @@ pub const LAST_CHANCE: Duration = Duration::from_millis(500);
 pub const BETWEEN_CLOCKED_LOOKS: Duration = Duration::from_millis(2);
 /// What passes between a lone Esc and the next key. ncurses and Vim wait a second for more.
 pub const AFTER_LONE_ESC: Duration = Duration::from_millis(1100);
+/// What passes between the parts of a drag. ncurses takes a quicker release for a click.
+pub const HELD_IN_A_DRAG: Duration = Duration::from_millis(200);
 /// One look for a key makes a program one that polls, if it sleeps no longer than this afterwards.
 pub const LONGEST_POLL: Duration = Duration::from_secs(1);
 

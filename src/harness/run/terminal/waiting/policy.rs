@@ -124,6 +124,9 @@ impl WaitPolicy {
     pub fn decide(&mut self, seen: &Observation) -> Decision {
         self.take_in(seen);
         self.wait.has_passed_something_over = false;
+        if self.wait.goal.before == Before::Part && seen.activity.state != State::Running {
+            return Decision::Type;
+        }
         let decision = match (seen.activity.state, seen.at_prompt) {
             (State::Reading | State::Unknown, Some(true)) if !self.is_prompt_old() => {
                 Decision::Type
@@ -312,7 +315,7 @@ impl WaitPolicy {
 
     /// Like `is_calm_for`, but brief between keys.
     fn is_quiet_for(&self, time: Duration, seen: &Observation) -> bool {
-        let is_between_keys = self.wait.goal.before == Before::Key;
+        let is_between_keys = self.wait.goal.before != Before::Frame;
         self.is_calm_for(if is_between_keys { QUIET_BETWEEN_KEYS } else { time }, seen)
     }
 }

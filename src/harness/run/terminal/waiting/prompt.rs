@@ -69,7 +69,7 @@ impl Response<'_> {
             Asked::NewLine => Some(matches()),
             _ if state == State::Reading && self.so_far.screen.is_some() => None,
             Asked::RestOfLine => Some(true),
-            Asked::Keys => (before == Before::Key || matches()).then_some(true),
+            Asked::Keys => (before != Before::Frame || matches()).then_some(true),
         }
     }
 

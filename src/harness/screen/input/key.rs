@@ -1,8 +1,8 @@
-//! A key with its modifiers: its name in Vim's notation, and the bytes that xterm sends for it.
+//! A key with its modifiers: its name in Vim's notation, and the bytes that a plain xterm sends for it.
 
 use std::fmt::{self, Display};
 
-use super::SignalKey;
+use crate::harness::screen::SignalKey;
 
 const ESC: u8 = 0x1b;
 
@@ -35,8 +35,9 @@ pub struct Modifiers {
 }
 
 /// Which of two forms the program has asked the arrows, Home and End to be sent in.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum CursorKeys {
+    #[default]
     Normal,
     Application,
 }
@@ -76,6 +77,37 @@ pub const NAMES: [(&str, Code); 31] = [
     ("hash", Code::Char('#')),
 ];
 
+/// The keys that send one control character.
+const CONTROLS: [(Code, char); 4] =
+    [(Code::Enter, '\r'), (Code::Tab, '\t'), (Code::Esc, '\x1b'), (Code::Backspace, '\x7f')];
+
+impl Code {
+    /// `None` for a control that no key sends alone, and for a byte order mark.
+    pub fn of_character(character: char) -> Option<Self> {
+        let control = CONTROLS.into_iter().find(|(_, sent)| *sent == character);
+        let is_text = !character.is_control() && character != '\u{feff}';
+        control.map(|(code, _)| code).or(is_text.then_some(Self::Char(character)))
+    }
+
+    pub(super) fn character(self) -> Option<char> {
+        match self {
+            Self::Char(character) => Some(character),
+            _ => CONTROLS.into_iter().find(|(code, _)| *code == self).map(|(_, sent)| sent),
+        }
+    }
+}
+
+impl Modifiers {
+    /// As every protocol numbers them.
+    pub fn bits(self) -> u8 {
+        u8::from(self.shift) + 2 * u8::from(self.alt) + 4 * u8::from(self.ctrl)
+    }
+
+    pub fn of_bits(bits: u8) -> Self {
+        Self { shift: bits & 1 != 0, alt: bits & 2 != 0, ctrl: bits & 4 != 0 }
+    }
+}
+
 impl Key {
     pub const ENTER: Self = Self::plain(Code::Enter);
     pub const END_OF_INPUT: Self = Self::ctrl('d');
@@ -99,20 +131,20 @@ impl Key {
 
     /// Whether it raises a signal in a terminal's usual modes.
     pub fn raises_signal(self) -> bool {
-        matches!(self.bytes(CursorKeys::Normal)[..], [byte] if SignalKey::usually(byte).is_some())
+        matches!(self.plain_bytes(CursorKeys::Normal)[..], [byte] if SignalKey::usually(byte).is_some())
     }
 
     /// False for Ctrl with a character that has no control code.
-    pub fn can_be_sent(self) -> bool {
+    pub fn can_be_sent_plain(self) -> bool {
         match self.code {
             Code::Char(character) if self.modifiers.ctrl => control_code(character).is_some(),
             _ => true,
         }
     }
 
-    pub fn bytes(self, cursor_keys: CursorKeys) -> Vec<u8> {
+    pub fn plain_bytes(self, cursor_keys: CursorKeys) -> Vec<u8> {
         let Modifiers { ctrl, alt, shift } = self.modifiers;
-        let modifiers = 1 + u8::from(shift) + 2 * u8::from(alt) + 4 * u8::from(ctrl);
+        let modifiers = 1 + self.modifiers.bits();
         let is_plain = modifiers == 1;
         let mut bytes: Vec<u8> = match self.code {
             Code::Cursor(letter) | Code::Function(letter) if !is_plain => {
@@ -126,7 +158,9 @@ impl Key {
             }
             Code::Numbered(number) if is_plain => return format!("\x1b[{number}~").into(),
             Code::Numbered(number) => return format!("\x1b[{number};{modifiers}~").into(),
-            Code::Char(character) if ctrl => control_code(character).into_iter().collect(),
+            Code::Char(character) if ctrl && self.can_be_sent_plain() => {
+                control_code(character).into_iter().collect()
+            }
             Code::Char(character) if shift => character.to_uppercase().to_string().into(),
             Code::Char(character) => character.to_string().into(),
             Code::Enter => b"\r".into(),
@@ -153,15 +187,22 @@ fn control_code(character: char) -> Option<u8> {
     }
 }
 
-/// The name that stands between `<` and `>`.
-impl Display for Key {
+/// The prefixes of a name.
+impl Display for Modifiers {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Modifiers { ctrl, alt, shift } = self.modifiers;
-        for (is_held, prefix) in [(ctrl, "C-"), (alt, "A-"), (shift, "S-")] {
+        for (is_held, prefix) in [(self.ctrl, "C-"), (self.alt, "A-"), (self.shift, "S-")] {
             if is_held {
                 out.write_str(prefix)?;
             }
         }
+        Ok(())
+    }
+}
+
+/// The name that stands between `<` and `>`.
+impl Display for Key {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.modifiers.fmt(out)?;
         match (NAMES.iter().find(|(_, code)| *code == self.code), self.code) {
             (Some((name, _)), _) => out.write_str(name),
             (None, Code::Char(character)) => write!(out, "{character}"),

@@ -1,0 +1,166 @@
+//! The settings of a test as code, which mean what those of `session.toml` do.
+
+use std::fmt::{self, Debug};
+use std::path::Path;
+use std::time::Duration;
+
+use super::dialogue::Dialogue;
+use super::terminal::Terminal;
+use crate::harness::corpus::config::Config;
+use crate::harness::corpus::config::keys::{Clock, FilterKeys, Keys, Screen, Seconds, unplaced};
+use crate::harness::corpus::{Root, Session, names};
+use crate::harness::support::edition::Edition;
+use crate::harness::support::error::Result;
+use crate::harness::support::span;
+
+const USUAL_MOST_STEPS: usize = 1000;
+
+/// The settings of a [`Terminal`]. Each means what the key of its name does in `session.toml`,
+/// and no such file is read. Paths count from the working folder, which is the package's.
+#[must_use = "nothing runs until `start` is called"]
+pub struct TerminalBuilder {
+    keys: Keys,
+    most_steps: usize,
+}
+
+impl Terminal {
+    /// For a binary or an example of the cargo package, which is built first if need be.
+    pub fn bin(name: &str) -> TerminalBuilder {
+        TerminalBuilder::of(Keys { bin: Some(name.into()), ..Keys::default() })
+    }
+
+    /// For any executable, given with its arguments, such as `["python3", "app.py"]`.
+    pub fn command(words: impl IntoIterator<Item = impl AsRef<str>>) -> TerminalBuilder {
+        TerminalBuilder::of(Keys { command: Some(owned(words)), ..Keys::default() })
+    }
+}
+
+impl TerminalBuilder {
+    fn of(keys: Keys) -> Self {
+        // Not the latest, so that a later edition changes no test.
+        let keys = Keys { edition: Some(Edition::Second.number()), ..keys };
+        Self { keys, most_steps: USUAL_MOST_STEPS }
+    }
+
+    fn with(mut self, change: impl FnOnce(&mut Keys)) -> Self {
+        change(&mut self.keys);
+        self
+    }
+
+    /// Adds arguments for the program.
+    pub fn args(self, args: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        self.with(|keys| keys.args.get_or_insert_default().extend(owned(args)))
+    }
+
+    /// The size of the window, which is otherwise 80 by 24.
+    pub fn size(self, columns: u16, rows: u16) -> Self {
+        self.with(|keys| keys.screen = Some(Screen::Size(format!("{columns}x{rows}"))))
+    }
+
+    /// Sets a variable. `{sandbox}` in its value is the sandbox's path.
+    pub fn env(self, name: &str, value: &str) -> Self {
+        self.with(|keys| {
+            _ = keys.env.get_or_insert_default().insert(unplaced(name.into()), value.into())
+        })
+    }
+
+    /// Takes over the program's time and its random numbers. Needs Linux.
+    pub fn clock(self) -> Self {
+        self.with(|keys| _ = keys.clock.get_or_insert(Clock::Flag(true)))
+    }
+
+    /// Turns the clock on, and starts it at a time such as `"2024-02-29T23:59:58Z"`.
+    pub fn clock_at(self, date: &str) -> Self {
+        self.with(|keys| keys.clock = Some(Clock::Date(date.into())))
+    }
+
+    /// Turns the clock on, and lets this time pass after each step, in the place of a second.
+    pub fn pause(self, time: Duration) -> Self {
+        self.clock().with(|keys| keys.pause = Some(span::written(time)))
+    }
+
+    /// Turns the clock on, and chooses the program's random numbers.
+    pub fn seed(self, seed: u64) -> Self {
+        self.clock().with(|keys| keys.seed = Some(seed))
+    }
+
+    /// Runs the program in a fresh folder, which [`Terminal::sandbox`] names.
+    pub fn sandbox(self) -> Self {
+        self.with(|keys| keys.sandbox = Some(true))
+    }
+
+    /// Turns the sandbox on, and copies a file, or all that is in a folder, into it.
+    pub fn copy(self, path: &str) -> Self {
+        self.sandbox().with(|keys| keys.copy.get_or_insert_default().push(path.into()))
+    }
+
+    /// Replaces each match of a regular expression in every [`Screen`](crate::Screen).
+    pub fn filter(self, pattern: &str, replace: &str) -> Self {
+        self.with_filter(pattern, replace, false)
+    }
+
+    /// The same, with the replacement padded or cut to the width of its match.
+    pub fn filter_keeping_width(self, pattern: &str, replace: &str) -> Self {
+        self.with_filter(pattern, replace, true)
+    }
+
+    /// A regular expression for the end of every prompt, for systems that do not show when a
+    /// program waits.
+    pub fn prompt(self, pattern: &str) -> Self {
+        self.with(|keys| keys.prompt = Some(pattern.into()))
+    }
+
+    /// The real time that the program may take for each key, which is otherwise 10 s.
+    pub fn timeout(self, time: Duration) -> Self {
+        self.with(|keys| keys.timeout = Some(Seconds(time)))
+    }
+
+    /// Lets the program show a panic or a traceback without failing the test.
+    pub fn expect_crash(self) -> Self {
+        self.with(|keys| keys.expect_crash = Some(true))
+    }
+
+    /// How many steps the test may take, so that a loop ends. The usual limit is 1,000.
+    pub fn max_steps(self, most_steps: usize) -> Self {
+        Self { most_steps, ..self }
+    }
+
+    /// Starts the program, and returns when it first waits for input.
+    ///
+    /// # Panics
+    ///
+    /// If a setting is wrong, or the program cannot be started, crashes or hangs.
+    #[must_use = "dropping the terminal ends the program"]
+    #[track_caller]
+    pub fn start(self) -> Terminal {
+        Terminal::started(self.open())
+    }
+
+    fn with_filter(self, pattern: &str, replace: &str, keeps_width: bool) -> Self {
+        let [pattern, replace] = [pattern, replace].map(|text| Some(unplaced(text.to_owned())));
+        let filter = FilterKeys { pattern, replace, keep_width: Some(keeps_width) };
+        self.with(|keys| keys.filters.get_or_insert_default().push(unplaced(filter)))
+    }
+
+    fn open(self) -> Result<Dialogue> {
+        let root = Root::find_or_take(Some(Path::new(".")))?;
+        let settings = Config::new(root.clone(), Vec::new(), None).settings_in_code(self.keys)?;
+        let name = Session::NAME_WITHOUT_A_FILE.to_owned();
+        let session = Session { name, extension: names::KEYS_EXTENSION, settings };
+        Dialogue::open(root, session, self.most_steps)
+    }
+}
+
+impl Debug for TerminalBuilder {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Keys { bin, command, .. } = &self.keys;
+        out.debug_struct("TerminalBuilder")
+            .field("bin", bin)
+            .field("command", command)
+            .finish_non_exhaustive()
+    }
+}
+
+fn owned(words: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
+    words.into_iter().map(|word| word.as_ref().to_owned()).collect()
+}

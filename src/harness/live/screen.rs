@@ -1,0 +1,210 @@
+//! A window as a test reads it: text, rows, cells, the cursor and the title.
+
+use std::fmt::{self, Debug, Display};
+
+use anstyle::{Color, Effects};
+
+use crate::harness::golden::START;
+use crate::harness::render;
+use crate::harness::screen::{Row, Setting, Window};
+use crate::harness::support::edition::Edition;
+use crate::harness::support::error::Result;
+use crate::harness::support::widths;
+
+/// What a [`Terminal`](crate::Terminal) shows at one moment. Columns and rows count from 1.
+///
+/// It is displayed as a whole frame of a golden, with its styles, for `insta::assert_snapshot!`.
+#[derive(Clone)]
+pub struct Screen {
+    window: Window,
+    frame: String,
+}
+
+/// One place of a [`Screen`], and how it looks.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each is the style of its name")]
+pub struct Cell {
+    /// One character with its accents, or a space. Both halves of a wide character have it.
+    pub text: String,
+    pub foreground: Colour,
+    pub background: Colour,
+    pub bold: bool,
+    pub dim: bool,
+    pub italic: bool,
+    /// Of any kind.
+    pub underline: bool,
+    pub blink: bool,
+    pub reverse: bool,
+    pub strike: bool,
+    /// The address that a click on it opens.
+    pub link: Option<String>,
+}
+
+/// A colour as the program has named it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "each is the colour of its name")]
+pub enum Colour {
+    /// The terminal's own.
+    #[default]
+    Default,
+    Black,
+    Red,
+    Green,
+    Yellow,
+    Blue,
+    Magenta,
+    Cyan,
+    White,
+    /// From 8 to 15 come the bright forms of those above, and then the rest of the 256.
+    Numbered(u8),
+    Rgb(u8, u8, u8),
+}
+
+impl Screen {
+    pub(super) fn of(window: Window) -> Result<Self> {
+        let mut frame = render::frame_of(&window)?;
+        // insta would drop blank rows at the top.
+        if frame.starts_with('\n') {
+            frame.insert_str(0, START);
+        }
+        Ok(Self { window, frame })
+    }
+
+    /// All rows, each ended by a line break, less the blank ones at the bottom.
+    pub fn text(&self) -> String {
+        let rows = self.rows();
+        let used = rows.iter().rposition(|row| !row.is_empty()).map_or(0, |last| last + 1);
+        rows[..used].iter().flat_map(|row| [row, "\n"]).collect()
+    }
+
+    /// Every row of the window, with no spaces at its end.
+    pub fn rows(&self) -> Vec<String> {
+        self.window.rows.iter().map(text_of).collect()
+    }
+
+    /// One of [`rows`](Self::rows).
+    ///
+    /// # Panics
+    ///
+    /// If the window has no such row.
+    #[track_caller]
+    pub fn row(&self, row: u16) -> String {
+        text_of(self.numbered(row))
+    }
+
+    /// Whether `text` stands within one line, even a line that wraps.
+    pub fn contains(&self, text: &str) -> bool {
+        self.window.shows(text)
+    }
+
+    /// The column and the row of the middle of `text`, where it stands first. As for a click,
+    /// whole words go before places inside a longer word.
+    pub fn find(&self, text: &str) -> Option<(u16, u16)> {
+        self.window.places_of(text, Edition::LATEST).first().map(|point| (point.column, point.row))
+    }
+
+    /// What stands in one place.
+    ///
+    /// # Panics
+    ///
+    /// If the window has no such row, or `column` is 0.
+    #[track_caller]
+    pub fn cell(&self, column: u16, row: u16) -> Cell {
+        assert!(column > 0, "there is no column 0: columns count from 1");
+        let row = self.numbered(row);
+        let mut end = 0;
+        let mut characters = row.text.char_indices().chain((row.text.len()..).map(|at| (at, ' ')));
+        let (offset, first) = characters
+            .find(|(_, character)| {
+                end += widths::of(*character);
+                end >= usize::from(column)
+            })
+            .unwrap_or_default();
+        let accents = characters.map(|(_, next)| next).take_while(|next| widths::of(*next) == 0);
+        let text = [first].into_iter().chain(accents).collect();
+        let Some(span) = row.spans.iter().find(|span| span.offsets.contains(&offset)) else {
+            return Cell { text, ..Cell::default() };
+        };
+        let has = |effect: Effects| span.style.get_effects().contains(effect);
+        let underlines = [
+            Effects::UNDERLINE,
+            Effects::DOUBLE_UNDERLINE,
+            Effects::CURLY_UNDERLINE,
+            Effects::DOTTED_UNDERLINE,
+            Effects::DASHED_UNDERLINE,
+        ];
+        Cell {
+            text,
+            foreground: Colour::of(span.style.get_fg_color()),
+            background: Colour::of(span.style.get_bg_color()),
+            bold: has(Effects::BOLD),
+            dim: has(Effects::DIMMED),
+            italic: has(Effects::ITALIC),
+            underline: underlines.into_iter().any(has),
+            blink: has(Effects::BLINK),
+            reverse: has(Effects::INVERT),
+            strike: has(Effects::STRIKETHROUGH),
+            link: span.link.as_deref().cloned(),
+        }
+    }
+
+    /// Its column and its row, unless it is hidden.
+    pub fn cursor(&self) -> Option<(u16, u16)> {
+        let cursor = self.window.cursor;
+        let before = self.window.rows.get(cursor.row)?.part(0..cursor.offset);
+        cursor.is_visible.then(|| (widths::of_text(&before) as u16 + 1, cursor.row as u16 + 1))
+    }
+
+    /// The window's title, which is empty unless the program has set one.
+    pub fn title(&self) -> String {
+        let title = self.window.extras.settings.get(&Setting::Title);
+        title.map(|title| String::from_utf8_lossy(title).into_owned()).unwrap_or_default()
+    }
+
+    #[track_caller]
+    fn numbered(&self, row: u16) -> &Row {
+        let rows = &self.window.rows;
+        match rows.get(usize::from(row).wrapping_sub(1)) {
+            Some(found) => found,
+            None => panic!("there is no row {row}: the rows count from 1 to {}", rows.len()),
+        }
+    }
+}
+
+fn text_of(row: &Row) -> String {
+    row.text.trim_end_matches(' ').to_owned()
+}
+
+impl Colour {
+    fn of(colour: Option<Color>) -> Self {
+        use Colour::{Black, Blue, Cyan, Green, Magenta, Red, White, Yellow};
+        let number = match colour {
+            None => return Self::Default,
+            Some(Color::Rgb(rgb)) => return Self::Rgb(rgb.0, rgb.1, rgb.2),
+            Some(Color::Ansi(named)) => named as u8,
+            Some(Color::Ansi256(numbered)) => numbered.0,
+        };
+        let named = [Black, Red, Green, Yellow, Blue, Magenta, Cyan, White];
+        named.get(usize::from(number)).copied().unwrap_or(Self::Numbered(number))
+    }
+}
+
+/// Two are equal if a golden could not tell them apart.
+impl PartialEq for Screen {
+    fn eq(&self, other: &Self) -> bool {
+        self.frame == other.frame
+    }
+}
+
+impl Display for Screen {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.frame)
+    }
+}
+
+impl Debug for Screen {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "\n{self}")
+    }
+}
