@@ -45,14 +45,16 @@ pub fn release_binaries() -> PathBuf {
     target.join("release")
 }
 
+/// It has the programs of `tests/programs`, which are installed when it is first read.
+pub static PATH: LazyLock<String> = LazyLock::new(|| {
+    let mut install = Command::new(project().join(".ci/programs"));
+    let output = install.args(["printenv", "PATH"]).output().expect("the script runs");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8_lossy(&output.stdout).trim_end().to_owned()
+});
+
 /// A command that runs in `tests/programs`, with its programs installed and on `PATH`.
 pub fn among_real_programs(program: impl AsRef<OsStr>) -> Command {
-    static PATH: LazyLock<String> = LazyLock::new(|| {
-        let mut install = Command::new(project().join(".ci/programs"));
-        let output = install.args(["printenv", "PATH"]).output().expect("the script runs");
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8_lossy(&output.stdout).trim_end().to_owned()
-    });
     let mut command = Command::new(program);
     command.env("PATH", &*PATH).current_dir(project().join("tests/programs"));
     command

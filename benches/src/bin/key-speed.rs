@@ -1,12 +1,15 @@
-//! The cost of a key with its frame: beside tui-test and a bare pty, under ticks, and in long sessions.
+//! The cost of a key with its frame: in a file and in code, beside tui-test and a bare pty, under ticks, and in long sessions.
 
 use std::fs::File;
 use std::io::{Read, Write};
 use std::process::Command;
 use std::time::Duration;
 
+use session_runner::Terminal;
 use session_runner_benches::root::Root;
-use session_runner_benches::{among_real_programs, bare, medians, project, release_binaries, time};
+use session_runner_benches::{
+    PATH, among_real_programs, bare, medians, project, release_binaries, time,
+};
 
 const OUR_KEYS: usize = 2000;
 /// tui-test is too slow for more.
@@ -49,19 +52,27 @@ const SUBJECTS: [Subject; 3] = [
 
 fn main() {
     let runner = release_binaries().join("session-runner");
-    println!("| program | session-runner | bare pty | times the floor | tui-test | times faster |");
-    println!("|---|---|---|---|---|---|");
+    println!(
+        "| program | in a file | in code | bare pty | times the floor | tui-test | times faster |"
+    );
+    println!("|---|---|---|---|---|---|---|");
     for subject in &SUBJECTS {
         let there_and_back = subject.keys.map(|(key, _)| format!("<{key}>\n")).concat();
         let [none, many] = [0, OUR_KEYS / 2]
             .map(|times| Root::of_keys(&runner, subject.command, &there_and_back.repeat(times)));
-        let [ours, floor, theirs] = medians(5, || {
+        let [ours, in_code, floor, theirs] = medians(5, || {
             let ours = (many.check() - none.check()) / OUR_KEYS as f64;
-            [ours, on_bare_pty(subject).expect("the terminal works"), with_tui_test(subject)]
+            let in_code = (in_code(subject, OUR_KEYS) - in_code(subject, 0)) / OUR_KEYS as f64;
+            [
+                ours,
+                in_code,
+                on_bare_pty(subject).expect("the terminal works"),
+                with_tui_test(subject),
+            ]
         });
         let (name, of_floor, faster) = (subject.name, ours / floor, theirs / ours);
         println!(
-            "| {name} | {ours:.3} ms | {floor:.3} ms | {of_floor:.1} | {theirs:.1} ms | {faster:.0} |"
+            "| {name} | {ours:.3} ms | {in_code:.3} ms | {floor:.3} ms | {of_floor:.1} | {theirs:.1} ms | {faster:.0} |"
         );
     }
 
@@ -88,6 +99,17 @@ fn main() {
         let root = Root::new(&runner, &["seq", &lines.to_string()], "", "a.in", "");
         say_cost(&root, lines, "lines of scrollback");
     }
+}
+
+/// Milliseconds for a whole test of so many keys.
+fn in_code(subject: &Subject, keys: usize) -> f64 {
+    let names = subject.keys.map(|(key, _)| format!("<{key}>"));
+    let program = Terminal::command(subject.command).env("PATH", &PATH).max_steps(keys);
+    time(|| {
+        let mut terminal = program.start();
+        names.iter().cycle().take(keys).for_each(|name| _ = terminal.press(name));
+        assert!(terminal.screen().contains(subject.first_text));
+    })
 }
 
 /// Milliseconds a key, for a driver that knows each reply and only reads it.
