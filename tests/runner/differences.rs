@@ -140,9 +140,9 @@ fn the_end_of_input_is_one_difference_at_most() {
 
 #[test]
 fn no_more_than_ten_are_reported_and_the_rest_is_owned_up_to() {
-    let words = "one two three four five six seven eight nine ten eleven twelve";
+    let words = "ant bee cat dog eel fox gnu hen ibis jay kiwi lark";
     let script = format!("for it in {words}; do printf '> '; read x; echo \"$it $it $it\"; done");
-    let project = ports(&script, &[("$it $it $it", "$it $it $it!")], &"\n".repeat(12));
+    let project = ports(&script, &[("$it $it $it", "$it $it no$it")], &"\n".repeat(12));
     project
         .run(&["compare", "--no-shrink", "--", "sh", "port.sh"])
         .exits(1)

@@ -40,6 +40,8 @@ mod expectations;
 mod explore;
 #[cfg(unix)]
 mod files;
+#[cfg(target_os = "linux")]
+mod generated_keys;
 #[cfg(unix)]
 mod goldens;
 #[cfg(target_os = "linux")]
@@ -84,6 +86,8 @@ mod reports;
 mod sandbox;
 #[cfg(target_os = "linux")]
 mod screens;
+#[cfg(target_os = "linux")]
+mod search_time;
 #[cfg(target_os = "linux")]
 mod secrets;
 #[cfg(target_os = "linux")]

@@ -9,6 +9,7 @@ use crate::harness::golden::{END, Event, Golden, Line, Mark, Note, START};
 
 /// The marks that stand for white space, or that only keep it from being lost.
 const MARKS_OF_SPACE: [&str; 5] = [START, END, "⟦0b⟧", "⟦0c⟧", "⟦0d⟧"];
+const PUNCTUATION: &str = ".,:;!?'\"`()[]-…‘’“”«»–—¡¿。、，！？：";
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Ignored {
@@ -16,6 +17,8 @@ pub enum Ignored {
     Space,
     /// Upper and lower case
     Case,
+    /// Full stops, commas, quotes, brackets and dashes, unless they are part of a number
+    Punctuation,
     /// The exit status
     Status,
 }
@@ -25,6 +28,7 @@ pub enum Ignored {
 pub struct Leniency {
     pub space: bool,
     pub case: bool,
+    pub punctuation: bool,
     pub status: bool,
 }
 
@@ -49,6 +53,7 @@ impl Leniency {
         Self {
             space: ignored.contains(&Ignored::Space),
             case: ignored.contains(&Ignored::Case),
+            punctuation: ignored.contains(&Ignored::Punctuation),
             status: ignored.contains(&Ignored::Status),
         }
     }
@@ -59,7 +64,12 @@ impl Leniency {
 
     /// What is overlooked, as `--ignore` spells it.
     pub fn words(self) -> Vec<&'static str> {
-        let all = [("space", self.space), ("case", self.case), ("status", self.status)];
+        let all = [
+            ("space", self.space),
+            ("case", self.case),
+            ("punctuation", self.punctuation),
+            ("status", self.status),
+        ];
         all.into_iter().filter(|(_, is_ignored)| *is_ignored).map(|(word, _)| word).collect()
     }
 
@@ -82,6 +92,9 @@ impl Leniency {
         let folded =
             |line: &str| line.to_uppercase().chars().flat_map(char::to_lowercase).collect();
         let mut key: String = if self.case { folded(line) } else { line.to_owned() };
+        if self.punctuation {
+            key = without_punctuation(&key);
+        }
         if self.space {
             for mark in MARKS_OF_SPACE {
                 key = key.replace(mark, "");
@@ -174,6 +187,33 @@ impl Leniency {
     }
 }
 
+/// A sign or a point stays with its number. The spaces beside what is taken out count as one.
+fn without_punctuation(line: &str) -> String {
+    let mut kept = String::with_capacity(line.len());
+    let mut follows_one = false;
+    for (at, character) in line.char_indices() {
+        let is_before_digit =
+            line[at + character.len_utf8()..].starts_with(|it: char| it.is_ascii_digit());
+        let is_after = |test: fn(char) -> bool| line[..at].ends_with(test);
+        let is_of_number = is_before_digit
+            && match character {
+                '-' | '.' => !is_after(char::is_alphabetic),
+                ',' | ':' => is_after(|it| it.is_ascii_digit()),
+                _ => false,
+            };
+        if PUNCTUATION.contains(character) && !is_of_number {
+            follows_one = true;
+        } else if character != ' ' || !follows_one || !(kept.is_empty() || kept.ends_with(' ')) {
+            kept.push(character);
+            follows_one &= character == ' ';
+        }
+    }
+    if follows_one && !line.ends_with(' ') {
+        kept.truncate(kept.trim_end_matches(' ').len());
+    }
+    kept
+}
+
 fn keys_of(lines: &[Counted]) -> Vec<&str> {
     lines.iter().map(|line| line.key.as_str()).collect()
 }
@@ -184,10 +224,30 @@ mod tests {
 
     use super::*;
 
-    const TEXT: &str = "(([aAb ]{0,3}|⟦exit [12]⟧)\n){0,8}";
+    const TEXT: &str = "(([aAb .]{0,3}|⟦exit [12]⟧)\n){0,8}";
 
     fn reconciled(leniency: Leniency, old: &str, new: &str) -> String {
         leniency.reconcile(&Golden::new(old), &Golden::new(new)).golden.text().to_owned()
+    }
+
+    #[test]
+    fn punctuation_is_overlooked_but_not_in_numbers() {
+        let leniency = Leniency { punctuation: true, ..Leniency::default() };
+        for (old, new, are_equal) in [
+            ("Hello, bob!", "Hello bob.", true),
+            ("Name? bob", "Name : bob", true),
+            ("It's \"5\" - or (6).", "Its 5 or 6", true),
+            ("- item !", "item", true),
+            ("n?", "n? ", false),
+            ("1.5", "15", false),
+            ("total -3", "total 3", false),
+            (".5", "5", false),
+            ("1,2", "12", false),
+            ("1 + 2", "1 * 2", false),
+            ("a  b", "a b", false),
+        ] {
+            assert_eq!(leniency.are_equal(old, new), are_equal, "{old}");
+        }
     }
 
     #[test]
@@ -219,8 +279,8 @@ mod tests {
         #![proptest_config(crate::harness::support::seeded_cases(2000))]
 
         #[test]
-        fn reconciling_hides_exactly_what_is_ignored(old in TEXT, new in TEXT, [space, case, status] in any::<[bool; 3]>()) {
-            let leniency = Leniency { space, case, status };
+        fn reconciling_hides_exactly_what_is_ignored(old in TEXT, new in TEXT, [space, case, punctuation, status] in any::<[bool; 4]>()) {
+            let leniency = Leniency { space, case, punctuation, status };
             let reconciled = reconciled(leniency, &old, &new);
             prop_assert!(leniency.are_equal(&reconciled, &new));
             prop_assert_eq!(reconciled == old, leniency.are_equal(&old, &new));

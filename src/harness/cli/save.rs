@@ -70,7 +70,7 @@ pub fn found_session(
     if let Some(new_config) = new_config {
         new_config.replace()?;
         notes.push(match keys.keys().map(String::as_str).collect::<Vec<&str>>()[..] {
-            ["at_end"] => format!("  with its `at_end`, in {config_file}"),
+            [key @ ("at_end" | "edition")] => format!("  with its `{key}`, in {config_file}"),
             _ => format!("  with the settings of {}, in {config_file}", base.name),
         });
     }

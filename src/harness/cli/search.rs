@@ -1,26 +1,113 @@
-//! What `compare` and `explore` share: the sessions that they start from.
+//! What `compare` and `explore` share: their options, and the sessions that they start from.
+
+use std::time::Duration;
 
 use super::app::App;
 use super::selection::Selection;
 use crate::harness::corpus::config::Config;
-use crate::harness::corpus::{Session, discover};
-use crate::harness::explore::trials::TrialRunner;
-use crate::harness::report::Console;
-use crate::harness::support::error::Result;
+use crate::harness::corpus::{Session, discover, names};
+use crate::harness::explore::budget::Budget;
+use crate::harness::explore::keys::Forbidden;
+use crate::harness::explore::trials::{KeySearch, TrialRunner};
+use crate::harness::report::{Console, SearchProgress};
+use crate::harness::support::error::{Error, Result};
+use crate::harness::support::span;
 use crate::harness::support::wording::count;
 
-/// A runner that learns from the chosen sessions, less those that are skipped.
-pub fn trial_runner(
-    app: &App,
-    config: &mut Config,
-    selection: &Selection,
-    seed: u64,
-) -> Result<TrialRunner> {
-    let all = discover::all_sessions(config)?;
-    let mut sessions = selection.apply(app, config.root(), all)?;
-    Session::check_not_all_skipped(&sessions, "every chosen session")?;
-    sessions.retain(|session| !session.is_skipped());
-    Ok(TrialRunner::new(app.engine(config.root(), &sessions)?, sessions, seed))
+const OF_HARM: &str = "invented keys go to the real program, and can do whatever it can, such as \
+    delete files or run commands. A sandbox confines nothing. Name what must not be pressed with \
+    --never, like --never 'd<F8><mouse>'";
+
+#[derive(clap::Args)]
+pub struct SearchOptions {
+    /// The same seed generates the same sessions
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    pub seed: u64,
+    /// Generate keys, clicks and pastes in the place of lines. They can do whatever the program can
+    #[arg(long)]
+    pub keys: bool,
+    /// Keys that are never generated, as in a .keys file; <mouse>, <paste> and <resize> stand for all of their kind
+    #[arg(long, value_name = "KEYS", requires = "keys", allow_hyphen_values = true)]
+    never: Vec<String>,
+    /// End after this time, such as 90s or 5m, with the shrinking included
+    #[arg(long, value_name = "TIME", value_parser = time)]
+    pub time: Option<Duration>,
+}
+
+impl SearchOptions {
+    /// The chosen sessions, less those that are skipped. With `--keys` there need be none.
+    pub fn corpus(
+        &self,
+        app: &App,
+        config: &mut Config,
+        selection: &Selection,
+    ) -> Result<Vec<Session>> {
+        if self.keys && selection.is_everything() && !discover::has_sessions(config.root())? {
+            return Ok(Vec::new());
+        }
+        let all = discover::all_sessions(config)?;
+        let mut sessions = selection.apply(app, config.root(), all)?;
+        Session::check_not_all_skipped(&sessions, "every chosen session")?;
+        sessions.retain(|session| !session.is_skipped());
+        Ok(sessions)
+    }
+
+    /// With `--keys`, says what can happen. If no session of `chosen` has keys, their settings are
+    /// used, or else those of the top folder.
+    pub fn key_search(
+        &self,
+        console: &Console,
+        config: &mut Config,
+        chosen: &[Session],
+    ) -> Result<Option<KeySearch>> {
+        if !self.keys {
+            return Ok(None);
+        }
+        let forbidden = Forbidden::parse(&self.never).map_err(|error| error.at("--never"))?.into();
+        let mut stand_ins = chosen.to_vec();
+        if chosen.is_empty() {
+            let name = Session::NAME_WITHOUT_A_FILE;
+            let settings = config.settings_without_a_file(name)?.0;
+            stand_ins.push(Session {
+                name: name.into(),
+                extension: names::KEYS_EXTENSION,
+                settings,
+            });
+        }
+        stand_ins.retain(|session| session.settings.is_executable());
+        stand_ins.iter_mut().for_each(|session| session.extension = names::KEYS_EXTENSION);
+        if stand_ins.is_empty() {
+            return Err(Error::new(
+                "--keys needs an executable, but the program runs in memory",
+                "set `command` or `bin` in session.toml",
+            ));
+        }
+        console.warn(OF_HARM);
+        Ok(Some(KeySearch { forbidden, stand_ins }))
+    }
+
+    /// The time counts from when the first build is done. `runs` is `usize::MAX` if only that ends it.
+    pub fn start(
+        &self,
+        app: &App,
+        config: &Config,
+        corpus: Vec<Session>,
+        keys: Option<KeySearch>,
+        runs: usize,
+        doing: &'static str,
+    ) -> Result<(TrialRunner, SearchProgress)> {
+        let all = || corpus.iter().chain(keys.iter().flat_map(|keys| &keys.stand_ins));
+        let engine = app.engine(config.root(), all())?;
+        if let Some(first) = all().next().filter(|_| self.time.is_some()) {
+            engine.prepare(first)?;
+        }
+        let total = corpus.len().checked_add(runs).filter(|total| *total < usize::MAX);
+        let progress = SearchProgress::start(total, doing, self.time);
+        let mut runner =
+            TrialRunner::new(engine, corpus, self.seed, Budget::starting_now(self.time), keys);
+        runner.progress = progress.bar.clone();
+        Ok((runner, progress))
+    }
 }
 
 /// Says that the generator will not learn from the sessions of keys, if there are any.
@@ -29,7 +116,27 @@ pub fn say_what_is_passed_over(console: &Console, sessions: &[Session]) {
     if number > 0 {
         let sessions = count(number, ".keys session");
         console.say_on_stderr(|_| {
-            format!("The generator only types lines, so it passes over {sessions}.\n")
+            format!("The generator only types lines, so it passes over {sessions}. To generate keys, add --keys.\n")
         });
     }
+}
+
+/// `command` is the one to run again.
+pub fn warn_of_limits(console: &Console, runner: &TrialRunner, gave_up: bool, command: &str) {
+    console.warn_of(&runner.warnings);
+    if gave_up {
+        console.warn(&format!(
+            "stopped early, since so many sessions ran into a limit; mend that and {command} again"
+        ));
+    }
+    if runner.budget.has_cut_shrinking {
+        console.warn(
+            "the time for shrinking was up, so some findings may be longer than they need to be",
+        );
+    }
+}
+
+fn time(text: &str) -> Result<Duration, &'static str> {
+    let time = span::parse(text).or_else(|| span::parse(&format!("{text}s")));
+    time.filter(|time| !time.is_zero()).ok_or("give a time such as 90s, 5m or 1h")
 }

@@ -13,7 +13,7 @@ use crate::harness::support::interrupt;
 
 /// What is under `sessions/`, found without reading any settings.
 pub struct Listing {
-    /// In name order, and never empty.
+    /// In name order.
     files: Vec<SessionFile>,
     folders: Vec<String>,
 }
@@ -27,6 +27,17 @@ struct SessionFile {
 impl Listing {
     /// Having no sessions is an error.
     pub fn of(root: &Root) -> Result<Self> {
+        let listing = Self::of_any(root)?;
+        if listing.files.is_empty() {
+            return Err(Error::new(
+                format_args!("there are no sessions in {}", root.join(Root::SESSIONS).display()),
+                "add a NAME.in file of typed lines or a NAME.keys file of keys, or run `session-runner record NAME`",
+            ));
+        }
+        Ok(listing)
+    }
+
+    fn of_any(root: &Root) -> Result<Self> {
         let mut files = Vec::new();
         let mut folders = Vec::new();
         walk(root, Root::SESSIONS, |path, entry| {
@@ -51,12 +62,6 @@ impl Listing {
             let cause = format!("{one} and {other} would share one golden");
             return Err(Error::new(cause, "rename one of them"));
         }
-        if files.is_empty() {
-            return Err(Error::new(
-                format_args!("there are no sessions in {}", root.join(Root::SESSIONS).display()),
-                "add a NAME.in file of typed lines or a NAME.keys file of keys, or run `session-runner record NAME`",
-            ));
-        }
         Ok(Self { files, folders })
     }
 
@@ -77,6 +82,10 @@ impl Listing {
         }
         Ok(sessions)
     }
+}
+
+pub fn has_sessions(root: &Root) -> Result<bool> {
+    Ok(!Listing::of_any(root)?.files.is_empty())
 }
 
 /// Every session, in name order. Having none is an error.

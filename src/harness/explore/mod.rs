@@ -1,11 +1,14 @@
 //! Generated sessions: to tell two programs apart, and to find what a corpus lacks.
 //!
-//! `generate` invents input, `compare` and `coverage` judge the runs, and `shrink` shortens what
-//! they find. All of them know a run by what `reading` makes of it.
+//! `generate` invents lines and `keys` steps, `compare` and `coverage` judge the runs, and `shrink`
+//! shortens what they find. They know a run of lines by what `reading` makes of it.
 
+pub mod budget;
 pub mod compare;
 pub mod coverage;
 mod generate;
+pub mod keys;
 mod reading;
 mod shrink;
+mod trial;
 pub mod trials;

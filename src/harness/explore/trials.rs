@@ -1,82 +1,129 @@
 //! Runs the corpus, then rounds of generated sessions, learning from each.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap};
+use std::io::Write;
 use std::sync::Arc;
+use std::time::Duration;
 
 use fastrand::Rng;
+use indicatif::ProgressBar;
 
+use super::budget::Budget;
 use super::generate::{Generator, Model, Source};
+use super::keys::{Atlas, Forbidden, Walk, Walker};
 use super::reading::Exchange;
+use super::trial::{Trial, is_hung_by_a_number, is_slow, stopping};
 use crate::harness::corpus::config::edit::keys_of;
-use crate::harness::corpus::script::lines_of;
+use crate::harness::corpus::script::text_of;
 use crate::harness::corpus::{Root, Session};
 use crate::harness::render::Rendering;
 use crate::harness::run::{Engine, Job};
 use crate::harness::support::error::{Error, Result};
-use crate::harness::support::hash_of;
-use crate::harness::transcript::{AtEnd, Broken, Warning};
+use crate::harness::support::{hash_of, interrupt};
+use crate::harness::transcript::{Broken, Warning};
 
 /// The sessions of a round all see the model as it was before the round, so that the seed alone
 /// fixes the result. Rounds begin small, while there is most to learn.
 const SMALLEST_ROUND: usize = 4;
 const LARGEST_ROUND: usize = 64;
-
-/// Each session that runs into a limit takes seconds, so a search ends after this many.
-pub const MOST_SLOW: usize = 5;
+/// Walks return to what the last round has found, so theirs stay short.
+const LARGEST_ROUND_OF_KEYS: usize = 16;
+/// Each session that runs into a limit takes seconds, so a search ends after so many.
+const MOST_SLOW: usize = 5;
+const MOST_SLOW_OF_KEYS: usize = 30;
+/// A run that is likely to hang gets this timeout, or so many times the program's quickest run.
+const HURRIED: Duration = Duration::from_secs(2);
+const HURRIED_TO_QUICKEST: u32 = 5;
+/// A run that sleeps for this long would be much quicker under the clock.
+const LONG_SLEEP: Duration = Duration::from_millis(300);
 
 pub struct TrialRunner {
     pub engine: Engine,
     pub corpus: Vec<Session>,
     pub generated: usize,
     pub warnings: BTreeSet<Warning>,
+    pub budget: Budget,
+    pub progress: ProgressBar,
+    /// Set if steps of keys are generated, and not lines.
+    keys: Option<KeySearch>,
     corpus_run: usize,
     /// One session for each different way of running that reads input. Generated sessions take turns.
-    bases: Vec<Session>,
-    ways_of_running: HashSet<u64>,
+    bases: Vec<Base>,
+    /// Where each is in `bases`.
+    ways_of_running: HashMap<u64, usize>,
     model: Arc<Model>,
     rng: Rng,
+    quickest: Option<Duration>,
+    has_suggested_clock: bool,
 }
 
-/// One run of the configured program.
-pub struct Trial {
-    /// The session it is, or runs like.
-    pub session: Session,
-    /// All the lines on offer, read or not.
-    pub lines: Vec<String>,
-    pub run: Rendering,
-    pub exchanges: Vec<Exchange>,
+pub struct KeySearch {
+    pub forbidden: Arc<Forbidden>,
+    /// What to run like, if the corpus has no session of keys.
+    pub stand_ins: Vec<Session>,
 }
 
-pub fn is_slow(run: &Rendering) -> bool {
-    matches!(
-        run.broken(),
-        Some(Broken::TimedOut(_) | Broken::Stalled(_) | Broken::PrintsWithoutEnd)
-    )
-}
-
-/// The same session, stopped at a prompt when its lines run out.
-pub fn stopping(session: &Session) -> Session {
-    session.with(|settings| settings.at_end = AtEnd::Stop)
+struct Base {
+    session: Session,
+    atlas: Arc<Atlas>,
 }
 
 impl TrialRunner {
-    pub fn new(engine: Engine, corpus: Vec<Session>, seed: u64) -> Self {
+    pub fn new(
+        engine: Engine,
+        corpus: Vec<Session>,
+        seed: u64,
+        budget: Budget,
+        keys: Option<KeySearch>,
+    ) -> Self {
         Self {
             engine,
             corpus,
             generated: 0,
             warnings: BTreeSet::new(),
+            budget,
+            progress: ProgressBar::hidden(),
+            keys,
             corpus_run: 0,
             bases: Vec::new(),
-            ways_of_running: HashSet::new(),
+            ways_of_running: HashMap::new(),
             model: Arc::default(),
             rng: Rng::with_seed(seed),
+            quickest: None,
+            has_suggested_clock: false,
         }
     }
 
-    /// The session of the corpus that a trial runs like, with its own way to end.
+    /// After so many sessions that run into a limit, a search gives up.
+    pub fn most_slow(&self) -> usize {
+        if self.keys.is_some() { MOST_SLOW_OF_KEYS } else { MOST_SLOW }
+    }
+
+    /// False for a session of the corpus that has a forbidden key.
+    pub fn may_vary(&self, walk: &Walk) -> bool {
+        let allows = |keys: &KeySearch| {
+            walk.steps.iter().all(|(step, _)| keys.forbidden.allows(&step.strokes))
+        };
+        self.keys.as_ref().is_none_or(allows)
+    }
+
+    /// Of the corpus, and of what stands in for one.
+    pub fn sessions(&self) -> impl Iterator<Item = &Session> {
+        self.corpus.iter().chain(self.bases.iter().map(|base| &base.session))
+    }
+
+    /// The session that a trial runs like, with its own way to end and its own timeout.
     pub fn original_of(&self, session: &Session) -> Session {
-        self.corpus.iter().find(|known| known.name == session.name).unwrap_or(session).clone()
+        let is_it =
+            |known: &&Session| known.name == session.name && known.extension == session.extension;
+        self.sessions().find(is_it).unwrap_or(session).clone()
+    }
+
+    /// The same session with a short timeout, for a run that may well hang.
+    pub fn hurried(&self, session: &Session) -> Session {
+        let enough =
+            HURRIED.max(self.quickest.unwrap_or(Duration::MAX).saturating_mul(HURRIED_TO_QUICKEST));
+        session.with(|settings| settings.timeout = settings.timeout.min(enough))
     }
 
     /// The number of a message, now that more has been learned of which lines are one.
@@ -94,87 +141,191 @@ impl TrialRunner {
         self.model.reader.messages.get(message).own_words()
     }
 
-    /// Of a run's warnings, only this one matters where the session is not the user's own.
-    pub fn note_guess(&mut self, run: &Rendering) {
-        if self.warnings.is_empty() {
-            self.warnings.extend(run.warnings.iter().find(|warning| warning.is_guess()).cloned());
-        }
+    /// A job that runs like `session`, with other lines or steps.
+    pub fn replaying(&self, session: &Session, lines: &[String]) -> Result<Job<Trial>> {
+        Ok(Trial::of_script(session, session.script_of(self.engine.root(), &text_of(lines))?))
+    }
+
+    pub fn replay(&self, session: &Session, lines: &[String]) -> Result<Trial> {
+        self.engine.run_one(self.replaying(session, lines)?)
     }
 
     /// Runs the next few sessions of the corpus; `None` when all have run.
     pub fn corpus_round(&mut self) -> Result<Option<Vec<Trial>>> {
-        let mut jobs = Vec::new();
-        let mut lines_of_each: Vec<Vec<String>> = Vec::new();
-        for session in self.corpus[self.corpus_run..].iter().take(LARGEST_ROUND) {
-            let script = session.script(self.engine.root())?;
-            lines_of_each.push(script.lines());
-            jobs.push(Job::driving(session.clone(), script));
-        }
+        let next = self.corpus[self.corpus_run..].iter().take(LARGEST_ROUND);
+        let jobs =
+            next.map(|session| Ok(Trial::of_script(session, session.script(self.engine.root())?)));
+        let jobs: Vec<Job<Trial>> = jobs.collect::<Result<_>>()?;
         if jobs.is_empty() {
             return Ok(None);
         }
         self.corpus_run += jobs.len();
-        let mut trials = self.run(jobs, Source::Corpus)?;
-        for (trial, lines) in trials.iter_mut().zip(lines_of_each) {
-            trial.lines = lines;
+        let mut trials = self.run_whole_round(jobs)?;
+        for trial in &mut trials {
             self.warnings.extend(trial.run.warnings.iter().cloned());
-            if !trial.exchanges.is_empty() {
-                self.add_base(&trial.session);
+            if !trial.session.is_keys() {
+                trial.exchanges = Arc::make_mut(&mut self.model).learn(&trial.run, Source::Corpus);
+            }
+            if self.keys.is_none() && !trial.exchanges.is_empty() {
+                self.base_for(&trial.session);
+            } else if self.keys.is_some() && trial.session.is_keys() {
+                Arc::make_mut(&mut self.base_for(&trial.session).atlas).learn_written(&trial.walk);
             }
         }
         Ok(Some(trials))
     }
 
-    /// Runs the next few generated sessions; `None` once `total` have run.
-    pub fn generated_round(&mut self, total: usize) -> Result<Option<Vec<Trial>>> {
-        let size =
-            (self.generated / 4).clamp(SMALLEST_ROUND, LARGEST_ROUND).min(total - self.generated);
-        if size == 0 {
+    /// Runs the next few generated sessions; `None` once `total` have run, or the time is up.
+    pub fn generated_round(
+        &mut self,
+        total: usize,
+        has_findings: bool,
+    ) -> Result<Option<Vec<Trial>>> {
+        let largest = if self.keys.is_some() { LARGEST_ROUND_OF_KEYS } else { LARGEST_ROUND };
+        let size = (self.generated / 4).clamp(SMALLEST_ROUND, largest).min(total - self.generated);
+        if size == 0 || self.budget.has_cut_search {
             return Ok(None);
         }
-        if self.bases.is_empty() {
-            return Err(Error::new(
-                "the program reads no input in any chosen session of lines",
-                "choose .in sessions in which it does",
-            ));
+        if self.generated == 0 {
+            self.check_bases()?;
         }
-        let mut jobs = Vec::new();
-        for number in self.generated..self.generated + size {
-            let generator = Generator::new(Arc::clone(&self.model), self.rng.fork());
-            let mut session = self.bases[number % self.bases.len()].clone();
-            if !generator.tries_the_end_of_input() {
-                session = stopping(&session);
+        let numbers = self.generated..self.generated + size;
+        let bases: Vec<usize> = numbers.map(|number| number % self.bases.len()).collect();
+        let jobs = bases.iter().map(|base| self.generating(*base)).collect();
+        let mut trials = self.run_part_of_round(jobs, has_findings)?;
+        for (trial, base) in trials.iter_mut().zip(bases) {
+            if trial.session.is_keys() {
+                Arc::make_mut(&mut self.bases[base].atlas).learn(&trial.walk, is_slow(&trial.run));
+            } else {
+                trial.exchanges =
+                    Arc::make_mut(&mut self.model).learn(&trial.run, Source::Generator);
+                self.learn_from_hang(trial, &trial.run);
             }
-            jobs.push(Job::driving(session, generator));
         }
-        let trials = self.run(jobs, Source::Generator)?;
-        self.generated += size;
+        self.generated += trials.len();
         Ok(Some(trials))
     }
 
-    fn run(&mut self, jobs: Vec<Job<Rendering>>, source: Source) -> Result<Vec<Trial>> {
-        let sessions: Vec<Session> = jobs.iter().map(|job| job.session.clone()).collect();
-        let runs = self.engine.run_all(jobs)?;
-        let mut trials = Vec::new();
-        for (session, run) in sessions.into_iter().zip(runs) {
-            self.note_guess(&run);
-            let mut exchanges = Vec::new();
-            // The generator only types lines, and has nothing to learn from keys.
-            if !session.is_keys() {
-                exchanges = Arc::make_mut(&mut self.model).learn(&run, source);
-            }
-            trials.push(Trial { session, lines: lines_of(run.actions.input()), run, exchanges });
+    /// `run` is that of `trial`, or that of another program on its lines.
+    pub fn learn_from_hang(&mut self, trial: &Trial, run: &Rendering) {
+        if is_hung_by_a_number(run) {
+            let typed = run.actions.typed().len().min(trial.exchanges.len());
+            Arc::make_mut(&mut self.model).beware_of_numbers(&trial.exchanges[..typed]);
         }
+    }
+
+    /// For the corpus, of which a search that passes must have run every session.
+    pub fn run_whole_round(&mut self, jobs: Vec<Job<Trial>>) -> Result<Vec<Trial>> {
+        let (trials, was_interrupted) =
+            interrupt::until(self.budget.end(), || self.engine.run_all(jobs));
+        if trials.is_err() && was_interrupted && !interrupt::is_by_the_user() {
+            let remedy =
+                "raise --time, or choose fewer sessions; if they sleep, set `clock = true`";
+            return Err(Error::new("the time was up before the corpus had run", remedy));
+        }
+        trials.inspect(|trials| trials.iter().for_each(|trial| self.note(trial)))
+    }
+
+    /// The trials of the first jobs: up to the end of the search, or one that a number has hung.
+    pub fn run_part_of_round(
+        &mut self,
+        jobs: Vec<Job<Trial>>,
+        has_findings: bool,
+    ) -> Result<Vec<Trial>> {
+        let mut trials: Vec<Trial> = Vec::new();
+        let mut has_hung = false;
+        let keep = |trial: Trial| {
+            if !has_hung {
+                has_hung = is_hung_by_a_number(&trial.run);
+                trials.push(trial);
+            }
+            if has_hung {
+                interrupt::cut_short();
+            }
+        };
+        let deadline = self.budget.end_of_search(has_findings);
+        let (result, was_interrupted) =
+            interrupt::until(deadline, || self.engine.run_each(jobs, keep));
+        if !was_interrupted || interrupt::is_by_the_user() {
+            result?;
+        }
+        self.budget.has_cut_search |= was_interrupted && !has_hung;
+        trials.iter().for_each(|trial| self.note(trial));
         Ok(trials)
     }
 
-    /// Keeps a session to generate from, unless an earlier one runs the same way.
-    fn add_base(&mut self, session: &Session) {
+    fn generating(&mut self, base: usize) -> Job<Trial> {
+        let rng = self.rng.fork();
+        let Base { session, atlas } = &self.bases[base];
+        if let Some(KeySearch { forbidden, .. }) = &self.keys {
+            let session = &self.hurried(session);
+            return Trial::job(session, None, |walk| {
+                Walker::new(session, Arc::clone(atlas), Arc::clone(forbidden), walk, rng)
+            });
+        }
+        let generator = Generator::new(Arc::clone(&self.model), rng);
+        let session =
+            if generator.tries_the_end_of_input() { session.clone() } else { stopping(session) };
+        Trial::job(&session, None, |_| generator)
+    }
+
+    /// Fails if there is nothing to generate from. For keys, it also times the program's start.
+    fn check_bases(&mut self) -> Result<()> {
+        let Some(keys) = &self.keys else {
+            let remedy = "choose .in sessions in which it does, or add --keys to generate keys";
+            let error =
+                Error::new("the program reads no input in any chosen session of lines", remedy);
+            return if self.bases.is_empty() { Err(error) } else { Ok(()) };
+        };
+        if self.bases.is_empty() {
+            keys.stand_ins.clone().iter().for_each(|session| _ = self.base_for(session));
+        }
+        let starts = self.bases.iter().map(|base| self.replaying(&base.session, &[]));
+        let starts = self.run_whole_round(starts.collect::<Result<_>>()?)?;
+        self.quickest = starts.iter().map(|start| start.took).max();
+        let Some(Trial { run, .. }) =
+            starts.first().filter(|_| starts.iter().all(|it| it.walk.sights.is_empty()))
+        else {
+            return Ok(());
+        };
+        let error = match (run.broken(), &run.trace) {
+            (Some(broken), _) => broken.explain(),
+            (None, Some(message)) => Broken::Crashed(message.clone()).explain(),
+            (None, None) => {
+                Error::new("the program ended", "check its `command` and `args` in session.toml")
+            }
+        };
+        Err(error.at("before any key was pressed"))
+    }
+
+    fn note(&mut self, Trial { session, run, took, .. }: &Trial) {
+        if self.keys.is_none() {
+            self.quickest = Some(self.quickest.map_or(*took, |quickest| quickest.min(*took)));
+        }
+        // Of a run's warnings, only this one matters where the session is not the user's own.
+        if self.warnings.is_empty() {
+            self.warnings.extend(run.warnings.iter().find(|warning| warning.is_guess()).cloned());
+        }
+        let has_slept = run.timing.as_ref().is_some_and(|timing| timing.slept > LONG_SLEEP);
+        if has_slept
+            && session.settings.clock.is_none()
+            && !std::mem::replace(&mut self.has_suggested_clock, true)
+        {
+            // At once, since such a search may be given up before its report.
+            let note = "The program sleeps or ticks. On Linux, `clock = true` in session.toml makes that take no time.";
+            self.progress.suspend(|| _ = writeln!(std::io::stderr(), "{note}"));
+        }
+    }
+
+    /// Adds one, unless an earlier session runs the same way.
+    fn base_for(&mut self, session: &Session) -> &mut Base {
         let files = Root::files_folder(&session.name);
         let has_own_files = session.settings.sandbox && self.engine.root().join(&files).is_dir();
         let way = hash_of((keys_of(&session.settings), has_own_files.then_some(files)));
-        if self.ways_of_running.insert(way) {
-            self.bases.push(session.clone());
-        }
+        let place = *self.ways_of_running.entry(way).or_insert_with(|| {
+            self.bases.push(Base { session: session.clone(), atlas: Arc::default() });
+            self.bases.len() - 1
+        });
+        &mut self.bases[place]
     }
 }

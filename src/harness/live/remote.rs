@@ -57,7 +57,7 @@ impl Remote {
             unshowable: run.unshowable.clone(),
             warnings: run.warnings.clone(),
             doubt: run.timing.as_ref().and_then(|timing| timing.doubt),
-            trace: trace.map(|message| hidden_in(&message, &run.unshowable.values)),
+            trace: trace.map(|trace| hidden_in(&trace.message, &run.unshowable.values)),
             included: run.actions.log().last().and_then(|step| step.included.clone()),
             end,
         });

@@ -19,6 +19,14 @@ pub struct Crash {
     pub message: String,
 }
 
+/// A panic or a traceback.
+pub struct Trace {
+    /// Safe to print.
+    pub message: String,
+    /// The file's name and the line of the innermost call that is not a library's.
+    pub site: Option<String>,
+}
+
 /// Where the message stands, seen from the line by which a report is known.
 #[derive(Clone, Copy, PartialEq)]
 enum Message {
@@ -29,13 +37,14 @@ enum Message {
 }
 
 /// A report may begin in the middle of a line, after a prompt.
-const SIGNS: [(&str, Message); 11] = [
+const SIGNS: [(&str, Message); 12] = [
     (r"thread '.*' (\(\d+\) )?panicked at .*:\d+:\d+:$", Message::Next),
-    (r"Traceback \(most recent call last\):$", Message::NextUnindented),
+    (r"Traceback \(most recent call last\)(:| ─*╮)$", Message::NextUnindented),
     (r#"Exception in thread ".*" "#, Message::Here),
     (r"Unhandled exception\. ", Message::Here),
     (r"(PHP )?Fatal error: +Uncaught ", Message::Here),
     (r"panic: ", Message::Here),
+    (r"Caught panic:$", Message::NextUnindented),
     (r"\S+:\d+:in [`'].*\([A-Z][\w:]*\)$", Message::Here),
     (r".* at \S+ line \d+(, <\w*> line \d+)?\.$", Message::Here),
     (r"\S+: line \d+: ", Message::Here),
@@ -70,11 +79,24 @@ const TRACES: [(&str, &str); 10] = [
 const UNMISTAKABLE: usize = 4;
 /// The line that has such a text is seldom longer.
 pub const LONGEST_SIGN: usize = 256;
-/// So much output on each side of such a text is read for its message.
-const AROUND_A_TRACE: usize = 8 << 10;
+/// So much output before and after such a text is read. One that is drawn in colours is long.
+const BEFORE_A_TRACE: usize = 8 << 10;
+const AFTER_A_TRACE: usize = 256 << 10;
+/// Parts of the paths of libraries and runtimes.
+const LIBRARIES: [&str; 9] = [
+    "-packages/",
+    "/usr/",
+    "/lib/python",
+    "node_modules",
+    "node:",
+    ".cargo/",
+    "library/",
+    "/pkg/mod/",
+    "runtime/",
+];
 
-/// The message of a panic or a traceback in raw `output`, even one that was wrapped or erased.
-pub fn find_trace(output: &[u8], has_failed: bool) -> Option<String> {
+/// A panic or a traceback in raw `output`, even one that was wrapped or erased.
+pub fn find_trace(output: &[u8], has_failed: bool) -> Option<Trace> {
     const MOST_LOOKED_AT: usize = 100;
     static FINDERS: LazyLock<[Finder; TRACES.len()]> =
         LazyLock::new(|| TRACES.map(|(text, _)| Finder::new(text)));
@@ -83,27 +105,46 @@ pub fn find_trace(output: &[u8], has_failed: bool) -> Option<String> {
         FINDERS.iter().zip(TRACES).take(if has_failed { TRACES.len() } else { UNMISTAKABLE });
     for (finder, (_, also)) in kinds {
         for at in finder.find_iter(output).take(MOST_LOOKED_AT) {
-            let before = &output[at.saturating_sub(AROUND_A_TRACE)..at];
-            let after = &output[at..output.len().min(at + AROUND_A_TRACE)];
+            let before = &output[at.saturating_sub(BEFORE_A_TRACE)..at];
+            let after = &output[at..output.len().min(at + AFTER_A_TRACE)];
             let rest_of_line = after.split(|&byte| byte == b'\n').next().unwrap_or_default();
             let line = plain(&[last_line(before), rest_of_line].concat());
             let line = String::from_utf8_lossy(&line);
             if line.contains(also) {
                 let crash = find(&plain(&[before, after].concat()));
-                return Some(
-                    crash.map_or_else(|| excerpt(line.trim(), LONGEST_MESSAGE), |it| it.message),
-                );
+                let message =
+                    crash.map_or_else(|| excerpt(line.trim(), LONGEST_MESSAGE), |it| it.message);
+                let calls = String::from_utf8_lossy(&plain(after)).into_owned();
+                return Some(Trace { message, site: site_in(&calls, also == "Traceback") });
             }
         }
     }
     None
 }
 
+fn site_in(calls: &str, is_innermost_last: bool) -> Option<String> {
+    static CALL: LazyLock<regex::Regex> = LazyLock::new(|| {
+        let pattern = r#"[^\s"(]*?([\w-]+\.(?:rs|py|go|[mc]?[jt]sx?|java|kt|rb|lua|php|cs))(?::|", line )(\d+)"#;
+        regex::Regex::new(pattern).expect("the pattern is valid")
+    });
+    let mut calls: Vec<regex::Captures> = CALL.captures_iter(calls).collect();
+    if is_innermost_last {
+        calls.reverse();
+    }
+    let own = calls.iter().find(|call| !LIBRARIES.iter().any(|part| call[0].contains(part)));
+    own.or(calls.first()).map(|call| format!("{}:{}", &call[1], &call[2]))
+}
+
 /// The last crash that `shown` tells of.
 pub fn find(shown: &[u8]) -> Option<Crash> {
     let end = String::from_utf8_lossy(&shown[shown.len().saturating_sub(LONGEST_REPORT)..]);
     let lines: Vec<&str> = end.lines().collect();
-    let is_unindented = |line: &&&str| line.starts_with(|first: char| !first.is_whitespace());
+    // A traceback may be drawn in a box.
+    let is_unindented = |line: &&&str| {
+        line.starts_with(|first: char| {
+            !first.is_whitespace() && !('\u{2500}'..='\u{257f}').contains(&first)
+        })
+    };
     for (index, line) in lines.iter().enumerate().rev() {
         let Some(sign) = ANY_SIGN.matches(line.as_bytes()).into_iter().next() else { continue };
         let place = SIGNS[sign].1;
@@ -138,6 +179,7 @@ mod tests {
                 "a.rb:1:in `/': divided by 0 (ZeroDivisionError)",
                 "\n\tfrom a.rb:1:in `<main>'\n",
             ),
+            ("Caught panic:\n\n", "runtime error: x", "\n\nRestoring terminal...\n"),
             ("", "Illegal division by zero at a.pl line 2, <STDIN> line 1.", "\n"),
             ("", "lua: a.lua:1: attempt to index a nil value", "\nstack traceback:\n\t[C]: in ?\n"),
             ("", "Error: Custom { kind: Other }", "\n"),
@@ -148,6 +190,9 @@ mod tests {
             assert_eq!(crash.message, message);
             assert_eq!(crash.is_rust_panic, message == "too big");
         }
+        let boxed = "╭─ Traceback (most recent call last) ─╮\n│ /a/app.py:3 in f │\n│ /v/site-packages/b.py:9 in g │\n╰─╯\nKeyError: 1\n";
+        let trace = find_trace(boxed.as_bytes(), true).unwrap();
+        assert_eq!((&*trace.message, trace.site.as_deref()), ("KeyError: 1", Some("app.py:3")));
         assert_eq!(find(b"Bye.\nError: no such item\nDon't panic at line 3\n"), None);
     }
 }

@@ -69,6 +69,8 @@ pub struct Rendering {
     pub leftovers: Vec<Leftover>,
     /// The message of a panic or a traceback.
     pub trace: Option<String>,
+    /// The `file:line` at which that happened.
+    pub site_of_trace: Option<String>,
     pub expects_crash: bool,
     pub files: Vec<SandboxFile>,
     /// For an older golden, which may still show them.
@@ -113,6 +115,7 @@ impl Rendering {
             ending,
             leftovers,
             trace: None,
+            site_of_trace: None,
             expects_crash: settings.expects_crash,
             files,
             hidden_values: unshowable.values.clone(),
@@ -145,8 +148,10 @@ impl Rendering {
         let mut filters = Filters::hiding(settings, &raw.unshowable, self.form)?;
         if !self.edition.is_first() {
             let has_failed = !matches!(self.ending, Ending::Exited(0) | Ending::Stopped);
-            let trace = crash::find_trace(&raw.output, has_failed);
-            self.trace = trace.map(|message| hidden_in(&message, &self.hidden_values));
+            if let Some(trace) = crash::find_trace(&raw.output, has_failed) {
+                self.trace = Some(hidden_in(&trace.message, &self.hidden_values));
+                self.site_of_trace = trace.site;
+            }
         }
         // Any other program may only be quoting a panic, with a number that is always the same.
         if settings.bin().is_some() || self.ending == Ending::Exited(STATUS_OF_A_PANIC) {

@@ -43,6 +43,7 @@ impl Rendering {
             ending: Ending::Exited(0),
             leftovers: Vec::new(),
             trace: None,
+            site_of_trace: None,
             expects_crash: false,
             files: Vec::new(),
             hidden_values: Vec::new(),

@@ -163,10 +163,10 @@ impl Compared {
                 format!("Found in generated session {number} of seed {}.", self.seed)
             }
         };
-        if session.is_keys() || lines.is_empty() {
+        if entry.finding.is_a_whole_file() || lines.is_empty() {
             text.push('\n');
         } else {
-            let length = count(lines.len(), "line");
+            let length = count(lines.len(), if session.is_keys() { "step" } else { "line" });
             let verb = if entry.finding.is_shrunk { "Shrunk to" } else { "It has" };
             let _ = write!(text, " {verb} {length}:\n{}", found::numbered(lines));
         }
@@ -190,7 +190,7 @@ impl Compared {
     fn explain<'a>(&self, entry: &'a Entry) -> Explanation<'a> {
         let Finding { kind, session, discrepancy, .. } = &entry.finding;
         let file = match &entry.saved_as {
-            _ if session.is_keys() => session.source(),
+            _ if entry.finding.is_a_whole_file() => session.source(),
             Some(file) => file.clone(),
             None if entry.finding.lines.is_empty() => "any session".to_owned(),
             None => found::UNSAVED.to_owned(),
@@ -228,10 +228,11 @@ fn summary_of(kind: &Kind) -> &'static str {
         Kind::Status(_) => "the exit status differs",
         Kind::Terminal => "the terminal is left in different states",
         Kind::Files => "the files differ",
-        Kind::Whole(_) => "the screens differ",
+        Kind::Frames(_) | Kind::Whole => "the screens differ",
         Kind::Wording(_) => "the text differs",
         Kind::CrashReport => "both crash with the same message, in different reports",
         Kind::Case => "upper and lower case differ, here and perhaps in other lines",
+        Kind::Punctuation => "the punctuation differs, here and perhaps in other lines",
         Kind::Space => "white space differs, here and perhaps in other lines",
         Kind::EndOfInput => "the end of input is handled differently",
     }
@@ -240,6 +241,7 @@ fn summary_of(kind: &Kind) -> &'static str {
 fn remedy_for(kind: &Kind) -> Option<&'static str> {
     match kind {
         Kind::Case => Some("to overlook this, add --ignore case"),
+        Kind::Punctuation => Some("to overlook this, add --ignore punctuation"),
         Kind::Space => Some("to overlook this, add --ignore space"),
         Kind::Status(_) => Some("to overlook this, add --ignore status"),
         Kind::EndOfInput => {

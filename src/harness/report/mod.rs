@@ -35,6 +35,6 @@ pub use {
     console::Console,
     destination::Destination,
     format::Format,
-    progress::{ProgressReporter, progress_bar},
+    progress::{ProgressReporter, SearchProgress},
     text::{Listing, TextReporter},
 };

@@ -166,6 +166,7 @@ impl Emulator {
         Window {
             extras,
             leftovers,
+            wishes: self.wishes(),
             rows: lines.map(|line| cells::row_of(&grid[line][..])).collect(),
             cursor,
             top: self.terminal.rows_scrolled,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anstyle::Style;
 
-use super::{Extras, Leftover, Size};
+use super::{Extras, Leftover, Size, Wishes};
 
 /// What a password field shows for each character.
 const MASKS: [char; 4] = ['*', '•', '▪', '●'];
@@ -19,6 +19,7 @@ pub struct Window {
     pub extras: Arc<Extras>,
     /// What would be left on if the program ended now.
     pub leftovers: Vec<Leftover>,
+    pub wishes: Wishes,
 }
 
 /// An offset in a row counts the bytes of its text, and then one for each blank column after that.
@@ -86,7 +87,8 @@ impl Window {
     pub fn blank(size: Size) -> Self {
         let cursor = Cursor { row: 0, offset: 0, is_visible: true };
         let rows = vec![Row::default(); size.rows.into()];
-        Self { rows, cursor, top: 0, extras: Arc::default(), leftovers: Vec::new() }
+        let (extras, leftovers, wishes) = Default::default();
+        Self { rows, cursor, top: 0, extras, leftovers, wishes }
     }
 
     pub fn is_mask(character: char) -> bool {

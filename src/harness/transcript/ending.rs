@@ -109,6 +109,11 @@ impl From<Error> for Broken {
 }
 
 impl Broken {
+    /// Whether it was given up on when the real time was up.
+    pub fn is_timeout(&self) -> bool {
+        matches!(self, Self::TimedOut(_) | Self::Stalled(Stall::NeverSleeps(_)))
+    }
+
     /// The same, less a panic's message, which may quote the input, and less any times.
     pub fn kind(&self) -> Self {
         match self {
@@ -117,6 +122,11 @@ impl Broken {
             }
             Self::PassedBy(text, _) => {
                 Self::PassedBy(text.clone(), Glimpse { came: Duration::ZERO, went: Duration::ZERO })
+            }
+            Self::Unmet(error) => Self::Unmet(Error { cause: String::new(), ..error.clone() }),
+            Self::TimedOut(_) => Self::TimedOut(Duration::ZERO),
+            Self::Stalled(Stall::NeverSleeps(_)) => {
+                Self::Stalled(Stall::NeverSleeps(Duration::ZERO))
             }
             other => other.clone(),
         }

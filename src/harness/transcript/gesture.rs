@@ -2,8 +2,9 @@
 
 use std::fmt::{self, Display};
 
-use crate::harness::screen::input::Button;
-use crate::harness::screen::{Modifiers, Point};
+use crate::harness::screen::input::{Button, Tracking};
+use crate::harness::screen::{Modifiers, Point, Wishes};
+use crate::harness::support::error::{Error, Result};
 use crate::harness::support::wording::quoted;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -17,7 +18,7 @@ pub struct Gesture {
     pub is_repeat: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum GestureKind {
     /// With a button of the wheel, it is one notch.
     Click(Button),
@@ -49,6 +50,26 @@ impl GestureKind {
 
     pub fn name(self) -> &'static str {
         Self::NAMES.into_iter().find(|(_, kind)| *kind == self).map_or("", |(name, _)| name)
+    }
+
+    /// Fails if it would go nowhere.
+    pub fn check_heard(self, wishes: &Wishes) -> Result<()> {
+        let is_up_or_down = matches!(self, Self::Click(Button::WheelUp | Button::WheelDown));
+        let cause = match wishes.tracking {
+            None if is_up_or_down && wishes.wheel_as_arrows => return Ok(()),
+            None => "has not turned mouse reporting on",
+            Some(tracking) if self == Self::Hover && tracking < Tracking::AllMotion => {
+                "has not asked for the mouse's movements (mode 1003)"
+            }
+            Some(Tracking::Presses) if self.is_wheel() || self == Self::Drag => {
+                "has asked only for presses of the buttons (mode 9)"
+            }
+            Some(_) => return Ok(()),
+        };
+        Err(Error::new(
+            format_args!("the program {cause}, so <{}> would go nowhere", self.name()),
+            "turn the mouse on in the program or in its settings, or use keys here",
+        ))
     }
 
     pub fn is_wheel(self) -> bool {

@@ -1,6 +1,7 @@
 //! What a program on a terminal was waiting on when it was typed at, and how its prompts ended.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use super::{Form, Warning};
 
@@ -18,6 +19,8 @@ pub struct Timing {
     pub saw_wait: bool,
     pub saw_timer: bool,
     pub saw_connection: bool,
+    /// How long it was waited for while it slept on a timer, without the clock.
+    pub slept: Duration,
     /// A pattern for each way in which a prompt ended; an empty one where nothing was shown.
     endings: BTreeSet<String>,
 }

@@ -2,6 +2,7 @@
 
 use crate::harness::cli::app::{App, Exit};
 use crate::harness::cli::other_program::{self, Ignore};
+use crate::harness::cli::search::SearchOptions;
 use crate::harness::cli::selection::Selection;
 use crate::harness::cli::{save, search};
 use crate::harness::corpus::config::Config;
@@ -9,8 +10,8 @@ use crate::harness::corpus::{Session, script};
 use crate::harness::explore::compare::Comparison;
 use crate::harness::explore::compare::finding::{Discrepancy, Finding};
 use crate::harness::explore::trials::TrialRunner;
+use crate::harness::report::Console;
 use crate::harness::report::comparison::{Compared, Entry};
-use crate::harness::report::{Console, progress_bar};
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::interrupt;
 use crate::harness::support::wording::{command_line, count};
@@ -22,10 +23,9 @@ pub struct Args {
     /// Also try N sessions generated from the corpus
     #[arg(long, value_name = "N", default_value_t = 0)]
     generate: usize,
-    /// The same seed generates the same sessions
-    #[arg(long, value_name = "S", default_value_t = 0)]
-    seed: u64,
-    /// Save the first difference as sessions/NAME.in
+    #[command(flatten)]
+    search: SearchOptions,
+    /// Save the first difference as the session NAME
     #[arg(long, value_name = "NAME")]
     save: Option<String>,
     /// Show each difference with the whole session that it was found in
@@ -50,7 +50,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
     let mut compared = Compared {
         theirs: format!("`{}`", command_line(&args.command)),
         ignored: args.ignore.leniency().words(),
-        seed: args.seed,
+        seed: args.search.seed,
         ..Compared::default()
     };
     let result = compare(app, &args, &mut compared);
@@ -79,25 +79,38 @@ fn compare(app: &App, args: &Args, compared: &mut Compared) -> Result<Vec<String
     }
     let other = other_program::target_of(&args.command)?;
     let mut config = app.config(&root);
-    let mut runner = search::trial_runner(app, &mut config, &args.selection, args.seed)?;
-    compared.ours = Session::programs_of(&runner.corpus);
-    other_program::warn_of_sandboxes(app.console, &other, &runner.corpus);
+    let options = &args.search;
     let mut generate = args.generate;
-    if generate > 0 {
-        search::say_what_is_passed_over(app.console, &runner.corpus);
-        if runner.corpus.iter().all(Session::is_keys) {
+    if options.keys && generate == 0 {
+        return Err(Error::new(
+            "--keys has no effect, since nothing is generated",
+            "add --generate 100",
+        ));
+    }
+    let corpus = options.corpus(app, &mut config, &args.selection)?;
+    other_program::warn_of_sandboxes(app.console, &other, &corpus);
+    let keys = options.key_search(app.console, &mut config, &corpus)?;
+    let stand_ins = keys.as_ref().map(|keys| &keys.stand_ins).filter(|_| corpus.is_empty());
+    compared.ours = Session::programs_of(stand_ins.unwrap_or(&corpus));
+    if generate > 0 && !options.keys {
+        search::say_what_is_passed_over(app.console, &corpus);
+        if corpus.iter().all(Session::is_keys) {
             generate = 0;
         }
     }
 
-    let progress = progress_bar(runner.corpus.len().saturating_add(generate), "comparing");
+    let (mut runner, progress) =
+        options.start(app, &config, corpus, keys, generate, "comparing")?;
     let mut comparison = Comparison::new(other, args.ignore.leniency());
-    let searched = comparison.search(&mut runner, generate, &progress);
+    let searched = comparison.search(&mut runner, generate);
     // An interrupted search still reports what it has.
     if !interrupt::is_raised() {
         searched?;
     }
-    let findings = comparison.conclude((!args.no_shrink).then_some(&runner.engine), &progress);
+    if comparison.corpus_compared + comparison.generated_compared == 0 && !interrupt::is_raised() {
+        return Err(Error::new("the time was up before any session was compared", "raise --time"));
+    }
+    let findings = comparison.conclude(&mut runner, !args.no_shrink);
     compared.has_more = findings.has_more;
     compared.has_followers = findings.has_followers;
     compared.entries = findings.reported.into_iter().map(|it| entry_of(it, &runner)).collect();
@@ -114,8 +127,8 @@ fn compare(app: &App, args: &Args, compared: &mut Compared) -> Result<Vec<String
 }
 
 fn entry_of(finding: Finding, runner: &TrialRunner) -> Entry {
-    let is_ours_flaky = matches!(finding.discrepancy, Discrepancy::Screens(_))
-        && finding.is_ours_flaky(&runner.engine);
+    let is_ours_flaky =
+        matches!(finding.discrepancy, Discrepancy::Screens(_)) && finding.is_ours_flaky(runner);
     Entry { finding, is_ours_flaky, saved_as: None }
 }
 
@@ -132,15 +145,14 @@ fn save_entry(
 }
 
 fn warn_of(console: &Console, runner: &TrialRunner, comparison: &Comparison) {
-    console.warn_of(&runner.warnings);
+    search::warn_of_limits(console, runner, comparison.gave_up(runner), "compare");
+    if runner.budget.has_cut_search {
+        let sessions = count(comparison.generated_compared, "generated session");
+        console.warn(&format!("the time for searching was up after {sessions}"));
+    }
     if comparison.broken_alike > 0 {
         let sessions = count(comparison.broken_alike, "generated session");
         console.warn(&format!("{sessions} broke both programs alike; `explore` shows how"));
-    }
-    if comparison.gave_up() {
-        console.warn(
-            "stopped early, since so many sessions ran into a limit; mend that and compare again",
-        );
     }
 }
 
@@ -152,7 +164,7 @@ fn say_what_is_next(console: &Console, compared: &Compared, notes: &[String]) {
         Some(Entry { saved_as: Some(file), .. }) => {
             console.suggest("make its golden", &console.command(&[&console.path(file)]));
         }
-        Some(first) if !first.finding.session.is_keys() => {
+        Some(first) if !first.finding.is_a_whole_file() => {
             console.say("To keep difference 1 as a session, add --save NAME.\n");
         }
         _ => {}

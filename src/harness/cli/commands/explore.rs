@@ -2,18 +2,21 @@
 
 use crate::harness::check::{judge, secrets};
 use crate::harness::cli::app::{App, Exit};
+use crate::harness::cli::search::SearchOptions;
 use crate::harness::cli::selection::Selection;
 use crate::harness::cli::{save, search};
 use crate::harness::corpus::config::Config;
 use crate::harness::corpus::script::lines_of;
 use crate::harness::corpus::{GoldenKind, Root, Session, names};
 use crate::harness::diff::Extent;
-use crate::harness::explore::coverage::Coverage;
 use crate::harness::explore::coverage::proposal::{Fault, NewMessage, Proposal};
+use crate::harness::explore::coverage::{self, Coverage, MessageCoverage, ScreenCoverage};
 use crate::harness::report::failure::Presentation;
 use crate::harness::report::paint::{BOLD, GREEN, RED};
-use crate::harness::report::{Console, Explanation, failure, found, progress_bar};
+use crate::harness::report::{Console, Explanation, failure, found};
+use crate::harness::screen::Leftover;
 use crate::harness::store;
+use crate::harness::support::edition::Edition;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::interrupt;
 use crate::harness::support::visible::{excerpt, visible};
@@ -21,17 +24,18 @@ use crate::harness::support::wording::count;
 
 /// How many of a proposal's new lines are quoted.
 const MOST_MESSAGES: usize = 4;
+const USUAL_RUNS: usize = 1000;
+const USUAL_RUNS_OF_KEYS: usize = 300;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     selection: Selection,
-    /// How many sessions to generate
-    #[arg(long, value_name = "N", default_value_t = 1000)]
-    runs: usize,
-    /// The same seed generates the same sessions
-    #[arg(long, value_name = "S", default_value_t = 0)]
-    seed: u64,
+    /// How many sessions to generate [default: 1000, or 300 with --keys; with --time, as many as fit]
+    #[arg(long, value_name = "N")]
+    runs: Option<usize>,
+    #[command(flatten)]
+    search: SearchOptions,
     /// Save the proposals under sessions/FOLDER, with pending goldens to review
     #[arg(long, value_name = "FOLDER")]
     save: Option<String>,
@@ -45,13 +49,26 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
         save::session_name(&names::in_folder(folder, "NAME"))?;
     }
     let mut config = app.config(&root);
-    let mut runner = search::trial_runner(app, &mut config, &args.selection, args.seed)?;
-    search::say_what_is_passed_over(console, &runner.corpus);
-    runner.corpus.retain(|session| !session.is_keys());
-    let progress = progress_bar(runner.corpus.len().saturating_add(args.runs), "exploring");
-    let mut coverage = Coverage::default();
-    let searched = coverage.search(&mut runner, args.runs, &progress);
-    let proposals = coverage.propose(&mut runner, &progress);
+    let options = &args.search;
+    let mut corpus = options.corpus(app, &mut config, &args.selection)?;
+    let mut keys = options.key_search(console, &mut config, &corpus)?;
+    let mut coverage: Box<dyn Coverage> = Box::new(MessageCoverage::default());
+    let mut usual_runs = USUAL_RUNS;
+    if let Some(keys) = &mut keys {
+        (coverage, usual_runs) = (Box::new(ScreenCoverage::default()), USUAL_RUNS_OF_KEYS);
+        // Edition 1 sees neither a crash that was drawn over nor a terminal left broken.
+        for session in corpus.iter_mut().chain(&mut keys.stand_ins) {
+            *session =
+                session.with(|settings| settings.edition = settings.edition.max(Edition::Second));
+        }
+    } else {
+        search::say_what_is_passed_over(console, &corpus);
+    }
+    corpus.retain(|session| session.is_keys() == options.keys);
+    let runs = args.runs.unwrap_or(options.time.map_or(usual_runs, |_| usize::MAX));
+    let (mut runner, progress) = options.start(app, &config, corpus, keys, runs, "exploring")?;
+    let searched = coverage::search(coverage.as_mut(), &mut runner, runs);
+    let proposals = coverage.propose(&mut runner);
     drop(progress);
 
     let names = free_names(&proposals.sessions, &root, folder);
@@ -64,23 +81,30 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
         }
     }
     // An interrupted search still reports what it has.
-    if !interrupt::is_raised() {
-        searched?;
+    let gave_up =
+        searched.or_else(|error| if interrupt::is_raised() { Ok(false) } else { Err(error) })?;
+    search::warn_of_limits(console, &runner, gave_up, "explore");
+    if runner.budget.has_cut_search && runner.generated == 0 {
+        console.warn("the time was up before any generated session had ended; raise --time");
     }
-    console.warn_of(&runner.warnings);
-    if coverage.gave_up() {
-        console.warn(
-            "stopped early, since so many sessions ran into a limit; mend that and explore again",
-        );
+    if proposals.unconfirmed > 0 {
+        console.warn(&format!(
+            "left out {} that a replay did not show again. The program may be only slow there, or \
+             depend on its timing, which `clock = true` fixes, or on what earlier runs have saved",
+            count(proposals.unconfirmed, "fault")
+        ));
     }
     let faults = proposals.sessions.iter().filter(|proposal| proposal.fault.is_some()).count();
     console.say(&format!(
-        "Tried {} ({}; seed {}): {}, {} with new messages.\n",
+        "Tried {} ({}; seed {}): {}, {} with new {}.\n",
         count(runner.generated, "session"),
-        visible(&Session::programs_of(&runner.corpus).join(", ")),
-        args.seed,
+        visible(
+            &Session::programs_of(&runner.sessions().cloned().collect::<Vec<Session>>()).join(", ")
+        ),
+        options.seed,
         count(faults, "fault"),
-        count(proposals.sessions.len() - faults, "session")
+        count(proposals.sessions.len() - faults, "session"),
+        if options.keys { "screens" } else { "messages" }
     ));
     if proposals.left_out > 0 {
         let findings = count(proposals.left_out, "more finding");
@@ -130,6 +154,7 @@ fn describe(name: &str, proposal: &Proposal, presentation: &Presentation) -> Str
     let paint = presentation.paint;
     let kind = match proposal.fault {
         Some(_) => paint.text(RED.bold(), "fault"),
+        None if proposal.base.is_keys() => paint.text(GREEN.bold(), "new screen"),
         None => paint.text(GREEN.bold(), "new message"),
     };
     let mut report = format!("{kind}: {}\n", paint.text(BOLD, visible(name)));
@@ -157,6 +182,13 @@ fn explain(fault: &Fault) -> Error {
         Fault::Crash(message) => Error::new(
             format_args!("the program crashed: {message}"),
             "fix the program, and keep the session to see that it stays fixed",
+        ),
+        Fault::LeftBroken(leftovers) => Error::new(
+            format_args!(
+                "the program ended, and left the terminal broken: {}",
+                Leftover::list(leftovers)
+            ),
+            "put the terminal back on every way out of the program",
         ),
         Fault::Broken(broken) => broken.explain(),
         Fault::UnknownStatus(status) => Error::new(

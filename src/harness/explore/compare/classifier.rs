@@ -1,11 +1,9 @@
 //! Takes two runs of the same lines apart into their differences, and tells which are one and the same.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::LazyLock;
 
-use regex::Regex;
-
-use super::difference::{Difference, Kind, Place};
+use super::changes::{are_miscounted, operation_in, rewording};
+use super::difference::{Difference, Kind, Operation, Place};
 use super::turns::Turns;
 use crate::harness::check::leniency::Leniency;
 use crate::harness::diff;
@@ -16,13 +14,10 @@ use crate::harness::render::Rendering;
 use crate::harness::support::hash_of;
 use crate::harness::transcript::{Broken, Form};
 
-const LOOSE: Leniency = Leniency { space: true, case: true, status: false };
+const LOOSE: Leniency = Leniency { space: true, case: true, punctuation: true, status: false };
 /// No more lines of one turn are looked at one by one.
 const MOST_LINES: usize = 2000;
 const MOST_SHOWN: usize = 10_000;
-
-static NUMBER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"-?[0-9]+(\.[0-9]+)?").expect("the pattern is valid"));
 
 /// What has been learned of both programs' messages.
 pub struct Classifier {
@@ -78,14 +73,28 @@ impl Classifier {
                 (false, false) => differences,
             };
         }
-        if self.leniency.are_equal(turns[0].whole(), turns[1].whole()) {
+        if turns[0].equals(&turns[1], self.leniency) {
             return Vec::new();
         }
+        if ours.form == Form::Frames {
+            return vec![self.in_frames(runs, &turns)];
+        }
         if differences.is_empty() {
-            let kind = Kind::Whole(turns[0].diff_to(&turns[1]).signature);
-            return vec![Difference::of_whole(kind, runs)];
+            return vec![Difference::of_whole(Kind::Whole, runs)];
         }
         differences
+    }
+
+    /// Only the first, since every later frame may show the same again.
+    fn in_frames(&mut self, runs: [&Rendering; 2], turns: &[Turns; 2]) -> Difference {
+        let (turn, signature) = turns[0].first_difference(&turns[1], self.leniency);
+        let crashes = runs.map(|run| {
+            let message = run.trace.as_ref().filter(|_| run.actions.typed().len() == turn)?;
+            Some(self.catalog.learn(Line::new(message, &History::default())))
+        });
+        let kind =
+            if crashes[0] == crashes[1] { Kind::Frames(signature) } else { Kind::Crashed(crashes) };
+        Difference { kind, operation: Operation::new(), turn }
     }
 
     /// It stops where the two part ways, since all that follows would differ for that one reason.
@@ -109,7 +118,7 @@ impl Classifier {
                 let operation = if matches!(kind, Kind::Numbers(_)) {
                     operation_in(typed)
                 } else {
-                    String::new()
+                    Operation::new()
                 };
                 if seen.insert((kind.clone(), operation.clone())) {
                     differences.push(Difference { kind, operation, turn: number });
@@ -244,11 +253,14 @@ impl Classifier {
         }
     }
 
-    /// For texts that differ only in their case and spaces.
+    /// For texts that differ only in their case, punctuation and spaces.
     fn looks(&self, [ours, theirs]: [&str; 2]) -> Vec<Kind> {
-        let Leniency { space, case, .. } = self.leniency;
-        let with_each =
-            [(Kind::Case, Leniency { case, ..LOOSE }), (Kind::Space, Leniency { space, ..LOOSE })];
+        let Leniency { space, case, punctuation, .. } = self.leniency;
+        let with_each = [
+            (Kind::Case, Leniency { case, ..LOOSE }),
+            (Kind::Punctuation, Leniency { punctuation, ..LOOSE }),
+            (Kind::Space, Leniency { space, ..LOOSE }),
+        ];
         let differing =
             with_each.into_iter().filter(|(_, leniency)| !leniency.are_equal(ours, theirs));
         differing.map(|(kind, _)| kind).collect()
@@ -268,7 +280,7 @@ impl Classifier {
                     .find(|line| self.message(Some(line), turn.history) == message);
             }
             if let Some(their_line) = counterpart
-                && numbers_in(&[our_line]) != numbers_in(&[their_line])
+                && are_miscounted(&[our_line], &[their_line])
             {
                 let place = self.place(turn, [Some(our_line), Some(their_line)]);
                 turn.found.push(Kind::Numbers(place));
@@ -285,11 +297,17 @@ impl Classifier {
             })
         };
         turn.is_off_course |= is_known_to(1, &our_rest) || is_known_to(0, &their_rest);
-        let place = self.place(turn, [our_rest.first().copied(), their_rest.first().copied()]);
-        let [our_numbers, their_numbers] = [numbers_in(&our_rest), numbers_in(&their_rest)];
-        let is_miscounted =
-            our_numbers.len() == their_numbers.len() && our_numbers != their_numbers;
-        turn.found.push(if is_miscounted { Kind::Numbers(place) } else { Kind::Wording(place) });
+        if are_miscounted(&our_rest, &their_rest) {
+            let place = self.place(turn, [our_rest.first().copied(), their_rest.first().copied()]);
+            return turn.found.push(Kind::Numbers(place));
+        }
+        let own_words = |lines: &[&str]| -> Vec<String> {
+            let lines = lines.iter().map(|line| Line::new(&line.to_lowercase(), turn.history));
+            lines
+                .flat_map(|line| line.own_words().map(str::to_owned).collect::<Vec<String>>())
+                .collect()
+        };
+        turn.found.push(Kind::Wording(rewording(own_words(&our_rest), own_words(&their_rest))));
     }
 
     fn place(&mut self, turn: &Turn, lines: [Option<&str>; 2]) -> Place {
@@ -324,34 +342,6 @@ fn first_changed_lines(texts: [&str; 2]) -> [Option<&str>; 2] {
     }
 }
 
-/// By their values, so that `02.50` is `2.5`.
-fn numbers_in(lines: &[&str]) -> Vec<String> {
-    let value = |number: &str| {
-        let (whole, decimals) = number.split_once('.').unwrap_or((number, ""));
-        format!("{}.{}", whole.trim_start_matches('0'), decimals.trim_end_matches('0'))
-    };
-    lines
-        .iter()
-        .flat_map(|line| NUMBER.find_iter(line))
-        .map(|found| value(found.as_str()))
-        .collect()
-}
-
-/// The signs of a typed line that has a number, or else its first word.
-fn operation_in(typed: &str) -> String {
-    if !NUMBER.is_match(typed) {
-        return String::new();
-    }
-    let mut signs: Vec<char> =
-        NUMBER.replace_all(typed, "").chars().filter(char::is_ascii_punctuation).collect();
-    signs.sort_unstable();
-    signs.dedup();
-    match words_of(typed).next() {
-        Some(verb) if signs.is_empty() => verb.to_lowercase(),
-        _ => signs.into_iter().collect(),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -364,14 +354,16 @@ mod tests {
         #[test]
         fn there_is_a_difference_to_show_exactly_when_the_runs_differ(
             [ours, theirs] in [Rendering::any_dialogue(), Rendering::any_dialogue()],
-            [space, case, status] in any::<[bool; 3]>(),
+            [space, case, punctuation, status] in any::<[bool; 4]>(),
         ) {
-            let leniency = Leniency { space, case, status };
+            let leniency = Leniency { space, case, punctuation, status };
             let mut classifier = Classifier::new(leniency);
             prop_assert!(classifier.differences([&ours, &ours]).is_empty());
             let differences = classifier.differences([&ours, &theirs]);
-            prop_assert_eq!(differences.is_empty(), leniency.are_equal(&ours.golden_text(), &theirs.golden_text()));
-            for difference in differences.iter().filter(|it| !matches!(it.kind, Kind::Whole(_))) {
+            let are_equal = leniency.are_equal(&ours.golden_text(), &theirs.golden_text());
+            let without_breaks = |run: &Rendering| run.golden_text().lines().filter_map(|line| leniency.key(line)).collect::<String>();
+            prop_assert!(differences.is_empty() == are_equal || (space && !are_equal && without_breaks(&ours) == without_breaks(&theirs)));
+            for difference in differences.iter().filter(|it| it.kind != Kind::Whole) {
                 Turns::of(&ours).mismatch_in(&Turns::of(&theirs), difference.turn, true, leniency);
             }
         }

@@ -1,5 +1,7 @@
 //! The kinds of difference between two runs, by which those that are one and the same are known.
 
+use std::collections::BTreeSet;
+
 use crate::harness::render::Rendering;
 use crate::harness::transcript::Broken;
 
@@ -21,12 +23,16 @@ pub enum Kind {
     /// What is left on in it.
     Terminal,
     Files,
-    /// Whatever else keeps two runs from being equal, by the signature of its diff.
-    Whole(u64),
-    Wording(Place),
+    /// The first frames of keys that differ, by the signature of their diff.
+    Frames(u64),
+    /// Whatever else keeps two runs of lines from being equal.
+    Whole,
+    /// By the words that one has in the place of the other's, wherever that happens.
+    Wording(u64),
     /// Both crashed alike, and their runtimes said so in different ways.
     CrashReport,
     Case,
+    Punctuation,
     Space,
     EndOfInput,
 }
@@ -38,10 +44,13 @@ pub struct Place {
     pub prompt: Option<usize>,
 }
 
+pub type Operation = BTreeSet<String>;
+
 pub struct Difference {
     pub kind: Kind,
-    /// Tells apart the wrong numbers of one message: `/` for the typed line `7 / 2`.
-    pub operation: String,
+    /// Tells apart the wrong numbers of one message: `/` for the typed line `7 / 2`. For keys, it has
+    /// the kinds of stroke in the last step.
+    pub operation: Operation,
     /// How many lines had been typed.
     pub turn: usize,
 }
@@ -51,7 +60,7 @@ impl Kind {
     pub fn rank(&self) -> u8 {
         match self {
             Self::Wording(_) | Self::CrashReport => 1,
-            Self::Case | Self::Space => 2,
+            Self::Case | Self::Punctuation | Self::Space => 2,
             Self::EndOfInput => 3,
             _ => 0,
         }
@@ -60,11 +69,16 @@ impl Kind {
 
 impl Difference {
     pub fn of_break(runs: [&Rendering; 2]) -> Self {
-        Self::of_whole(Kind::Broke(runs.map(|run| run.broken().map(Broken::kind))), runs)
+        let broken = runs.iter().filter(|run| run.broken().is_some());
+        let turn = broken.map(|run| run.actions.typed().len()).max().unwrap_or(0);
+        Self {
+            turn,
+            ..Self::of_whole(Kind::Broke(runs.map(|run| run.broken().map(Broken::kind))), runs)
+        }
     }
 
     pub fn of_whole(kind: Kind, [ours, theirs]: [&Rendering; 2]) -> Self {
         let turn = ours.actions.typed().len().max(theirs.actions.typed().len());
-        Self { kind, operation: String::new(), turn }
+        Self { kind, operation: Operation::new(), turn }
     }
 }

@@ -1,19 +1,21 @@
 //! One difference between two programs, with the session that shows it and what there is to see.
 
-use super::difference::{Difference, Kind};
+use super::difference::{Difference, Kind, Operation};
 use super::turns::Turns;
 use crate::harness::check::leniency::Leniency;
 use crate::harness::check::{Breakdown, Mismatch, judge, secrets};
-use crate::harness::corpus::{Script, Session, script};
-use crate::harness::explore::trials::{TrialRunner, is_slow, stopping};
+use crate::harness::corpus::Session;
+use crate::harness::explore::keys::Walk;
+use crate::harness::explore::trial::{Trial, is_slow, stopping};
+use crate::harness::explore::trials::TrialRunner;
 use crate::harness::render::Rendering;
-use crate::harness::run::Engine;
-use crate::harness::support::error::Result;
+use crate::harness::support::interrupt;
+use crate::harness::transcript::Broken;
 
 /// One difference, and the best session so far that shows it.
 pub struct Finding {
     pub kind: Kind,
-    operation: String,
+    operation: Operation,
     /// The session that `lines` run like.
     pub session: Session,
     pub lines: Vec<String>,
@@ -26,6 +28,7 @@ pub struct Finding {
     pub is_shrunk: bool,
     pub(super) turn: usize,
     pub(super) is_slow: bool,
+    pub(super) has_timed_out: bool,
 }
 
 /// Where a difference was first seen.
@@ -48,26 +51,37 @@ pub(super) struct Pair {
     pub lines: Vec<String>,
     pub ours: Rendering,
     pub theirs: Rendering,
+    /// Ours.
+    pub walk: Walk,
 }
 
 impl Finding {
     /// Whether the configured program, run twice, differs from itself.
-    pub fn is_ours_flaky(&self, engine: &Engine) -> bool {
-        let run = || engine.play(&self.session, script_of(engine, &self.session, &self.lines)?);
-        let (Ok(first), Ok(again)) = (run(), run()) else { return false };
+    pub fn is_ours_flaky(&self, runner: &TrialRunner) -> bool {
+        let run = || self.run_like(&self.session, runner);
+        let (Some(first), Some(again)) = (run(), run()) else { return false };
         first.broken().is_none() && judge::disagreement(&first, &again, 2).is_some()
+    }
+
+    fn run_like(&self, session: &Session, runner: &TrialRunner) -> Option<Rendering> {
+        let (replay, _) =
+            interrupt::until(runner.budget.end(), || runner.replay(session, &self.lines));
+        replay.ok().map(|trial| trial.run)
     }
 
     /// The session to save it like: the corpus's own, unless the end of input would spoil its golden.
     pub fn base(&self, runner: &TrialRunner) -> Session {
         let usual = runner.original_of(&self.session);
-        let run = script_of(&runner.engine, &usual, &self.lines)
-            .and_then(|script| runner.engine.play(&usual, script));
-        let is_spoiled = run.is_ok_and(|run| {
+        let is_spoiled = self.run_like(&usual, runner).is_some_and(|run| {
             run.actions.end_of_input().is_some()
                 && (run.broken().is_some() || run.crash().is_some())
         });
         if is_spoiled && self.kind != Kind::EndOfInput { stopping(&usual) } else { usual }
+    }
+
+    /// With a step left out, later keys could do anything, so one of the corpus is not shrunk.
+    pub fn is_a_whole_file(&self) -> bool {
+        self.session.is_keys() && self.is_from_corpus()
     }
 
     pub(super) fn is_from_corpus(&self) -> bool {
@@ -75,7 +89,7 @@ impl Finding {
     }
 
     /// The least is the first to report. Every field counts, so that the order is always the same.
-    pub(super) fn precedence(&self) -> (u8, usize, Origin, usize, Kind, String) {
+    pub(super) fn precedence(&self) -> (u8, usize, Origin, usize, Kind, Operation) {
         (
             self.kind.rank(),
             self.earlier.len(),
@@ -86,9 +100,14 @@ impl Finding {
         )
     }
 
-    /// While it is shrunk, an operation may lose signs, and must gain none.
-    pub(super) fn allows(&self, operation: &str) -> bool {
-        operation.chars().all(|sign| self.operation.contains(sign))
+    /// Whether `found` is still this one. While it is shrunk, an operation may lose signs, and must
+    /// gain none. Frames may show other data, as long as the same keys bring them up.
+    pub(super) fn is_still(&self, found: &Difference) -> bool {
+        let has_same_operation = found.operation.is_subset(&self.operation);
+        match (&self.kind, &found.kind) {
+            (Kind::Frames(one), Kind::Frames(other)) => one == other || has_same_operation,
+            (one, other) => one == other && has_same_operation,
+        }
     }
 
     /// Whether `other` could not be shown without this, although this can be avoided: the corpus
@@ -103,11 +122,23 @@ impl Finding {
 
     /// Whether `other` shows nothing that this does not.
     pub(super) fn covers(&self, other: &Self) -> bool {
-        self.kind == other.kind && other.allows(&self.operation)
+        let has_same_operation = self.operation.is_subset(&other.operation);
+        match (&self.kind, &other.kind) {
+            (Kind::Frames(one), Kind::Frames(same)) if one == same => true,
+            (Kind::Frames(_), Kind::Frames(_)) => {
+                !other.is_from_corpus() && !self.operation.is_empty() && has_same_operation
+            }
+            (one, same) => one == same && has_same_operation,
+        }
     }
 }
 
 impl Pair {
+    pub fn of(ours: Trial, theirs: Trial) -> Self {
+        let Trial { session, lines, run, walk, .. } = ours;
+        Self { session, lines, ours: run, theirs: theirs.run, walk }
+    }
+
     pub fn finding(
         &self,
         difference: &Difference,
@@ -127,6 +158,9 @@ impl Pair {
             is_shrunk: false,
             turn: difference.turn,
             is_slow: self.is_slow(),
+            has_timed_out: [&self.ours, &self.theirs]
+                .iter()
+                .any(|run| run.broken().is_some_and(Broken::is_timeout)),
         }
     }
 
@@ -149,7 +183,7 @@ impl Pair {
         if let Some(breakdown) = judge::breakdown(ours).filter(|_| has_broken(0)) {
             return Discrepancy::OursBroke(breakdown);
         }
-        if matches!(kind, Kind::Whole(_))
+        if (*kind == Kind::Whole || self.session.is_keys())
             && let Some(mismatch) = judge::against_run(ours, theirs, leniency)
         {
             return Discrepancy::Screens(mismatch);
@@ -161,8 +195,4 @@ impl Pair {
             leniency,
         ))
     }
-}
-
-pub(super) fn script_of(engine: &Engine, session: &Session, lines: &[String]) -> Result<Script> {
-    session.script_of(engine.root(), &script::text_of(lines))
 }

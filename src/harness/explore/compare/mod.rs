@@ -1,5 +1,6 @@
 //! Runs two programs on the same sessions, and keeps a short session for each way in which they differ.
 
+mod changes;
 mod classifier;
 pub mod difference;
 pub mod finding;
@@ -7,18 +8,18 @@ mod turns;
 
 use std::collections::HashMap;
 
-use indicatif::ProgressBar;
-
 use crate::harness::check::leniency::Leniency;
 use crate::harness::corpus::Session;
 use crate::harness::corpus::config::Target;
-use crate::harness::explore::shrink::{Effort, shrink};
-use crate::harness::explore::trials::{MOST_SLOW, Trial, TrialRunner, stopping};
-use crate::harness::run::{Engine, Job};
+use crate::harness::explore::shrink::{Effort, shrink, shrink_steps};
+use crate::harness::explore::trial::{Trial, stopping};
+use crate::harness::explore::trials::TrialRunner;
+use crate::harness::run::Job;
 use crate::harness::support::error::{Error, Result};
+use crate::harness::support::interrupt;
 use classifier::Classifier;
-use difference::{Difference, Kind};
-use finding::{Finding, Origin, Pair, script_of};
+use difference::{Difference, Kind, Operation};
+use finding::{Finding, Origin, Pair};
 
 /// How many differences are reported.
 pub const MOST_FINDINGS: usize = 10;
@@ -32,7 +33,7 @@ pub struct Comparison {
     leniency: Leniency,
     classifier: Classifier,
     /// By kind and operation.
-    kept: HashMap<(Kind, String), Finding>,
+    kept: HashMap<(Kind, Operation), Finding>,
     slow_pairs: usize,
     pub differing_in_corpus: Vec<String>,
     pub corpus_compared: usize,
@@ -66,16 +67,13 @@ impl Comparison {
     }
 
     /// Compares on the whole corpus, and then on generated sessions.
-    pub fn search(
-        &mut self,
-        runner: &mut TrialRunner,
-        generate: usize,
-        progress: &ProgressBar,
-    ) -> Result<()> {
+    pub fn search(&mut self, runner: &mut TrialRunner, generate: usize) -> Result<()> {
         while let Some(trials) = runner.corpus_round()? {
-            for pair in self.pair_up(runner, trials, progress)? {
+            let theirs = runner.run_whole_round(self.their_jobs(runner, &trials)?)?;
+            for pair in trials.into_iter().zip(theirs).map(|(ours, theirs)| Pair::of(ours, theirs))
+            {
                 self.corpus_compared += 1;
-                let mut differences = self.classifier.differences([&pair.ours, &pair.theirs]);
+                let mut differences = self.differences_in(&pair);
                 // A session of the corpus is meant to work, so one that breaks never agrees.
                 if differences.is_empty() && pair.ours.broken().is_some() {
                     differences.push(Difference::of_break([&pair.ours, &pair.theirs]));
@@ -84,51 +82,97 @@ impl Comparison {
                     self.differing_in_corpus.push(pair.session.name.clone());
                 }
                 self.keep(&pair, &differences, &Origin::Corpus(pair.session.name.clone()));
+                runner.progress.inc(1);
             }
         }
-        while !self.gave_up()
-            && let Some(trials) = runner.generated_round(generate)?
+        while !self.gave_up(runner)
+            && let Some(trials) = runner.generated_round(generate, !self.kept.is_empty())?
         {
-            for pair in self.pair_up(runner, trials, progress)? {
+            let theirs = runner
+                .run_part_of_round(self.their_jobs(runner, &trials)?, !self.kept.is_empty())?;
+            runner.generated -= trials.len() - theirs.len();
+            for (ours, theirs) in trials.into_iter().zip(theirs) {
+                runner.learn_from_hang(&ours, &theirs.run);
+                let pair = Pair::of(ours, theirs);
                 self.generated_compared += 1;
-                let differences = self.classifier.differences([&pair.ours, &pair.theirs]);
+                let differences = self.differences_in(&pair);
                 self.broken_alike +=
                     usize::from(differences.is_empty() && pair.ours.broken().is_some());
                 self.keep(&pair, &differences, &Origin::Generated(self.generated_compared));
+                runner.progress.inc(1);
             }
-            progress.set_message(format!("{} found", self.kept.len()));
+            runner.progress.set_message(format!("{} found", self.kept.len()));
         }
         Ok(())
     }
 
     /// Only differences count towards this, so a search that gives up has found some.
-    pub fn gave_up(&self) -> bool {
-        self.slow_pairs >= MOST_SLOW
+    pub fn gave_up(&self, runner: &TrialRunner) -> bool {
+        self.slow_pairs >= runner.most_slow()
     }
 
-    /// The differences to report. They are shrunk if there is an `engine` to do it with.
-    pub fn conclude(&mut self, engine: Option<&Engine>, progress: &ProgressBar) -> Findings {
+    /// The differences to report.
+    pub fn conclude(&mut self, runner: &mut TrialRunner, shrinks: bool) -> Findings {
         let mut kept: Vec<Finding> = std::mem::take(&mut self.kept).into_values().collect();
         kept.sort_by_cached_key(Finding::precedence);
         let mut findings = Findings::default();
+        let (total, mut shrunk) = (kept.len(), 0);
         for (index, mut finding) in kept.into_iter().enumerate() {
-            if findings.reported.len() == MOST_FINDINGS || index == MOST_SHRUNK {
+            let is_covered =
+                |finding: &Finding| findings.reported.iter().any(|known| known.covers(finding));
+            if finding.session.is_keys() && is_covered(&finding) {
+                continue;
+            }
+            if findings.reported.len() == MOST_FINDINGS || shrunk == MOST_SHRUNK {
                 findings.has_more = true;
                 break;
             }
-            if let Some(engine) = engine {
-                progress
+            shrunk += 1;
+            if shrinks {
+                runner
+                    .progress
                     .set_message(format!("shrinking difference {}", findings.reported.len() + 1));
-                self.shrink(engine, &mut finding);
+                let deadline = runner.budget.end_of_share(total - index);
+                let ((), was_interrupted) =
+                    interrupt::until(Some(deadline), || self.shrink(runner, &mut finding));
+                runner.budget.note_cut_shrinking(was_interrupted);
+            }
+            if !self.is_confirmed(runner, &mut finding) {
+                continue;
             }
             if findings.reported.iter().any(|known| known.is_cause_of(&finding)) {
                 findings.has_followers = true;
-            } else if !findings.reported.iter().any(|known| known.covers(&finding)) {
+            } else if !is_covered(&finding) {
                 findings.reported.push(finding);
             }
         }
         findings.reported.sort_by_cached_key(Finding::precedence);
         findings
+    }
+
+    /// Invented keys run with a short timeout, in which a program that is only slow seems to hang.
+    fn is_confirmed(&mut self, runner: &TrialRunner, finding: &mut Finding) -> bool {
+        if !finding.session.is_keys() || finding.is_from_corpus() || !finding.has_timed_out {
+            return true;
+        }
+        let session = runner.original_of(&finding.session);
+        let (replay, _) = interrupt::until(runner.budget.end(), || {
+            self.run_both(runner, &session, &finding.lines)
+        });
+        let Ok(pair) = replay else { return true };
+        let Some(difference) = self.differences_in(&pair).pop() else { return false };
+        let is_shrunk = finding.is_shrunk;
+        *finding = pair.finding(&difference, Vec::new(), finding.origin.clone(), self.leniency);
+        finding.is_shrunk = is_shrunk;
+        true
+    }
+
+    fn differences_in(&mut self, pair: &Pair) -> Vec<Difference> {
+        let mut differences = self.classifier.differences([&pair.ours, &pair.theirs]);
+        for difference in differences.iter_mut().filter(|it| matches!(it.kind, Kind::Frames(_))) {
+            difference.operation = pair.walk.trigger_of(difference.turn);
+        }
+        differences
     }
 
     fn keep(&mut self, pair: &Pair, differences: &[Difference], origin: &Origin) {
@@ -158,23 +202,27 @@ impl Comparison {
         }
     }
 
-    fn shrink(&mut self, engine: &Engine, best: &mut Finding) {
-        // With a step left out, later keys could do anything, and a `<wait>` would only time out.
-        if best.session.is_keys() {
+    fn shrink(&mut self, runner: &TrialRunner, best: &mut Finding) {
+        if best.is_a_whole_file() {
             return;
         }
         let mut session = best.session.clone();
         if best.kind != Kind::EndOfInput {
             session = stopping(&session);
         }
-        let effort = Effort { is_slow: best.is_slow, simplifies_actions: !best.is_from_corpus() };
-        let up_to_it = best.lines[..best.turn.min(best.lines.len())].to_vec();
+        if best.has_timed_out {
+            session = runner.hurried(&session);
+        }
+        let effort = Effort::for_a_run_that(best.is_slow, !best.is_from_corpus());
+        // That much is known to be enough, even if there is no time to try it.
+        best.lines.truncate(best.turn);
+        best.shown_lines.truncate(best.turn);
+        let up_to_it = best.lines.clone();
         let mut is_confirmed = false;
         let mut holds = |lines: &[String]| {
-            let Ok(pair) = self.run_both(engine, &session, lines) else { return false };
-            let differences = self.classifier.differences([&pair.ours, &pair.theirs]);
-            let mut same =
-                differences.iter().find(|it| it.kind == best.kind && best.allows(&it.operation));
+            let Ok(pair) = self.run_both(runner, &session, lines) else { return false };
+            let differences = self.differences_in(&pair);
+            let mut same = differences.iter().find(|it| best.is_still(it));
             // What has been learned since it was found may have given it another kind.
             if !is_confirmed {
                 same = same.or(differences.iter().find(|it| it.turn == best.turn));
@@ -188,48 +236,31 @@ impl Comparison {
             *best = pair.finding(same, earlier, best.origin.clone(), self.leniency);
             true
         };
-        if holds(&up_to_it) {
+        if !holds(&up_to_it) {
+            return;
+        }
+        if session.is_keys() {
+            shrink_steps(&up_to_it, effort, holds);
+        } else {
             shrink(up_to_it, effort, holds);
-            best.is_shrunk = true;
         }
+        best.is_shrunk = true;
     }
 
-    fn run_both(&self, engine: &Engine, session: &Session, lines: &[String]) -> Result<Pair> {
-        let sessions = [session.clone(), self.with_other_program(session)];
-        let script = script_of(engine, session, lines)?;
-        let runs = engine.run_all(sessions.map(|it| Job::driving(it, script.clone())))?;
-        let [ours, theirs] = runs.try_into().map_err(|_| Error::bug())?;
-        Ok(Pair { session: session.clone(), lines: lines.to_vec(), ours, theirs })
+    fn run_both(&self, runner: &TrialRunner, session: &Session, lines: &[String]) -> Result<Pair> {
+        let ours = runner.replaying(session, lines)?;
+        let theirs = runner.replaying(&self.with_other_program(session), lines)?;
+        let [ours, theirs] =
+            runner.engine.run_all([ours, theirs])?.try_into().map_err(|_| Error::bug())?;
+        Ok(Pair::of(ours, theirs))
     }
 
-    /// Runs the other program on the lines of each trial.
-    fn pair_up(
-        &self,
-        runner: &mut TrialRunner,
-        trials: Vec<Trial>,
-        progress: &ProgressBar,
-    ) -> Result<Vec<Pair>> {
-        let mut jobs = Vec::new();
-        for trial in &trials {
-            let script = script_of(&runner.engine, &trial.session, &trial.lines)?;
-            jobs.push(Job::driving(self.with_other_program(&trial.session), script));
-        }
-        let mut their_runs = Vec::new();
-        runner.engine.run_each(jobs, |run| {
-            their_runs.push(run);
-            progress.inc(1);
-        })?;
-        let mut pairs = Vec::new();
-        for (trial, theirs) in trials.into_iter().zip(their_runs) {
-            runner.note_guess(&theirs);
-            pairs.push(Pair {
-                session: trial.session,
-                lines: trial.lines,
-                ours: trial.run,
-                theirs,
-            });
-        }
-        Ok(pairs)
+    /// For the other program, on the lines of each trial.
+    fn their_jobs(&self, runner: &TrialRunner, trials: &[Trial]) -> Result<Vec<Job<Trial>>> {
+        let job_for = |trial: &Trial| {
+            runner.replaying(&self.with_other_program(&trial.session), &trial.lines)
+        };
+        trials.iter().map(job_for).collect()
     }
 
     fn with_other_program(&self, session: &Session) -> Session {

@@ -6,7 +6,7 @@ use crate::harness::diff::{Diff, Unit};
 use crate::harness::golden::Golden;
 use crate::harness::render::{FreshGolden, Rendering};
 use crate::harness::support::text_file::line_after;
-use crate::harness::transcript::Ending;
+use crate::harness::transcript::{Ending, Form};
 
 /// How many lines before a turn are shown with it.
 const LINES_BEFORE: usize = 2;
@@ -52,8 +52,40 @@ impl<'a> Turns<'a> {
         &self.whole()[self.start_of_ending()..]
     }
 
-    pub fn diff_to(&self, other: &Self) -> Diff {
-        Diff::between(&self.fresh.golden, &other.fresh.golden, 1, judge::unit_of(self.run))
+    /// Whether an answer stands beside its prompt or below it is a matter of white space.
+    pub fn equals(&self, other: &Self, leniency: Leniency) -> bool {
+        leniency.are_equal(self.whole(), other.whole())
+            || (leniency.space
+                && self.run.form != Form::Frames
+                && leniency.are_equal(&self.with_answers_below(), &other.with_answers_below()))
+    }
+
+    /// Of runs of keys: after how many steps they first differ, and the signature of that frame's diff.
+    pub fn first_difference(&self, other: &Self, leniency: Leniency) -> (usize, u64) {
+        let mismatch = judge::against_run(self.run, other.run, leniency);
+        let line = mismatch.and_then(|mismatch| mismatch.spot.after).map_or(0, |step| step.number);
+        let actions = &other.run.actions;
+        let steps = (0..actions.typed().len())
+            .take_while(|index| actions.line_number(*index) <= line)
+            .count();
+        let [old, new] = [self, other].map(|side| {
+            let end = side.fresh.typed_at.get(steps).copied();
+            Golden::new(&side.whole()[..end.unwrap_or(side.whole().len())])
+        });
+        (
+            steps,
+            Diff::between(&old, &leniency.reconcile(&old, &new).golden, 1, Unit::Frames).signature,
+        )
+    }
+
+    fn with_answers_below(&self) -> String {
+        let mut text = String::new();
+        let mut copied = 0;
+        for &at in self.fresh.typed_at.iter().chain(&self.fresh.end_of_input) {
+            text.extend([&self.whole()[copied..at], "\n"]);
+            copied = at;
+        }
+        text + &self.whole()[copied..]
     }
 
     /// How `other` differs in one turn alone, so that no earlier difference is shown again.

@@ -3,7 +3,19 @@
 use crate::harness::corpus::Session;
 use crate::harness::explore::reading::message::words_of;
 use crate::harness::render::Rendering;
+use crate::harness::screen::Leftover;
 use crate::harness::transcript::Broken;
+
+pub const MOST_PROPOSALS: usize = 30;
+
+#[derive(Default)]
+pub struct Proposals {
+    pub sessions: Vec<Proposal>,
+    /// How many findings there was no room for.
+    pub left_out: usize,
+    /// How many faults a replay did not show again.
+    pub unconfirmed: usize,
+}
 
 pub struct Proposal {
     /// The session that it runs like.
@@ -22,6 +34,7 @@ pub enum Fault {
     Broken(Broken),
     /// An exit status that the corpus never shows.
     UnknownStatus(i32),
+    LeftBroken(Vec<Leftover>),
 }
 
 pub struct NewMessage {

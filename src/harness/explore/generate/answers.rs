@@ -15,6 +15,9 @@ pub const NONSENSE_WORD: &str = "zq";
 /// Signs that many programs give a meaning without showing them.
 const USUAL_SIGNS: [&str; 10] = ["+", "-", "*", "/", "%", "^", "=", ",", "(", ")"];
 
+/// Of a known answer, so many have their near misses tried.
+const MOST_TOKENS: usize = 20;
+
 /// A number, a word, white space, or any other character.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?:\B-)?[0-9]+(?:\.[0-9]+)?|\p{Alphabetic}+|\s+|.").expect("the pattern is valid")
@@ -65,6 +68,30 @@ pub fn form_of(answer: &str) -> String {
         Class::Word | Class::Sign => token,
     });
     plain.collect()
+}
+
+/// What a person would type for the same: `y` for `yes` and the reverse, and other amounts for one.
+pub fn near_misses(known: &str) -> Vec<String> {
+    let tokens = tokens_of(known);
+    let with = |at: usize, token: &str| {
+        [&tokens[..at].concat(), token, &tokens[at + 1..].concat()].concat()
+    };
+    let mut misses = Vec::new();
+    for (at, token) in tokens.iter().enumerate().take(MOST_TOKENS) {
+        match (class_of(token), token.to_lowercase().as_str()) {
+            (Class::Number, _) if token.contains('.') => {
+                misses.extend(numbers::AMOUNTS.map(|amount| with(at, amount)));
+            }
+            (Class::Word, "y") => misses.push(with(at, "yes")),
+            (Class::Word, "n") => misses.push(with(at, "no")),
+            (Class::Word, _) if at == 0 => {
+                misses.extend(token.chars().next().map(|initial| with(at, &initial.to_string())));
+            }
+            _ => {}
+        }
+    }
+    misses.retain(|miss| miss != known);
+    misses
 }
 
 /// Mostly one of the last few.

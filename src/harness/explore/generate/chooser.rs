@@ -65,6 +65,11 @@ impl Chooser {
 
     fn free_answer(&mut self, number: usize, prompt: &Prompt, planned: Option<String>) -> String {
         let model = Arc::clone(&self.model);
+        if let Some(miss) = self.rng.choice(prompt.untried_near_misses())
+            && one_in(3, &mut self.rng)
+        {
+            return miss.clone();
+        }
         if one_in(6, &mut self.rng)
             && let Some(hint) = self.rng.choice(prompt.untried_hints(&model.everywhere))
         {

@@ -23,6 +23,7 @@ use answers::one_in;
 use chooser::Chooser;
 pub use effect::Source;
 pub use model::Model;
+pub use numbers::has_huge_number;
 use prompt::Prompt;
 
 /// How many lines a session gets, past its length, to find a way to quit.
@@ -95,11 +96,16 @@ impl Generator {
             let (_, prompt) = known?;
             return Some(self.chooser.answer_to_quit(prompt));
         }
-        let Some((number, prompt)) = known else { return Some(self.chooser.answer_unknown(asked)) };
+        let Some((number, prompt)) = known else {
+            let answer = self.chooser.answer_unknown(asked);
+            let is_wary = model.prompts.iter().any(|prompt| prompt.is_wary);
+            return Some(if is_wary { numbers::tamed(&answer) } else { answer });
+        };
         let answer = match self.planned_answer(number, prompt) {
             Some(planned) if lines_typed < self.faithful_lines => planned,
             planned => self.chooser.answer(number, prompt, planned),
         };
+        let answer = prompt.harmless(answer);
         self.chooser.path.push((number, answer.clone()));
         let is_fruitful = prompt.effect_of(&answer).is_some_and(|effect| !effect.is_fruitless());
         if self.plan.is_empty() && one_in(if is_fruitful { 30 } else { 200 }, &mut self.chooser.rng)

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::effect::Source;
 use super::hints::{Hints, add_new};
+use super::numbers::has_huge_number;
 use super::prompt::Prompt;
 use crate::harness::explore::reading::message::words_of;
 use crate::harness::explore::reading::{Exchange, LONGEST_RESPONSE, Reader, text_of};
@@ -26,6 +27,15 @@ pub struct Model {
 }
 
 impl Model {
+    /// These exchanges have led to a hang, for which the last huge number is to blame.
+    pub fn beware_of_numbers(&mut self, exchanges: &[Exchange]) {
+        let is_huge =
+            |exchange: &&Exchange| exchange.answer.as_deref().is_some_and(has_huge_number);
+        if let Some(exchange) = exchanges.iter().rfind(is_huge) {
+            self.prompts[exchange.prompt].is_wary = true;
+        }
+    }
+
     /// Learns from a run, and returns its exchanges.
     pub fn learn(&mut self, run: &Rendering, source: Source) -> Vec<Exchange> {
         let exchanges = self.reader.read(run);

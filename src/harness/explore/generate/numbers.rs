@@ -3,9 +3,17 @@
 use std::sync::LazyLock;
 
 use fastrand::Rng;
+use regex::Regex;
 
 /// Every whole number up to this is tried.
 const LARGEST_SMALL: u128 = 20;
+
+/// Amounts that binary fractions cannot hold, so that rounding or cutting them goes wrong.
+pub const AMOUNTS: [&str; 8] = ["1.15", "0.07", "4.35", "19.99", "0.29", "2.675", "8.2", "0.125"];
+
+/// A number of five digits or more may be as good as endless, as a count or a power.
+static HUGE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("(^|[^.0-9])([0-9]{3})[0-9]{2,}").expect("the pattern is valid"));
 
 /// The small numbers, 10ⁿ and 2ⁿ with their neighbours, and a few with a sign or a point.
 pub static BOUNDARIES: LazyLock<Vec<String>> = LazyLock::new(|| {
@@ -31,6 +39,15 @@ pub fn any(rng: &mut Rng) -> String {
         }
         _ => BOUNDARIES[rng.usize(..BOUNDARIES.len())].clone(),
     }
+}
+
+pub fn has_huge_number(text: &str) -> bool {
+    HUGE.is_match(text)
+}
+
+/// With each huge number cut to its first three digits.
+pub fn tamed(text: &str) -> String {
+    HUGE.replace_all(text, "$1$2").into_owned()
 }
 
 /// The numbers of a text, with their decimals and without their signs.
@@ -66,6 +83,7 @@ mod tests {
             assert_eq!(moved(number, steps).unwrap(), neighbour);
         }
         assert_eq!(moved("x", 1), None);
+        assert_eq!(tamed("9999 ^ 65536, 0.123456"), "9999 ^ 655, 0.123456");
         assert_eq!(shown_in("Pay $2.50. Or 3-4.").collect::<Vec<_>>(), ["2.50", "3", "4"]);
     }
 }

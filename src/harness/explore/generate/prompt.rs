@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::answers::NONSENSE;
+use super::answers::{NONSENSE, near_misses};
 use super::effect::{Effect, Source};
-use super::hints::Hints;
-use super::numbers::BOUNDARIES;
+use super::hints::{Hints, add_new};
+use super::numbers::{self, AMOUNTS, BOUNDARIES};
 use super::vocabulary::Vocabulary;
 use crate::harness::explore::reading::Exchange;
+use crate::harness::explore::reading::message::words_of;
 
 /// Bounds on what is kept, so that a long search needs no more memory than a short one.
 const MOST_EFFECTS: usize = 100;
@@ -27,6 +28,12 @@ pub struct Prompt {
     takes_numbers: bool,
     takes_words: bool,
     pub vocabulary: Vocabulary,
+    /// Those of the corpus's answers, and of what the prompt itself shows.
+    near_misses: Vec<String>,
+    /// The corpus's answers that have a huge number.
+    huge_in_corpus: HashSet<String>,
+    /// Whether a huge number that was typed here has hung a program.
+    pub is_wary: bool,
 }
 
 impl Prompt {
@@ -43,11 +50,41 @@ impl Prompt {
         hints.filter(|hint| !self.tried.contains(*hint)).collect()
     }
 
+    pub fn untried_near_misses(&self) -> Vec<&String> {
+        self.near_misses.iter().filter(|miss| !self.tried.contains(*miss)).collect()
+    }
+
+    /// The same answer, unless it would pay for a hang again.
+    pub fn harmless(&self, answer: String) -> String {
+        if self.is_wary && !self.huge_in_corpus.contains(&answer) {
+            numbers::tamed(&answer)
+        } else {
+            answer
+        }
+    }
+
+    fn learn_near_misses(&mut self, answer: &str, prompt: &str) {
+        let choices = words_of(prompt)
+            .filter(|word| ["yes", "no", "y", "n"].contains(&&*word.to_lowercase()));
+        add_new(&mut self.near_misses, [answer].into_iter().chain(choices).flat_map(near_misses));
+        if answer.parse::<f64>().is_ok()
+            && numbers::shown_in(prompt).any(|shown| shown.contains('.'))
+        {
+            add_new(&mut self.near_misses, AMOUNTS.map(str::to_owned).into_iter());
+        }
+    }
+
     /// True if the exchange's effect is new.
     pub fn learn(&mut self, exchange: &Exchange, source: Source) -> bool {
         let is_corpus = source == Source::Corpus;
         let Some(answer) = &exchange.answer else { return false };
         let known = self.effect_in(exchange);
+        if is_corpus || self.effects.is_empty() {
+            self.learn_near_misses(answer, exchange.prompt_text.as_deref().unwrap_or_default());
+        }
+        if is_corpus && numbers::has_huge_number(answer) {
+            self.huge_in_corpus.insert(answer.clone());
+        }
         if (known.is_none() && self.effects.len() == MOST_EFFECTS)
             || (answer.len() > LONGEST_ANSWER && !is_corpus)
         {

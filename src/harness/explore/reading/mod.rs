@@ -15,6 +15,7 @@ use message::{History, Line, is_real_word, words_of};
 pub const LONGEST_RESPONSE: usize = 16 << 10;
 
 /// One answer and what came of it.
+#[derive(Clone)]
 pub struct Exchange {
     pub prompt: usize,
     /// The prompt as shown. `None` where the program shows none, and `prompt` is only its last line.
@@ -31,6 +32,7 @@ pub struct Exchange {
     pub next: Option<usize>,
 }
 
+#[derive(Clone)]
 pub struct Message {
     /// Its number in the catalog.
     pub number: usize,

@@ -1,11 +1,13 @@
 //! Makes a session shorter and simpler for as long as a finding stays.
 
 mod lines;
+mod steps;
 
 use std::collections::HashSet;
 use std::hash::Hash;
 
 use crate::harness::support::interrupt;
+pub use steps::shrink_steps;
 
 /// Pairs of actions are tried only in a session this short, since there are so many.
 const SHORT: usize = 16;
@@ -22,6 +24,13 @@ pub struct Effort {
     pub is_slow: bool,
     /// If not, actions are only dropped.
     pub simplifies_actions: bool,
+}
+
+impl Effort {
+    /// A smaller number that still hangs within a short timeout may be only slow, so none is tried.
+    pub fn for_a_run_that(is_slow: bool, was_invented: bool) -> Self {
+        Self { is_slow, simplifies_actions: was_invented && !is_slow }
+    }
 }
 
 /// The least actions found for which `holds` is true.

@@ -17,7 +17,7 @@ use std::sync::{Arc, Mutex, PoisonError, RwLockReadGuard};
 use crate::harness::corpus::config::{Settings, Words};
 use crate::harness::corpus::{Root, Session};
 use crate::harness::support::error::Result;
-use crate::harness::support::lock;
+use crate::harness::support::{interrupt, lock};
 pub use bin::BinFiles;
 use products::Products;
 
@@ -119,8 +119,12 @@ impl Builds {
     fn fresh_bin(&self, settings: &Settings, name: &Arc<str>) -> Result<PathBuf> {
         let builds_run = self.products.builds_run();
         let mut bins = lock(&self.bins);
-        let built = bins.entry((name.clone(), builds_run));
-        built.or_insert_with(|| self.make_bin(settings, name)).clone()
+        let key = (name.clone(), builds_run);
+        let built = bins.remove(&key).unwrap_or_else(|| self.make_bin(settings, name));
+        if is_final(&built) {
+            bins.insert(key, built.clone());
+        }
+        built
     }
 
     fn make_bin(&self, settings: &Settings, name: &str) -> Result<PathBuf> {
@@ -149,7 +153,8 @@ impl Builds {
         let mut build = || {
             let result = if words.is_empty() { Ok(()) } else { command::run(&self.root, settings) };
             self.products.count_build();
-            results.insert(words.clone(), result.clone());
+            results.remove(words);
+            results.extend(is_final(&result).then(|| (words.clone(), result.clone())));
             result
         };
         if let Some(run_id) = &self.nextest_run {
@@ -167,4 +172,9 @@ impl Builds {
         }
         Ok(None)
     }
+}
+
+/// A search goes on after its own interruptions, and must then build again.
+fn is_final<T>(built: &Result<T>) -> bool {
+    built.is_ok() || !interrupt::is_raised()
 }

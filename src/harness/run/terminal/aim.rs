@@ -1,12 +1,11 @@
-//! Finds the cells that a gesture is aimed at, and refuses one that would go nowhere.
+//! Finds the cells that a gesture is aimed at.
 
-use crate::harness::screen::input::{Button, Tracking};
-use crate::harness::screen::{Point, TerminalModel, Wishes};
+use crate::harness::screen::{Point, TerminalModel};
 use crate::harness::support::edition::Edition;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::visible::excerpt;
 use crate::harness::support::wording::{count, quoted, some_of};
-use crate::harness::transcript::{Gesture, GestureKind, Place};
+use crate::harness::transcript::{Gesture, Place};
 
 const MOST_NAMED: usize = 10;
 const LONGEST_QUOTE: usize = 100;
@@ -25,25 +24,6 @@ pub fn cells_of(gesture: &Gesture, model: &TerminalModel, edition: Edition) -> R
     };
     let at = cell_of(&gesture.at)?;
     Ok([at, gesture.to.as_ref().map_or(Ok(at), cell_of)?])
-}
-
-pub fn check_heard(kind: GestureKind, wishes: &Wishes) -> Result<()> {
-    let is_up_or_down = matches!(kind, GestureKind::Click(Button::WheelUp | Button::WheelDown));
-    let cause = match wishes.tracking {
-        None if is_up_or_down && wishes.wheel_as_arrows => return Ok(()),
-        None => "has not turned mouse reporting on",
-        Some(tracking) if kind == GestureKind::Hover && tracking < Tracking::AllMotion => {
-            "has not asked for the mouse's movements (mode 1003)"
-        }
-        Some(Tracking::Presses) if kind.is_wheel() || kind == GestureKind::Drag => {
-            "has asked only for presses of the buttons (mode 9)"
-        }
-        Some(_) => return Ok(()),
-    };
-    Err(Error::new(
-        format_args!("the program {cause}, so <{}> would go nowhere", kind.name()),
-        "turn the mouse on in the program or in its settings, or use keys here",
-    ))
 }
 
 fn choose(places: &[Point], text: &str, number: Option<usize>) -> Result<Point> {

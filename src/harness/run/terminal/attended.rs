@@ -244,7 +244,7 @@ fn next_stroke(dialogue: &Dialogue) -> Option<Stroke> {
 /// The cells of a person's gesture, and the same gesture by each text that stands there.
 fn aimed(dialogue: &Dialogue, gesture: &Gesture) -> Result<([Point; 2], Vec<Stroke>)> {
     let (model, edition) = (&dialogue.link.model, dialogue.session.settings.edition);
-    aim::check_heard(gesture.kind, &model.wishes())?;
+    gesture.kind.check_heard(&model.wishes())?;
     let cells = aim::cells_of(gesture, model, edition)?;
     let is_at_a_thing = gesture.to.is_none() && !gesture.kind.is_wheel();
     let window = model.window().filter(|_| is_at_a_thing);

@@ -38,6 +38,8 @@ pub struct Dialogue<'a> {
     asked: Asked,
     /// How much output there was at the last look.
     output_seen: usize,
+    /// The time of the last look, if that found it asleep on a timer and had to wait on.
+    asleep_at: Option<Duration>,
 }
 
 impl<'a> Dialogue<'a> {
@@ -57,6 +59,7 @@ impl<'a> Dialogue<'a> {
             goal: WaitGoal::FRAME,
             asked: Asked::NewLine,
             output_seen: 0,
+            asleep_at: None,
             link,
         }
     }
@@ -224,6 +227,7 @@ impl<'a> Dialogue<'a> {
             timing.saw_timer |= !activity.timers.is_empty();
             timing.saw_connection |= activity.awaits_outside;
         }
+        self.count_sleep(is_asleep && !activity.timers.is_empty() && decision == Decision::Wait);
         self.keep_pace(&activity, has_printed || (had_queries && is_asleep));
         Ok(decision)
     }
@@ -268,6 +272,13 @@ impl<'a> Dialogue<'a> {
     fn check_not_left_suspended(&self, is_suspended: bool) -> Result<(), Broken> {
         let was_typed = self.link.model.discipline.signal_keys.contains(&SignalKey::Suspend);
         if is_suspended && was_typed { Err(Broken::Suspended) } else { Ok(()) }
+    }
+
+    fn count_sleep(&mut self, is_asleep: bool) {
+        let now = self.link.program_time();
+        if let Some(since) = std::mem::replace(&mut self.asleep_at, is_asleep.then_some(now)) {
+            self.link.builder.timing().slept += now - since;
+        }
     }
 
     fn keep_pace(&mut self, activity: &Activity, has_printed: bool) {

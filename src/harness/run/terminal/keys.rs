@@ -161,7 +161,7 @@ impl StepPlayer {
     fn prepare_for(&mut self, dialogue: &mut Dialogue, input: &Stroke) -> Result<(), Halt> {
         if let Stroke::Mouse(gesture) = input {
             let model = &dialogue.link.model;
-            aim::check_heard(gesture.kind, &model.wishes()).map_err(Broken::Unmet)?;
+            gesture.kind.check_heard(&model.wishes()).map_err(Broken::Unmet)?;
             if !gesture.is_repeat {
                 let edition = dialogue.session.settings.edition;
                 self.aim = aim::cells_of(gesture, model, edition).map_err(Broken::Unmet)?;

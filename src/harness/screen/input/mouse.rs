@@ -19,7 +19,7 @@ pub struct Point {
 }
 
 /// By its number in a report.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Button {
     Left = 0,
     Middle = 1,

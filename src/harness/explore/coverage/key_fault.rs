@@ -1,0 +1,129 @@
+//! Which runs of keys have a fault, and which faults are one and the same.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::proposal::{self, Fault};
+use crate::harness::explore::reading::message::words_of;
+use crate::harness::explore::trial::{Trial, is_slow};
+use crate::harness::golden::Golden;
+use crate::harness::render::{Rendering, crash};
+use crate::harness::screen::{Key, Leftover, SignalKey};
+use crate::harness::transcript::{Broken, Ending, Stall};
+
+/// So many words of a crash's message say what kind it is.
+const WORDS_OF_A_KIND: usize = 4;
+
+/// How runtimes and libraries report that the person has given up.
+static GIVEN_UP: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)interrupt|SIGINT|abort|cancel|force closed").expect("the pattern is valid")
+});
+
+/// In the order of the report.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Symptom {
+    Crash {
+        site: Option<String>,
+        words: Vec<String>,
+    },
+    Signal(i32),
+    /// A hang or a flood. A short timeout cannot tell the two apart.
+    Runaway,
+    LeftBroken(Vec<Leftover>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct KeyFault {
+    pub symptom: Symptom,
+    /// The kinds of stroke in the last step, where the symptom itself does not say which fault it is.
+    pub trigger: BTreeSet<String>,
+}
+
+impl KeyFault {
+    pub fn of(Trial { run, walk, .. }: &Trial) -> Option<Self> {
+        let last_step = walk.steps.last().map_or(&[][..], |(step, _)| &step.strokes);
+        let after_ctrl_c = last_step.iter().any(|stroke| stroke.key() == Some(Key::ctrl('c')));
+        let interrupt = SignalKey::number_of(SignalKey::Interrupt.name());
+        let symptom = match (&run.ending, crash_of(run, after_ctrl_c)) {
+            (_, Some(message)) => {
+                let words = words_of(&message).take(WORDS_OF_A_KIND).map(str::to_lowercase);
+                Symptom::Crash { site: run.site_of_trace.clone(), words: words.collect() }
+            }
+            // A program that reads Ctrl-C as a key may raise its signal itself.
+            (Ending::Broken(Broken::Signalled(signal)), _)
+                if after_ctrl_c && Some(*signal) == interrupt =>
+            {
+                return None;
+            }
+            (Ending::Broken(Broken::Signalled(signal)), _) => Symptom::Signal(*signal),
+            (
+                Ending::Broken(Broken::Stalled(Stall::NeverShows(_) | Stall::TooManyTimers(_))),
+                _,
+            ) => {
+                return None;
+            }
+            _ if is_slow(run) => Symptom::Runaway,
+            (Ending::Exited(_), _) if !run.leftovers.is_empty() => {
+                Symptom::LeftBroken(run.leftovers.clone())
+            }
+            _ => return None,
+        };
+        let needs_trigger = matches!(symptom, Symptom::Signal(_) | Symptom::Runaway);
+        let trigger = walk.trigger_of(if needs_trigger { walk.steps.len() } else { 0 });
+        Some(Self { symptom, trigger })
+    }
+
+    /// Whether `other` is this fault too. A step may lose kinds of stroke while it is shrunk.
+    pub fn covers(&self, other: &Self) -> bool {
+        self.symptom.is_like(&other.symptom) && other.trigger.is_subset(&self.trigger)
+    }
+
+    /// How a report tells of it in `run`, and a name for its session.
+    pub fn told(&self, run: &Rendering) -> Option<(Fault, String)> {
+        Some(match &self.symptom {
+            Symptom::Crash { .. } => {
+                let message = crash_of(run, false)?;
+                let words = words_of(&message).filter(|word| word.is_ascii());
+                let name = format!("crash-{}", proposal::slug(words));
+                (Fault::Crash(message), name)
+            }
+            Symptom::LeftBroken(leftovers) => {
+                (Fault::LeftBroken(leftovers.clone()), "left-the-terminal-broken".into())
+            }
+            Symptom::Signal(_) | Symptom::Runaway => {
+                let broken = run.broken()?;
+                (Fault::Broken(broken.clone()), proposal::name_for(broken).into())
+            }
+        })
+    }
+}
+
+impl Symptom {
+    /// A tiny window can leave a traceback unreadable, and one line can crash with several messages.
+    pub fn is_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Crash { site: Some(one), .. }, Self::Crash { site: Some(other), .. }) => {
+                one == other
+            }
+            (Self::Crash { words: one, .. }, Self::Crash { words: other, .. }) => {
+                one.first() == other.first()
+                    && one.iter().zip(other).all(|(one, other)| one == other)
+            }
+            _ => self == other,
+        }
+    }
+}
+
+/// The message of a crash, unless it only says that the person has given up.
+fn crash_of(run: &Rendering, after_ctrl_c: bool) -> Option<String> {
+    if let Some(message) = &run.trace {
+        return (!after_ctrl_c || !GIVEN_UP.is_match(message)).then(|| message.clone());
+    }
+    run.ending.status().filter(|status| *status != 0 && !after_ctrl_c)?;
+    let last_frame = Golden::new(run.escaped(run.response_to(run.actions.typed().len())));
+    let rows = last_frame.lines().filter(|line| line.mark.is_none());
+    let text: String = rows.flat_map(|line| [line.text, "\n"]).collect();
+    crash::find(text.as_bytes()).map(|crash| crash.message).filter(|it| !GIVEN_UP.is_match(it))
+}

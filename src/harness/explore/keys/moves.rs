@@ -1,0 +1,183 @@
+//! The kinds of step that can be invented, and the strokes of each.
+
+use std::time::Duration;
+
+use fastrand::Rng;
+
+use super::shape::words_in;
+use crate::harness::corpus::keys_file::{self, MAX_STROKES};
+use crate::harness::screen::input::Button;
+use crate::harness::screen::{Code, Key, Modifiers, Point, Size, Window};
+use crate::harness::transcript::{Gesture, GestureKind, Place, Stroke};
+
+/// What is typed into a field. The first is no command, so it can tell whether there is one.
+pub const TYPINGS: [&str; 20] = [
+    "é",
+    "zq",
+    "zq<Enter>",
+    "漢字漢",
+    "<漢*50>",
+    "<é*90>",
+    "<z*130>",
+    "😀e\u{301}",
+    "z é 漢<Enter>",
+    "0",
+    "-1",
+    "<9*20>",
+    "<Space>",
+    r#"%s'"\([*"#,
+    "é<BS>",
+    "漢é<Left><BS>",
+    "é漢<Left>z",
+    "<BS*12>",
+    "<Home><Del>",
+    "<Left*12><BS>",
+];
+pub const PASTES: [&str; 4] = ["zq", "zq\nzz\n", "é\t漢😀", "\n"];
+/// In every encoding, the mouse reaches this far.
+const FARTHEST_CELL: u16 = 223;
+const MOST_REPEATED: usize = 120;
+
+/// It is the unit by which the generator learns. Most leave their details to chance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Move {
+    Key(Key),
+    /// One key, many times.
+    Many(Key),
+    /// The last round trip, several times.
+    Again,
+    /// These three by their places in `TYPINGS`, `PASTES` and the steps of the corpus.
+    Typing(usize),
+    Paste(usize),
+    Written(usize),
+    /// The start of a word of the screen, as for a filter.
+    ShownWord,
+    Resize(Resize),
+    Mouse(GestureKind, Aim),
+    Focus,
+    Wait,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Resize {
+    Smallest,
+    Narrow,
+    Low,
+    Small,
+    Large,
+    Usual,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Aim {
+    Text,
+    Edge,
+    Anywhere,
+}
+
+/// What there is to make a step of at one moment.
+pub struct Situation<'a> {
+    pub window: &'a Window,
+    pub size: Size,
+    pub usual_size: Size,
+    pub round_trip: Option<Vec<Stroke>>,
+    pub written: &'a [Vec<Stroke>],
+}
+
+impl Move {
+    /// Empty if it cannot be made now.
+    pub fn strokes(self, now: &Situation, rng: &mut Rng) -> Vec<Stroke> {
+        match self {
+            Self::Key(key) => vec![Stroke::Press(key)],
+            Self::Many(key) => vec![Stroke::Press(key); one_of([2, 3, 6, 12, 12, 12, 40], rng)],
+            Self::Again => {
+                let trip = now.round_trip.clone().unwrap_or_default();
+                let times = one_of([2, 6, 12, 12, 30], rng).min(MOST_REPEATED / trip.len().max(1));
+                vec![trip; times].concat()
+            }
+            Self::Typing(index) => {
+                keys_file::strokes_of(TYPINGS[index], MAX_STROKES).unwrap_or_default()
+            }
+            Self::Paste(index) => {
+                vec![Stroke::Paste(PASTES[index].repeat(one_of([1, 1, 40], rng)).into())]
+            }
+            Self::Written(index) => now.written[index].clone(),
+            Self::ShownWord => {
+                let words: Vec<String> =
+                    now.window.rows.iter().flat_map(|row| words_in(&row.text)).collect();
+                let word = rng.choice(words).unwrap_or_default();
+                let letters = word.chars().take(one_of([1, 2, 3, 20], rng));
+                letters.map(|letter| Stroke::Press(Key::plain(Code::Char(letter)))).collect()
+            }
+            Self::Resize(how) => vec![Stroke::Resize(how.size(now.usual_size, rng))],
+            Self::Mouse(kind, aim) => {
+                let mut gesture = Gesture::new(kind, Modifiers::default(), aim.place(now, rng));
+                if kind == GestureKind::Drag {
+                    gesture.to =
+                        Some(one_of([Aim::Text, Aim::Edge, Aim::Anywhere], rng).place(now, rng));
+                }
+                let times = if kind.is_wheel() { one_of([1, 3, 30], rng) } else { 1 };
+                vec![Stroke::Mouse(gesture.into()); times]
+            }
+            Self::Focus => vec![Stroke::Focus(rng.bool())],
+            Self::Wait => vec![Stroke::Wait(Duration::from_secs(one_of([5, 5, 5, 70], rng)))],
+        }
+    }
+}
+
+impl Resize {
+    pub const ODD: [Self; 5] = [Self::Smallest, Self::Narrow, Self::Low, Self::Small, Self::Large];
+
+    fn size(self, usual: Size, rng: &mut Rng) -> Size {
+        let (columns, rows) = match self {
+            Self::Smallest => (2, 2),
+            Self::Narrow => (rng.u16(2..=20), usual.rows),
+            Self::Low => (usual.columns, rng.u16(2..=6)),
+            Self::Small => (rng.u16(2..=usual.columns), rng.u16(2..=usual.rows)),
+            Self::Large => (rng.u16(130..=260), rng.u16(25..=50)),
+            Self::Usual => (usual.columns, usual.rows),
+        };
+        Size { columns, rows }
+    }
+}
+
+impl Aim {
+    /// With how much each deserves to be tried.
+    pub const GESTURES: [(GestureKind, Self, f64); 9] = [
+        (GestureKind::Click(Button::Left), Self::Text, 8.0),
+        (GestureKind::Click(Button::Left), Self::Edge, 2.0),
+        (GestureKind::Click(Button::Left), Self::Anywhere, 3.0),
+        (GestureKind::Click(Button::Right), Self::Text, 1.0),
+        (GestureKind::Click(Button::WheelUp), Self::Text, 1.5),
+        (GestureKind::Click(Button::WheelDown), Self::Text, 1.5),
+        (GestureKind::DoubleClick, Self::Text, 1.5),
+        (GestureKind::Drag, Self::Text, 1.5),
+        (GestureKind::Hover, Self::Anywhere, 1.0),
+    ];
+
+    fn place(self, now: &Situation, rng: &mut Rng) -> Place {
+        let Size { columns, rows } = now.size;
+        let (mut column, mut row) = (rng.u16(1..=columns), rng.u16(1..=rows));
+        match self {
+            Self::Text => {
+                let cells = now.window.rows.iter().zip(1..=rows).flat_map(|(text, row)| {
+                    let characters = text.text.chars().zip(1..=columns);
+                    characters
+                        .filter(|(it, _)| it.is_alphanumeric())
+                        .map(move |(_, column)| (column, row))
+                });
+                (column, row) =
+                    rng.choice(cells.collect::<Vec<(u16, u16)>>()).unwrap_or((column, row));
+            }
+            Self::Edge => {
+                (column, row) = (one_of([1, column, columns], rng), one_of([1, row, rows], rng));
+            }
+            Self::Anywhere => {}
+        }
+        Place::Cell(Point { column: column.min(FARTHEST_CELL), row: row.min(FARTHEST_CELL) })
+    }
+}
+
+fn one_of<T: Copy, const N: usize>(all: [T; N], rng: &mut Rng) -> T {
+    all[rng.usize(..N)]
+}

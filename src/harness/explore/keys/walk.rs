@@ -1,0 +1,164 @@
+//! What one run of keys has shown, step by step, and the driver that keeps track of that.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
+
+use super::moves::Move;
+use super::offers::offered_by;
+use super::shape::{News, Reading, Shape, ShapeReader};
+use crate::harness::corpus::Session;
+use crate::harness::corpus::config::Settings;
+use crate::harness::render::filtered_window;
+use crate::harness::screen::{Key, Size, Window};
+use crate::harness::support::{hash_of, lock};
+use crate::harness::transcript::{Action, Driver, Echo, KeyStep, Manner, Stroke, Transcript};
+
+#[derive(Clone, Default)]
+pub struct Walk {
+    /// Before the first step, and after each that the program went on from.
+    pub sights: Vec<Sight>,
+    /// Each with the move that it was invented by.
+    pub steps: Vec<(KeyStep, Option<Move>)>,
+    /// The state that its opening was to lead to.
+    pub aim: Option<u64>,
+}
+
+#[derive(Clone)]
+pub struct Sight {
+    pub shape: Shape,
+    pub news: Option<News>,
+    pub offers: Vec<Key>,
+    /// Its hash.
+    pub text: u64,
+    /// What the step before it did.
+    pub has_changed: bool,
+    pub took_text: bool,
+}
+
+/// Adds to a walk that its owner reads once the run is over.
+pub struct Witness {
+    pub walk: Arc<Mutex<Walk>>,
+    pub reader: ShapeReader,
+    /// The last, after the filters.
+    pub window: Window,
+    settings: Arc<Settings>,
+}
+
+/// The steps of any driver, as a walk.
+pub struct Watched<D> {
+    driver: D,
+    witness: Witness,
+}
+
+impl Walk {
+    /// What kinds of stroke the step of this number has, counting from 1. What differs only by
+    /// chance, as a typed letter or the place of a click does, is one kind.
+    pub fn trigger_of(&self, number: usize) -> BTreeSet<String> {
+        let Some((step, _)) = number.checked_sub(1).and_then(|index| self.steps.get(index)) else {
+            return BTreeSet::new();
+        };
+        let is_typing =
+            self.sights.get(number).or(self.sights.last()).is_some_and(|it| it.took_text);
+        let kind_of = |stroke: &Stroke| match stroke.key().and_then(Key::text) {
+            Some(typed) if is_typing || !typed.is_ascii() => "text".to_owned(),
+            _ => stroke.to_string().split(' ').next().unwrap_or_default().to_owned(),
+        };
+        step.strokes.iter().filter(|stroke| stroke.acts()).map(kind_of).collect()
+    }
+
+    /// The keys that have led from this screen to others and back, as for adding an item. They
+    /// leave out steps that changed nothing, and any of the corpus, which may type a hidden value.
+    pub fn last_round_trip(&self) -> Option<Vec<Stroke>> {
+        const MOST_STEPS: usize = 8;
+        let (now, earlier) = self.sights.split_last()?;
+        let start = earlier.iter().rposition(|sight| sight.shape.screen == now.shape.screen)?;
+        let trip = self.steps[start..].iter().zip(&self.sights[start + 1..]);
+        let steps: Vec<&(KeyStep, Option<Move>)> =
+            trip.filter(|(_, after)| after.has_changed).map(|(step, _)| step).collect();
+        let strokes: Vec<Stroke> =
+            steps.iter().flat_map(|(step, _)| step.strokes.clone()).collect();
+        let is_repeatable = steps.iter().all(|(_, made)| made.is_some())
+            && strokes.iter().all(|it| it.key().is_some());
+        let has_an_effect = earlier[start].text != now.text;
+        ((2..=MOST_STEPS).contains(&steps.len()) && is_repeatable && has_an_effect)
+            .then_some(strokes)
+    }
+
+    /// The texts of the first so many steps.
+    pub fn lines(&self, steps: usize) -> Vec<String> {
+        self.steps.iter().take(steps).map(|(step, _)| step.text.clone()).collect()
+    }
+}
+
+impl Witness {
+    pub fn new(session: &Session, walk: Arc<Mutex<Walk>>) -> Self {
+        let size = session.screen().unwrap_or(Size::USUAL);
+        let settings = Arc::clone(&session.settings);
+        Self { walk, reader: ShapeReader::new(size), window: Window::blank(size), settings }
+    }
+
+    /// Does nothing unless a step has come since the last look.
+    pub fn look(&mut self, so_far: &Transcript, window: Option<&Window>) -> Option<()> {
+        let mut walk = lock(&self.walk);
+        if walk.sights.len() > walk.steps.len() {
+            return Some(());
+        }
+        let window = filtered_window(window?, &self.settings, &so_far.unshowable).ok()?;
+        let strokes = walk.steps.last().map_or(&[][..], |(step, _)| &step.strokes);
+        let Reading { shape, news, took_text } = self.reader.read(&window, strokes);
+        let same_screen = walk.sights.last().filter(|last| last.shape.screen == shape.screen);
+        let offers = same_screen.map_or_else(|| offered_by(&window), |last| last.offers.clone());
+        walk.sights.push(Sight {
+            shape,
+            news,
+            offers,
+            text: hash_of(window.rows.iter().map(|row| &row.text).collect::<Vec<&String>>()),
+            has_changed: window != self.window,
+            took_text,
+        });
+        self.window = window;
+        Some(())
+    }
+
+    pub fn note_step(&self, step: &KeyStep, invented_by: Option<Move>) {
+        if !step.is_check() {
+            lock(&self.walk).steps.push((step.clone(), invented_by));
+        }
+    }
+}
+
+impl<D> Watched<D> {
+    pub fn new(driver: D, session: &Session, walk: Arc<Mutex<Walk>>) -> Self {
+        Self { driver, witness: Witness::new(session, walk) }
+    }
+}
+
+impl<D: Driver> Driver for Watched<D> {
+    fn manner(&self) -> Manner {
+        self.driver.manner()
+    }
+
+    fn next_action(
+        &mut self,
+        so_far: &Transcript,
+        window: Option<&Window>,
+        echo: Echo,
+    ) -> Option<Action<'_>> {
+        if self.driver.manner() == Manner::Steps {
+            self.witness.look(so_far, window);
+        }
+        let action = self.driver.next_action(so_far, window, echo)?;
+        if let Action::Step(step) = action {
+            self.witness.note_step(step, None);
+        }
+        Some(action)
+    }
+
+    fn peek(&self, skipped: usize) -> Option<Action<'_>> {
+        self.driver.peek(skipped)
+    }
+
+    fn finish(&mut self, run: &Transcript) -> usize {
+        self.driver.finish(run)
+    }
+}
