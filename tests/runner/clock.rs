@@ -106,6 +106,23 @@ fn a_signal_that_the_program_ignores_does_not_hide_that_it_reads() {
 }
 
 #[test]
+fn a_signal_that_the_program_ignores_ends_none_of_its_waits() {
+    // Python itself would try again, so these are the C library's calls.
+    let start = "import ctypes, termios
+libc = ctypes.CDLL(None); room = ctypes.create_string_buffer(64); tty.setcbreak(0)
+if not os.fork(): time.sleep(0.5); os._exit(0)
+print('ready')";
+    let with_a_timer =
+        "modes = termios.tcgetattr(0); modes[6][termios.VMIN] = 0; modes[6][termios.VTIME] = 200
+termios.tcsetattr(0, termios.TCSANOW, modes); print(libc.read(0, room, 9))";
+    let endless = "keys = select.epoll(); keys.register(0, 1); print(libc.epoll_wait(keys.fileno(), room, 1, -1)); os.read(0, 1)";
+    for wait in [with_a_timer, endless] {
+        let Some(project) = in_python(&format!("{start}\n{wait}"), "x") else { return };
+        assert_eq!(last_rows(&project), ["ready", "1"], "{wait}");
+    }
+}
+
+#[test]
 fn time_stands_still_while_a_thread_runs_and_equal_deadlines_keep_their_order() {
     let script = "
 def sleep(name, first):

@@ -7,7 +7,6 @@ use std::time::Duration;
 use crate::project::{FIXTURE, Project, RUNNER, is_installed, run, skip};
 
 #[test]
-#[cfg(target_arch = "x86_64")]
 fn a_timer_that_sends_a_signal_is_waited_for_and_the_program_notices_nothing_else() {
     for call in ["setitimer", "timer_create"] {
         for (wait, interrupted) in [("read", ""), ("select", ""), ("epoll", "interrupted\n")] {
@@ -119,8 +118,10 @@ fn a_stopped_child_is_not_taken_for_an_ended_one() {
 
 #[test]
 fn a_job_that_is_set_aside_lets_the_shell_go_on_and_its_timer_is_seen_after_fg() {
-    let keys = "\"$JOB\" poll-for:3900 ask<Enter><C-z>sleep 3<Enter>fg<Enter>";
-    let project = Project::pressing(&["bash", "--norc"], keys);
+    // Elsewhere `poll` is `ppoll`, whose time stands still while it is stopped.
+    let millis = if cfg!(target_arch = "x86_64") { 3900 } else { 3000 };
+    let keys = format!("\"$JOB\" poll-for:{millis} ask<Enter><C-z>sleep 3<Enter>fg<Enter>");
+    let project = Project::pressing(&["bash", "--norc"], &keys);
     project.configure(&format!("env = {{ JOB = '{}', HISTFILE = '/dev/null' }}", *FIXTURE));
     assert!(project.screen().contains("\ntimed out\n"));
 }

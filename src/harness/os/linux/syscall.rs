@@ -7,6 +7,7 @@ use rustix::time::{ClockId, clock_gettime};
 
 use super::descriptors::{Descriptors, Sources};
 use super::proc;
+use super::processor::Asleep;
 use super::tracing::Tracee;
 use crate::harness::os::pty::ReadTimer;
 
@@ -60,19 +61,15 @@ struct Call<'a> {
 
 /// What a thread waits for, given its `syscall` file, or `None` if that cannot be known.
 pub fn sleep_of(line: &str, thread: Descriptors) -> Option<Sleep> {
-    let mut words = line.split_whitespace();
-    let mut number: libc::c_long = words.next()?.parse().ok()?;
-    let values: Vec<u64> =
-        words.filter_map(|word| u64::from_str_radix(word.strip_prefix("0x")?, 16).ok()).collect();
-    let (&args, &[stack, code]) = values.split_first_chunk::<6>()? else { return None };
+    let Asleep { mut call, stack, code } = Asleep::parse(line)?;
     // A 32-bit program has other numbers for its calls, and other layouts for their arguments.
     if u32::try_from(stack | code).is_ok() {
-        if number != READ_OF_32_BITS {
+        if call.number != READ_OF_32_BITS {
             return None;
         }
-        number = libc::SYS_read;
+        call.number = libc::SYS_read;
     }
-    sleep_in(number, args, thread)
+    sleep_in(call.number, call.args, thread)
 }
 
 /// The same for a thread that makes this call.

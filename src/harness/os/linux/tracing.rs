@@ -124,6 +124,21 @@ impl Tracee {
         unsafe { self.exchange(libc::PTRACE_SETREGSET, libc::NT_PRSTATUS, &mut registers) }
     }
 
+    /// Gives the signals that were blocked before.
+    pub fn block_only(self, mut signals: u64) -> Option<u64> {
+        const PTRACE_GETSIGMASK: Request = 0x420a;
+        const PTRACE_SETSIGMASK: Request = 0x420b;
+        let exchange = |request: Request, set: &mut u64| {
+            // SAFETY: each request reads or writes one set of the given size.
+            (unsafe { libc::ptrace(request, self.id(), size_of::<u64>(), ptr::from_mut(set)) }
+                != -1)
+                .then_some(())
+        };
+        let mut before: u64 = 0;
+        exchange(PTRACE_GETSIGMASK, &mut before)?;
+        exchange(PTRACE_SETSIGMASK, &mut signals).map(|()| before)
+    }
+
     /// Here the number of the call that is being entered is not among the other registers.
     #[cfg(target_arch = "aarch64")]
     pub fn set_call_number(self, mut number: c_int) -> Option<()> {

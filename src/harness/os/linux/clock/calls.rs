@@ -4,6 +4,7 @@ use libc::{
     FUTEX_LOCK_PI, FUTEX_LOCK_PI2, FUTEX_WAIT, FUTEX_WAIT_BITSET, FUTEX_WAIT_REQUEUE_PI, SOL_SOCKET,
 };
 
+use crate::harness::os::linux::processor::FORGETS_CALL_BEFORE_SIGNAL;
 use crate::harness::os::linux::processor::older_calls::{
     ALARM, EPOLL_WAIT, IO_PGETEVENTS, OPEN, POLL, SELECT, TIME,
 };
@@ -80,6 +81,12 @@ const fn older(number: Option<i64>, kind: Kind, only: &'static [Only]) -> Row {
     Row { number, kind, filter: Filter::Always, only }
 }
 
+/// For a wait that the kernel never restarts, so that under a tracer even an ignored signal ends it.
+/// Where that cannot be undone at the stop for the signal, it is watched although it has no timeout.
+const fn fragile_wait(number: i64, has_timeout: &'static [Only]) -> Row {
+    row(number, Kind::Waits, if FORGETS_CALL_BEFORE_SIGNAL { &[] } else { has_timeout })
+}
+
 const fn later(filter: Filter, number: i64, kind: Kind) -> Row {
     Row { number: Some(number), kind, filter, only: &[] }
 }
@@ -122,16 +129,16 @@ pub const ROWS: &[Row] = {
         older(SELECT, Waits, &[NotNull(4)]),
         row(libc::SYS_pselect6, Waits, &[NotNull(4)]),
         older(EPOLL_WAIT, Waits, &[NotMinusOne(3)]),
-        row(libc::SYS_epoll_pwait, Waits, &[NotMinusOne(3)]),
-        row(libc::SYS_epoll_pwait2, Waits, &[NotNull(3)]),
+        fragile_wait(libc::SYS_epoll_pwait, &[NotMinusOne(3)]),
+        fragile_wait(libc::SYS_epoll_pwait2, &[NotNull(3)]),
         row(libc::SYS_futex, Waits, &[FutexOneOf(1, FUTEX_WAITS), NotNull(3)]),
         row(syscall::FUTEX_WAITV, Waits, &[NotNull(3)]),
         row(syscall::FUTEX_WAIT, Waits, &[NotNull(4)]),
-        row(libc::SYS_rt_sigtimedwait, Waits, &[NotNull(2)]),
-        row(libc::SYS_semtimedop, Waits, &[NotNull(3)]),
+        fragile_wait(libc::SYS_rt_sigtimedwait, &[NotNull(2)]),
+        fragile_wait(libc::SYS_semtimedop, &[NotNull(3)]),
         row(libc::SYS_mq_timedsend, Waits, &[NotNull(4)]),
         row(libc::SYS_mq_timedreceive, Waits, &[NotNull(4)]),
-        row(libc::SYS_io_getevents, Waits, &[NotNull(4)]),
+        fragile_wait(libc::SYS_io_getevents, &[NotNull(4)]),
         older(IO_PGETEVENTS, Waits, &[NotNull(4)]),
         //
         older(ALARM, Timer, &[]),

@@ -15,7 +15,7 @@ use super::{exec, filters, readings, waits};
 use crate::harness::os::linux::descriptors::is_terminal;
 use crate::harness::os::linux::proc;
 use crate::harness::os::linux::processor::{
-    Call, RESTARTS, RESTARTS_UNLESS_HANDLED, is_interruption,
+    Call, INTERRUPTED, RESTARTS, RESTARTS_UNLESS_HANDLED, is_interruption,
 };
 use crate::harness::os::pty::Pty;
 use crate::harness::support::error::{Error, Result};
@@ -52,6 +52,8 @@ pub struct Sequel {
 
 pub enum Then {
     EndWait(Timeout),
+    /// Only an ignored signal must not end it.
+    EndEndlessWait,
     /// The thread was held for spinning, for this long.
     EndHold(Duration),
     /// Its sleep lasts until all other threads sleep too.
@@ -159,7 +161,10 @@ impl Interception {
             Then::ReadKey if is_due => 0,
             Then::ReadKey if is_interruption(result) => RESTARTS,
             Then::ReadKey => return Ok(Outcome::Again),
-            Then::CorrectReport | Then::SetTimer(_) | Then::EndRead => result,
+            Then::EndEndlessWait if result == INTERRUPTED => RESTARTS_UNLESS_HANDLED,
+            Then::CorrectReport | Then::SetTimer(_) | Then::EndRead | Then::EndEndlessWait => {
+                result
+            }
         }))
     }
 
@@ -224,7 +229,9 @@ impl Interception {
 
     fn plan_wait(&mut self, caller: &mut Caller, pty: &Pty) -> Option<Plan<Sequel>> {
         let timeout = timeout_of(&caller.call)?;
-        let deadline = waits::deadline_of(caller, &timeout, &self.time)?;
+        let Some(deadline) = waits::deadline_of(caller, &timeout, &self.time) else {
+            return Some(Plan::Watch(caller.call, Then::EndEndlessWait.at(None)));
+        };
         let now = self.time.now;
         let is_about_descriptors =
             matches!(timeout.waits_for, WaitsFor::Descriptors | WaitsFor::Sets);

@@ -57,6 +57,7 @@ fn an_interrupted_wait_keeps_its_turn_among_timers() {
 #[test]
 fn every_call_that_waits_has_its_timeout_where_the_filter_looks() {
     use super::calls::Only::{NotMinusOne, NotNull};
+    use crate::harness::os::linux::processor::FORGETS_CALL_BEFORE_SIGNAL;
     for row in ROWS.iter().filter(|row| row.kind == Kind::Waits) {
         let Some(number) = row.number else { continue };
         let timeout = timeout_of(&Call { number, args: [0; 6] }).expect("a timeout");
@@ -67,6 +68,7 @@ fn every_call_that_waits_has_its_timeout_where_the_filter_looks() {
             Some(NotMinusOne(index)) => {
                 assert!(timeout.index == *index && timeout.form == Form::Milliseconds)
             }
+            _ if FORGETS_CALL_BEFORE_SIGNAL => assert!(!timeout.can_restart),
             _ => assert!([libc::SYS_nanosleep, libc::SYS_clock_nanosleep].contains(&number)),
         }
     }

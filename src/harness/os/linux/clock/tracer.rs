@@ -231,7 +231,7 @@ impl Clock for Tracer {
     }
 
     fn is_reading(&mut self, pty: &Pty) -> bool {
-        let reads = |thread: &mut Thread| thread.sleep.awaits(thread.id, pty).terminal;
+        let reads = |it: &mut Thread| it.awaits_key() || it.sleep.awaits(it.id, pty).terminal;
         self.tree.parked.is_some() || self.tree.threads.values_mut().any(reads)
     }
 

@@ -51,10 +51,14 @@ enum Place {
     FirstExec,
     BeforeFirstCall,
     InCall(Box<Watched>),
+    /// A signal has ended a call that stood in for its own, which had this first argument. Newer
+    /// kernels for aarch64 would restart it with that of the other.
+    Restarting(u64),
 }
 
 struct Watched {
     entry: Registers,
+    has_other_first_argument: bool,
     then: Then,
     turn: Option<Turn>,
     is_due: bool,
@@ -69,6 +73,11 @@ impl Thread {
     /// Whether it is in a wait that the tracer will end.
     pub fn is_waiting(&self) -> bool {
         matches!(&self.place, Place::InCall(call) if call.turn.is_some())
+    }
+
+    /// Older kernels for aarch64 do not show what such a wait is for.
+    pub fn awaits_key(&self) -> bool {
+        matches!(&self.place, Place::InCall(call) if matches!(call.then, Then::ReadKey))
     }
 
     fn is_held(&self) -> bool {
@@ -112,6 +121,10 @@ impl Tree {
         };
         let id = thread.id;
         thread.is_suspended = stop == Stop::Suspended;
+        if let Place::Restarting(argument) = thread.place {
+            thread.place = Place::Anywhere;
+            Registers::of(tracee).and_then(|it| it.restore_first_argument(tracee, argument));
+        }
         let mut signal = 0;
         match stop {
             Stop::Gone => self.forget(id),
@@ -127,7 +140,7 @@ impl Tree {
                 Place::FirstExec => thread.place = Place::BeforeFirstCall,
                 Place::BeforeFirstCall => self.at_entry(id, pty)?,
                 Place::InCall(call) => self.at_exit(id, *call)?,
-                Place::Anywhere => {}
+                Place::Anywhere | Place::Restarting(_) => {}
             },
             Stop::Signalled(number) => {
                 signal = number;
@@ -310,14 +323,16 @@ impl Tree {
                 if let Some(turn) = turn.filter(|_| !is_due) {
                     schedule.set(Sleeper::Thread(id.thread), turn);
                 }
-                thread.place = Place::InCall(Box::new(Watched { entry, then, turn, is_due }));
+                let has_other_first_argument = instead.args[0] != call.args[0];
+                let watched = Watched { entry, has_other_first_argument, then, turn, is_due };
+                thread.place = Place::InCall(Box::new(watched));
             }
         }
         Ok(())
     }
 
     fn at_exit(&mut self, id: ThreadId, watched: Watched) -> Result<()> {
-        let Watched { entry, then, turn, is_due } = watched;
+        let Watched { entry, has_other_first_argument, then, turn, is_due } = watched;
         let tracee = Tracee(id.thread);
         self.calls.schedule.cancel(Sleeper::Thread(id.thread));
         let (Some(exit), Some(thread), Some(process)) = (
@@ -333,6 +348,11 @@ impl Tree {
         match self.calls.exit(&mut caller, then, exit.result(), (!is_due).then_some(left))? {
             Outcome::Result(result) => {
                 thread.interrupted = turn.filter(|_| is_interruption(result)).map(|it| (call, it));
+                if has_other_first_argument && is_interruption(result) {
+                    thread.place = Place::Restarting(call.args[0]);
+                    // The signal itself may go to another thread, and give no stop here.
+                    tracee.interrupt();
+                }
                 entry.finish(tracee, result)
             }
             Outcome::Again => entry.call_again(tracee, call),

@@ -1,10 +1,11 @@
 //! The registers and the calls of aarch64. `x86_64.rs` says what each item is for.
 
-use super::Call;
+use super::{Asleep, Call, INTERRUPTED};
 use crate::harness::os::linux::tracing::Tracee;
 
 pub const ARCHITECTURE: seccompiler::TargetArch = seccompiler::TargetArch::aarch64;
 pub const VDSO_FUNCTIONS: &[(&str, u64)] = &[("clock_gettime", 0), ("gettimeofday", 64)];
+pub const FORGETS_CALL_BEFORE_SIGNAL: bool = true;
 const LENGTH_OF_SVC: u64 = 4;
 const NUMBER: usize = 8;
 const NO_CALL: i32 = -1;
@@ -36,9 +37,21 @@ impl Registers {
         self.0.regs[0] as i64
     }
 
-    /// By then the kernel has forgotten the call.
     pub fn result_before_signal(&self) -> Option<i64> {
         None
+    }
+
+    /// For a call that restarts, the kernel has stepped back already.
+    pub fn repeat_interrupted_call(self, thread: Tracee, asleep: Asleep) -> Option<()> {
+        if self.0.pc == asleep.code && self.call() == asleep.call.with(0, INTERRUPTED as u64) {
+            return self.call_again(thread, asleep.call);
+        }
+        (self.0.pc + LENGTH_OF_SVC == asleep.code).then_some(())
+    }
+
+    pub fn restore_first_argument(mut self, thread: Tracee, argument: u64) -> Option<()> {
+        self.0.regs[0] = argument;
+        thread.set_registers(self.0)
     }
 
     pub fn stack(&self) -> u64 {

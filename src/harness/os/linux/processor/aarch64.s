@@ -1,6 +1,8 @@
 //! Stands in for the vDSO's clocks on aarch64, by reading the dial that `clock/dial.rs` describes.
+// Each function begins with `hint #34`, which is `bti c`: some kernels allow a call to land nowhere else.
 
 // clock_gettime(clock, timespec)
+    hint #34
     cmp w0, #11
     b.hi 2f
     mov w2, w0
@@ -16,6 +18,7 @@
 
 .org session_runner_vdso_stubs + 64
 // gettimeofday(timeval, timezone)
+    hint #34
     cbz x0, 3f
     mov x2, #0
     adr x7, 1f

@@ -4,7 +4,7 @@
 #[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
 mod this;
 
-pub use this::{ARCHITECTURE, Registers, VDSO_FUNCTIONS, older_calls};
+pub use this::{ARCHITECTURE, FORGETS_CALL_BEFORE_SIGNAL, Registers, VDSO_FUNCTIONS, older_calls};
 
 /// Of the machine code in the `.s` file. Its last 8 bytes are for the address of the dial.
 pub const STUBS_SIZE: usize = 256;
@@ -27,6 +27,26 @@ impl Call {
     pub fn with(mut self, index: usize, value: u64) -> Self {
         self.args[index] = value;
         self
+    }
+}
+
+/// A thread in a call, with its stack pointer and the address of its next instruction.
+#[derive(Clone, Copy)]
+pub struct Asleep {
+    pub call: Call,
+    pub stack: u64,
+    pub code: u64,
+}
+
+impl Asleep {
+    /// By the thread's `syscall` file.
+    pub fn parse(line: &str) -> Option<Self> {
+        let mut words = line.split_whitespace();
+        let number: i64 = words.next()?.parse().ok()?;
+        let value_of = |word: &str| u64::from_str_radix(word.strip_prefix("0x")?, 16).ok();
+        let values: Vec<u64> = words.filter_map(value_of).collect();
+        let (&args, &[stack, code]) = values.split_first_chunk::<6>()? else { return None };
+        Some(Self { call: Call { number, args }, stack, code })
     }
 }
 

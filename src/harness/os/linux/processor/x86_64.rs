@@ -1,12 +1,14 @@
 //! The registers and the calls of x86-64.
 
-use super::Call;
+use super::{Asleep, Call, RESTARTS_UNLESS_HANDLED, is_interruption};
 use crate::harness::os::linux::tracing::Tracee;
 
 pub const ARCHITECTURE: seccompiler::TargetArch = seccompiler::TargetArch::x86_64;
 /// Each with the place of its stand-in in the `.s` file.
 pub const VDSO_FUNCTIONS: &[(&str, u64)] =
     &[("clock_gettime", 0), ("gettimeofday", 64), ("time", 128)];
+/// Whether `result_before_signal` can never tell.
+pub const FORGETS_CALL_BEFORE_SIGNAL: bool = false;
 const LENGTH_OF_SYSCALL: u64 = 2;
 const NO_CALL: u64 = u64::MAX;
 
@@ -41,6 +43,19 @@ impl Registers {
     /// At a stop for a signal: the result of the call that the thread is leaving, if it is leaving one.
     pub fn result_before_signal(&self) -> Option<i64> {
         (self.0.orig_rax != NO_CALL).then(|| self.result())
+    }
+
+    /// At the stop by which the tracer has ended a sleep: has the thread make its call again, even one
+    /// that would fail with EINTR. `None` if it had woken by itself.
+    pub fn repeat_interrupted_call(self, thread: Tracee, _: Asleep) -> Option<()> {
+        self.result_before_signal().filter(|&result| is_interruption(result))?;
+        self.finish(thread, RESTARTS_UNLESS_HANDLED)
+    }
+
+    /// At the stop between the exit of a call and its restart.
+    pub fn restore_first_argument(mut self, thread: Tracee, argument: u64) -> Option<()> {
+        self.0.rdi = argument;
+        thread.set_registers(self.0)
     }
 
     pub fn stack(&self) -> u64 {
