@@ -22,7 +22,11 @@ pub const PLAIN_UNIX: &str = "SESSION_RUNNER_TESTS_PLAIN_UNIX";
 pub static FIXTURE: LazyLock<String> = LazyLock::new(|| built_example("fixture"));
 
 /// Built here, since `cargo test --test runner` would leave a stale example in place.
+/// A machine with no cargo names a folder of examples instead.
 pub fn built_example(name: &str) -> String {
+    if let Ok(folder) = std::env::var("SESSION_RUNNER_TESTS_EXAMPLES") {
+        return format!("{folder}/{name}");
+    }
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["build", "--example", name, "--message-format=json"]).current_dir(checkout());
     let built = cargo.args((!cfg!(debug_assertions)).then_some("--release")).output().unwrap();
