@@ -30,7 +30,8 @@ fn timed_calls() -> Project {
 
 #[test]
 fn each_timed_call_gives_what_it_gives_in_real_time_and_needs_no_privileges() {
-    let project = timed_calls().with_config("timeout = 60");
+    // The prompt keeps a slow machine from guessing that a sleep is a wait for input.
+    let project = timed_calls().with_config("timeout = 60\nprompt = 'never shown'");
     let real = project.run(&["show", "a"]).exits(0).stdout;
     project.configure("clock = true");
     let exact = run(&mut project.unprivileged(&["show", "a"])).exits(0).stdout;
@@ -150,7 +151,7 @@ fn a_call_that_a_container_denies_is_named() {
     for (call, status, message) in [
         (libc::SYS_ptrace, 2, "`clock` needs ptrace, which was denied"),
         (libc::SYS_seccomp, 1, "cannot give the program a seccomp filter"),
-        (libc::SYS_process_vm_writev, 1, "whose memory is closed to the runner"),
+        (libc::SYS_process_vm_writev, 1, "in Docker, add --cap-add SYS_PTRACE; otherwise"),
         (libc::SYS_pidfd_getfd, 1, "cannot reach the program's timerfd"),
         (
             libc::SYS_personality,

@@ -7,6 +7,9 @@ use crate::harness::support::cargo;
 
 /// Under `cargo run`, the path of the executable would run it without building it first.
 pub fn words_for(invoked: &str) -> Vec<String> {
+    if Path::new(invoked).iter().any(|folder| folder == "node_modules") {
+        return vec!["npx".to_owned(), env!("CARGO_PKG_NAME").to_owned()];
+    }
     cargo_run(Path::new(invoked)).unwrap_or_else(|| vec![invoked.to_owned()])
 }
 

@@ -104,7 +104,9 @@ fn check_bin(folder: &Path, name: &str) -> Result<()> {
 }
 
 fn lines_for_cargo_test(folder: &Path) -> String {
-    let source = toml::Value::from(env!("CARGO_MANIFEST_DIR"));
+    // A packaged binary was built on another machine, and pip removes what it has built from.
+    let checkout = Some(env!("CARGO_MANIFEST_DIR")).filter(|folder| Path::new(folder).is_dir());
+    let source = toml::Value::from(checkout.unwrap_or("PATH-OF-A-CHECKOUT"));
     let root = if folder == Path::new(".") { String::new() } else { format!(".root({folder:?})") };
     let lines = format!(
         r#"

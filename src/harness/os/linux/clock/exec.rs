@@ -13,6 +13,7 @@ use crate::harness::os::linux::tracing::Tracee;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::visible::visible;
 
+const CLOSED_MEMORY: &str = "whose memory is closed to the runner";
 const LEAVE_IT_OUT: &str = "keep it out of this session, or set `clock = false` for the session";
 
 /// `None` if the process has been killed in the meantime.
@@ -20,9 +21,7 @@ pub fn prepare(process: Tracee, random: &mut Stream) -> Result<Option<Dial>> {
     let file = fs::metadata(format!("/proc/{}/exe", process.0));
     let prepared = match Registers::of(process) {
         _ if file.is_ok_and(|file| file.mode() & libc::S_ISUID != 0) => Err("which is setuid"),
-        Some(registers) => {
-            make_room(process, registers, random).ok_or("whose memory is closed to the runner")
-        }
+        Some(registers) => make_room(process, registers, random).ok_or(CLOSED_MEMORY),
         None => Err("which is a 32-bit program"),
     };
     match prepared {
@@ -36,7 +35,12 @@ pub fn prepare(process: Tracee, random: &mut Stream) -> Result<Option<Dial>> {
 pub fn refusal(id: ThreadId, cause: &str) -> Error {
     let name = proc::read(ThreadId::main_of(id.process), "comm").unwrap_or_default();
     let name = visible(name.trim_end());
-    Error::new(format_args!("`clock` cannot work in `{name}`, {cause}"), LEAVE_IT_OUT)
+    let first_try =
+        if cause == CLOSED_MEMORY { "in Docker, add --cap-add SYS_PTRACE; otherwise " } else { "" };
+    Error::new(
+        format_args!("`clock` cannot work in `{name}`, {cause}"),
+        format_args!("{first_try}{LEAVE_IT_OUT}"),
+    )
 }
 
 pub fn has_fixed_addresses(process: u32) -> bool {
