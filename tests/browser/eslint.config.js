@@ -12,8 +12,11 @@ export default [
   },
   {
     files: ["src/**/*.js"],
-    languageOptions: { globals: globals.browser },
+    languageOptions: { globals: globals.browser, sourceType: "script" },
     rules: {
+      // The files share one scope, which TypeScript checks as a whole.
+      "no-undef": "off",
+      "no-unused-vars": ["error", { vars: "local" }],
       "no-eval": "error",
       "no-restricted-properties": ["error", ...MARKUP.map((property) => ({ property }))],
     },

@@ -1,19 +1,89 @@
-// Scratch projects, their reports, and a Chromium to open those in.
+// Scratch projects, their reports, and a browser to open those in: Chromium, or Firefox if BROWSER_TO_TEST says so.
 import { execFileSync, spawnSync } from "node:child_process";
+import assert from "node:assert/strict";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 export const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url));
 const SCRATCH = fs.mkdtempSync(path.join(os.tmpdir(), "report-"));
 process.on("exit", () => fs.rmSync(SCRATCH, { recursive: true }));
 
+export const PHONE = { viewport: { width: 375, height: 700 } };
+export const IS_FIREFOX = process.env.BROWSER_TO_TEST === "firefox";
+
+function firstOnPath(...names) {
+  const search = names.map((name) => `command -v ${name}`).join(" || ");
+  return execFileSync("sh", ["-c", search]).toString().trim();
+}
+
 export function launch() {
-  const found = () => execFileSync("sh", ["-c", "command -v chromium || command -v google-chrome"]);
-  const executablePath = process.env.CHROMIUM ?? found().toString().trim();
+  if (IS_FIREFOX) {
+    // This channel drives a stock Firefox. Later versions of Playwright send a command that its ESR lacks.
+    const executablePath = process.env.FIREFOX ?? firstOnPath("firefox", "firefox-esr");
+    return firefox.launch({ executablePath, channel: "moz-firefox" });
+  }
+  const executablePath = process.env.CHROMIUM ?? firstOnPath("chromium", "google-chrome");
   return chromium.launch({ executablePath, args: ["--disable-background-networking"] });
+}
+
+/** Gives a function that opens a page, which fails the test on any error and on any request but that for itself. */
+export function opener(browser) {
+  return async (context, address, options = {}) => {
+    const page = await browser.newPage({ viewport: { width: 1200, height: 720 }, ...options });
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (message) => faults.push(message.text()));
+    page.on(
+      "request",
+      (request) => /^(file|data):/.test(request.url()) || faults.push(request.url()),
+    );
+    context.after(async () => {
+      await page.close();
+      assert.deepEqual(faults, []);
+    });
+    await page.goto(address);
+    return page;
+  };
+}
+
+/** With SCREENSHOTS set to a folder, it saves a picture there. */
+export async function shoot(page, name) {
+  if (process.env.SCREENSHOTS)
+    await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}.png` });
+}
+
+export const texts = (page, selector) => page.locator(selector).allTextContents();
+export const styleOf = (page, selector, name) =>
+  page
+    .locator(selector)
+    .first()
+    .evaluate((it, name) => getComputedStyle(it)[name], name);
+export const boxesOf = (page, selector) =>
+  page.locator(selector).evaluateAll((all) => all.map((it) => it.getBoundingClientRect().toJSON()));
+
+/** Whether there are such elements, and the middle of each is on top and in the window. */
+export const areInView = (page, selector) =>
+  page.locator(selector).evaluateAll((all) => {
+    const isSeen = (it) => {
+      const { x, y, width, height } = it.getBoundingClientRect();
+      return it.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+    };
+    return all.length > 0 && all.every(isSeen);
+  });
+
+export const maze = () => new Project().copy("sessions", "sessions").copy("snapshots", "snapshots");
+
+/** The session `a` of a bash script, with its golden. */
+export function pressing(script, keys, settings = "") {
+  const config = `command = ["bash", "app.sh"]\nedition = 2\n${settings}`;
+  return new Project({
+    "app.sh": script,
+    "sessions/session.toml": config,
+    "sessions/a.keys": keys,
+  }).accepted();
 }
 
 export class Project {

@@ -130,3 +130,24 @@ fn a_long_line_with_tabs_arrives_whole() {
     let project = Project::on_terminal(&["ask", "length"], &line);
     assert!(project.with_config(SCREEN).screen().ends_with("got 6000 bytes\n"));
 }
+
+#[test]
+fn a_changed_colour_in_a_session_of_lines_is_blamed_on_the_line_before_it() {
+    let script = r"for n in 1 2 3; do printf '\033[1m>\033[0m '; read a; printf '\033[32m%s\033[0m\n' $a$n; done";
+    for edition in ["edition = 1", "edition = 2"] {
+        for (change, blamed) in [
+            ("s/32m%s/3'$((n == 2 ? 1 : 2))'m%s/", "after typing `b`"),
+            ("s/1m>/'$((n == 3 ? 4 : 1))'m>/", "after typing `b`"),
+            ("s/1m>/4m>/", "before anything is typed"),
+            ("s/32m%s/31m%s/; s/done/done; echo bye/", "after typing `a`"),
+        ] {
+            let project = Project::executable(&["sh", "ask.sh"], "a\nb\nc\n");
+            project.configure(&format!("screen = '20x9'\nstyles = true\n{edition}"));
+            project.write("ask.sh", script);
+            let project = project.accepted();
+            let mut sed = project.command_of("sed".as_ref(), "sed", &["-i", change, "ask.sh"]);
+            crate::project::run(&mut sed).exits(0);
+            project.run(&[]).exits(1).says(&format!("the first difference comes {blamed}"));
+        }
+    }
+}

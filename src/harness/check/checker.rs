@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use super::leniency::Leniency;
 use super::write::{self, Written};
 use super::{Outcome, judge};
+use crate::harness::corpus::config::Settings;
 use crate::harness::corpus::{Root, Script, Session, names};
 use crate::harness::golden::Golden;
 use crate::harness::render::{FreshGolden, Rendering};
@@ -69,6 +70,8 @@ pub struct Checked {
     pub name: String,
     /// Of the session's file.
     pub extension: &'static str,
+    /// An orphan has none.
+    pub settings: Option<Arc<Settings>>,
     pub outcome: Outcome,
     pub written: Written,
     pub warnings: BTreeSet<Warning>,
@@ -94,7 +97,8 @@ struct Check {
 
 impl Checked {
     pub fn new(session: &Session, outcome: Outcome) -> Self {
-        Self::named(&session.name, session.extension, outcome)
+        let settings = Some(Arc::clone(&session.settings));
+        Self { settings, ..Self::named(&session.name, session.extension, outcome) }
     }
 
     pub fn orphan(name: &str) -> Self {
@@ -105,6 +109,7 @@ impl Checked {
         Self {
             name: name.to_owned(),
             extension,
+            settings: None,
             outcome,
             written: Written::Nothing,
             warnings: BTreeSet::new(),

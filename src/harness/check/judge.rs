@@ -4,10 +4,10 @@ use super::leniency::{Leniency, Reconciled};
 use super::outcome::{
     Breakdown, Disagreement, LastLine, LastScreen, Mismatch, Oddity, Outcome, Spot,
 };
-use super::restyle::first_restyling;
+use super::restyle::{first_restyled_place, first_restyling};
 use super::secrets::Secrets;
 use crate::harness::diff::{Diff, Numbering, Unit};
-use crate::harness::golden::{Golden, Mark};
+use crate::harness::golden::{Golden, Line, Mark};
 use crate::harness::render::{FreshGolden, Rendering};
 use crate::harness::store::{Stored, StoredGolden};
 use crate::harness::support::text_file::{last_line, line_after};
@@ -147,7 +147,11 @@ fn mismatch(
 ) -> Mismatch {
     let secrets = Secrets::of(old.run.into_iter().chain([run]));
     let Old { golden: old, numbering, .. } = old;
-    let Reconciled { golden: new, first_difference } = leniency.reconcile(old, real);
+    let Reconciled { golden: new, mut first_difference } = leniency.reconcile(old, real);
+    if run.form == Form::Scrollback && leniency.is_exact() {
+        first_difference =
+            first_restyled_place(old, real, first_difference).unwrap_or(first_difference);
+    }
     let lines_typed = if run.form == Form::Frames {
         let steps = real.step_starts().take_while(|&at| at <= first_difference).count();
         steps.saturating_sub(is_old_frame_longer(old, &new).into())
@@ -163,15 +167,25 @@ fn mismatch(
         Form::Scrollback | Form::Frames => first_restyling(old, &new).map(Oddity::OnlyStyles),
     };
     let [old, new] = [old, &new].map(|golden| secrets.hide_in(golden));
+    let oddity = oddity.or_else(|| (run.form == Form::Frames).then(|| other_step(&old, &new))?);
     Mismatch { spot, diff: Diff::numbered(&old, &new, numbering, unit_of(run)), oddity }
 }
 
 /// Whether the two first differ where `new` has its next heading, and `old` has more of the step before.
 fn is_old_frame_longer(old: &Golden, new: &Golden) -> bool {
-    let first_pair = old.lines().zip(new.lines()).find(|(old, new)| old.text != new.text);
-    first_pair.is_some_and(|(old, new)| {
+    first_unequal_lines(old, new).is_some_and(|(old, new)| {
         new.keys().is_some() && !matches!(old.mark, Some(Mark::Keys(_) | Mark::Stopped))
     })
+}
+
+fn other_step(old: &Golden, new: &Golden) -> Option<Oddity> {
+    let (old, new) = first_unequal_lines(old, new)?;
+    let keys = old.keys().filter(|_| matches!(new.mark, Some(Mark::Keys(_) | Mark::Stopped)))?;
+    Some(Oddity::OtherStep(excerpt(keys, LONGEST_QUOTE)))
+}
+
+fn first_unequal_lines<'a>(old: &'a Golden, new: &'a Golden) -> Option<(Line<'a>, Line<'a>)> {
+    old.lines().zip(new.lines()).find(|(old, new)| old.text != new.text)
 }
 
 pub fn unit_of(run: &Rendering) -> Unit {

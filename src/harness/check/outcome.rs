@@ -40,6 +40,8 @@ pub struct Mismatch {
 pub enum Oddity {
     OnlyTrailingSpaces,
     OnlyStyles(Vec<Restyle>),
+    /// The session was edited. The golden has these keys where it now has others, or has ended.
+    OtherStep(String),
     ConflictMarkers {
         line: usize,
     },

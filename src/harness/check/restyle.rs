@@ -2,6 +2,8 @@
 
 use crate::harness::golden::note::{Statement, statements_in};
 use crate::harness::golden::{Golden, Line, Mark};
+use crate::harness::render::painting::Painting;
+use crate::harness::transcript::Form;
 
 const MOST_CHANGES: usize = 4;
 /// This bounds the time that comparing two lists takes.
@@ -52,6 +54,28 @@ pub fn first_restyling(old: &Golden, new: &Golden) -> Option<Vec<Restyle>> {
         }
     }
     Some(changes)
+}
+
+/// In a session of lines, notes stand far below their rows. This is the place in `new` of the first
+/// character with another style, if the passage in which the texts first differ has one before that.
+pub fn first_restyled_place(old: &Golden, new: &Golden, first_difference: usize) -> Option<usize> {
+    let redraws = new.marks().iter().filter(|(_, mark)| mark.is_heading());
+    let start = redraws.map(|(at, _)| *at).rfind(|&at| at < first_difference).unwrap_or(0);
+    let has_notes = |golden: &Golden| golden.marks().iter().any(|(_, mark)| mark.is_note());
+    if !has_notes(old) && !has_notes(new) {
+        return None;
+    }
+    let [old, new] = [old, new].map(|golden| {
+        let lines = golden.lines().skip_while(|line| line.start < start);
+        let passage = lines.take_while(|line| line.start == start || !line.is(Mark::is_heading));
+        Painting::of(passage, Form::Scrollback)
+    });
+    let mut rows = old.rows.iter().zip(&new.rows).zip(&new.offsets);
+    let ((old, new), offset) =
+        rows.find(|((old, new), _)| old.spans != new.spans || old.to_the_edge != new.to_the_edge)?;
+    let text = new.text.trim_end();
+    let restyled = (0..text.len()).find(|&at| old.style_at(at) != new.style_at(at));
+    Some(offset + restyled.unwrap_or(text.len())).filter(|&place| place < first_difference)
 }
 
 fn layers_of(golden: &Golden) -> impl Iterator<Item = Layers<'_>> {

@@ -5,16 +5,35 @@ use std::path::{Path, PathBuf};
 
 use crate::harness::support::cargo;
 
-/// Under `cargo run`, the path of the executable would run it without building it first.
+/// For the working folder.
 pub fn words_for(invoked: &str) -> Vec<String> {
-    if Path::new(invoked).iter().any(|folder| folder == "node_modules") {
-        return vec!["npx".to_owned(), env!("CARGO_PKG_NAME").to_owned()];
+    let here = env::current_dir().unwrap_or_default();
+    by_its_tool(Path::new(invoked), &here).unwrap_or_else(|| vec![invoked.to_owned()])
+}
+
+/// For the root, with no path that leads out of it: a program from elsewhere is taken to be on `PATH`.
+pub fn words_in(root: &Path, invoked: &str) -> Vec<String> {
+    let invoked = Path::new(invoked);
+    by_its_tool(invoked, root).unwrap_or_else(|| {
+        let file = invoked.canonicalize().ok().filter(|_| invoked.components().count() > 1);
+        let word = match file.as_ref().and_then(|file| file.strip_prefix(root).ok()) {
+            Some(within) => Path::new(".").join(within),
+            None => invoked.file_name().unwrap_or_default().into(),
+        };
+        vec![word.display().to_string()]
+    })
+}
+
+/// Under npm the path of the executable is long, and under `cargo run` it would skip the build.
+fn by_its_tool(invoked: &Path, here: &Path) -> Option<Vec<String>> {
+    if invoked.iter().any(|folder| folder == "node_modules") {
+        return Some(vec!["npx".to_owned(), env!("CARGO_PKG_NAME").to_owned()]);
     }
-    cargo_run(Path::new(invoked)).unwrap_or_else(|| vec![invoked.to_owned()])
+    cargo_run(invoked, here)
 }
 
 /// `None` unless `invoked` is what cargo has built of the package that it says it is running.
-fn cargo_run(invoked: &Path) -> Option<Vec<String>> {
+fn cargo_run(invoked: &Path, here: &Path) -> Option<Vec<String>> {
     let folder = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR")?);
     let name = invoked.file_stem()?.to_str()?;
     let is_example = invoked.parent()?.ends_with("examples");
@@ -31,9 +50,8 @@ fn cargo_run(invoked: &Path) -> Option<Vec<String>> {
         targets.find(|target| if is_example { target.is_example() } else { target.is_bin() })?;
 
     let mut words: Vec<&str> = vec!["cargo", "run"];
-    let here = env::current_dir().ok()?;
-    let way_to_manifest = pathdiff::diff_paths(&manifest, &here)?;
-    if cargo::package_around(&here) != Some(&folder) {
+    let way_to_manifest = pathdiff::diff_paths(&manifest, here)?;
+    if cargo::package_around(here) != Some(&folder) {
         words.extend(["--manifest-path", way_to_manifest.to_str()?]);
     }
     let is_only_bin = package.targets.iter().filter(|target| target.is_bin()).count() == 1;

@@ -19,6 +19,7 @@ use std::process::ExitCode;
 
 use clap::{ColorChoice, CommandFactory, Parser};
 
+use crate::harness::corpus::Root;
 use crate::harness::os::signals::{self, OnSignal};
 use crate::harness::program::Program;
 use crate::harness::report::Console;
@@ -68,9 +69,12 @@ pub fn main(programs: Vec<Program>, default_root: Option<PathBuf>) -> ExitCode {
 
 fn console_for(colour: ColorChoice, invoked: &str, root: Option<PathBuf>) -> Console {
     let invoked = invoked.to_owned();
-    let invocation = move || {
+    let invocation = move |typed_in: Option<&Root>| {
+        if let Some(root) = typed_in {
+            return invocation::words_in(root.path(), &invoked);
+        }
         let mut words = invocation::words_for(&invoked);
-        if let Some(root) = root {
+        if let Some(root) = &root {
             words.extend(["--root".to_owned(), root.display().to_string()]);
         }
         words

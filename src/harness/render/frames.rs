@@ -54,7 +54,7 @@ impl Frames {
                 match moment {
                     Moment::Resize(size) => screens.resize_at(place, size)?,
                     Moment::LeftOut => frames.events.pass_over(&screens.at(place)?.window.extras),
-                    Moment::BeforeEnter => {}
+                    Moment::BeforeEnter | Moment::Mouse(_) => {}
                 }
             }
         }

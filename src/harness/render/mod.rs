@@ -9,6 +9,7 @@ mod fresh;
 mod hidden_values;
 mod page;
 pub mod painted;
+pub mod painting;
 mod picture;
 mod pieces;
 #[cfg(test)]
@@ -42,7 +43,7 @@ pub use hidden_values::hidden_in;
 use picture::Writer;
 use screens::{Replay, Screens};
 use scrollback::Scrollback;
-pub use styled::{LINK, words_for};
+pub use styled::LINK;
 pub use view::{filtered_window, frame_of, rows_that_differ, view_of};
 
 /// From this many escape codes and carriage returns on, an exact golden is hard to read.

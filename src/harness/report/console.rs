@@ -1,7 +1,7 @@
 //! The user's stdout and stderr, and the commands that are suggested there.
 
 use std::io::{self, Write};
-use std::sync::{LazyLock, OnceLock};
+use std::sync::OnceLock;
 
 use anstream::AutoStream;
 use clap::ColorChoice;
@@ -15,17 +15,19 @@ use crate::harness::support::visible::visible;
 use crate::harness::support::wording::command_line;
 use crate::harness::transcript::Warning;
 
-/// Finds the words that start this program. That may ask cargo, so it waits until they are needed.
-pub type Invocation = Box<dyn FnOnce() -> Vec<String> + Send>;
+/// Finds the words that start this program again: in the root if that is given, and else where it was
+/// started. That may ask cargo, so it waits until they are needed.
+pub type Invocation = Box<dyn Fn(Option<&Root>) -> Vec<String> + Send + Sync>;
 
 pub struct Console {
     /// For stdout.
     pub paint: Paint,
     error_paint: Paint,
-    /// How the user started this program, so that a suggested command works as it stands.
-    invocation: LazyLock<Vec<String>, Invocation>,
+    invocation: Invocation,
+    words_here: OnceLock<Vec<String>>,
+    words_in_root: OnceLock<Vec<String>>,
     /// Known once a root has been found.
-    viewpoint: OnceLock<Viewpoint>,
+    root: OnceLock<(Root, Viewpoint)>,
     output_error: OnceLock<Error>,
 }
 
@@ -34,21 +36,23 @@ impl Console {
         Self {
             paint: Paint::for_stream(colour, &io::stdout()),
             error_paint: Paint::for_stream(colour, &io::stderr()),
-            invocation: LazyLock::new(invocation),
-            viewpoint: OnceLock::new(),
+            invocation,
+            words_here: OnceLock::new(),
+            words_in_root: OnceLock::new(),
+            root: OnceLock::new(),
             output_error: OnceLock::new(),
         }
     }
 
     pub fn set_root(&self, root: &Root) {
-        self.viewpoint.get_or_init(|| Viewpoint::of_working_folder(root));
+        self.root.get_or_init(|| (root.clone(), Viewpoint::of_working_folder(root)));
     }
 
     /// For stdout.
     pub fn presentation(&self) -> Presentation {
         Presentation {
             paint: self.paint,
-            viewpoint: self.viewpoint.get().cloned().unwrap_or_default(),
+            viewpoint: self.root.get().map(|(_, viewpoint)| viewpoint.clone()).unwrap_or_default(),
         }
     }
 
@@ -103,14 +107,24 @@ impl Console {
 
     /// This program's command line with `words` after it.
     pub fn command(&self, words: &[&str]) -> String {
-        let mut all = self.invocation.clone();
-        all.extend(words.iter().map(|&word| word.to_owned()));
-        all.pop_if(|last| last == "--");
-        visible(&command_line(&all))
+        command_of(self.words_here.get_or_init(|| (self.invocation)(None)), words)
+    }
+
+    /// The same for the root of any copy of the project, where a reader of a report will run it.
+    pub fn command_in_root(&self, words: &[&str]) -> String {
+        let root = self.root.get().map(|(root, _)| root);
+        command_of(self.words_in_root.get_or_init(|| (self.invocation)(root)), words)
     }
 
     /// Says what to run next.
     pub fn suggest(&self, purpose: &str, command: &str) {
         self.say(&format!("To {purpose}, run: {}\n", self.paint.text(BOLD, command)));
     }
+}
+
+fn command_of(start: &[String], words: &[&str]) -> String {
+    let mut all = start.to_vec();
+    all.extend(words.iter().map(|&word| word.to_owned()));
+    all.pop_if(|last| last == "--");
+    visible(&command_line(&all))
 }

@@ -109,6 +109,10 @@ impl<'a> Explanation<'a> {
                     lines.collect::<String>()
                 ));
             }
+            Some(Oddity::OtherStep(keys)) => {
+                cause =
+                    Some(format!("the session's steps have changed: here the golden has `{keys}`"));
+            }
             Some(Oddity::ConflictMarkers { line }) => {
                 cause =
                     Some(format!("{}:{line}: the golden has merge-conflict markers", sides.old));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Form, KeyStep};
-use crate::harness::screen::{Echo, Size};
+use crate::harness::screen::{Echo, Point, Size};
 
 #[derive(Clone, Debug, Default)]
 pub struct Actions {
@@ -62,6 +62,8 @@ pub enum Moment {
     /// The text of a line has been typed, and the program is still waiting.
     BeforeEnter,
     Resize(Size),
+    /// The mouse has acted on this cell.
+    Mouse(Point),
     /// An included step begins, and the frame before it is left out.
     LeftOut,
 }

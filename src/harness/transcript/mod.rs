@@ -20,7 +20,7 @@ use std::sync::Arc;
 
 pub use crate::harness::screen::Echo;
 use crate::harness::screen::{Leftover, Shots, Size};
-pub use actions::{Actions, Done, Moment, Secret};
+pub use actions::{Actions, Done, Logged, Moment, Secret};
 pub use builder::TranscriptBuilder;
 pub use driver::{Action, Driver, Manner};
 pub use ending::{AtEnd, Broken, Ending, Glimpse};

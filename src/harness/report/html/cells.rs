@@ -1,15 +1,20 @@
 //! Sets the rows of a golden beside those of a run, as the pieces of text that the page draws.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::harness::check::leniency::Leniency;
 use crate::harness::diff::{self, Pairing};
 use crate::harness::render::painted::PaintedRow;
-use crate::harness::support::visible;
+use crate::harness::support::{visible, widths};
 
-#[derive(Serialize)]
+/// The rows of a session, each once, since most stand in many frames. They are written in the order of their numbers.
+#[derive(Default)]
+pub struct RowTable(HashMap<Row, usize>);
+
+#[derive(Serialize, PartialEq, Eq, Hash)]
 #[serde(untagged)]
 pub enum Row {
     /// The same on both sides, or of a session that has only one.
@@ -18,7 +23,7 @@ pub enum Row {
     Pair { old: Option<Cell>, new: Option<Cell>, changed: bool },
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, PartialEq, Eq, Hash)]
 #[serde(untagged)]
 pub enum Cell {
     Plain(String),
@@ -26,7 +31,32 @@ pub enum Cell {
     Pieces(Vec<(String, String)>),
 }
 
-pub fn pair_rows(old: &[PaintedRow], new: &[PaintedRow], leniency: Leniency) -> Vec<Pairing> {
+impl RowTable {
+    pub fn number_of(&mut self, row: Row) -> usize {
+        let next = self.0.len();
+        *self.0.entry(row).or_insert(next)
+    }
+
+    pub fn in_order(&self) -> Vec<&Row> {
+        let mut rows: Vec<(&Row, &usize)> = self.0.iter().collect();
+        rows.sort_unstable_by_key(|(_, number)| *number);
+        rows.into_iter().map(|(row, _)| row).collect()
+    }
+}
+
+impl Serialize for RowTable {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.in_order().serialize(serializer)
+    }
+}
+
+/// Without `old`, each new row stands alone.
+pub fn pair_rows(
+    old: Option<&[PaintedRow]>,
+    new: &[PaintedRow],
+    leniency: Leniency,
+) -> Vec<Pairing> {
+    let Some(old) = old else { return (0..new.len()).map(|index| (None, Some(index))).collect() };
     let keys = [old, new].map(|rows| -> Vec<String> {
         rows.iter().map(|row| leniency.key(row.text.trim_end()).unwrap_or_default()).collect()
     });
@@ -87,11 +117,16 @@ impl Row {
 fn restyled(row: &PaintedRow, other: &PaintedRow) -> Vec<Range<usize>> {
     let look = |row: &PaintedRow, at: usize| (row.style_at(at).to_owned(), row.cursor == Some(at));
     let changed = row.text.char_indices().filter(|(at, _)| look(row, *at) != look(other, *at));
-    changed.map(|(at, character)| at..at + character.len_utf8()).collect()
+    let mut marks: Vec<Range<usize>> = changed.map(|(at, it)| at..at + it.len_utf8()).collect();
+    if row.to_the_edge != other.to_the_edge {
+        marks.push(row.text.len()..usize::MAX);
+    }
+    marks
 }
 
 fn cell(row: &PaintedRow, marks: &[Range<usize>], typed: Range<usize>) -> Cell {
     let mut pieces: Vec<(String, String)> = Vec::new();
+    let is_edge_changed = marks.last().is_some_and(|mark| mark.end > row.text.len());
     let mut marks = marks.iter().peekable();
     for (at, character) in row.text.char_indices() {
         while marks.next_if(|mark| mark.end <= at).is_some() {}
@@ -103,7 +138,8 @@ fn cell(row: &PaintedRow, marks: &[Range<usize>], typed: Range<usize>) -> Cell {
         ];
         let mut words = row.style_at(at).to_owned();
         words.extend(roles.into_iter().filter(|(_, has_it)| *has_it).map(|(role, _)| role));
-        if pieces.last().is_none_or(|(_, last)| *last != words) {
+        let shares_a_cell = widths::of(character) == 0 && !is_changed;
+        if pieces.last().is_none_or(|(_, last)| *last != words && !shares_a_cell) {
             pieces.push((String::new(), words));
         }
         if let Some((text, _)) = pieces.last_mut() {
@@ -114,7 +150,11 @@ fn cell(row: &PaintedRow, marks: &[Range<usize>], typed: Range<usize>) -> Cell {
             }
         }
     }
-    pieces.extend(row.to_the_edge.as_ref().map(|style| (String::new(), format!("{style} edge"))));
+    if row.to_the_edge.is_some() || is_edge_changed {
+        let style = row.to_the_edge.as_deref().unwrap_or_default();
+        let role = if is_edge_changed { " changed" } else { "" };
+        pieces.push((String::new(), format!("{style} edge{role}")));
+    }
     match pieces.as_mut_slice() {
         [] => Cell::Plain(String::new()),
         [(text, words)] if words.is_empty() => Cell::Plain(std::mem::take(text)),

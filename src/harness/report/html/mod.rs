@@ -1,8 +1,11 @@
 //! The report as one page that needs nothing else. Its script draws each session from JSON in the page.
 
 mod cells;
-mod painting;
-mod steps;
+mod frames;
+mod lines;
+mod part;
+mod step;
+mod walkthrough;
 
 use std::io::{self, Write};
 
@@ -14,19 +17,33 @@ use super::events::{Event, Reporter, Totals};
 use super::failure::{self, Presentation};
 use super::text::ignoring;
 use super::{Console, Evidence, Explanation};
-use crate::harness::check::{Checked, Outcome, Subject, Verdict, Written};
+use crate::harness::check::{Checked, Outcome, Screens, Subject, Verdict, Written};
+use crate::harness::corpus::config::Settings;
 use crate::harness::diff::Extent;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::visible::{excerpt, visible, visible_lines};
-use crate::harness::support::wording::{count, some_of};
-use steps::Walkthrough;
+use crate::harness::support::widths;
+use crate::harness::support::wording::{command_line, count, some_of};
+use walkthrough::Walkthrough;
 
-const STYLE: &str = include_str!("page.css");
-const SCRIPT: &str = include_str!("page.js");
+const STYLE: &str = concat!(include_str!("style/page.css"), include_str!("style/terminal.css"));
+/// The files share one scope, and the last starts the page.
+const SCRIPT: &str = concat!(
+    include_str!("script/elements.js"),
+    include_str!("script/data.js"),
+    include_str!("script/rows.js"),
+    include_str!("script/screens.js"),
+    include_str!("script/session.js"),
+    include_str!("script/list.js"),
+    include_str!("script/player.js"),
+    include_str!("script/navigation.js"),
+);
 /// The bytes that failures may take, and other sessions: in the list, and for their screens.
 /// With the page's own text, that is under 16 MB.
-const BUDGET_FOR_FAILURES: ByteBudget = ByteBudget { list: 1_500_000, details: 6_000_000 };
-const BUDGET_FOR_OTHERS: ByteBudget = ByteBudget { list: 1_500_000, details: 6_000_000 };
+const BUDGET_FOR_FAILURES: ByteBudget = ByteBudget { list: 3_000_000, details: 6_000_000 };
+const BUDGET_FOR_OTHERS: ByteBudget = ByteBudget { list: 1_500_000, details: 5_000_000 };
+/// The bytes of a golden that are shown. The first is taken that leaves most of the budget to others.
+const SIZES_OF_A_PART: [usize; 3] = [1 << 20, 128 << 10, 16 << 10];
 /// The reports that can be read where scripts are not allowed.
 const MOST_STATIC_BYTES: usize = 100_000;
 const MOST_PROGRAMS: usize = 5;
@@ -48,8 +65,11 @@ struct ByteBudget {
     details: usize,
 }
 
-#[derive(Serialize, Default)]
+#[derive(Serialize)]
 struct Data {
+    /// The ranges of the characters that take two cells, and none.
+    wide: &'static [(u32, u32)],
+    zero: &'static [(u32, u32)],
     sessions: Vec<Entry>,
     /// Sessions that are listed without their screens.
     undetailed: usize,
@@ -60,16 +80,19 @@ struct Data {
 struct Entry {
     name: String,
     verdict: &'static str,
+    /// It accepts the run, or removes the orphan.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    command: Option<String>,
     details: Option<Details>,
 }
 
 #[derive(Serialize, Default)]
 struct Details {
     place: String,
+    program: Option<String>,
     sentences: Vec<String>,
     remedy: Option<String>,
     warnings: Vec<String>,
-    accept: Option<String>,
     /// What the two sides are called.
     sides: Option<[String; 2]>,
     /// As the command line prints it.
@@ -96,7 +119,13 @@ impl<'a> HtmlReporter<'a> {
             console,
             subject: Subject::Own,
             budgets: [BUDGET_FOR_FAILURES, BUDGET_FOR_OTHERS],
-            data: Data::default(),
+            data: Data {
+                wide: widths::WIDE,
+                zero: widths::ZERO,
+                sessions: Vec::new(),
+                undetailed: 0,
+                unlisted: 0,
+            },
             static_reports: String::new(),
         }
     }
@@ -105,14 +134,14 @@ impl<'a> HtmlReporter<'a> {
         let verdict = checked.outcome.verdict();
         let group = usize::from(!verdict.is_failure());
         let mut budget = self.budgets[group];
-        let mut entry =
-            Entry { name: visible(&checked.name), verdict: verdict.word(), details: None };
+        let (name, command) = (visible(&checked.name), self.command_for(checked));
+        let mut entry = Entry { name, verdict: verdict.word(), command, details: None };
         if !take(&mut budget.list, &entry) {
             self.data.unlisted += 1;
             return;
         }
         if budget.details > 0 {
-            let details = self.details_of(checked);
+            let details = self.details_of(checked, budget.details);
             if let Some(report) = &details.report
                 && self.static_reports.len() + report.len() < MOST_STATIC_BYTES
             {
@@ -134,8 +163,7 @@ impl<'a> HtmlReporter<'a> {
         self.budgets[group] = budget;
     }
 
-    fn details_of(&self, checked: &Checked) -> Details {
-        let leniency = self.subject.leniency();
+    fn details_of(&self, checked: &Checked, room: usize) -> Details {
         let mut details = Details {
             place: visible(&checked.source()),
             warnings: checked
@@ -143,8 +171,8 @@ impl<'a> HtmlReporter<'a> {
                 .iter()
                 .map(|warning| visible(&warning.to_string()))
                 .collect(),
-            accept: self.command_to_accept(checked),
-            screen: checked.screens.as_deref().map(|screens| Walkthrough::of(screens, leniency)),
+            program: checked.settings.as_deref().map(program_of),
+            screen: checked.screens.as_deref().map(|screens| self.walkthrough_of(screens, room)),
             ..Details::default()
         };
         if let Some(explanation) = Explanation::of(checked) {
@@ -162,14 +190,28 @@ impl<'a> HtmlReporter<'a> {
         details
     }
 
+    fn walkthrough_of(&self, screens: &Screens, room: usize) -> Walkthrough {
+        let of = |size: usize| Walkthrough::of(screens, self.subject.leniency(), size);
+        let [larger @ .., smallest] = SIZES_OF_A_PART;
+        let modest = larger.into_iter().map(of).find(|part| size_of_json(part) <= room / 4);
+        modest.unwrap_or_else(|| of(smallest))
+    }
+
     /// In CI no pending golden is written, and the page is read on another machine.
-    fn command_to_accept(&self, checked: &Checked) -> Option<String> {
-        let source = self.console.path(&checked.source());
-        match (self.subject, &checked.written) {
-            (Subject::Other(_), _) => None,
-            (_, Written::Pending) => Some(self.console.command(&["accept", &source])),
-            (_, Written::Nothing) if checked.outcome.is_change() => {
-                Some(format!("INSTA_UPDATE=always {}", self.console.command(&[&source])))
+    fn command_for(&self, checked: &Checked) -> Option<String> {
+        let source = checked.source();
+        let check = || self.console.command_in_root(&[&source]);
+        let accept = || self.console.command_in_root(&["accept", &source]);
+        match (self.subject, &checked.outcome, &checked.written) {
+            (Subject::Other(_), ..) => None,
+            (_, Outcome::Orphaned, _) => Some(self.console.command_in_root(&["prune"])),
+            (.., Written::Pending) => Some(accept()),
+            // Only `accept` moves the old golden.
+            (_, Outcome::Renamed(_), Written::Nothing) => {
+                Some(format!("INSTA_UPDATE=new {}; {}", check(), accept()))
+            }
+            (_, outcome, Written::Nothing) if outcome.is_change() => {
+                Some(format!("INSTA_UPDATE=always {}", check()))
             }
             _ => None,
         }
@@ -217,6 +259,17 @@ impl Reporter for HtmlReporter<'_> {
         }
         Ok(())
     }
+}
+
+fn program_of(settings: &Settings) -> String {
+    let target = excerpt(&settings.describe_target(), LONGEST_TEXT);
+    if settings.args.is_empty() {
+        return target;
+    }
+    format!(
+        "{target}, with the arguments {}",
+        excerpt(&command_line(&settings.args), step::LONGEST_LABEL)
+    )
 }
 
 /// Takes the bytes that `value` needs, if there are enough.

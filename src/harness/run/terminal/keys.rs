@@ -13,7 +13,7 @@ use super::waiting::patience::AFTER_LONE_ESC;
 use super::waiting::{Asked, Before, WaitGoal};
 use super::{aim, expectation, send, text_wait};
 use crate::harness::screen::{Key, Point};
-use crate::harness::transcript::{Broken, Echo, KeyStep, Moment, Stroke};
+use crate::harness::transcript::{Broken, Echo, GestureKind, KeyStep, Moment, Stroke};
 
 #[derive(Default)]
 pub struct StepPlayer {
@@ -165,6 +165,10 @@ impl StepPlayer {
             if !gesture.is_repeat {
                 let edition = dialogue.session.settings.edition;
                 self.aim = aim::cells_of(gesture, model, edition).map_err(Broken::Unmet)?;
+                let places = if gesture.kind == GestureKind::Drag { 2 } else { 1 };
+                for &cell in &self.aim[..places] {
+                    dialogue.link.builder.mark(Moment::Mouse(cell));
+                }
             }
         }
         // No heading spells these keys out, so they have no secret to give away.

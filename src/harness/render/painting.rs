@@ -1,13 +1,13 @@
-//! Turns a golden into screens of painted rows, by its notes or by the colour codes in it.
+//! Turns lines of a golden into painted rows, by their notes or by the colour codes in them.
 
 use std::sync::LazyLock;
 
 use anstream::adapter::WinconBytes;
 use regex::Regex;
 
-use crate::harness::golden::{Golden, Line, Mark, Note};
-use crate::harness::render::painted::PaintedRow;
-use crate::harness::render::words_for;
+use super::painted::PaintedRow;
+use super::styled::words_for;
+use crate::harness::golden::{Line, Mark, Note};
 use crate::harness::transcript::Form;
 
 /// However many rows the notes name, a screen gets no more than this many empty ones.
@@ -16,14 +16,13 @@ const MOST_EMPTY_ROWS: usize = 1000;
 static COLOUR_CODE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"⟦1b⟧(\[[0-9;:]*m)").expect("the pattern is valid"));
 
-/// One frame of a session of keys, or all of a session of lines.
-#[derive(Clone, Default)]
-pub struct Screen<'a> {
-    pub heading: Option<Line<'a>>,
+/// One frame of a session of keys, or a stretch of a session of lines.
+#[derive(Default)]
+pub struct Painting<'a> {
     pub rows: Vec<PaintedRow>,
-    /// Where each row begins in the text.
+    /// Where each row begins in the golden.
     pub offsets: Vec<usize>,
-    /// Where the last row ends in it.
+    /// Where the last line ends in it.
     pub end: usize,
     /// The style of all that has no other.
     pub base: Option<&'a str>,
@@ -31,39 +30,31 @@ pub struct Screen<'a> {
     noted: Vec<usize>,
 }
 
-pub fn screens_of(golden: &Golden, form: Form) -> Vec<Screen<'_>> {
-    let mut earlier: Vec<Screen> = Vec::new();
-    let mut screen = Screen::default();
-    let mut colours = WinconBytes::new();
-    for line in golden.lines() {
-        match (form, line.mark) {
-            (Form::Exact, _) => screen.add(coloured(line.text, &mut colours), line.start),
-            (_, Some(Mark::Note(note))) => screen.apply(note, line.start),
-            (Form::Frames, Some(Mark::Screen(_))) => screen.heading = Some(line),
-            (Form::Frames, Some(Mark::Keys(_))) => {
-                earlier.push(std::mem::take(&mut screen));
-                screen.heading = Some(line);
+impl<'a> Painting<'a> {
+    /// A mark that is no note becomes a row. That of a terminal left broken has the style `alarm`.
+    pub fn of(lines: impl IntoIterator<Item = Line<'a>>, form: Form) -> Self {
+        let mut painting = Self::default();
+        let mut colours = WinconBytes::new();
+        for line in lines {
+            match (form, line.mark) {
+                (_, Some(Mark::LeftBroken(_))) => {
+                    let spans = vec![(0..line.text.len(), "alarm".to_owned())];
+                    painting.add(PaintedRow { spans, ..PaintedRow::plain(line.text) }, line.start);
+                }
+                (Form::Exact, _) => painting.add(coloured(line.text, &mut colours), line.start),
+                (_, Some(Mark::Note(note))) => painting.apply(note, line.start),
+                _ => painting.add(PaintedRow::plain(line.text), line.start),
             }
-            (Form::Frames, Some(Mark::NoChange)) if !earlier.is_empty() => {
-                screen = Screen { heading: screen.heading, ..earlier[earlier.len() - 1].clone() };
+            match line.mark {
+                Some(Mark::Redrawn(_)) => painting.noted.clear(),
+                Some(Mark::Event(_)) => _ = painting.noted.pop(),
+                _ => {}
             }
-            _ => screen.add(PaintedRow::plain(line.text), line.start),
+            painting.end = line.end();
         }
-        match line.mark {
-            Some(Mark::Redrawn(_)) => screen.noted.clear(),
-            Some(Mark::Event(_)) => _ = screen.noted.pop(),
-            _ => {}
-        }
+        painting
     }
-    earlier.push(Screen { end: golden.lines().last().map_or(0, Line::end), ..screen });
-    // A text that was cut begins at a heading.
-    earlier.retain(|screen| {
-        form != Form::Frames || screen.heading.is_some() || !screen.rows.is_empty()
-    });
-    earlier
-}
 
-impl<'a> Screen<'a> {
     fn add(&mut self, row: PaintedRow, offset: usize) {
         self.noted.push(self.rows.len());
         self.rows.push(row);

@@ -1,0 +1,224 @@
+//! Sets the frames of a golden beside those of a run, a step for each.
+
+use std::rc::Rc;
+
+use super::cells::{Row, pair_rows};
+use super::part::{End, Part};
+use super::step::{LONGEST_LABEL, PageFrame, PageStep, Side, Steps};
+use crate::harness::diff;
+use crate::harness::golden::{Event, Golden, Line, Mark};
+use crate::harness::render::painted::PaintedRow;
+use crate::harness::render::painting::Painting;
+use crate::harness::screen::{Setting, Size};
+use crate::harness::support::visible::excerpt;
+use crate::harness::transcript::{Form, Logged, Moment};
+
+/// Repeats take no room in a golden, so their rows have a limit of their own.
+const MOST_ROWS: usize = 500_000;
+
+#[derive(Default)]
+struct Frame<'a> {
+    heading: Option<Line<'a>>,
+    window: Rc<Painting<'a>>,
+    title: &'a str,
+    events: Vec<Line<'a>>,
+    /// What follows the last frame.
+    ending: Vec<Line<'a>>,
+}
+
+/// `whole` is the run's golden, of which `new` is a part.
+pub fn add_steps(steps: &mut Steps, old: Option<&Part>, new: &Part, whole: &Golden) {
+    let marks_before = || whole.marks().iter().take_while(|(at, _)| *at < new.start);
+    let title = marks_before().filter_map(|(_, mark)| title_in(mark)).last().unwrap_or_default();
+    let old_frames = old.map(|old| frames_of(&old.golden, title));
+    let new_frames = frames_of(&new.golden, title);
+    let [old_headings, new_headings] =
+        [old_frames.as_ref().unwrap_or(&new_frames), &new_frames].map(|frames| headings_of(frames));
+    let mut pairs = diff::pair_up(&old_headings, &new_headings);
+    // Where a side was cut, it only seems to lack the last steps of the other.
+    let [is_old_cut, is_new_cut] =
+        [old, Some(new)].map(|part| part.is_some_and(|part| part.end != End::WithTheGolden));
+    while pairs
+        .pop_if(|(old, new)| (is_old_cut && old.is_none()) || (is_new_cut && new.is_none()))
+        .is_some()
+    {}
+
+    let log = steps.run.actions.typed();
+    let mut number = whole.step_starts().take_while(|&at| at < new.start).count();
+    let first_size = match whole.marks() {
+        [(0, Mark::Screen(size)), ..] => *size,
+        _ => Size::USUAL,
+    };
+    let mut size = log.iter().take(number).fold(first_size, size_after);
+    let mut rows = 0;
+    for (in_old, in_new) in pairs {
+        let old = old_frames.as_ref().map(|frames| in_old.map(|at| &frames[at]));
+        let new = in_new.map(|at| &new_frames[at]);
+        let mut action = None;
+        if new.is_some_and(|new| new.keys().is_some()) {
+            action = log.get(number);
+            size = action.map_or(size, |action| size_after(size, action));
+            number += 1;
+        }
+        let step = step_of(steps, number, old, new, size, action);
+        rows += step.rows.len();
+        if number > 0 || step.differs || !steps.run.actions.begins_included {
+            steps.all.push(step);
+        }
+        if rows > MOST_ROWS {
+            return;
+        }
+    }
+    if !is_old_cut && !is_new_cut {
+        // Each side ends after its own last frame, and the two endings belong side by side.
+        let old = old_frames.as_deref().map(ending_of);
+        let (marks, differs) = rows_of(steps, old.as_deref(), &ending_of(&new_frames));
+        if let Some(PageStep { frame: Some(frame), differs: step_differs, .. }) =
+            steps.all.last_mut()
+        {
+            frame.marks.extend(marks);
+            *step_differs |= differs;
+        }
+    }
+}
+
+/// `old` is `None` if there is no old side at all, and `Some(None)` if that lacks this step.
+fn step_of(
+    steps: &mut Steps,
+    number: usize,
+    old: Option<Option<&Frame>>,
+    new: Option<&Frame>,
+    size: Size,
+    action: Option<&Logged>,
+) -> PageStep {
+    let only = match (old, new) {
+        (Some(None), _) => Some(Side::New),
+        (_, None) => Some(Side::Old),
+        _ => None,
+    };
+    let no_frame = Frame::default();
+    let (old, new) = (old.map(|old| old.unwrap_or(&no_frame)), new.unwrap_or(&no_frame));
+    // Other keys in the same place, or another size of the window.
+    let has_other_heading = only.is_none() && old.is_some_and(|old| old.heading() != new.heading());
+    let marks_of = |frame: &Frame| {
+        let heading = frame.heading.filter(|_| has_other_heading);
+        Painting::of(heading.into_iter().chain(frame.events.iter().copied()), Form::Frames).rows
+    };
+    let (rows, rows_differ) = rows_of(steps, old.map(|old| &old.window.rows[..]), &new.window.rows);
+    let (marks, marks_differ) = rows_of(steps, old.map(marks_of).as_deref(), &marks_of(new));
+    let sides = [old.unwrap_or(new), new];
+    let frame = PageFrame {
+        size: [size.columns, size.rows],
+        scrolled: new.scrolled().unwrap_or(new.window.rows.len().saturating_sub(size.rows.into())),
+        only,
+        bases: sides.map(|side| side.window.base.map(str::to_owned)),
+        titles: sides.map(|side| excerpt(side.title, LONGEST_LABEL)),
+        mouse: action.map(mouse_in).unwrap_or_default(),
+        marks,
+    };
+    let frames_differ = frame.bases[0] != frame.bases[1] || frame.titles[0] != frame.titles[1];
+    let step = PageStep::of(steps.run, number);
+    PageStep {
+        typed: new.keys().or(sides[0].keys()).map(|keys| excerpt(keys, LONGEST_LABEL)),
+        rows,
+        differs: only.is_some() || rows_differ || marks_differ || frames_differ,
+        time: step.time.filter(|_| only != Some(Side::Old)),
+        frame: Some(frame),
+        ..step
+    }
+}
+
+/// Their numbers, and whether any differs.
+fn rows_of(
+    steps: &mut Steps,
+    old: Option<&[PaintedRow]>,
+    new: &[PaintedRow],
+) -> (Vec<usize>, bool) {
+    let mut numbers = Vec::new();
+    let mut differs = false;
+    for (in_old, in_new) in pair_rows(old, new, steps.leniency) {
+        let row = match (old, in_new.map(|at| &new[at])) {
+            (None, Some(row)) => Row::single(row, 0..0),
+            (_, new) => {
+                Row::of(old.zip(in_old).map(|(old, at)| &old[at]), new, 0..0, steps.leniency)
+            }
+        };
+        differs |= row.is_changed();
+        numbers.push(steps.table.number_of(row));
+    }
+    (numbers, differs)
+}
+
+/// `title` is that before the first.
+fn frames_of<'a>(golden: &'a Golden, mut title: &'a str) -> Vec<Frame<'a>> {
+    let mut frames: Vec<Frame> = Vec::new();
+    for picture in golden.pictures() {
+        let repeated = frames.last().filter(|_| picture.is_repeat());
+        let (on_screen, mut events): (Vec<Line>, Vec<Line>) =
+            picture.body.into_iter().partition(|line| line.mark.is_none() || line.note().is_some());
+        title = events.iter().find_map(|line| title_in(line.mark?)).unwrap_or(title);
+        events.retain(|line| repeated.is_none() && line.mark.and_then(title_in).is_none());
+        let window = match repeated {
+            Some(last) => Rc::clone(&last.window),
+            None => Rc::new(Painting::of(on_screen, Form::Frames)),
+        };
+        frames.push(Frame {
+            heading: picture.heading,
+            window,
+            title,
+            events,
+            ending: picture.ending,
+        });
+    }
+    frames
+}
+
+impl<'a> Frame<'a> {
+    fn heading(&self) -> &'a str {
+        self.heading.map_or("", |line| line.text)
+    }
+
+    fn keys(&self) -> Option<&'a str> {
+        self.heading?.keys()
+    }
+
+    /// Edition 1 does not say.
+    fn scrolled(&self) -> Option<usize> {
+        self.events.iter().find_map(|line| match line.mark {
+            Some(Mark::Event(Event::Scrolled(rows))) => Some(*rows),
+            _ => None,
+        })
+    }
+}
+
+fn headings_of<'a>(frames: &[Frame<'a>]) -> Vec<&'a str> {
+    frames.iter().map(Frame::heading).collect()
+}
+
+fn ending_of(frames: &[Frame]) -> Vec<PaintedRow> {
+    Painting::of(frames.iter().flat_map(|frame| frame.ending.iter().copied()), Form::Frames).rows
+}
+
+fn title_in(mark: &Mark) -> Option<&str> {
+    match mark {
+        Mark::Event(Event::Set(Setting::Title, title)) => Some(title),
+        _ => None,
+    }
+}
+
+fn size_after(size: Size, action: &Logged) -> Size {
+    action.moments.iter().fold(size, |size, &(_, moment)| match moment {
+        Moment::Resize(size) => size,
+        _ => size,
+    })
+}
+
+/// Less that of included steps whose frames are left out.
+fn mouse_in(action: &Logged) -> Vec<[u16; 2]> {
+    let mut shown = action.moments.rsplit(|(_, moment)| *moment == Moment::LeftOut);
+    let cells = shown.next().unwrap_or_default().iter().filter_map(|(_, moment)| match moment {
+        Moment::Mouse(cell) => Some([cell.column, cell.row]),
+        _ => None,
+    });
+    cells.collect()
+}

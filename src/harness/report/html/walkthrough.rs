@@ -1,0 +1,183 @@
+//! A session as the steps that the page walks through, and what it says of those that it leaves out.
+
+use serde::Serialize;
+
+use super::cells::RowTable;
+use super::part::{Cut, End, Part};
+use super::step::{PageStep, Steps};
+use super::{frames, lines};
+use crate::harness::check::Screens;
+use crate::harness::check::leniency::Leniency;
+use crate::harness::check::secrets::Secrets;
+use crate::harness::diff;
+use crate::harness::golden::{END, Golden};
+use crate::harness::render::FreshGolden;
+use crate::harness::support::wording::count;
+use crate::harness::transcript::Form;
+
+#[derive(Serialize)]
+pub struct Walkthrough {
+    has_two_sides: bool,
+    is_cut_short: bool,
+    /// The number of the run's last step, even if that is left out.
+    last_number: usize,
+    steps: Vec<PageStep>,
+    rows: RowTable,
+    /// A sentence, if anything is.
+    left_out: Option<String>,
+}
+
+impl Walkthrough {
+    /// Of a longer golden, `size` bytes around the first difference are shown.
+    pub fn of(screens: &Screens, leniency: Leniency, size: usize) -> Self {
+        let Screens { run, old } = screens;
+        let is_broken = run.broken().is_some();
+        let FreshGolden { golden: mut new, typed_at, .. } = FreshGolden::of(run);
+        // A broken run has not ended, and is not going to be a golden.
+        if is_broken && let Some(open) = new.text().strip_suffix(&format!("{END}\n")) {
+            new = Golden::new(open);
+        }
+        let secrets = Secrets::of([run]);
+        let old = old.as_ref().map(|old| secrets.hide_in(old));
+        let new = secrets.hide_in(&new);
+        let focus = match &old {
+            Some(old) => diff::same_start(old.text(), new.text()),
+            None if is_broken => new.text().len(),
+            None => 0,
+        };
+        let cut = Cut { focus, size, form: run.form };
+        let start = cut.start_in(&new);
+        let new_part = cut.part_of(&new, start);
+        let old_part = old.map(|old| cut.part_of(&old, start));
+        let is_line_cut =
+            old_part.iter().chain([&new_part]).any(|part| part.end == End::BetweenLines);
+        let last_number = run.actions.typed().len();
+        let mut steps = Steps { run, leniency, all: Vec::new(), table: RowTable::default() };
+        let left_out = if run.form == Form::Frames {
+            frames::add_steps(&mut steps, old_part.as_ref(), &new_part, &new);
+            frames_left_out(&steps.all, start, last_number, is_line_cut)
+        } else {
+            lines::add_steps(&mut steps, old_part.as_ref(), &new_part, &typed_at);
+            lines_left_out(&mut steps.all, &new, &new_part, is_line_cut)
+        };
+        Self {
+            has_two_sides: old_part.is_some(),
+            is_cut_short: is_broken,
+            last_number,
+            steps: steps.all,
+            rows: steps.table,
+            left_out: left_out.map(|words| format!("This session is long, so the page {words}.")),
+        }
+    }
+}
+
+fn frames_left_out(
+    steps: &[PageStep],
+    start: usize,
+    last_number: usize,
+    is_line_cut: bool,
+) -> Option<String> {
+    let (first, last) = (steps.first()?.number, steps.last()?.number);
+    let in_part = if is_line_cut { ", and only the top of the last" } else { "" };
+    let is_whole = start == 0 && last == last_number && !is_line_cut;
+    (!is_whole).then(|| format!("has steps {first} to {last} of {last_number}{in_part}"))
+}
+
+fn lines_left_out(
+    steps: &mut Vec<PageStep>,
+    whole: &Golden,
+    part: &Part,
+    is_line_cut: bool,
+) -> Option<String> {
+    let (before, rest) = whole.text().split_at(part.start);
+    let mut lines = before.lines().count() + rest[part.golden.text().len()..].lines().count();
+    // What differs at the very end of a part may only be an effect of the cut.
+    if is_line_cut && steps.iter().rev().skip(1).any(|step| step.differs) {
+        lines += steps.pop().map_or(0, |step| step.rows.len());
+    }
+    (lines > 0).then(|| format!("leaves out {} of it", count(lines, "line")))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::super::cells::Row;
+    use super::*;
+    use crate::harness::render::Rendering;
+    use crate::harness::transcript::Done;
+
+    fn page_of(run: Rendering, old: &str, size: usize) -> Walkthrough {
+        Walkthrough::of(&Screens { run, old: Some(Golden::new(old)) }, Leniency::default(), size)
+    }
+
+    fn rows_of(page: &Walkthrough) -> Vec<&Row> {
+        let table = page.rows.in_order();
+        page.steps.iter().flat_map(|step| &step.rows).map(|&number| table[number]).collect()
+    }
+
+    /// A run of keys with these frames, of which the first is the start.
+    fn run_of(frames: &[String]) -> Rendering {
+        let mut run = Rendering::showing("⟦screen 9x9⟧\n");
+        run.form = Form::Frames;
+        run.text.extend(frames[0].bytes());
+        for (line, frame) in frames.iter().enumerate().skip(1) {
+            run.actions.add(Done::Step { line, secret: None }, "j", run.text.len());
+            run.text.extend(format!("⟦keys j⟧\n{frame}").bytes());
+        }
+        run
+    }
+
+    proptest! {
+        #![proptest_config(crate::harness::support::seeded_cases(1000))]
+
+        #[test]
+        fn every_line_is_drawn_and_a_changed_text_is_marked(old in Rendering::any_dialogue(), run in Rendering::any_dialogue()) {
+            let [old, new] = [&old, &run].map(|run| run.golden_text());
+            let page = page_of(run, &old, 1 << 20);
+            let drawn = rows_of(&page).into_iter().filter(|row| !matches!(row, Row::Pair { new: None, .. }));
+            prop_assert_eq!(drawn.count(), new.lines().count());
+            if old == new || !(old.clone() + &new).contains("⟦1b⟧") {
+                prop_assert_eq!(page.steps.iter().any(|step| step.differs), old != new);
+            }
+        }
+
+        #[test]
+        fn frames_are_cut_whole_around_their_difference_and_the_cut_is_told(
+            heights in prop::collection::vec(1..6usize, 2..60),
+            changed: prop::sample::Index,
+            size in 150..600usize,
+        ) {
+            let mut frames: Vec<String> = heights.iter().map(|&height| "rów\n".repeat(height)).collect();
+            let old = run_of(&frames).golden_text();
+            let changed = changed.index(frames.len());
+            frames[changed] = frames[changed].replacen("rów", "other", 1);
+            let page = page_of(run_of(&frames), &old, size);
+            for step in &page.steps {
+                prop_assert_eq!((step.rows.len(), step.differs), (heights[step.number], step.number == changed));
+            }
+            prop_assert!(page.steps.iter().any(|step| step.differs));
+            prop_assert_eq!(page.left_out.is_some(), page.steps.len() < frames.len());
+        }
+    }
+
+    #[test]
+    fn a_step_in_which_only_the_title_or_the_style_of_the_whole_screen_differs_is_changed() {
+        for mark in ["⟦elsewhere: white on blue⟧", "⟦title \"blue\"⟧"] {
+            let run = || run_of(&[format!("hi\n{mark}\n")]);
+            let same = run().golden_text();
+            assert!(!page_of(run(), &same, 1000).steps[0].differs);
+            assert!(page_of(run(), &same.replace("blue", "red"), 1000).steps[0].differs);
+        }
+    }
+
+    #[test]
+    fn a_long_session_is_cut_around_its_difference_and_the_rest_is_counted() {
+        let text = |middle: &str| format!("{0}{middle}\n{0}", "some line é\n".repeat(100_000));
+        let page = page_of(Rendering::showing(text("new")), &text("old"), 128 << 10);
+        let rows = rows_of(&page);
+        assert_eq!(rows.iter().filter(|row| row.is_changed()).count(), 1);
+        let told = format!("leaves out {} of it.", count(200_001 - rows.len(), "line"));
+        assert!(page.left_out.unwrap().ends_with(&told));
+    }
+}
