@@ -22,7 +22,7 @@ const CLEAR = String.raw`printf '\e[2J\e[H'`;
 const eachKey = (draw) => `n=0; while ${CLEAR}; ${draw}; read -rsn1 key; do n=$((n + 1)); done`;
 
 test("every character stands in its cell", async (context) => {
-  const rows = ["abcdefgh", "漢字かな", "한글😀ab", "e\u0301⣿★שלוםx", "────────"];
+  const rows = ["abcdefgh", "漢字かな", "한글😀ab", "e\u0301⣿★שלוםx", "────▊▔▄█"];
   const draw = String.raw`printf '%s\e[31m│\e[m\n' ${rows.join(" ")}`;
   const page = await open(context, pressing(eachKey(draw), "").report());
   const borders = await boxesOf(page, ".window .piece[style]");
@@ -31,6 +31,10 @@ test("every character stands in its cell", async (context) => {
     assert.ok(Math.abs(x - borders[0].x) < 0.5, rows[index]);
     assert.ok(Math.abs(y - borders[0].y - index * height) < 0.5, rows[index]);
   }
+  assert.match(
+    await styleOf(page, ".block", "backgroundImage"),
+    /to right, rgb\(221, 226, 233\) 75%/,
+  );
   await shoot(page, "cells");
 });
 

@@ -66,12 +66,25 @@ pub fn pair_rows(
 }
 
 impl Row {
-    /// `typed` is the part of the new row that was typed.
-    pub fn single(row: &PaintedRow, typed: Range<usize>) -> Self {
+    /// One of the pairs that `pair_rows` gives. `typed` is the part of the new row that was typed.
+    pub fn at(
+        (in_old, in_new): Pairing,
+        old: Option<&[PaintedRow]>,
+        new: &[PaintedRow],
+        typed: Range<usize>,
+        leniency: Leniency,
+    ) -> Self {
+        match (old, in_new.map(|at| &new[at])) {
+            (None, Some(row)) => Self::single(row, typed),
+            (_, new) => Self::of(old.zip(in_old).map(|(old, at)| &old[at]), new, typed, leniency),
+        }
+    }
+
+    fn single(row: &PaintedRow, typed: Range<usize>) -> Self {
         Self::Single(cell(row, &[], typed))
     }
 
-    pub fn of(
+    fn of(
         old: Option<&PaintedRow>,
         new: Option<&PaintedRow>,
         typed: Range<usize>,

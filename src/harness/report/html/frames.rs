@@ -136,13 +136,8 @@ fn rows_of(
 ) -> (Vec<usize>, bool) {
     let mut numbers = Vec::new();
     let mut differs = false;
-    for (in_old, in_new) in pair_rows(old, new, steps.leniency) {
-        let row = match (old, in_new.map(|at| &new[at])) {
-            (None, Some(row)) => Row::single(row, 0..0),
-            (_, new) => {
-                Row::of(old.zip(in_old).map(|(old, at)| &old[at]), new, 0..0, steps.leniency)
-            }
-        };
+    for pair in pair_rows(old, new, steps.leniency) {
+        let row = Row::at(pair, old, new, 0..0, steps.leniency);
         differs |= row.is_changed();
         numbers.push(steps.table.number_of(row));
     }

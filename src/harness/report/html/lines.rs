@@ -36,15 +36,7 @@ pub fn add_steps(steps: &mut Steps, old: Option<&Part>, part: &Part, typed_at: &
                     echo_in(&new.rows[index].text, at.saturating_sub(new.offsets[index]), &echo);
             }
         }
-        let row = match (&old, in_new.map(|index| &new.rows[index])) {
-            (None, Some(row)) => Row::single(row, typed_part),
-            (old, new) => Row::of(
-                old.as_ref().zip(in_old).map(|(old, at)| &old[at]),
-                new,
-                typed_part,
-                leniency,
-            ),
-        };
+        let row = Row::at((in_old, in_new), old.as_deref(), &new.rows, typed_part, leniency);
         step.differs |= row.is_changed();
         step.rows.push(steps.table.number_of(row));
     }

@@ -11,6 +11,8 @@ const BACKGROUNDS = [
   ...PALETTE.slice(8),
 ];
 const CLASSES = ["bold", "dim", "italic", "strike", "typed", "cursor", "edge", "alarm"];
+/** The characters that fill one to eight eighths of a cell, by the way in which they grow. */
+const BLOCKS = { top: "▁▂▃▄▅▆▇█", right: "▏▎▍▌▋▊▉", bottom: "▔  ▀", left: "▕  ▐" };
 
 const [WIDE, ZERO] = [data.wide, data.zero].map((ranges) => {
   const written = ranges.map((range) => range.map((point) => `\\u{${point.toString(16)}}`));
@@ -59,12 +61,23 @@ function paint(target, style) {
   if (paper) target.style.background = paper;
 }
 
+/** A font's blocks do not quite fill a cell, which leaves seams in borders and bars. @param {string} text */
+function drawGlyph(text) {
+  const glyph = element("span", BEGINS_WIDE.test(text) ? "glyph wide" : "glyph", [text]);
+  for (const [way, blocks] of Object.entries(BLOCKS)) {
+    if (!blocks.includes(text)) continue;
+    const filled = 12.5 * (blocks.indexOf(text) + 1);
+    glyph.classList.add("block");
+    glyph.style.setProperty("--fill", `to ${way}, currentcolor ${filled}%, transparent 0`);
+  }
+  return glyph;
+}
+
 /** @param {Piece} piece */
 function drawPiece([text, style]) {
   const parts = text.split(SET_APART).map((part, index) => {
     if (index % 2 === 0) return part || null;
-    if (part.startsWith("⟦")) return element("span", "mark", [part]);
-    return element("span", BEGINS_WIDE.test(part) ? "glyph wide" : "glyph", [part]);
+    return part.startsWith("⟦") ? element("span", "mark", [part]) : drawGlyph(part);
   });
   const drawn = element("span", "piece", parts);
   paint(drawn, style);
