@@ -35,7 +35,7 @@ fn main() {
     println!("\n| no timers | without the clock | with it | times slower |\n|---|---|---|---|");
     let maze = binaries.join("maze").display().to_string();
     let basic = std::fs::read_to_string(project().join("sessions/basic.in")).expect("a session");
-    let echoes = "while True: print(input('> '))";
+    let echoes = "for _ in range(20): print(input('> '))";
     for (name, command, file, typed) in [
         ("the maze, 14 lines", &[maze.as_str()][..], "a.in", basic),
         ("Python, 20 lines", &["python3", "-c", echoes], "a.in", "hello\n".repeat(20)),
