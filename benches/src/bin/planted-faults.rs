@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use serde_json::Value;
 use session_runner_benches::{project, release_binaries};
@@ -96,8 +96,9 @@ fn fill(sessions: &Path, program: &str) {
     }
 }
 
+/// Warnings are passed on, such as that shrinking ran out of time. Status 1 means a difference.
 fn output_of(command: &mut Command) -> String {
-    let output = command.output().expect("it runs");
-    assert!(output.stderr.is_empty(), "{}", String::from_utf8_lossy(&output.stderr));
+    let output = command.stderr(Stdio::inherit()).output().expect("it runs");
+    assert!(matches!(output.status.code(), Some(0 | 1)), "{}", output.status);
     String::from_utf8_lossy(&output.stdout).into_owned()
 }
