@@ -1,6 +1,6 @@
 //! Runs sessions on a terminal again and again while every core is kept busy: the maze's 1,000
 //! times, those of the real programs 100 times, and those under the clock 200 times. An argument
-//! `maze`, `programs` or `clock` picks one.
+//! `maze`, `programs` or `clock` picks one, and a second gives another number of runs.
 
 use std::process::{Command, ExitCode};
 
@@ -15,12 +15,13 @@ fn main() -> ExitCode {
     let config = format!("edition = 2\ncommand = ['{}']", binaries.join("maze").display());
     std::fs::write(root.path().join("sessions/session.toml"), config).expect("a file");
 
+    let runs_or = |usual: &str| std::env::args().nth(2).unwrap_or_else(|| usual.to_owned());
     let mut maze = Command::new(binaries.join("session-runner"));
-    maze.args(["--quiet", "--repeat", "1000"]).current_dir(root.path());
+    maze.args(["--quiet", "--repeat", &runs_or("1000")]).current_dir(root.path());
     let mut programs = among_real_programs(binaries.join("session-runner"));
-    programs.args(["--repeat", "100"]);
+    programs.args(["--repeat", &runs_or("100")]);
     let mut clock = among_real_programs(binaries.join("session-runner"));
-    clock.args(["--repeat", "200", "sessions/clock"]);
+    clock.args(["--repeat", &runs_or("200"), "sessions/clock"]);
 
     for _ in 0..std::thread::available_parallelism().map_or(2, usize::from) {
         std::thread::spawn(|| {
