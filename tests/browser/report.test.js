@@ -149,7 +149,10 @@ test(
 
 test("without scripts the failures can still be read", async (context) => {
   const address = menu().edit("menu.sh", "Colour", "Color").report();
-  const still = await open(context, address, { javaScriptEnabled: false });
+  // Firefox ignores the page's option, and needs the preference.
+  const strict = await launch({ "javascript.enabled": false });
+  const still = await opener(strict)(context, address, { javaScriptEnabled: false });
+  context.after(() => strict.close());
   assert.match(await still.innerText("body"), /changed: pick[^]*\+Color:/);
 });
 

@@ -19,11 +19,11 @@ function firstOnPath(...names) {
   return execFileSync("sh", ["-c", search]).toString().trim();
 }
 
-export function launch() {
+export function launch(firefoxUserPrefs = {}) {
   if (IS_FIREFOX) {
     // This channel drives a stock Firefox. Later versions of Playwright send a command that its ESR lacks.
     const executablePath = process.env.FIREFOX ?? firstOnPath("firefox", "firefox-esr");
-    return firefox.launch({ executablePath, channel: "moz-firefox" });
+    return firefox.launch({ executablePath, channel: "moz-firefox", firefoxUserPrefs });
   }
   const executablePath = process.env.CHROMIUM ?? firstOnPath("chromium", "google-chrome");
   return chromium.launch({ executablePath, args: ["--disable-background-networking"] });
