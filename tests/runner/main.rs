@@ -75,6 +75,8 @@ mod plain_unix;
 #[cfg(unix)]
 mod project;
 #[cfg(target_os = "linux")]
+mod races;
+#[cfg(target_os = "linux")]
 mod recipes;
 #[cfg(unix)]
 mod record;

@@ -220,6 +220,10 @@ impl Pty {
         is_ready(&self.slave, PollFlags::IN)
     }
 
+    pub fn hand_over_input(&self) -> io::Result<()> {
+        hand_over(&self.slave)
+    }
+
     pub fn takes_output(&self) -> io::Result<bool> {
         is_ready(&self.slave, PollFlags::OUT)
     }
@@ -233,8 +237,19 @@ pub fn signal_of(key: SignalKey) -> Signal {
     }
 }
 
-/// On Linux this also has the kernel hand over the bytes that are on their way to `terminal`.
-pub fn is_ready(terminal: &OwnedFd, for_what: PollFlags) -> io::Result<bool> {
+/// Has Linux hand over the bytes that are on their way to `terminal`, and wake whoever waits for
+/// them. It does not hurry those that come behind unread ones.
+pub fn hand_over(terminal: &OwnedFd) -> io::Result<()> {
+    // `poll` waits for the kernel's worker only if there is nothing to read. The worker makes bytes
+    // readable before it wakes their reader, under a lock that this second request takes.
+    if is_ready(terminal, PollFlags::IN)? {
+        // It fails only once the terminal is hung up, when nothing is on its way.
+        let _ = rustix::io::ioctl_fionread(terminal);
+    }
+    Ok(())
+}
+
+fn is_ready(terminal: &OwnedFd, for_what: PollFlags) -> io::Result<bool> {
     let mut terminal = [PollFd::new(terminal, for_what)];
     rustix::io::retry_on_intr(|| poll(&mut terminal, Some(&Timespec::default())))?;
     Ok(terminal[0].revents().contains(for_what))

@@ -1,11 +1,10 @@
 //! Follows a terminal that the program has made. Bytes can be on their way through it while every
 //! thread sleeps, since the kernel hands them over later.
 
-use rustix::event::PollFlags;
 use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer};
 
 use super::proc;
-use crate::harness::os::pty::is_ready;
+use crate::harness::os::pty;
 
 /// Has them handed over now, which wakes whoever waits for them. `None` if that is not allowed.
 pub fn hand_over(process: u32, master: i32) -> Option<()> {
@@ -13,7 +12,7 @@ pub fn hand_over(process: u32, master: i32) -> Option<()> {
     // The input first, since its echo is output.
     let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
     if let Ok(slave) = ioctl_tiocgptpeer(&master, flags) {
-        is_ready(&slave, PollFlags::IN).ok()?;
+        pty::hand_over(&slave).ok()?;
     }
-    is_ready(&master, PollFlags::IN).ok().map(drop)
+    pty::hand_over(&master).ok()
 }

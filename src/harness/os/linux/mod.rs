@@ -67,6 +67,9 @@ struct Sleeper {
     sleeps: u64,
     /// How often it has left a processor, for that or another reason.
     switches: u64,
+    /// How often it has been given a processor, if the kernel counts that. A thread that has run
+    /// shows state `S` before it leaves again, and for as long as it polls for its children.
+    arrivals: Option<u64>,
     heeds_alarm_signal: bool,
 }
 
@@ -107,7 +110,7 @@ impl Probe for ProcProbe {
         }
         let activity = self.activity_of(&sleepers, pty).unwrap_or(Activity::of(State::Unknown));
         // What was read counts only if no thread has run in the meantime.
-        if self.sleepers().as_ref() != Ok(&sleepers) {
+        if activity.state == State::Running || self.sleepers().as_ref() != Ok(&sleepers) {
             return Activity::of(State::Running);
         }
         self.last = Some((sleepers, activity.clone()));
@@ -136,6 +139,9 @@ impl ProcProbe {
                 continue;
             }
             let call = self.files.read(id, "syscall")?;
+            if !proc::shows_sleep(&call) {
+                return Some(Activity::of(State::Running));
+            }
             let has_run = !self.last.as_ref().is_some_and(|(before, _)| before.contains(sleeper));
             let sleep = self.restarts.sleep_of(call, Descriptors::new(id, pty), has_run)?;
             if kind == Kind::JvmThread {
@@ -183,7 +189,7 @@ impl ProcProbe {
             let unreadable =
                 || if proc::is_hidden(id.process) { State::Unknown } else { State::Running };
             let status = self.files.read(id, "status").ok_or_else(unreadable)?;
-            let sleeper = Sleeper::of(id, &status).ok_or(State::Running)?;
+            let sleeper = Sleeper::of(id, &status, &mut self.files).ok_or(State::Running)?;
             if id.is_main() && number_after(&status, "\nThreads:\t") != Some(1) {
                 to_visit.extend(other_threads_of(id.process).ok_or_else(unreadable)?);
             } else if sleeper.kind == Kind::Zombie && top.contains(&id) {
@@ -205,11 +211,7 @@ impl ProcProbe {
         if self.first_children.as_ref() != Some(&children) {
             text_after(&self.files.read(supervisor, "status")?, "\nState:\tS")?;
             // Its status says that it sleeps even while it reaps a child. This file is exact.
-            if self
-                .files
-                .read(supervisor, "syscall")
-                .is_some_and(|call| call.starts_with("running"))
-            {
+            if self.files.read(supervisor, "syscall").is_some_and(|it| !proc::shows_sleep(&it)) {
                 return None;
             }
             self.first_children.get_or_insert_with(|| children.clone());
@@ -220,7 +222,7 @@ impl ProcProbe {
 
 impl Sleeper {
     /// `None` if the thread is awake.
-    fn of(id: ThreadId, status: &str) -> Option<Self> {
+    fn of(id: ThreadId, status: &str, files: &mut ProcFiles) -> Option<Self> {
         let name = text_after(status, "Name:\t")?;
         let is_housekeeper =
             !id.is_main() && HOUSEKEEPERS.iter().any(|start| name.starts_with(start));
@@ -235,7 +237,10 @@ impl Sleeper {
         let sleeps = number_after(status, "\nvoluntary_ctxt_switches:\t")?;
         let switches = sleeps + number_after(status, "\nnonvoluntary_ctxt_switches:\t")?;
         let heeds_alarm_signal = id.is_main() && alarms::heeds_alarm_signal(status);
-        Some(Self { id, kind, sleeps, switches, heeds_alarm_signal })
+        // This is read after the state, so that it counts the run in which the state was set.
+        let statistics = files.read(id, "schedstat").unwrap_or_default();
+        let arrivals = statistics.split_whitespace().nth(2).and_then(|it: &str| it.parse().ok());
+        Some(Self { id, kind, sleeps, switches, arrivals, heeds_alarm_signal })
     }
 }
 

@@ -70,6 +70,11 @@ fn is_our_read(call: &str) -> bool {
     call.split(' ').next().is_some_and(|number| number.parse() == Ok(libc::SYS_pread64))
 }
 
+/// Whether a `syscall` file shows a thread that has left the processor, which state `S` does not.
+pub fn shows_sleep(call: &str) -> bool {
+    !call.starts_with("running")
+}
+
 /// Whether a process is there although its files are not, as with `hidepid` and a setuid program.
 pub fn is_hidden(process: u32) -> bool {
     let error = File::open(format!("/proc/{process}/status")).err();

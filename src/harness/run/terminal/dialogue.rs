@@ -234,8 +234,8 @@ impl<'a> Dialogue<'a> {
 
     /// One look under the clock. `None` unless every thread sleeps, with nothing on its way to it.
     pub fn look_for_rest(&mut self) -> Result<Option<Rest>, Halt> {
-        // Asking for unread input hands it over, and taking output may wake a thread.
-        self.link.pty.has_unread_input()?;
+        // Each of these two may wake a thread.
+        self.link.pty.hand_over_input()?;
         self.link.drain()?;
         let rest = self.link.look_for_rest()?.filter(|rest| !rest.has_ended);
         let has_printed = rest.is_some() && self.link.drain()?;

@@ -50,7 +50,7 @@ impl Sleep {
     ) -> bool {
         match state_of(id, files) {
             Some(b'S') if self.call.is_none() => {
-                self.call = files.read(id, "syscall").filter(|call| !call.starts_with("running"));
+                self.call = files.read(id, "syscall").filter(|call| proc::shows_sleep(call));
                 if self.call.is_none() {
                     return false;
                 }
