@@ -14,8 +14,9 @@ use rustix::process::{
 use crate::harness::os::open_files;
 use crate::harness::support::error::is_shortage;
 
-/// Past this many, some belong to processes that have gone.
-const MOST_KEPT: usize = 192;
+/// After this many files have found no room, those of processes that have gone must make way.
+/// Doing that at once would leave a program of many threads with none kept.
+const MOST_TURNED_AWAY: usize = 2048;
 /// The kernel fills a page if it has that much to say, so a much shorter read is the last.
 const PAGE: usize = 4096;
 
@@ -38,6 +39,7 @@ impl ThreadId {
 #[derive(Default)]
 pub struct ProcFiles {
     kept: HashMap<(ThreadId, &'static str), File>,
+    turned_away: usize,
 }
 
 impl ProcFiles {
@@ -45,11 +47,12 @@ impl ProcFiles {
     pub fn read(&mut self, id: ThreadId, name: &'static str) -> Option<String> {
         let file = self.kept.remove(&(id, name)).or_else(|| open(id, name))?;
         let text = read_from_start(&file)?;
-        if self.kept.len() == MOST_KEPT {
-            self.kept.clear();
-        }
         if (file.as_raw_fd() as usize) < open_files::cache_limit() {
             self.kept.insert((id, name), file);
+        } else if self.turned_away < MOST_TURNED_AWAY {
+            self.turned_away += 1;
+        } else {
+            *self = Self::default();
         }
         Some(text)
     }
