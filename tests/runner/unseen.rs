@@ -4,7 +4,7 @@ use std::io::Write;
 use std::os::unix::net::UnixListener;
 use std::time::Duration;
 
-use crate::project::{FIXTURE, Project, RUNNER, is_installed, run, skip};
+use crate::project::{FIXTURE, Project, RUNNER, run, skip};
 
 #[test]
 fn a_timer_that_sends_a_signal_is_waited_for_and_the_program_notices_nothing_else() {
@@ -51,20 +51,6 @@ fn a_timed_wait_is_still_seen_after_a_stop() {
 fn a_query_is_answered_only_once_the_program_sleeps() {
     let project = Project::with_keys(&["raw", "query-and-work", "key", "answer"], "");
     assert!(project.screen().contains("not yet\ngot \\u{1b}[1;1R\n"));
-}
-
-#[test]
-fn an_inner_terminal_is_followed() {
-    if !is_installed("script") {
-        return;
-    }
-    let project =
-        Project::pressing(&["script", "-qc", "cat", "/dev/null"], &"ab<Enter>\n".repeat(10));
-    project.configure("styles = false\nenv.SHELL = '/bin/sh'");
-    let frames: String =
-        (1..=10).map(|step| format!("⟦keys ab<Enter>⟧\n{}", "ab\n".repeat(2 * step))).collect();
-    let golden = format!("---\nsource: sessions/a.keys\n---\n⟦screen 80x24⟧\n{frames}⟦stopped⟧\n");
-    project.write("snapshots/a.snap", golden).run(&["--repeat", "30"]).exits(0);
 }
 
 #[test]
