@@ -27,6 +27,23 @@ fn the_released_screens_pass_untouched() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn the_released_root_of_edition_2_passes_untouched() {
+    assert_passes_untouched(&Project::released("clock/root"), [28, 0]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_released_tests_as_code_work() {
+    let program = built_example("released-terminal");
+    let project = Project::released("clock/root");
+    let start = || run(&mut project.command_of(program.as_ref(), "program", &[]));
+    start().exits(0).says("all calls work");
+    project.write("fixtures/single.txt", "other\n");
+    start().exits(101).says("other");
+}
+
+#[test]
 fn the_released_calls_for_a_plain_test_work() {
     let program = built_example("released-screens");
     let project = released_screens();
