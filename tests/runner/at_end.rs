@@ -8,7 +8,7 @@ const STOP: &str = "at_end = 'stop'";
 fn a_loop_that_crashes_at_the_end_of_input_is_stopped_at_its_prompt() {
     let Some(python) = python() else { return };
     let script = "while True: print(100 // int(input('n? ')))";
-    let project = Project::executable(&[&python, "-c", script], "5\n");
+    let project = Project::executable(&[&python, "-c", script], "5\n").in_edition_1();
     project
         .run(&[])
         .exits(1)

@@ -51,7 +51,7 @@ fn a_compile_error_is_shown_as_one() {
 
 #[test]
 fn a_panic_is_pointed_out_and_its_golden_is_the_same_on_every_run() {
-    let project = package().with_session("a", "nobody\n");
+    let project = package().in_edition_1().with_session("a", "nobody\n");
     project.run_with("RUST_BACKTRACE", "full", &[]).exits(1).says("the program panicked: no name");
     project.run_with("RUST_BACKTRACE", "1", &["accept"]).exits(0).says("panicked: no name");
     assert!(
@@ -68,7 +68,10 @@ fn a_panic_is_pointed_out_and_its_golden_is_the_same_on_every_run() {
 #[test]
 fn a_quoted_panic_keeps_its_number() {
     let quote = "thread 'main' (77) panicked at a.rs:1:1:";
-    assert_eq!(Project::executable(&["echo", quote], "").screen(), format!("{quote}\n"));
+    assert_eq!(
+        Project::executable(&["echo", quote], "").in_edition_1().screen(),
+        format!("{quote}\n")
+    );
 }
 
 #[test]

@@ -30,7 +30,7 @@ fn build_runs_once_before_any_session_and_its_failure_stops_all() {
 
 /// Sessions that take turns at two builds, which write the same file.
 fn with_two_builds() -> Project {
-    let project = Project::executable(&["cat", "built"], "");
+    let project = Project::executable(&["cat", "built"], "").in_edition_1();
     for (name, flavour) in [("a", "one"), ("b", "two"), ("c", "one"), ("d", "two")] {
         let build = format!("['sh', '-c', 'echo {flavour} | tee built >>log']");
         project.configure(&format!("[session.{name}]\nbuild = {build}"));

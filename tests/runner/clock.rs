@@ -118,7 +118,7 @@ termios.tcsetattr(0, termios.TCSANOW, modes); print(libc.read(0, room, 9))";
     let endless = "keys = select.epoll(); keys.register(0, 1); print(libc.epoll_wait(keys.fileno(), room, 1, -1)); os.read(0, 1)";
     for wait in [with_a_timer, endless] {
         let Some(project) = in_python(&format!("{start}\n{wait}"), "x") else { return };
-        assert_eq!(last_rows(&project), ["ready", "1"], "{wait}");
+        assert_eq!(last_rows(&project.in_edition_1()), ["ready", "1"], "{wait}");
     }
 }
 
@@ -156,7 +156,7 @@ fn a_program_that_spins_gets_on() {
         ),
     ] {
         let Some(project) = in_python(spin, "x") else { return };
-        let screen = project.screen();
+        let screen = project.in_edition_1().screen();
         assert!(screen.lines().any(|row| row.trim_start_matches('x') == expected), "{screen}");
     }
 }

@@ -1,6 +1,6 @@
 //! The settings of the clock, and how a user comes to find it.
 
-use crate::project::Project;
+use crate::project::{PLAIN_UNIX, Project};
 
 #[test]
 fn mistakes_name_the_line_and_the_remedy() {
@@ -48,14 +48,22 @@ fn a_pause_may_be_meant_for_a_session_that_is_not_run() {
 }
 
 #[test]
-fn init_sets_the_clock_or_offers_it() {
-    let [plain, timed] = [Project::empty(), Project::empty()];
-    plain.run(&["init", "--", "date"]).exits(0);
-    assert!(plain.read("sessions/session.toml").contains("\n# clock = true "));
-    plain.run(&["init", "--clock", "--", "date"]).exits(2).says("and clock = true");
-    timed.run(&["init", "--clock", "--", "date"]).exits(0);
-    timed.run(&["init", "--clock", "--", "date"]).exits(0);
+fn init_sets_the_clock_wherever_it_works() {
+    let [timed, plain, elsewhere, insisting] = [(); 4].map(|()| Project::empty());
+    timed.run(&["init", "--", "date"]).exits(0).never_says("warning");
+    timed.run(&["init", "--clock", "--", "date"]).exits(0).says("kept sessions/session.toml");
+    assert!(timed.read("sessions/session.toml").contains("\nedition = 3 "));
     assert_eq!(timed.with_session("a", "").screen(), "Sat Jan  1 00:00:00 UTC 2000\n");
+
+    plain.run(&["init", "--no-clock", "--", "date"]).exits(0).never_says("warning");
+    plain.run(&["init", "--clock", "--", "date"]).exits(2).says("and clock = true");
+    let told = elsewhere.run_with(PLAIN_UNIX, "1", &["init", "--", "date"]).exits(0);
+    told.says("the clock is left off, since").says("needs Linux");
+    for project in [plain, elsewhere] {
+        assert!(project.read("sessions/session.toml").contains("\n# clock = true "));
+    }
+    insisting.run_with(PLAIN_UNIX, "1", &["init", "--clock", "--", "date"]).exits(0);
+    assert!(insisting.read("sessions/session.toml").contains("\nclock = true "));
 }
 
 #[test]

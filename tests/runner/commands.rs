@@ -75,7 +75,7 @@ fn every_command_has_help_with_an_example_and_completions() {
         let (_, example) = own_help.stdout.split_once("Example:").unwrap();
         assert!(example.contains(&format!("session-runner {command}")), "{command}");
         assert_eq!(
-            own_help.stdout.contains("can do harm"),
+            own_help.stdout.contains("Invented input is confined"),
             ["compare", "explore"].contains(&command)
         );
         assert!(help.contains(&format!("\n  {command} ")), "{command}");

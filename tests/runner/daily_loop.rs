@@ -6,7 +6,8 @@ fn greeter(sessions: usize) -> Project {
     let project = Project::shell(
         "read name; echo \"Hello, $name.\"; cat \"$name.txt\" 2>/dev/null; true",
         "a\n",
-    );
+    )
+    .in_edition_1();
     for number in 1..sessions {
         project.write(&format!("sessions/s{number}.in"), format!("s{number}\n"));
     }
@@ -46,7 +47,7 @@ fn paths_open_from_where_the_command_was_typed() {
     project.write("sessions/b.in", b"\xff\xfd");
     from("src", &["b"]).says("\n      ../sessions/b.in").says("show ../sessions/b.in");
     project.configure("oops = 1");
-    from("src", &[]).says("error: ../sessions/session.toml:2");
+    from("src", &[]).says("error: ../sessions/session.toml:3");
 }
 
 #[test]

@@ -3,11 +3,15 @@
 use crate::project::Project;
 
 fn lines(script: &str, typed: &str) -> Project {
-    Project::executable(&["bash", "-c", script], typed).with_config("screen = '40x6'")
+    Project::executable(&["bash", "-c", script], typed)
+        .in_edition_1()
+        .with_config("screen = '40x6'")
 }
 
 fn keys(script: &str, keys: &str) -> Project {
-    Project::pressing(&["bash", "-c", script], keys).with_config("screen = '40x6'\nstyles = false")
+    Project::pressing(&["bash", "-c", script], keys)
+        .in_edition_1()
+        .with_config("screen = '40x6'\nstyles = false")
 }
 
 #[track_caller]
@@ -247,14 +251,14 @@ fn an_edition_is_inherited_and_an_unknown_one_asks_for_an_update() {
         .write("sessions/new/c.keys", "");
     project.run(&["show", "b"]).exits(0).says("⟦screen 40x6⟧");
     project.run(&["show", "c"]).exits(0).says("⟦screen 40x6, edition 2⟧");
-    project.write("sessions/old/session.toml", "a_later_key = 1\nedition = 3");
+    project.write("sessions/old/session.toml", "a_later_key = 1\nedition = 4");
     project
         .run(&[])
         .exits(2)
-        .says("old/session.toml:2: edition 3 is unknown")
+        .says("old/session.toml:2: edition 4 is unknown")
         .says("update session-runner");
     for wrong in ["0", "'2'"] {
         project.write("sessions/old/session.toml", format!("edition = {wrong}"));
-        project.run(&[]).exits(2).says("old/session.toml:1: `edition` must be 1 or 2");
+        project.run(&[]).exits(2).says("old/session.toml:1: `edition` must be 1, 2 or 3");
     }
 }

@@ -1,6 +1,129 @@
-//! What keeps an ordinary program the same for every caller: pagers, hash seeds and a fresh home.
+//! What keeps an ordinary program the same for every caller: its variables, and the placeholders in them.
 
-use crate::project::{Project, python, run};
+use crate::project::{Project, is_installed, python, run};
+
+/// What a shell prints for `words`, when the runner has these variables.
+fn echo(words: &str, settings: &str, variables: &[(&str, &str)]) -> String {
+    let project = Project::shell(&format!("echo {words}"), "").with_config(settings);
+    let mut show = project.command(&["show", "a"]);
+    run(show.envs(variables.iter().copied())).exits(0).stdout.trim_end().to_owned()
+}
+
+#[test]
+fn only_named_variables_pass() {
+    let callers =
+        [("AWS_KEY", "key"), ("DISPLAY", ":1"), ("HOME", "/mine"), ("TZ", "CET"), ("USER", "ann")];
+    let words = "${AWS_KEY--} ${DISPLAY--} $HOME $TZ ${USER--} $LOGNAME $SHELL";
+    for (settings, expected) in [
+        ("", "- - [home] UTC user user /bin/sh"),
+        ("pass_env = ['AWS_*']", "key - [home] UTC user user /bin/sh"),
+        (
+            "pass_env = ['A*Y']\n[session.a]\npass_env = ['DISPLAY']",
+            "key :1 [home] UTC user user /bin/sh",
+        ),
+        ("pass_env = ['*']", "key :1 [home] UTC user user /bin/sh"),
+        ("pass_env = ['HOME', 'TZ']", "- - /mine CET user user /bin/sh"),
+        (
+            "pass_env = ['*']\nenv = { AWS_KEY = false, USER = false }",
+            "- :1 [home] UTC - user /bin/sh",
+        ),
+    ] {
+        assert_eq!(echo(words, settings, &callers), expected, "{settings}");
+    }
+}
+
+#[test]
+fn tools_are_pointed_at_their_real_folders() {
+    let project = Project::shell(
+        "echo $PYTHONUSERBASE $RUSTUP_HOME $GOCACHE $LD_LIBRARY_PATH $COVERAGE_FILE",
+        "",
+    );
+    let mut show = project.command(&["show", "a"]);
+    show.env_clear().envs([
+        ("PATH", "/bin"),
+        ("HOME", "/h"),
+        ("XDG_CACHE_HOME", "/c"),
+        ("RUSTUP_HOME", "/r"),
+    ]);
+    show.envs([("LD_LIBRARY_PATH", "/l"), ("COVERAGE_FILE", "/f")]);
+    assert_eq!(run(&mut show).stdout, "/h/.local /r /c/go-build /l /f\n");
+}
+
+#[test]
+fn a_build_and_a_typed_variable_keep_the_callers_world() {
+    let project = Project::pressing(
+        &["sh", "-c", "cat built; echo ${WORD-unset}; read a; echo ${#a}"],
+        "<env WORD><Enter>",
+    );
+    project.configure("styles = false\nbuild = ['sh', '-c', 'echo $HOME ${#WORD} >built']");
+    let shown = run(project.command(&["show", "a"]).envs([("WORD", "sesame"), ("HOME", "/mine")]));
+    shown.exits(0).says("/mine 6\nunset\n[env WORD]\n6\n");
+}
+
+#[test]
+fn a_git_hook_does_not_lead_a_session_to_the_callers_repository() {
+    if !is_installed("git") {
+        return;
+    }
+    let commit = "git -c user.name=a -c user.email=a@example.com commit -q --allow-empty -m one";
+    let project =
+        Project::shell(&format!("git init -q -b main; {commit}; git rev-list --count HEAD"), "");
+    project.configure("sandbox = true");
+    let mut make = project.command_of("git".as_ref(), "git", &["init", "-q", "mine"]);
+    run(make.env_clear().env("PATH", std::env::var_os("PATH").unwrap())).exits(0);
+    let before = project.contents_of("mine");
+    let mine = project.path("mine/.git");
+    assert_eq!(project.run_with("GIT_DIR", mine.to_str().unwrap(), &["show", "a"]).stdout, "1\n");
+    assert!(project.contents_of("mine") == before);
+}
+
+#[test]
+fn a_failure_before_any_input_is_told_what_the_program_lacks() {
+    let project = Project::shell("echo $0; read a; echo $1", "x\n").accepted();
+    project.configure("args = ['sh', 'later']").run(&[]).exits(1).never_says("pass_env");
+    project
+        .edit("sessions/session.toml", "'sh'", "'first'")
+        .run(&[])
+        .exits(1)
+        .says("`pass_env = [");
+    for script in ["kill -9 $$", "echo no key; exit 1"] {
+        Project::shell(script, "").run(&[]).exits(1).says("`pass_env = [").says("`home = ");
+    }
+    Project::shell("exit 1", "").run(&["record", "b"]).exits(1).says("`pass_env = [");
+    Project::in_memory(&["return:1"], "").run(&[]).exits(1).never_says("pass_env");
+}
+
+#[test]
+fn a_new_golden_that_names_its_caller_is_warned_of() {
+    let warnings_for =
+        |script: &str| Project::shell(script, "").run_with("USER", "ann", &[]).exits(1);
+    warnings_for("echo /home/ann/x").says("the golden has `ann`, which is your user name");
+    warnings_for("pwd").says("which is the root's path");
+    if !rustix::system::uname().nodename().to_bytes().starts_with(b"localhost") {
+        warnings_for("uname -n").says("which is this machine's name");
+    }
+    warnings_for("echo planned $USER ~").never_says("the golden has");
+    let recorded = Project::shell("pwd", "").run(&["record", "b"]);
+    recorded.exits(0).says("which is the root's path");
+}
+
+#[test]
+fn mistakes_in_these_keys_name_their_line() {
+    for (line, cause) in [
+        ("env = { A = true }", "`A` must be text in quotes, or false"),
+        ("pass_env = 'A'", "`pass_env` must be a list"),
+        ("pass_env = ['A=1']", "`pass_env` must be a list of names"),
+        ("home = true", "`home` must be a folder's path"),
+        ("build = ['ls', '{home}']", "`{home}` means nothing in `build`"),
+        ("writable = ['']", "each path in `writable`"),
+    ] {
+        Project::shell("true", "")
+            .with_config(line)
+            .run(&[])
+            .exits(2)
+            .says(&format!("session.toml:2: {cause}"));
+    }
+}
 
 #[test]
 fn no_pager_eats_a_key() {
@@ -39,8 +162,6 @@ fn a_home_in_the_sandbox_is_fresh_and_has_no_inherited_folder() {
         let shown = run(show.env("XDG_CONFIG_HOME", "/mine").env("XDG_DATA_DIRS", "/mine")).stdout;
         assert_eq!(shown, "[sandbox] ,,[sandbox]/cache\n⟦file .lastplayer⟧\nann\n");
     }
-    let inheriting = Project::shell("echo $XDG_CONFIG_HOME", "");
-    assert_eq!(inheriting.run_with("XDG_CONFIG_HOME", "/mine", &["show", "a"]).stdout, "/mine\n");
 }
 
 #[test]

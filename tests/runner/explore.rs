@@ -92,7 +92,8 @@ fn an_unknown_status_is_found_inside_the_sandbox() {
 #[test]
 fn an_interrupted_search_keeps_what_it_found() {
     let script = "echo >>runs; printf 'n? '; read n; [ \"$n\" = 5 ] || echo Not five";
-    let project = Project::executable(&["sh", "-c", script], "5\n");
+    let project =
+        Project::executable(&["sh", "-c", script], "5\n").with_config("writable = ['runs']");
     let mut command =
         project.write("runs", "").command(&["explore", "--runs", "100000000", "--save", "found"]);
     let explorer = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();

@@ -45,7 +45,7 @@ fn a_correct_program_has_no_fault_and_its_new_screen_is_proposed() {
         .exits(0)
         .says("0 faults, 1 session with new screens");
     report
-        .says("invented keys go to the real program")
+        .says("with its `confine`")
         .says("new screen: found/manual-back\n   1 │ `?`\n  then: Manual");
     assert_eq!(project.read("sessions/found/manual-back.keys"), "?\n");
     project.run(&["accept"]).exits(0);
@@ -100,7 +100,8 @@ fn the_mouse_and_a_tiny_window_are_tried_and_the_seed_fixes_the_result() {
 
 #[test]
 fn a_forbidden_key_is_never_sent_even_from_the_corpus() {
-    let project = list_with("").with_config("env.LOG = '{root}/log'");
+    let project = list_with("").with_config("env.LOG = '{root}/log'\nwritable = ['log']");
+    project.write("log", "");
     project.write("sessions/a.keys", "?\nb\nx\n");
     explore(&project, &["--never", "x<Enter>", "--never", "<resize>"]).exits(0);
     let log = project.read("log");

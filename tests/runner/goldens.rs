@@ -37,7 +37,8 @@ fn text_that_looks_like_syntax_is_literal() {
 
 #[test]
 fn odd_bytes_are_kept_and_never_printed_raw() {
-    let project = Project::in_memory(&["byte:ff", "byte:00", "byte:1b", "say:[2J\n"], "");
+    let project =
+        Project::in_memory(&["byte:ff", "byte:00", "byte:1b", "say:[2J\n"], "").in_edition_1();
     project.run(&[]).exits(1).says("⟦ff⟧⟦00⟧⟦1b⟧[2J").never_says("\x1b");
     project.run(&["accept"]).exits(0);
     assert_eq!(
@@ -126,7 +127,7 @@ fn a_golden_that_is_no_ordinary_file_is_refused() {
 
 #[test]
 fn a_longer_header_is_read_and_counted_in_line_numbers() {
-    let project = Project::in_memory(&["say:one\n"], "").accepted();
+    let project = Project::in_memory(&["say:one\n"], "").in_edition_1().accepted();
     project.edit("snapshots/a.snap", "a.in\n", "a.in\nexpression: screen\n").run(&[]).exits(0);
     project.edit("snapshots/a.snap", "one", "two").run(&[]).exits(1).says(" 5 │-two");
 }

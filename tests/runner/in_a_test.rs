@@ -84,8 +84,14 @@ fn lines_and_keys_give_the_golden_text_of_their_files() {
     let words = ["sh", "-c", "printf 'a? '; read a; echo \"got $a\"; read b"];
     let nowhere = Project::empty();
     let runner = Runner::new(Program::command(words)).root(nowhere.path(""));
-    assert_eq!(runner.type_lines("x\n"), Project::executable(&words, "x\n").screen());
-    assert_eq!(runner.press_keys("x<Enter>"), Project::pressing(&words, "x<Enter>").screen());
+    assert_eq!(
+        runner.type_lines("x\n"),
+        Project::executable(&words, "x\n").in_edition_1().screen()
+    );
+    assert_eq!(
+        runner.press_keys("x<Enter>"),
+        Project::pressing(&words, "x<Enter>").in_edition_1().screen()
+    );
     assert!(runner.press_keys("x<Enter>").contains("got x"));
 }
 

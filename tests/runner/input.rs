@@ -124,12 +124,8 @@ fn modern_keys_need_the_programs_wish_and_edition_2() {
         ("^>4;2m", r"^27;2;13~|\x1b|^27;5;105~|a|"),
     ] {
         assert_eq!(reads_of(&listener(setup, keys).in_edition_2()), reads);
-        let released = listener(setup, keys);
-        released
-            .run(&["show", "a"])
-            .exits(0)
-            .says("gets <S-Enter> as <Enter>")
-            .says("`edition = 2`");
+        let released = listener(setup, keys).in_edition_1();
+        released.run(&["show", "a"]).exits(0).says("gets <S-Enter> as <Enter>").says("`upgrade`");
         assert_eq!(released.read("got"), "\r|\x1b|\t|a|");
     }
     for ended in ["", "^>1u^<u", "^>1u^?1049h", "^>4;2m^>4m"] {
@@ -148,7 +144,7 @@ fn modern_keys_need_the_programs_wish_and_edition_2() {
 fn only_edition_2_answers_the_queries_for_modern_keys() {
     let setup = "^>5u^>4;2m^?1015h^?u^?4m^?1015$p^?1007$p";
     assert_eq!(reads_of(&listener(setup, "").in_edition_2()), "^?5u^>4;2m^?1015;1$y^?1007;2$y|");
-    assert_eq!(reads_of(&listener(setup, "")), "^?1015;0$y^?1007;1$y|");
+    assert_eq!(reads_of(&listener(setup, "").in_edition_1()), "^?1015;0$y^?1007;1$y|");
 }
 
 #[test]

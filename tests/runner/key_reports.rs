@@ -7,7 +7,7 @@ fn report_of(project: &Project) -> String {
 }
 
 fn menu() -> Project {
-    Project::with_keys(&["menu"], "# the second\n\n<Down>\n<Enter>\n").accepted()
+    Project::with_keys(&["menu"], "# the second\n\n<Down>\n<Enter>\n").in_edition_1().accepted()
 }
 
 #[test]
@@ -58,7 +58,7 @@ fn compare_uses_them_and_the_generator_passes_them_over() {
 #[test]
 fn a_frame_with_no_change_is_compared_word_by_word() {
     let script = "stty -echo; seq 3; echo $0; read a; printf '\\033[A%s\\n' $1; read a";
-    let project = Project::pressing(&["sh", "-c", script, "same"], "<Enter>\n");
+    let project = Project::pressing(&["sh", "-c", script, "same"], "<Enter>\n").in_edition_1();
     let project = project.with_config("styles = false\nargs = ['same']").accepted();
     project.edit("sessions/session.toml", "['same']", "['other']");
     let report = project.run(&[]).exits(1).never_says("no change");

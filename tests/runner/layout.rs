@@ -167,8 +167,9 @@ fn only_the_golden_spells_its_marks() {
 fn only_os_asks_which_system_this_is() {
     let mut asking = mentioning("harness", r"cfg(!|_attr)?\([^;{]*\b(unix|windows|target_\w+)");
     asking.retain(|path| !path.starts_with("harness/os/"));
-    // Two choose whole modules, and `os` itself is built on the other two.
-    let known = ["mod.rs", "run/mod.rs", "support/error.rs", "support/text_file.rs"];
+    // Two choose whole modules, and `os` itself is built on the others.
+    let known =
+        ["mod.rs", "run/mod.rs", "support/error.rs", "support/folder.rs", "support/text_file.rs"];
     assert_eq!(asking, known.map(|path| format!("harness/{path}")));
 }
 

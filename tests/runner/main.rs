@@ -25,6 +25,10 @@ mod compare;
 #[cfg(unix)]
 mod config;
 #[cfg(target_os = "linux")]
+mod confined_searches;
+#[cfg(target_os = "linux")]
+mod confinement;
+#[cfg(target_os = "linux")]
 mod crowds;
 #[cfg(target_os = "linux")]
 mod daily_loop;
@@ -32,6 +36,8 @@ mod daily_loop;
 mod differences;
 #[cfg(target_os = "linux")]
 mod edition_2;
+#[cfg(target_os = "linux")]
+mod editions;
 #[cfg(target_os = "linux")]
 mod environment;
 #[cfg(target_os = "linux")]
@@ -46,6 +52,8 @@ mod generated_keys;
 mod goldens;
 #[cfg(target_os = "linux")]
 mod hidden_values;
+#[cfg(target_os = "linux")]
+mod home;
 #[cfg(target_os = "linux")]
 mod in_a_test;
 #[cfg(target_os = "linux")]

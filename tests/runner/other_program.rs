@@ -5,7 +5,7 @@ use crate::project::{MAZE, Project, Run, golden, run};
 const OURS: &str = r#"printf 'Name: '; read name; echo "Hello, $name."; echo; echo Total: 12"#;
 
 fn greeter() -> Project {
-    Project::shell(OURS, "bob\n").accepted()
+    Project::shell(OURS, "bob\n").in_edition_1().accepted()
 }
 
 #[test]

@@ -24,7 +24,7 @@ fn a_program_that_is_slow_to_start_is_not_typed_at_before_it_asks() {
 
 #[test]
 fn keys_give_the_same_frames_and_say_that_they_guessed() {
-    let project = Project::with_keys(&["menu"], "<Down*2>\n<Enter>\n");
+    let project = Project::with_keys(&["menu"], "<Down*2>\n<Enter>\n").in_edition_1();
     assert_eq!(show(&project).says("a guess").stdout, project.screen());
 }
 

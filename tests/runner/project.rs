@@ -209,7 +209,13 @@ impl Project {
         self
     }
 
+    pub fn in_edition_1(self) -> Self {
+        self.with_config("edition = 1")
+    }
+
     pub fn in_edition_2(self) -> Self {
+        let settings = self.read("sessions/session.toml");
+        self.write("sessions/session.toml", settings.replacen("\nedition = 1\n", "\n", 1));
         self.with_config("edition = 2")
     }
 

@@ -100,7 +100,7 @@ fn a_sandbox_with_read_only_folders_is_removed() {
 #[test]
 fn the_name_of_a_sandbox_is_the_same_on_every_run() {
     let script = "basename $PWD | tr a-z A-Z; cd ..; pwd";
-    let project = Project::shell(script, "").with_config("sandbox = true");
+    let project = Project::shell(script, "").in_edition_1().with_config("sandbox = true");
     let temporary = std::env::temp_dir().canonicalize().unwrap();
     assert_eq!(project.screen(), format!("SANDBOX-OF-SESSION\n{}\n", temporary.display()));
 }
@@ -136,7 +136,7 @@ fn shared_files_are_copied_in_before_the_sessions_own() {
         .edit("sessions/session.toml", "fixtures/d", "/")
         .run(&[])
         .exits(1)
-        .says("holds the sandbox itself");
+        .says("holds the very folder");
     project
         .edit("sessions/session.toml", "true", "false")
         .run(&[])

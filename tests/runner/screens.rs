@@ -24,7 +24,10 @@ fn the_golden_is_what_a_person_saw_in_memory_and_on_a_terminal() {
         (&["ask", "say:> ", "ask", "say:\n", "return:3"], "x\n> ⟦end of input⟧\n⟦exit 3⟧\n"),
     ];
     for (acts, golden) in table {
-        for project in [Project::in_memory(acts, "x\n"), Project::on_terminal(acts, "x\n")] {
+        for project in [
+            Project::in_memory(acts, "x\n").in_edition_1(),
+            Project::on_terminal(acts, "x\n").in_edition_1(),
+        ] {
             assert_eq!(project.with_config(SCREEN).screen(), golden, "{acts:?}");
         }
     }
@@ -45,12 +48,13 @@ fn the_terminal_is_a_persons_and_false_undoes_that() {
     project.configure("styles = true");
     assert!(shown().starts_with("9 50\nxterm-256color unset unset\n"));
     project.configure("[session.a]\nscreen = false\nstyles = false");
-    assert_eq!(shown(), "24 30000\ndumb 1 outer\n");
+    assert_eq!(shown(), "24 30000\ndumb 1 unset\n");
 }
 
 #[test]
 fn control_keys_act_as_they_do_for_a_person() {
-    let shown = |script, typed| Project::shell(script, typed).with_config(SCREEN).screen();
+    let shown =
+        |script, typed| Project::shell(script, typed).in_edition_1().with_config(SCREEN).screen();
     assert_eq!(shown("read a; echo got $a", "ab\x7fc\n"), "ac\ngot ac\n");
     assert_eq!(
         shown("cat; echo next; read b; echo got $b", "a\n\x04\nb\n"),
@@ -61,7 +65,8 @@ fn control_keys_act_as_they_do_for_a_person() {
 
 #[test]
 fn a_query_is_answered() {
-    let project = Project::on_terminal(&["raw", "say:\nab\x1b[6n", "key", "answer"], "");
+    let project =
+        Project::on_terminal(&["raw", "say:\nab\x1b[6n", "key", "answer"], "").in_edition_1();
     assert!(project.with_config(SCREEN).screen().ends_with("abgot \\u{1b}[2;3R\n"));
 }
 

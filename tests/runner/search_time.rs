@@ -74,8 +74,9 @@ fn a_short_yes_and_an_awkward_amount_are_soon_tried() {
 #[test]
 fn a_huge_number_hangs_a_program_only_once() {
     let hangs = "case $line in *[!0-9]*) ;; ?????*) echo >>hangs; exec sleep 999;; esac; echo ok";
-    let project = Project::shell(&asking("n? ", hangs), "4\n").with_config("timeout = 3");
-    let compared = project.run(&[
+    let project = Project::shell(&asking("n? ", hangs), "4\n")
+        .with_config("timeout = 3\nwritable = ['hangs']");
+    let compared = project.write("hangs", "").run(&[
         "compare",
         "--generate=30",
         "--jobs=1",

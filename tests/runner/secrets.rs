@@ -8,7 +8,7 @@ const MASKED: &str = "stty -echo -icanon; while [ -n \"$(head -c1)\" ]; do print
 const UNSHOWN: &str = "stty -echo -icanon; while [ -n \"$(head -c1)\" ]; do :; done";
 
 fn login(asking: &str, keys: &str) -> Project {
-    let project = Project::pressing(&["sh", "login.sh"], keys);
+    let project = Project::pressing(&["sh", "login.sh"], keys).in_edition_1();
     project
         .write("login.sh", format!("printf 'Name: '; read n; printf 'Word: '; {asking}; echo in"));
     project

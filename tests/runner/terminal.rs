@@ -79,6 +79,7 @@ fn a_password_stays_off_the_screen_and_out_of_the_report() {
         &["say:Password: ", "sleep:50", "echo-off", "ask", "length"],
         "secret\n",
     )
+    .in_edition_1()
     .accepted();
     assert_eq!(project.screen(), "Password: got 6 bytes\n");
     project
@@ -303,9 +304,9 @@ fn only_the_descriptors_that_the_runner_inherited_are_passed_on() {
 }
 
 #[test]
-fn the_environment_is_inherited_pinned_and_added_to() {
+fn the_environment_is_pinned_and_added_to() {
     let project = Project::shell(
-        "echo $TERM $LANG $TZ $NO_COLOR ${LC_ALL-none} ${COLUMNS-none} $MINE $SEED",
+        "echo $TERM $LANG $TZ $NO_COLOR ${LC_ALL-none} ${COLUMNS-none} ${MINE-none} $SEED",
         "",
     );
     let mut command = project.configure("env = { SEED = '1', TZ = 'CET' }").command(&["show", "a"]);
@@ -316,5 +317,5 @@ fn the_environment_is_inherited_pinned_and_added_to() {
         ("COLUMNS", "9"),
         ("MINE", "kept"),
     ]);
-    assert_eq!(run(&mut command).stdout, "dumb C.UTF-8 CET 1 none none kept 1\n");
+    assert_eq!(run(&mut command).stdout, "dumb C.UTF-8 CET 1 none none none 1\n");
 }

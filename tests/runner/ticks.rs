@@ -6,16 +6,16 @@ const KEYS: &str = "<Down*2>\nx\n<Enter>\n";
 
 #[test]
 fn ticks_and_chained_timers_give_the_frames_of_a_blocking_read() {
-    let blocking = Project::with_keys(&["menu"], KEYS).screen();
+    let blocking = Project::with_keys(&["menu"], KEYS).in_edition_1().screen();
     let table: [&[&str]; 3] = [&["menu:tick"], &["tick", "menu"], &["menu:chained"]];
     for acts in table {
-        assert_eq!(Project::with_keys(acts, KEYS).screen(), blocking, "{acts:?}");
+        assert_eq!(Project::with_keys(acts, KEYS).in_edition_1().screen(), blocking, "{acts:?}");
     }
 }
 
 #[test]
 fn a_clock_is_broken_until_it_is_filtered() {
-    let project = Project::with_keys(&["menu:clock"], KEYS);
+    let project = Project::with_keys(&["menu:clock"], KEYS).in_edition_1();
     project
         .run(&["--timeout", "1"])
         .exits(1)
@@ -29,7 +29,7 @@ fn a_clock_is_broken_until_it_is_filtered() {
 
 #[test]
 fn a_wait_sees_a_delay_that_is_hidden_among_ticks() {
-    let project = Project::with_keys(&["menu:hidden-delay"], "<wait \"Saved\">\n");
+    let project = Project::with_keys(&["menu:hidden-delay"], "<wait \"Saved\">\n").in_edition_1();
     assert!(project.screen().ends_with("blue\nSaved\n⟦row 2: reverse \"red\"⟧\n⟦stopped⟧\n"));
 }
 
@@ -54,20 +54,25 @@ fn work_behind_a_tick_gives_the_finished_frame_and_a_warning() {
     for (manner, keys, text) in
         [("menu:spinner", "w\n<Enter>", "done"), ("menu:hidden-delay", "", "Saved")]
     {
-        let shown = Project::with_keys(&[manner], keys).run(&["show", "a"]).exits(0);
+        let shown = Project::with_keys(&[manner], keys).in_edition_1().run(&["show", "a"]).exits(0);
         shown.says(&format!("blue\n{text}\n")).never_says("working 0").says("behind a tick");
     }
 }
 
 #[test]
 fn a_wait_makes_such_a_frame_exact() {
-    let project = Project::with_keys(&["menu:spinner"], "w<wait \"done\">\n<Enter>");
+    let project = Project::with_keys(&["menu:spinner"], "w<wait \"done\">\n<Enter>").in_edition_1();
     assert!(project.screen().contains("blue\ndone\n"));
 }
 
 #[test]
 fn what_a_worker_has_done_is_drawn_before_the_frame() {
-    assert!(Project::with_keys(&["menu:worker"], "w\n<Enter>").screen().contains("blue\ndone\n"));
+    assert!(
+        Project::with_keys(&["menu:worker"], "w\n<Enter>")
+            .in_edition_1()
+            .screen()
+            .contains("blue\ndone\n")
+    );
 }
 
 #[test]
@@ -83,10 +88,11 @@ fn a_wait_that_the_program_does_not_live_to_see_is_broken() {
         "<Enter>\n<wait \"Saved\">",
         "<Enter><wait \"red\"><wait \"Saved\">",
     ] {
-        let project = Project::with_keys(&["menu"], keys);
+        let project = Project::with_keys(&["menu"], keys).in_edition_1();
         project.run_with("INSTA_UPDATE", "always", &[]).exits(1).says("did not show `Saved`");
     }
-    let shown = Project::with_keys(&["menu"], "<Enter>x<wait \"Colour: red\">").screen();
+    let shown =
+        Project::with_keys(&["menu"], "<Enter>x<wait \"Colour: red\">").in_edition_1().screen();
     assert!(shown.contains("\nColour: red\n"));
 }
 

@@ -49,7 +49,8 @@ fn a_timed_wait_is_still_seen_after_a_stop() {
 
 #[test]
 fn a_query_is_answered_only_once_the_program_sleeps() {
-    let project = Project::with_keys(&["raw", "query-and-work", "key", "answer"], "");
+    let project =
+        Project::with_keys(&["raw", "query-and-work", "key", "answer"], "").in_edition_1();
     assert!(project.screen().contains("not yet\ngot \\u{1b}[1;1R\n"));
 }
 

@@ -19,7 +19,7 @@ fn stored(project: &Project) -> BTreeMap<PathBuf, Vec<u8>> {
 fn scripts(all: &[(&str, &str)], settings: &str) -> Project {
     let project = Project::empty();
     project.configure(&format!(
-        "# Mine.\ncommand = ['bash', '-c', 'read -r line; eval \"$line\"']  # a shell\n{settings}"
+        "# Mine.\ncommand = ['bash', '-c', 'read -r line; eval \"$line\"']  # a shell\nedition = 1\n{settings}"
     ));
     for (name, script) in all {
         project.write(
@@ -31,8 +31,10 @@ fn scripts(all: &[(&str, &str)], settings: &str) -> Project {
 }
 
 #[test]
-fn both_releases_keep_passing() {
-    for (folder, passed) in [("root", "52 passed"), ("screens/root", "35 passed")] {
+fn all_releases_keep_passing() {
+    for (folder, passed) in
+        [("root", "52 passed"), ("screens/root", "35 passed"), ("clock/root", "28 passed")]
+    {
         let project = Project::released(folder);
         assert_message(
             &format!("upgrade_of_{}", folder.replace('/', "_")),
@@ -106,7 +108,7 @@ fn a_folder_that_cannot_move_stays_and_is_named() {
     let moved = || {
         all.map(|(name, _)| {
             name != "skips/e"
-                && project.read(&format!("snapshots/{name}.snap")).contains("edition 2")
+                && project.read(&format!("snapshots/{name}.snap")).contains("edition 3")
         })
     };
     assert_eq!(moved(), [true, false, true, true, false, false]);
@@ -150,7 +152,7 @@ fn it_finishes_from_any_mixture_of_old_and_new_files() {
 
 #[test]
 fn it_survives_a_kill_among_its_writes() {
-    let project = Project::in_memory(&["ask"], "").with_config("screen = '20x4'");
+    let project = Project::in_memory(&["ask"], "").in_edition_1().with_config("screen = '20x4'");
     (0..300).for_each(|number| _ = project.write(&format!("sessions/{number:03}.in"), "\n"));
     let project = project.accepted();
     let first = project.read("snapshots/000.snap");

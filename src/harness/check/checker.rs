@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::leniency::Leniency;
 use super::write::{self, Written};
-use super::{Outcome, judge};
+use super::{Outcome, judge, portability};
 use crate::harness::corpus::config::Settings;
 use crate::harness::corpus::{Root, Script, Session, names};
 use crate::harness::golden::Golden;
@@ -208,7 +208,7 @@ impl Checker {
         checked.written =
             write::store_run(&self.root, session, self.update, &checked.outcome, &stored, &fresh);
         if checked.outcome.is_change() {
-            checked.warnings = run.warnings_as_golden();
+            checked.warnings = portability::warnings_as_golden(run, &self.root);
             if matches!(checked.written, Written::Golden) {
                 checked.outcome = Outcome::Updated;
             }

@@ -78,7 +78,8 @@ fn against_stored(
         mismatch(Old { golden: old, numbering, run: None }, run, fresh, new, leniency);
     let other_edition = stored.golden.edition().filter(|edition| *edition != run.edition);
     mismatch.oddity = conflict_markers(stored, fresh)
-        .or(other_edition.map(Oddity::OtherEdition))
+        .or(other_edition
+            .map(|of_golden| Oddity::OtherEdition { of_golden, of_session: run.edition }))
         .or(mismatch.oddity);
     Some(mismatch)
 }
@@ -120,7 +121,14 @@ pub fn unfitness(run: &Rendering) -> Option<Breakdown> {
 /// The moment after so many lines or steps.
 pub fn spot(run: &Rendering, typed: usize, input_had_ended: bool) -> Spot {
     let time = run.actions.times.get(typed).copied().filter(|_| !input_had_ended);
-    Spot { form: run.form, after: typed_line(run, typed), input_had_ended, time }
+    Spot {
+        form: run.form,
+        after: typed_line(run, typed),
+        input_had_ended,
+        time,
+        is_at_start: typed == 0 && run.timing.is_some(),
+        denial: run.denial.clone().map(Box::new),
+    }
 }
 
 /// How the screen stood at the end of a run.

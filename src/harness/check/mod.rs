@@ -4,6 +4,7 @@ mod checker;
 pub mod judge;
 pub mod leniency;
 mod outcome;
+pub mod portability;
 mod restyle;
 pub mod secrets;
 mod spaceless_notes;

@@ -45,8 +45,10 @@ pub enum Oddity {
     ConflictMarkers {
         line: usize,
     },
-    /// The golden was written in this one, and the session has another.
-    OtherEdition(Edition),
+    OtherEdition {
+        of_golden: Edition,
+        of_session: Edition,
+    },
 }
 
 /// How a run ended that can never become a golden.
@@ -79,6 +81,10 @@ pub struct Spot {
     pub input_had_ended: bool,
     /// The program's own, under the clock.
     pub time: Option<Duration>,
+    /// Whether an executable has got nothing yet but its surroundings.
+    pub is_at_start: bool,
+    /// What the confinement did not let the program do in this run.
+    pub denial: Option<Box<Error>>,
 }
 
 /// The texts are short and safe to print.

@@ -35,7 +35,7 @@ impl Secrets {
                     continue;
                 }
                 let mut shown = heading_without_secret(&run.actions, index);
-                if run.edition.is_first() || shown == heading {
+                if !run.edition.rules().hides_secrets || shown == heading {
                     // With the line of the session's file, so that two hidden steps still differ.
                     shown =
                         Mark::keys(&format!("(hidden, line {})", run.actions.line_number(index)));

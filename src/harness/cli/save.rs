@@ -43,14 +43,17 @@ pub fn found_session(
     lines: &str,
 ) -> Result<(Session, Vec<String>)> {
     let root = config.root().clone();
-    let session = Session {
+    let mut session = Session {
         name: name.to_owned(),
         extension: if base.is_keys() { names::KEYS_EXTENSION } else { names::USUAL_EXTENSION },
         settings: base.settings.clone(),
     };
     let (folder, own_name) = names::split_folder(name);
     let config_file = Root::config_file(folder);
-    let keys = edit::keys_needed(&*config.unchecked_settings_of(name)?, &base.settings)?;
+    let inherited = config.unchecked_settings_of(name)?;
+    let keys = edit::keys_needed(&inherited, &base.settings)?;
+    let records_edition = inherited.records_edition && !keys.contains_key("edition");
+    session = session.with(|settings| settings.records_edition = records_edition);
     // Made ready first, so that no session is saved whose settings cannot be.
     let mut new_config = None;
     if !keys.is_empty() {
@@ -69,9 +72,13 @@ pub fn found_session(
     }
     if let Some(new_config) = new_config {
         new_config.replace()?;
-        notes.push(match keys.keys().map(String::as_str).collect::<Vec<&str>>()[..] {
-            [key @ ("at_end" | "edition")] => format!("  with its `{key}`, in {config_file}"),
-            _ => format!("  with the settings of {}, in {config_file}", base.name),
+        let is_of_the_search =
+            |key: &String| ["at_end", "confine", "edition"].contains(&key.as_str());
+        notes.push(if keys.keys().all(is_of_the_search) {
+            let names: Vec<String> = keys.keys().map(|key| format!("`{key}`")).collect();
+            format!("  with its {}, in {config_file}", names.join(" and "))
+        } else {
+            format!("  with the settings of {}, in {config_file}", base.name)
         });
     }
     Ok((session, notes))

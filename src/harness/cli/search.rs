@@ -7,23 +7,21 @@ use super::selection::Selection;
 use crate::harness::corpus::config::Config;
 use crate::harness::corpus::{Session, discover, names};
 use crate::harness::explore::budget::Budget;
+use crate::harness::explore::confining::Confining;
 use crate::harness::explore::keys::Forbidden;
 use crate::harness::explore::trials::{KeySearch, TrialRunner};
+use crate::harness::os::confinement::Confinement;
 use crate::harness::report::{Console, SearchProgress};
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::span;
 use crate::harness::support::wording::count;
-
-const OF_HARM: &str = "invented keys go to the real program, and can do whatever it can, such as \
-    delete files or run commands. A sandbox confines nothing. Name what must not be pressed with \
-    --never, like --never 'd<F8><mouse>'";
 
 #[derive(clap::Args)]
 pub struct SearchOptions {
     /// The same seed generates the same sessions
     #[arg(long, value_name = "S", default_value_t = 0)]
     pub seed: u64,
-    /// Generate keys, clicks and pastes in the place of lines. They can do whatever the program can
+    /// Generate keys, clicks and pastes in the place of lines
     #[arg(long)]
     pub keys: bool,
     /// Keys that are never generated, as in a .keys file; <mouse>, <paste> and <resize> stand for all of their kind
@@ -32,6 +30,9 @@ pub struct SearchOptions {
     /// End after this time, such as 90s or 5m, with the shrinking included
     #[arg(long, value_name = "TIME", value_parser = time)]
     pub time: Option<Duration>,
+    /// Let invented input change your files, signal your processes and reach servers
+    #[arg(long)]
+    unconfined: bool,
 }
 
 impl SearchOptions {
@@ -52,14 +53,9 @@ impl SearchOptions {
         Ok(sessions)
     }
 
-    /// With `--keys`, says what can happen. If no session of `chosen` has keys, their settings are
+    /// With `--keys`, what to search from. If no session of `chosen` has keys, their settings are
     /// used, or else those of the top folder.
-    pub fn key_search(
-        &self,
-        console: &Console,
-        config: &mut Config,
-        chosen: &[Session],
-    ) -> Result<Option<KeySearch>> {
+    pub fn key_search(&self, config: &mut Config, chosen: &[Session]) -> Result<Option<KeySearch>> {
         if !self.keys {
             return Ok(None);
         }
@@ -68,6 +64,7 @@ impl SearchOptions {
         if chosen.is_empty() {
             let name = Session::NAME_WITHOUT_A_FILE;
             let settings = config.settings_without_a_file(name)?.0;
+            let settings = config.with_edition(settings, name)?;
             stand_ins.push(Session {
                 name: name.into(),
                 extension: names::KEYS_EXTENSION,
@@ -82,7 +79,6 @@ impl SearchOptions {
                 "set `command` or `bin` in session.toml",
             ));
         }
-        console.warn(OF_HARM);
         Ok(Some(KeySearch { forbidden, stand_ins }))
     }
 
@@ -96,6 +92,7 @@ impl SearchOptions {
         runs: usize,
         doing: &'static str,
     ) -> Result<(TrialRunner, SearchProgress)> {
+        let confining = self.confining(runs)?;
         let all = || corpus.iter().chain(keys.iter().flat_map(|keys| &keys.stand_ins));
         let engine = app.engine(config.root(), all())?;
         if let Some(first) = all().next().filter(|_| self.time.is_some()) {
@@ -103,10 +100,33 @@ impl SearchOptions {
         }
         let total = corpus.len().checked_add(runs).filter(|total| *total < usize::MAX);
         let progress = SearchProgress::start(total, doing, self.time);
-        let mut runner =
-            TrialRunner::new(engine, corpus, self.seed, Budget::starting_now(self.time), keys);
+        let mut runner = TrialRunner::new(
+            engine,
+            corpus,
+            self.seed,
+            Budget::starting_now(self.time),
+            keys,
+            confining,
+        );
         runner.progress = progress.bar.clone();
         Ok((runner, progress))
+    }
+
+    /// Fails if input is to be generated, and cannot be confined.
+    fn confining(&self, runs: usize) -> Result<Confining> {
+        if self.unconfined {
+            return Ok(Confining::Nothing);
+        }
+        if runs == 0 {
+            return Ok(Confining::Shrinking);
+        }
+        Confinement::check_possible().map(|()| Confining::All).map_err(|Error { cause, remedy }| {
+            let or_else = "if no input can make the program do harm, add --unconfined";
+            Error::new(
+                format_args!("invented input must be confined, but {cause}"),
+                format_args!("{remedy}; or {or_else}"),
+            )
+        })
     }
 }
 
@@ -124,6 +144,9 @@ pub fn say_what_is_passed_over(console: &Console, sessions: &[Session]) {
 /// `command` is the one to run again.
 pub fn warn_of_limits(console: &Console, runner: &TrialRunner, gave_up: bool, command: &str) {
     console.warn_of(&runner.warnings);
+    if let Some(Error { cause, remedy }) = &runner.denial {
+        console.warn(&format!("the confinement did not let the program {cause}, so the search may have missed what follows. To allow it: {remedy}"));
+    }
     if gave_up {
         console.warn(&format!(
             "stopped early, since so many sessions ran into a limit; mend that and {command} again"

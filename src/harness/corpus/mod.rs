@@ -2,6 +2,7 @@
 
 pub mod config;
 pub mod discover;
+pub mod header;
 pub mod keys_file;
 pub mod names;
 mod other_program;

@@ -157,7 +157,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn value_of(&self, name: &str) -> Result<String> {
-        let set_here = self.settings.variable(name).map(|variable| variable.value.clone());
+        let set_here = self.settings.value_of(name).map(str::to_owned);
         let value = set_here.or_else(|| std::env::var(name).ok());
         let (cause, remedy) = match value {
             None => ("is not set", "set it in the environment that runs the tests"),
@@ -179,10 +179,12 @@ impl<'a> Resolver<'a> {
                 "a wait for a time needs `clock`, since real time is never exact",
                 r#"set `clock = true` in session.toml, or write <wait "text">"#,
             )),
-            Stroke::Press(key) if self.settings.edition.is_first() && !key.can_be_sent_plain() => {
+            Stroke::Press(key)
+                if !self.settings.edition.rules().has_modern_keys && !key.can_be_sent_plain() =>
+            {
                 Err(Error::new(
                     format_args!("a terminal has no code for <{key}>"),
-                    r"use C- with a letter, a named key, or one of @ [ \ ] ^ _ / ?. For a program that asks for more keys, set `edition = 2`",
+                    r"use C- with a letter, a named key, or one of @ [ \ ] ^ _ / ?. For a program that asks for more keys, run `upgrade`",
                 ))
             }
             _ => Ok(()),

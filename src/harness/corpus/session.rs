@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use super::config::Settings;
-use super::{GoldenKind, Resolver, Root, Script, keys_file, names};
+use super::{GoldenKind, Resolver, Root, Script, header, keys_file, names};
 use crate::harness::screen::Size;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::transcript::KeySteps;
@@ -58,6 +58,11 @@ impl Session {
     /// Its accepted golden, relative to the root.
     pub fn golden_file(&self) -> String {
         Root::golden_file(&self.name, GoldenKind::Accepted)
+    }
+
+    pub fn golden_header(&self) -> String {
+        let Settings { edition, records_edition, .. } = *self.settings;
+        header::written(&self.source(), records_edition.then_some(edition))
     }
 
     pub fn is_skipped(&self) -> bool {

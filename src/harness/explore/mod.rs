@@ -5,6 +5,7 @@
 
 pub mod budget;
 pub mod compare;
+pub mod confining;
 pub mod coverage;
 mod generate;
 pub mod keys;

@@ -9,6 +9,7 @@ use fastrand::Rng;
 use indicatif::ProgressBar;
 
 use super::budget::Budget;
+use super::confining::{self, Confining, NewlyConfined};
 use super::generate::{Generator, Model, Source};
 use super::keys::{Atlas, Forbidden, Walk, Walker};
 use super::reading::Exchange;
@@ -44,6 +45,10 @@ pub struct TrialRunner {
     pub warnings: BTreeSet<Warning>,
     pub budget: Budget,
     pub progress: ProgressBar,
+    pub confining: Confining,
+    /// The first thing that the confinement did not let the program do.
+    pub denial: Option<Error>,
+    newly_confined: NewlyConfined,
     /// Set if steps of keys are generated, and not lines.
     keys: Option<KeySearch>,
     corpus_run: usize,
@@ -71,11 +76,17 @@ struct Base {
 impl TrialRunner {
     pub fn new(
         engine: Engine,
-        corpus: Vec<Session>,
+        mut corpus: Vec<Session>,
         seed: u64,
         budget: Budget,
-        keys: Option<KeySearch>,
+        mut keys: Option<KeySearch>,
+        confining: Confining,
     ) -> Self {
+        let mut newly_confined = NewlyConfined::default();
+        if confining == Confining::All {
+            let stand_ins = keys.iter_mut().flat_map(|keys| &mut keys.stand_ins);
+            corpus.iter_mut().chain(stand_ins).for_each(|session| newly_confined.add(session));
+        }
         Self {
             engine,
             corpus,
@@ -83,6 +94,9 @@ impl TrialRunner {
             warnings: BTreeSet::new(),
             budget,
             progress: ProgressBar::hidden(),
+            confining,
+            denial: None,
+            newly_confined,
             keys,
             corpus_run: 0,
             bases: Vec::new(),
@@ -113,10 +127,12 @@ impl TrialRunner {
     }
 
     /// The session that a trial runs like, with its own way to end and its own timeout.
+    /// What was run confined stays so.
     pub fn original_of(&self, session: &Session) -> Session {
         let is_it =
             |known: &&Session| known.name == session.name && known.extension == session.extension;
-        self.sessions().find(is_it).unwrap_or(session).clone()
+        let original = self.sessions().find(is_it).unwrap_or(session);
+        if session.settings.is_confined { confining::confined(original) } else { original.clone() }
     }
 
     /// The same session with a short timeout, for a run that may well hang.
@@ -162,6 +178,7 @@ impl TrialRunner {
         self.corpus_run += jobs.len();
         let mut trials = self.run_whole_round(jobs)?;
         for trial in &mut trials {
+            self.newly_confined.check(&self.engine, trial)?;
             self.warnings.extend(trial.run.warnings.iter().cloned());
             if !trial.session.is_keys() {
                 trial.exchanges = Arc::make_mut(&mut self.model).learn(&trial.run, Source::Corpus);
@@ -288,6 +305,9 @@ impl TrialRunner {
         else {
             return Ok(());
         };
+        if let Some(denial) = &run.denial {
+            return Err(confining::explained("the program cannot start", denial));
+        }
         let error = match (run.broken(), &run.trace) {
             (Some(broken), _) => broken.explain(),
             (None, Some(message)) => Broken::Crashed(message.clone()).explain(),
@@ -302,6 +322,7 @@ impl TrialRunner {
         if self.keys.is_none() {
             self.quickest = Some(self.quickest.map_or(*took, |quickest| quickest.min(*took)));
         }
+        self.denial = self.denial.take().or_else(|| run.denial.clone());
         // Of a run's warnings, only this one matters where the session is not the user's own.
         if self.warnings.is_empty() {
             self.warnings.extend(run.warnings.iter().find(|warning| warning.is_guess()).cloned());

@@ -73,14 +73,12 @@ impl Golden {
         })
     }
 
-    /// `None` if its marks could be those of either edition.
+    /// `None` if its marks do not tell.
     pub fn edition(&self) -> Option<Edition> {
         let is_of_first =
             |(_, mark): &(usize, Mark)| matches!(mark, Mark::Screen(_) | Mark::Redrawn(None));
-        if self.is_short() {
-            return Some(Edition::Second);
-        }
-        self.marks().iter().any(is_of_first).then_some(Edition::First)
+        self.edition_in_first_line()
+            .or_else(|| self.marks().iter().any(is_of_first).then_some(Edition::First))
     }
 
     /// The place of the heading of each step.

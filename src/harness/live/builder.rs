@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::dialogue::Dialogue;
 use super::terminal::Terminal;
 use crate::harness::corpus::config::Config;
-use crate::harness::corpus::config::keys::{Clock, FilterKeys, Keys, Screen, Seconds, unplaced};
+use crate::harness::corpus::config::keys::{FilterKeys, Keys, Seconds, TextOrFlag, unplaced};
 use crate::harness::corpus::{Root, Session, names};
 use crate::harness::support::edition::Edition;
 use crate::harness::support::error::Result;
@@ -47,6 +47,11 @@ impl TerminalBuilder {
         self
     }
 
+    /// Chooses the rules of another edition than 2. Edition 3 tells the program of true colour.
+    pub fn edition(self, number: u64) -> Self {
+        self.with(|keys| keys.edition = Some(number))
+    }
+
     /// Adds arguments for the program.
     pub fn args(self, args: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         self.with(|keys| keys.args.get_or_insert_default().extend(owned(args)))
@@ -54,24 +59,47 @@ impl TerminalBuilder {
 
     /// The size of the window, which is otherwise 80 by 24.
     pub fn size(self, columns: u16, rows: u16) -> Self {
-        self.with(|keys| keys.screen = Some(Screen::Size(format!("{columns}x{rows}"))))
+        self.with(|keys| keys.screen = Some(TextOrFlag::Text(format!("{columns}x{rows}"))))
     }
 
-    /// Sets a variable. `{sandbox}` in its value is the sandbox's path.
+    /// Sets a variable. `{home}` and `{sandbox}` in its value are those folders' paths.
     pub fn env(self, name: &str, value: &str) -> Self {
-        self.with(|keys| {
-            _ = keys.env.get_or_insert_default().insert(unplaced(name.into()), value.into())
-        })
+        self.with_variable(name, Some(value))
+    }
+
+    /// Unsets a variable that the program would otherwise get.
+    pub fn env_remove(self, name: &str) -> Self {
+        self.with_variable(name, None)
+    }
+
+    /// Passes on more of the test's own variables, such as `["AWS_*", "DISPLAY"]`.
+    pub fn pass_env(self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        self.with(|keys| keys.pass_env.get_or_insert_default().extend(owned(names)))
+    }
+
+    /// Starts the program's home, which [`Terminal::home`] names, as a copy of this folder.
+    pub fn home(self, folder: &str) -> Self {
+        self.with(|keys| keys.home = Some(TextOrFlag::Text(folder.into())))
+    }
+
+    /// Keeps the program from the files, processes and servers outside its run. Needs Linux.
+    pub fn confine(self) -> Self {
+        self.with(|keys| keys.confine = Some(true))
+    }
+
+    /// Confines the program, and lets it change this file, or all that is in this folder.
+    pub fn writable(self, path: &str) -> Self {
+        self.confine().with(|keys| keys.writable.get_or_insert_default().push(path.into()))
     }
 
     /// Takes over the program's time and its random numbers. Needs Linux.
     pub fn clock(self) -> Self {
-        self.with(|keys| _ = keys.clock.get_or_insert(Clock::Flag(true)))
+        self.with(|keys| _ = keys.clock.get_or_insert(TextOrFlag::Flag(true)))
     }
 
     /// Turns the clock on, and starts it at a time such as `"2024-02-29T23:59:58Z"`.
     pub fn clock_at(self, date: &str) -> Self {
-        self.with(|keys| keys.clock = Some(Clock::Date(date.into())))
+        self.with(|keys| keys.clock = Some(TextOrFlag::Text(date.into())))
     }
 
     /// Turns the clock on, and lets this time pass after each step, in the place of a second.
@@ -134,6 +162,11 @@ impl TerminalBuilder {
     #[track_caller]
     pub fn start(self) -> Terminal {
         Terminal::started(self.open())
+    }
+
+    fn with_variable(self, name: &str, value: Option<&str>) -> Self {
+        let (name, value) = (unplaced(name.to_owned()), TextOrFlag::of(value));
+        self.with(|keys| _ = keys.env.get_or_insert_default().insert(name, value))
     }
 
     fn with_filter(self, pattern: &str, replace: &str, keeps_width: bool) -> Self {

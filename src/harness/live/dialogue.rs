@@ -22,6 +22,9 @@ use crate::harness::transcript::{Broken, Doubt, Ending, Expectation, KeyStep, St
 /// A loop that only looks at the screen ends after so many looks.
 const MOST_LOOKS: usize = 10_000;
 
+const OF_ITS_OWN_WORLD: &str = ". The program has an empty home and few of the test's variables; \
+    if it needs more, add `pass_env` or `home`";
+
 pub struct Dialogue {
     root: Root,
     session: Session,
@@ -85,7 +88,14 @@ impl Dialogue {
     pub fn hear(&mut self) -> Result<()> {
         let heard = match self.reports.recv() {
             Ok(report) => {
-                let judged = self.judge(&report);
+                let mut judged = self.judge(&report);
+                let has_run = |end: &End| !matches!(end.ending, Ending::Broken(Broken::Refused(_)));
+                if let Err(error) = &mut judged
+                    && self.last.is_none()
+                    && report.end.as_ref().is_some_and(has_run)
+                {
+                    error.remedy += OF_ITS_OWN_WORLD;
+                }
                 let included = self.last.insert(report).included.as_deref();
                 judged.map_err(|error| included.into_iter().fold(error, Error::at))
             }

@@ -88,7 +88,7 @@ impl Driver for Remote {
         let leftovers = [&run.leftovers[..], &self.last_window.leftovers].concat();
         let end = End { ending: run.ending.clone(), keys_left: run.actions.keys_left, leftovers };
         self.report(run, self.last_window.clone(), Some(end));
-        // The sandbox stays for as long as the test holds its terminal.
+        // The folders stay for as long as the test holds its terminal.
         while self.steps.recv().is_ok() {}
         0
     }

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::fmt::{self, Debug};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use clap::ColorChoice;
@@ -14,7 +14,9 @@ use crate::harness::libtest::presentation_for;
 use crate::harness::screen::input::Button;
 use crate::harness::screen::{Code, Key, Leftover, Modifiers, Point, SignalKey};
 use crate::harness::support::error::{Error, Result};
-use crate::harness::transcript::{Ending, Gesture, GestureKind, Place, Stroke};
+use crate::harness::transcript::{
+    Ending, FolderKind, FolderPaths, Gesture, GestureKind, Place, Stroke,
+};
 
 /// A program that runs on a terminal for the length of a test. Needs the `screen` feature.
 ///
@@ -42,7 +44,7 @@ use crate::harness::transcript::{Ending, Gesture, GestureKind, Place, Stroke};
 /// hangs, if a step cannot be done, or if the moment for it could only be guessed.
 pub struct Terminal {
     dialogue: RefCell<Dialogue>,
-    sandbox: Option<PathBuf>,
+    folders: Vec<FolderPaths>,
     /// Whether a panic of its own has shown the screen already.
     has_failed: Cell<bool>,
 }
@@ -62,9 +64,9 @@ impl Terminal {
             Err(error) => panic!("{}", report_of(&error, "")),
         };
         let heard = dialogue.hear();
-        let paths = dialogue.last.as_ref().and_then(|last| last.unshowable.sandbox.as_ref());
-        let sandbox = paths.map(|paths| paths.spellings[0].clone().into());
-        let terminal = Self { dialogue: dialogue.into(), sandbox, has_failed: false.into() };
+        let folders =
+            dialogue.last.iter().flat_map(|last| last.unshowable.folders.clone()).collect();
+        let terminal = Self { dialogue: dialogue.into(), folders, has_failed: false.into() };
         terminal.or_fail(heard);
         terminal
     }
@@ -134,7 +136,13 @@ impl Terminal {
     pub fn sandbox(&self) -> &Path {
         let missing =
             || Error::new("the program has no sandbox", "add `sandbox()` before `start()`");
-        self.or_fail(self.sandbox.as_deref().ok_or_else(missing))
+        self.or_fail(self.folder(FolderKind::SANDBOX).ok_or_else(missing))
+    }
+
+    /// The fresh home that was made for the program. It stays until this value is dropped.
+    #[track_caller]
+    pub fn home(&self) -> &Path {
+        self.or_fail(self.folder(FolderKind::HOME).ok_or_else(Error::bug))
     }
 
     /// How the program has ended. It fails if the program is still waiting for input.
@@ -154,6 +162,10 @@ impl Terminal {
                 "press the keys that quit it first; to stop it where it is, drop the terminal",
             )
         }))
+    }
+
+    fn folder(&self, kind: FolderKind) -> Option<&Path> {
+        Some(self.folders.iter().find(|folder| folder.kind == kind)?.path().as_ref())
     }
 
     #[track_caller]

@@ -3,7 +3,11 @@
 mod activity;
 #[cfg(unix)]
 pub mod clock;
+pub mod confinement;
 pub mod exit_guard;
+pub mod identity;
+#[cfg(unix)]
+mod ledger;
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod linux;
 pub mod open_files;

@@ -1,6 +1,7 @@
 //! The way to ask a system what a program's processes are waiting for.
 
 use super::pty::Pty;
+use super::supervisor::Supervisor;
 use super::{Activity, State};
 
 pub trait Probe {
@@ -16,9 +17,9 @@ impl Probe for Blind {
     }
 }
 
-/// The best that this system has, for the descendants of the process `supervisor`.
+/// The best that this system has, for the descendants of `supervisor`.
 #[allow(unused_variables, reason = "some systems have no probe to give it to")]
-pub fn watching(supervisor: u32) -> Box<dyn Probe> {
+pub fn watching(supervisor: &Supervisor) -> Box<dyn Probe> {
     #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
     if let Some(probe) = super::linux::ProcProbe::new(supervisor) {
         return Box::new(probe);

@@ -1,4 +1,4 @@
-//! The calls about this process that have no safe wrapper: signal dispositions and exit handlers.
+//! The calls about this process that have no safe wrapper: its signals, its user and its exit.
 #![allow(unsafe_code)]
 
 pub fn ignores_signal(signal: libc::c_int) -> bool {
@@ -7,6 +7,24 @@ pub fn ignores_signal(signal: libc::c_int) -> bool {
         let mut action: libc::sigaction = std::mem::zeroed();
         libc::sigaction(signal, std::ptr::null(), &mut action);
         action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+/// As the system's list of users has it.
+pub fn user_name() -> Option<String> {
+    let mut strings = [0; 4096];
+    let mut found = std::ptr::null_mut();
+    // SAFETY: all zeros are a valid `passwd`. If one is found, its name is a C string in `strings`.
+    unsafe {
+        let mut user: libc::passwd = std::mem::zeroed();
+        libc::getpwuid_r(
+            libc::geteuid(),
+            &mut user,
+            strings.as_mut_ptr(),
+            strings.len(),
+            &mut found,
+        );
+        (!found.is_null()).then(|| std::ffi::CStr::from_ptr(user.pw_name).to_string_lossy().into())
     }
 }
 

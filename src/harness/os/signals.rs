@@ -1,6 +1,7 @@
 //! The signals by which the user asks the runner to stop.
 
-use std::sync::{Arc, Once};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock, Once};
 
 use crate::harness::support::interrupt::RAISED;
 
@@ -11,6 +12,16 @@ pub enum OnSignal {
     WindUp,
     /// Puts the terminal back, removes the temporary folders and ends the process.
     End,
+}
+
+static IS_ENDING: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+
+/// Never returns once a signal has come that is to end the process. A run that has removed its
+/// folders would otherwise race that signal for the process's status.
+pub fn give_way_to_an_ending_signal() {
+    while IS_ENDING.load(Ordering::SeqCst) {
+        std::thread::park();
+    }
 }
 
 /// Takes over the signals. Only the first call in a process counts.
@@ -47,13 +58,16 @@ fn install(on_signal: OnSignal) -> std::io::Result<()> {
         }
     })?;
     for signal in wanted {
-        signal_hook::flag::register(signal, Arc::clone(&RAISED))?;
         listener.add_signal(signal)?;
+        if on_signal == OnSignal::End {
+            signal_hook::flag::register(signal, Arc::clone(&IS_ENDING))?;
+        }
+        signal_hook::flag::register(signal, Arc::clone(&RAISED))?;
     }
     Ok(())
 }
 
-/// There are no sandboxes here, so the default serves for `OnSignal::End`.
+/// There are no temporary folders here, so the default serves for `OnSignal::End`.
 #[cfg(not(unix))]
 fn install(on_signal: OnSignal) -> std::io::Result<()> {
     use signal_hook::consts::{SIGINT, SIGTERM};

@@ -1,27 +1,42 @@
-//! A temporary folder that is removed whatever a program has done to it, even on a signal.
+//! A temporary folder that is removed whatever a program has done to it, even on a signal, and by
+//! a later runner if this one is killed.
 
 use std::fs::{self, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Mutex, Once};
 use std::time::{Duration, Instant};
 
+use super::ledger::{self, Ledger};
 use crate::harness::support::lock;
 
 /// How long interrupted sessions get to stop their programs and remove their own folders.
 const GRACE: Duration = Duration::from_millis(300);
 
-static LIVE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+static LIVE: Mutex<Live> = Mutex::new(Live { folders: Vec::new(), ledger: None });
+
+struct Live {
+    folders: Vec<PathBuf>,
+    /// There is one for as long as there are folders.
+    ledger: Option<Ledger>,
+}
 
 pub struct TempFolder(PathBuf);
 
 impl TempFolder {
-    pub fn new(name: &tempfile::Builder, above: &Path) -> io::Result<Self> {
-        let mut live = lock(&LIVE);
-        let path = name.tempdir_in(above)?.keep();
-        live.push(path.clone());
-        Ok(Self(path))
+    /// Its path is put on record in the folder `ledgers`.
+    pub fn new(name: &tempfile::Builder, above: &Path, ledgers: &Path) -> io::Result<Self> {
+        static CLEARED: Once = Once::new();
+        CLEARED.call_once(|| ledger::clear_abandoned(ledgers, remove));
+        let live = &mut *lock(&LIVE);
+        let mut ledger = live.ledger.take().map_or_else(|| Ledger::new(ledgers), Ok)?;
+        let made = name
+            .tempdir_in(above)
+            .and_then(|folder| ledger.add(folder.path()).map(|()| folder.keep()));
+        live.folders.extend(made.as_ref().ok().cloned());
+        live.ledger = (!live.folders.is_empty()).then_some(ledger);
+        made.map(Self)
     }
 
     pub fn path(&self) -> &Path {
@@ -32,23 +47,27 @@ impl TempFolder {
 impl Drop for TempFolder {
     fn drop(&mut self) {
         remove(&self.0);
-        lock(&LIVE).retain(|path| *path != self.0);
+        let live = &mut *lock(&LIVE);
+        live.folders.retain(|path| *path != self.0);
+        live.ledger.take_if(|_| live.folders.is_empty());
     }
 }
 
 /// Removes every folder, for a process about to end. None can be made while the result is held.
 pub fn remove_all() -> impl Sized {
     let started = Instant::now();
-    while !lock(&LIVE).is_empty() && started.elapsed() < GRACE {
+    while !lock(&LIVE).folders.is_empty() && started.elapsed() < GRACE {
         std::thread::sleep(Duration::from_millis(5));
     }
-    let live = lock(&LIVE);
-    for path in live.iter() {
+    let mut live = lock(&LIVE);
+    for path in &live.folders {
         remove(path);
     }
+    live.ledger = None;
     live
 }
 
+/// It follows no link.
 fn remove(folder: &Path) {
     if fs::remove_dir_all(folder).is_err() {
         make_writable(folder);

@@ -1,5 +1,5 @@
-//! Takes what varies out of a text: the values of `<env>`, the sandbox's path, what `filters`
-//! match, and thread ids.
+//! Takes what varies out of a text: the values of `<env>`, the paths of a run's folders, what
+//! `filters` match, and thread ids.
 
 use std::cell::RefCell;
 use std::mem;
@@ -8,14 +8,13 @@ use std::sync::{Arc, LazyLock};
 
 use regex::bytes::Regex;
 
-use super::{hidden_values, sandbox_path};
+use super::{folder_paths, hidden_values};
 use crate::harness::corpus::config::Settings;
-use crate::harness::corpus::placeholders::SANDBOX_SHOWN;
 use crate::harness::support::error::Result;
 use crate::harness::transcript::filter::{Deadline, Filter};
 use crate::harness::transcript::pattern::Patterns;
 use crate::harness::transcript::tracked::Tracked;
-use crate::harness::transcript::{Actions, Form, HiddenValue, SandboxPaths, Unshowable};
+use crate::harness::transcript::{Actions, FolderKind, FolderPaths, Form, HiddenValue, Unshowable};
 
 /// Rust's panics give each thread an id, which differs on every run.
 static THREAD_ID: LazyLock<Regex> =
@@ -24,9 +23,9 @@ static THREAD_ID: LazyLock<Regex> =
 /// The filters of one run, which share one deadline.
 pub struct Filters<'a> {
     values: &'a [Arc<HiddenValue>],
-    /// Edition 1 hides the sandbox with filters, and edition 2 by its paths.
+    /// Edition 1 hides the sandbox with filters, and not as one of `folders`.
     first: Vec<Filter>,
-    sandbox: Option<&'a SandboxPaths>,
+    folders: Vec<&'a FolderPaths>,
     settings: &'a Settings,
     last: Option<Filter>,
     deadline: RefCell<Deadline>,
@@ -35,22 +34,22 @@ pub struct Filters<'a> {
 impl<'a> Filters<'a> {
     pub fn new(settings: &'a Settings) -> Self {
         let deadline = Deadline::after(settings.timeout).into();
-        Self { values: &[], first: Vec::new(), sandbox: None, settings, last: None, deadline }
+        Self { values: &[], first: Vec::new(), folders: Vec::new(), settings, last: None, deadline }
     }
 
     pub fn hiding(settings: &'a Settings, unshowable: &'a Unshowable, form: Form) -> Result<Self> {
         let mut filters = Self { values: &unshowable.values, ..Self::new(settings) };
-        if let Some(sandbox) = &unshowable.sandbox {
-            filters.hide_sandbox(sandbox, form)?;
+        for folder in &unshowable.folders {
+            if folder.kind == FolderKind::SANDBOX && !settings.edition.rules().fixes_sandbox_path {
+                filters.hide_by_filters(folder, form)?;
+            } else {
+                filters.folders.push(folder);
+            }
         }
         Ok(filters)
     }
 
-    fn hide_sandbox(&mut self, sandbox: &'a SandboxPaths, form: Form) -> Result<()> {
-        if !self.settings.edition.is_first() {
-            self.sandbox = Some(sandbox);
-            return Ok(());
-        }
+    fn hide_by_filters(&mut self, sandbox: &FolderPaths, form: Form) -> Result<()> {
         // In a frame, a path may wrap after any character.
         let gap = if form == Form::Frames { "\n?" } else { "" };
         let spelled = |path: &String| {
@@ -58,7 +57,7 @@ impl<'a> Filters<'a> {
             characters.collect::<Vec<String>>().join(gap)
         };
         let any_spelling = sandbox.spellings.iter().map(spelled).collect::<Vec<String>>().join("|");
-        self.first.push(own_filter(&any_spelling, SANDBOX_SHOWN)?);
+        self.first.push(own_filter(&any_spelling, sandbox.kind.shown)?);
         // What is left of a path to the parent is the system's temporary folder.
         self.first.push(own_filter(&format!("/?{}", spelled(&sandbox.parent_name)), "")?);
         Ok(())
@@ -85,7 +84,7 @@ impl<'a> Filters<'a> {
         text: &mut Vec<u8>,
         places: impl IntoIterator<Item = &'p mut usize>,
     ) -> Result<()> {
-        if self.is_empty() {
+        if self.surely_spare(text) {
             return Ok(());
         }
         Tracked::change(text, places, |old| self.applied_to(old, false))
@@ -100,21 +99,20 @@ impl<'a> Filters<'a> {
 
     fn applied_to(&self, mut tracked: Tracked, is_screen: bool) -> Result<Tracked> {
         tracked = hidden_values::hide(tracked, self.values, is_screen);
-        if let Some(sandbox) = self.sandbox {
-            tracked = sandbox_path::hide(tracked, sandbox, is_screen);
-        }
+        tracked = folder_paths::hide(tracked, &self.folders, is_screen);
         for filter in self.first.iter().chain(self.settings.filters.iter()).chain(&self.last) {
             tracked = filter.apply(tracked, &mut self.deadline.borrow_mut())?;
         }
         Ok(tracked)
     }
 
-    pub fn is_empty(&self) -> bool {
+    /// This is much quicker than finding that they leave `text` as it is.
+    pub fn surely_spare(&self, text: &[u8]) -> bool {
         self.values.is_empty()
             && self.first.is_empty()
-            && self.sandbox.is_none()
             && self.settings.filters.is_empty()
             && self.last.is_none()
+            && !folder_paths::are_in(text, &self.folders)
     }
 }
 

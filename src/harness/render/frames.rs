@@ -32,7 +32,8 @@ impl Frames {
         size: Size,
         is_broken: bool,
     ) -> Result<Self, Broken> {
-        let short = (!writer.edition.is_first()).then(|| ShortFrames::new(size));
+        let short =
+            writer.edition.rules().has_short_frames.then(|| ShortFrames::new(size, writer.edition));
         let (whole, leftovers, repeats, last, events) = Default::default();
         let mut frames = Self { whole, short, leftovers, repeats, last, events };
         Mark::Screen(size).add_to(&mut frames.whole);

@@ -82,7 +82,7 @@ impl FreshGolden {
             Ending::Interrupted(signal) => Some(Mark::Signal(signal.into())),
         };
         let Actions { keys_left, left_over, .. } = run.actions;
-        let counts_keys = run.form == Form::Frames && !run.edition.is_first();
+        let counts_keys = run.form == Form::Frames && run.edition.rules().sees_leftovers;
         let marks = [
             ending,
             (!run.leftovers.is_empty()).then(|| Mark::LeftBroken(Leftover::list(&run.leftovers))),

@@ -4,6 +4,7 @@ pub mod crash;
 mod events;
 mod exact;
 mod filters;
+mod folder_paths;
 mod frames;
 mod fresh;
 mod hidden_values;
@@ -14,7 +15,6 @@ mod picture;
 mod pieces;
 #[cfg(test)]
 mod samples;
-mod sandbox_path;
 mod screens;
 mod scrollback;
 mod styled;
@@ -29,6 +29,7 @@ use crate::harness::corpus::config::Settings;
 use crate::harness::golden::{ShortFrames, TYPED};
 use crate::harness::screen::{Emulator, Leftover, Shots, Size};
 use crate::harness::support::edition::Edition;
+use crate::harness::support::error::Error;
 use crate::harness::support::escape::{MARK_SIZE, escaped, escaped_size};
 use crate::harness::transcript::{
     Actions, Broken, Contents, Ending, Form, HiddenValue, MAX_GOLDEN, Medium, SandboxFile, Timing,
@@ -76,6 +77,8 @@ pub struct Rendering {
     pub files: Vec<SandboxFile>,
     /// For an older golden, which may still show them.
     pub hidden_values: Vec<Arc<HiddenValue>>,
+    /// What the confinement did not let the program do.
+    pub denial: Option<Error>,
     pub warnings: BTreeSet<Warning>,
     pub timing: Option<Timing>,
 }
@@ -102,6 +105,7 @@ impl Rendering {
             leftovers,
             files,
             unshowable,
+            denial,
             warnings,
             timing,
         } = transcript;
@@ -120,6 +124,12 @@ impl Rendering {
             expects_crash: settings.expects_crash,
             files,
             hidden_values: unshowable.values.clone(),
+            denial: denial.map(|Error { cause, remedy }| {
+                Error::new(
+                    hidden_in(&cause, &unshowable.values),
+                    hidden_in(&remedy, &unshowable.values),
+                )
+            }),
             warnings,
             timing,
         };
@@ -136,7 +146,7 @@ impl Rendering {
             rendering.ending.break_with(Broken::TooLarge);
         }
         let has_ended = matches!(rendering.ending, Ending::Exited(_) | Ending::Interrupted(_));
-        if !has_ended || settings.edition.is_first() {
+        if !has_ended || !settings.edition.rules().sees_leftovers {
             rendering.leftovers.clear();
         }
         if !rendering.leftovers.is_empty() {
@@ -147,7 +157,7 @@ impl Rendering {
 
     fn fill(&mut self, mut raw: Raw, settings: &Settings) -> Result<(), Broken> {
         let mut filters = Filters::hiding(settings, &raw.unshowable, self.form)?;
-        if !self.edition.is_first() {
+        if self.edition.rules().sees_crashes {
             let has_failed = !matches!(self.ending, Ending::Exited(0) | Ending::Stopped);
             if let Some(trace) = crash::find_trace(&raw.output, has_failed) {
                 self.trace = Some(hidden_in(&trace.message, &self.hidden_values));

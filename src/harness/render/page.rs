@@ -154,8 +154,12 @@ impl Page {
         Point::new(at, start.at + offset - at)
     }
 
+    pub fn is_spared_by(&self, filters: &Filters) -> bool {
+        filters.surely_spare(&self.text) && self.links.iter().all(|link| filters.surely_spare(link))
+    }
+
     pub fn filter(&mut self, filters: &Filters) -> Result<()> {
-        if filters.is_empty() {
+        if self.is_spared_by(filters) {
             return Ok(());
         }
         let mut before: Vec<u32> = self.points().map(|point| point.at).collect();

@@ -52,7 +52,7 @@ impl Writer<'_> {
             Mark::Note(note).add_to(&mut words)
         });
         let mut words = words.into_bytes();
-        if self.edition.is_first() && !words.is_empty() {
+        if !self.edition.rules().spares_notes && !words.is_empty() {
             self.filters.apply(&mut words, [])?;
         }
         for note in words.split(|&byte| byte == b'\n').filter(|note| !note.is_empty()) {

@@ -47,6 +47,7 @@ impl Rendering {
             expects_crash: false,
             files: Vec::new(),
             hidden_values: Vec::new(),
+            denial: None,
             warnings: BTreeSet::new(),
             timing: None,
         }

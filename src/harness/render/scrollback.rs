@@ -63,7 +63,7 @@ impl Scrollback {
             passage.look(screens.at(action.place)?, &mut all)?;
             let (row, offset) = passage.place_of_typing();
             let is_line = index < actions.typed().len();
-            let echo = (is_line && !writer.edition.is_first())
+            let echo = (is_line && writer.edition.rules().marks_typed_lines)
                 .then(|| echo_of(actions.text(index).as_bytes()));
             let is_marked = index == actions.typed().len();
             let mut typed_at = TypedAt { row, offset, is_marked, echo, events: String::new() };
@@ -96,8 +96,7 @@ impl Passage<'_> {
                 last.echo = None;
             }
             self.write(0, all)?;
-            Mark::Redrawn((!self.writer.edition.is_first()).then_some(row + 1))
-                .add_to(&mut all.text);
+            Mark::Redrawn(self.marks_typed_lines().then_some(row + 1)).add_to(&mut all.text);
             self.first_top = self.window.top;
             self.first_row = self.first_top + row;
         }
@@ -107,12 +106,15 @@ impl Passage<'_> {
         Ok(())
     }
 
+    fn marks_typed_lines(&self) -> bool {
+        self.writer.edition.rules().marks_typed_lines
+    }
+
     /// The row of the last look's window. `now` is what has become of those rows.
     fn redrawn_from(&self, now: &[&Row]) -> Option<usize> {
         let top = self.window.top;
         // Edition 1 takes what is added before the end of the prompt to have been there before.
-        let first_open =
-            if self.writer.edition.is_first() { (0, 0) } else { self.place_of_typing() };
+        let first_open = if self.marks_typed_lines() { self.place_of_typing() } else { (0, 0) };
         let mut first_changed = None;
         let mut is_redrawn = false;
         for (index, (old, new)) in self.window.rows.iter().zip(now).enumerate() {
@@ -141,7 +143,7 @@ impl Passage<'_> {
             Some(last) if last > cursor.row => end_of(last),
             _ => (top + cursor.row, cursor.offset),
         };
-        if self.writer.edition.is_first() {
+        if !self.marks_typed_lines() {
             return place;
         }
         let last_typed = self.typed_at.last().map_or(place, |last| (last.row, last.offset));
@@ -177,7 +179,7 @@ impl Passage<'_> {
 
         let end = self.first_row + height;
         let usual_top = self.first_top.max((end + usual_blanks).saturating_sub(in_window.len()));
-        if !self.writer.edition.is_first() && *top != usual_top {
+        if self.marks_typed_lines() && *top != usual_top {
             let blanks = (top + in_window.len()).saturating_sub(end);
             Mark::Event(Event::BlankBelow(blanks)).add_to(&mut all.text);
         }

@@ -87,7 +87,7 @@ fn base_style_of(page: &Page, edition: Edition) -> Option<Style> {
     }
     let plain = || page.spans.iter().flatten().filter(|span| span.style.get_effects().is_plain());
     let own_text = |span: &PageSpan| String::from_utf8_lossy(text_of(span, page));
-    if edition.is_first() {
+    if !edition.rules().counts_painted_blanks {
         return commonest(
             plain().map(|span| (span.style, edition.width_of(own_text(span).trim_ascii()))),
         );

@@ -47,11 +47,17 @@ pub fn filtered_window(
 ) -> Result<Window> {
     let filters = &Filters::hiding(settings, unshowable, Form::Frames)?;
     let mut filtered = window.clone();
-    if filters.is_empty() {
-        return Ok(filtered);
+    let texts = Arc::make_mut(&mut filtered.extras).settings.iter_mut();
+    for (_, value) in texts.filter(|(setting, _)| setting.is_text()) {
+        let mut text = value.to_vec();
+        filters.apply(&mut text, [])?;
+        *value = text.into();
     }
     let mut page = Page::of(&window.rows, Wrapping::Kept);
-    page.add_styles(std::mem::take(&mut filtered.rows));
+    page.add_styles(window.rows.clone());
+    if page.is_spared_by(filters) {
+        return Ok(filtered);
+    }
     page.cursor = Some(page.point(window.cursor.row, window.cursor.offset));
     page.filter(filters)?;
     (filtered.rows, (filtered.cursor.row, filtered.cursor.offset)) = page.to_rows();
@@ -61,13 +67,6 @@ pub fn filtered_window(
     for (row, old) in filtered.rows.iter_mut().zip(&window.rows).filter(|_| is_aligned) {
         (row.wraps, row.is_painted) = (old.wraps, old.is_painted);
         row.text += &old.text[old.text.trim_end_matches(' ').len()..];
-    }
-    for (setting, value) in &mut Arc::make_mut(&mut filtered.extras).settings {
-        if setting.is_text() {
-            let mut text = value.to_vec();
-            filters.apply(&mut text, [])?;
-            *value = text.into();
-        }
     }
     Ok(filtered)
 }

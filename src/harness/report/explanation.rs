@@ -9,7 +9,7 @@ use crate::harness::support::edition::Edition;
 use crate::harness::support::error::Error;
 use crate::harness::support::span;
 use crate::harness::support::visible::{excerpt, visible, visible_lines};
-use crate::harness::transcript::{Broken, Form, Timing};
+use crate::harness::transcript::{Broken, Form, OF_ITS_OWN_WORLD, Timing, Warning};
 
 const REMEDY_FOR_FLAKY: &str =
     "fix the program's seed or clock, or hide what varies with `filters` in session.toml";
@@ -18,8 +18,7 @@ const REMEDY_WITHOUT_CLOCK: &str = "in session.toml, fix the program's time and 
 const REMEDY_UNDER_CLOCK: &str = "`clock` does not fix process ids, file times or threads that race, \
     so hide what varies with `filters` in session.toml; if a frame is taken just as a timer fires, \
     change `pause` or its wait a little";
-const REMEDY_FOR_SAVED_STATE: &str = "; if it remembers earlier runs, set `sandbox = true` and \
-    env = { HOME = \"{sandbox}\" }";
+const REMEDY_FOR_SAVED_STATE: &str = "; if it remembers earlier runs, set `sandbox = true`";
 const REMEDY_FOR_CRASH_AT_END: &str = "make the program handle the end of input, or stop it at \
     the first prompt that has no line left, with `at_end = \"stop\"` in session.toml";
 
@@ -32,6 +31,8 @@ pub struct Explanation<'a> {
     pub is_partial: bool,
     pub cause: Option<String>,
     pub remedy: Option<String>,
+    /// Whether the program may have missed its caller's variables or home.
+    pub may_miss_its_caller: bool,
     pub evidence: Evidence<'a>,
 }
 
@@ -58,13 +59,18 @@ impl<'a> Explanation<'a> {
             Outcome::Skipped { reason } => Self::of_cause(checked.source(), reason.clone()),
             Outcome::Changed(mismatch) => {
                 let sides = Sides { old: golden(), new: "this run".into() };
-                Self::of_mismatch(checked.source(), sides, mismatch)
+                let may_miss_its_caller = mismatch.spot.is_at_start && mismatch.oddity.is_none();
+                Self { may_miss_its_caller, ..Self::of_mismatch(checked.source(), sides, mismatch) }
             }
             Outcome::New(diff) => {
                 let sides =
                     Sides { old: format!("{} (missing)", golden()), new: "this run".into() };
                 let cause = "this session has no golden yet".into();
+                let has_failed =
+                    checked.warnings.iter().any(|it| matches!(it, Warning::FailedUnread(_)));
                 Self {
+                    may_miss_its_caller: has_failed
+                        && checked.settings.as_ref().is_some_and(|it| it.is_executable()),
                     evidence: Evidence::Diff(sides, diff),
                     ..Self::of_cause(checked.source(), cause)
                 }
@@ -118,20 +124,30 @@ impl<'a> Explanation<'a> {
                     Some(format!("{}:{line}: the golden has merge-conflict markers", sides.old));
                 remedy = Some("resolve the conflict, or accept this run in its place".into());
             }
-            Some(Oddity::OtherEdition(edition)) => {
-                cause = Some(format!(
-                    "the golden is of edition {}, and the session is not",
-                    edition.number()
-                ));
-                remedy = Some(match edition {
-                    Edition::First => "to move all goldens to edition 2, run `upgrade`".into(),
-                    Edition::Second => "set `edition = 2` in session.toml, or run `upgrade` if that was interrupted".into(),
+            Some(Oddity::OtherEdition { of_golden, of_session }) => {
+                cause =
+                    Some(format!("the golden is of {of_golden}, and the session of {of_session}"));
+                remedy = Some(if of_golden < of_session {
+                    format!("to move all goldens to {}, run `upgrade`", Edition::LATEST)
+                } else {
+                    format!(
+                        "set `edition = {}` in session.toml, or run `upgrade` if that was interrupted",
+                        of_golden.number()
+                    )
                 });
             }
             None => {}
         }
         let evidence = Evidence::Diff(sides, &mismatch.diff);
-        Self { file, spot: Some(&mismatch.spot), is_partial: false, cause, remedy, evidence }
+        Self {
+            file,
+            spot: Some(&mismatch.spot),
+            is_partial: false,
+            cause,
+            remedy,
+            may_miss_its_caller: false,
+            evidence,
+        }
     }
 
     pub fn of_breakdown(file: String, breakdown: &'a Breakdown) -> Self {
@@ -148,7 +164,9 @@ impl<'a> Explanation<'a> {
                 _ => REMEDY_FOR_CRASH_AT_END.into(),
             };
         }
-        Self::of_last_screen(file, &breakdown.last, error)
+        let may_miss_its_caller =
+            breakdown.last.spot.is_at_start && !matches!(breakdown.cause, Broken::Refused(_));
+        Self { may_miss_its_caller, ..Self::of_last_screen(file, &breakdown.last, error) }
     }
 
     pub fn of_last_screen(file: String, last: &'a LastScreen, error: Error) -> Self {
@@ -196,6 +214,7 @@ impl<'a> Explanation<'a> {
             is_partial: false,
             cause: Some(cause),
             remedy: None,
+            may_miss_its_caller: false,
             evidence: Evidence::None,
         }
     }
@@ -223,8 +242,24 @@ impl<'a> Explanation<'a> {
             let time =
                 spot.time.map(|time| format!(", {} into the program's time", span::written(time)));
             sentences.push(format!("{subject} {}{}", when(spot), time.unwrap_or_default()));
+            sentences.extend(spot.denial.iter().map(|denial| {
+                format!(
+                    "it may be caused by the confinement, which did not let the program {}",
+                    visible(&denial.cause)
+                )
+            }));
         }
         sentences
+    }
+
+    /// All that may help, a line each.
+    pub fn remedies(&self) -> Vec<String> {
+        let denial = self.spot.and_then(|spot| spot.denial.as_ref());
+        let of_denial = denial.map(|denial| visible(&denial.remedy));
+        let is_first_of_its_kind = !matches!(self.evidence, Evidence::DiffShownElsewhere);
+        let of_world = (self.may_miss_its_caller && is_first_of_its_kind && denial.is_none())
+            .then(|| OF_ITS_OWN_WORLD.to_owned());
+        self.remedy.iter().cloned().chain(of_denial).chain(of_world).collect()
     }
 }
 

@@ -69,7 +69,7 @@ pub fn body(explanation: &Explanation, presentation: &Presentation, extent: Exte
         text.push('\n');
         text += &evidence;
     }
-    if let Some(remedy) = &explanation.remedy {
+    for remedy in &explanation.remedies() {
         let _ = writeln!(text, "  {}: {}", paint.text(CYAN, "help"), presentation.message(remedy));
     }
     text

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::build::Builds;
 use super::concurrency::MostAtOnce;
 use super::job::Job;
+use super::memory;
 use super::pool::{self, Task};
 use crate::harness::corpus::config::{Settings, Target};
 use crate::harness::corpus::{Root, Session};
@@ -116,5 +117,6 @@ impl Engine {
 impl Drop for Engine {
     fn drop(&mut self) {
         Supervisor::end_idle();
+        memory::end_idle();
     }
 }

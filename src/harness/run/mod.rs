@@ -1,5 +1,6 @@
 //! Runs programs. Everything goes through `Engine`, and no run ever sees its golden.
 
+mod bounds;
 mod build;
 mod concurrency;
 mod engine;
@@ -8,6 +9,7 @@ mod memory;
 mod pool;
 #[cfg_attr(not(unix), path = "no_terminal.rs")]
 mod terminal;
+mod toolchains;
 
 use std::path::{Path, PathBuf};
 

@@ -8,10 +8,11 @@ use std::time::Duration;
 use super::build::BinFiles;
 use super::concurrency::{MostAtOnce, RunningSessions};
 use super::job::{AfterRun, Job, Stage};
-use super::memory::{self, Watchdog};
+use super::memory::{self, STACK_SIZE, Watchdog};
 use super::{Executable, terminal};
 use crate::harness::corpus::config::Target;
 use crate::harness::corpus::{Root, Session};
+use crate::harness::os::signals;
 use crate::harness::render::Rendering;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::{interrupt, lock};
@@ -20,8 +21,6 @@ use crate::harness::transcript::{Driver, Transcript};
 /// How often results are collected and workers checked. Waking for each result would cost more
 /// than a session does.
 const TICK: Duration = Duration::from_millis(20);
-/// What a program's main thread usually has.
-const STACK_SIZE: usize = 8 << 20;
 
 /// A job, and the number under which its result is handed over.
 pub struct Task<T> {
@@ -190,7 +189,9 @@ impl<T: Send + 'static> Pool<T> {
             // The settings of a session are refused without one.
             None => return Err(Error::bug()),
         }
-        terminal::run(&self.root, session, &executable, driver, self.running.enter())
+        let run = terminal::run(&self.root, session, &executable, driver, self.running.enter());
+        signals::give_way_to_an_ending_signal();
+        run
     }
 
     /// Hands in a result and takes the next job.

@@ -139,7 +139,11 @@ impl Emulator {
     pub fn wishes(&self) -> Wishes {
         let Terminal { edition, observer, term, .. } = &self.terminal;
         let wishes = observer.wishes(*term.mode());
-        if edition.is_first() { Wishes { kitty: 0, other_keys: 0, ..wishes } } else { wishes }
+        if edition.rules().has_modern_keys {
+            wishes
+        } else {
+            Wishes { kitty: 0, other_keys: 0, ..wishes }
+        }
     }
 
     pub fn size(&self) -> Size {
@@ -159,10 +163,10 @@ impl Emulator {
             is_visible: term.mode().contains(TermMode::SHOW_CURSOR),
         };
         let Terminal { edition, observer, margins, .. } = &self.terminal;
-        let (extras, leftovers) = match edition {
-            Edition::First => Default::default(),
-            Edition::Second => (observer.extras.clone(), observer.leftovers(term, margins)),
-        };
+        let rules = edition.rules();
+        let extras = if rules.sees_extras { observer.extras.clone() } else { Default::default() };
+        let leftovers =
+            if rules.sees_leftovers { observer.leftovers(term, margins) } else { Vec::new() };
         Window {
             extras,
             leftovers,

@@ -266,7 +266,9 @@ impl Handler for Terminal {
     fn terminal_attribute(&mut self, attribute: Attr) {
         let flags = &mut self.term.grid_mut().cursor.template.flags;
         match attribute {
-            Attr::BlinkSlow | Attr::BlinkFast => flags.set(cells::BLINK, !self.edition.is_first()),
+            Attr::BlinkSlow | Attr::BlinkFast => {
+                flags.set(cells::BLINK, self.edition.rules().sees_extras)
+            }
             Attr::CancelBlink => flags.remove(cells::BLINK),
             // That is what alacritty's parser makes of SGR 21.
             Attr::CancelBold => self.term.terminal_attribute(Attr::DoubleUnderline),
@@ -275,7 +277,7 @@ impl Handler for Terminal {
     }
 
     fn set_hyperlink(&mut self, link: Option<Hyperlink>) {
-        if !self.edition.is_first() {
+        if self.edition.rules().sees_extras {
             self.term.set_hyperlink(link.filter(|link| link.uri.len() <= LONGEST_LINK));
         }
     }
@@ -337,19 +339,20 @@ impl Handler for Terminal {
     }
 
     fn report_keyboard_mode(&mut self) {
-        if !self.edition.is_first() {
+        if self.edition.rules().has_modern_keys {
             self.reply(format!("\x1b[?{}u", self.observer.wishes(*self.term.mode()).kitty));
         }
     }
 
     fn report_modify_other_keys(&mut self) {
-        if !self.edition.is_first() {
+        if self.edition.rules().has_modern_keys {
             self.reply(format!("\x1b[>4;{}m", self.observer.asked.other_keys));
         }
     }
 
     fn report_private_mode(&mut self, mode: PrivateMode) {
-        match self.observer.asked.has_mouse_mode(mode.raw()).filter(|_| !self.edition.is_first()) {
+        let is_on = self.observer.asked.has_mouse_mode(mode.raw());
+        match is_on.filter(|_| self.edition.rules().reports_mouse_modes) {
             Some(is_on) => {
                 self.reply(format!("\x1b[?{};{}$y", mode.raw(), if is_on { 1 } else { 2 }))
             }

@@ -85,7 +85,7 @@ impl Terminal {
     pub fn width_of(&self, character: char) -> Option<usize> {
         character
             .width()
-            .map(|own| if self.edition.is_first() { own } else { widths::of(character) })
+            .map(|own| if self.edition.rules().pins_widths { widths::of(character) } else { own })
     }
 
     /// Writes a character that takes `width` columns, whatever alacritty's own tables say.

@@ -3,9 +3,8 @@
 use std::path::Path;
 use std::{fs, io};
 
-use super::header;
 use super::ownership::claim_golden;
-use crate::harness::corpus::{GoldenKind, Root, Session};
+use crate::harness::corpus::{GoldenKind, Root, Session, header};
 use crate::harness::golden::Golden;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::text_file::{self, Draft};
@@ -43,7 +42,7 @@ pub fn read(root: &Root, session: &Session, fresh: &str) -> Stored {
 /// Whether the golden is byte for byte what `save` would write. insta would then read `text` from
 /// it, so most sessions can pass at half the cost of `load`.
 fn is_saved_exactly(root: &Root, session: &Session, text: &str) -> bool {
-    let header = header::for_source(&session.source());
+    let header = session.golden_header();
     let len = header.len() + text.len();
     let bytes = text_file::read_bytes(&root.join(session.golden_file()), len, len + 1);
     bytes.is_ok_and(|bytes| bytes.strip_prefix(header.as_bytes()) == Some(text.as_bytes()))
@@ -81,10 +80,7 @@ pub fn load(root: &Root, name: &str, kind: GoldenKind) -> Result<Option<StoredGo
 /// A golden or pending file, ready to take its place.
 pub fn draft(root: &Root, session: &Session, kind: GoldenKind, text: &str) -> Result<Draft> {
     claim_golden(root, &session.name, kind)?;
-    root.draft(
-        &Root::golden_file(&session.name, kind),
-        &[&header::for_source(&session.source()), text],
-    )
+    root.draft(&Root::golden_file(&session.name, kind), &[&session.golden_header(), text])
 }
 
 pub fn save(root: &Root, session: &Session, kind: GoldenKind, text: &str) -> Result<()> {

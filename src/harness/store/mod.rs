@@ -2,7 +2,6 @@
 
 pub mod cargo_insta;
 mod file;
-mod header;
 pub mod inventory;
 mod moves;
 pub mod ownership;

@@ -7,9 +7,8 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::header;
 use crate::atomic_file;
-use crate::harness::corpus::{GoldenKind, Root};
+use crate::harness::corpus::{GoldenKind, Root, header};
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::{interrupt, text_file};
 

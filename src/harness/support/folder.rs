@@ -1,4 +1,4 @@
-//! Copies a folder of sandbox files.
+//! Copies the files that a run starts with, and gives them the same modes on every machine.
 
 use std::path::Path;
 use std::{fs, io};
@@ -20,7 +20,8 @@ pub fn copy(from: &Path, to: &Path) -> io::Result<()> {
         let entry = entry?;
         let copy = to.join(entry.path().strip_prefix(from).map_err(io::Error::other)?);
         if entry.file_type().is_dir() {
-            fs::create_dir_all(copy)?;
+            fs::create_dir_all(&copy)?;
+            set_usual_mode(&copy, from)?;
         } else if entry.file_type().is_file() {
             copy_file(entry.path(), &copy)?;
         }
@@ -28,8 +29,24 @@ pub fn copy(from: &Path, to: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// It takes the place of an earlier copy, even of one that may not be written to.
+/// It takes the place of an earlier copy.
 pub fn copy_file(from: &Path, to: &Path) -> io::Result<()> {
     let _ = fs::remove_file(to);
-    fs::copy(from, to).map(drop)
+    fs::copy(from, to)?;
+    set_usual_mode(to, from)
+}
+
+/// 755 if the owner may execute `like`, as git records it, and otherwise 644.
+#[allow(unused_variables, reason = "some systems have no modes")]
+pub fn set_usual_mode(path: &Path, like: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::PermissionsExt;
+        let is_executable = like.metadata()?.permissions().mode() & 0o100 != 0;
+        fs::set_permissions(
+            path,
+            fs::Permissions::from_mode(if is_executable { 0o755 } else { 0o644 }),
+        )?;
+    }
+    Ok(())
 }

@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::time::Duration;
 
 use super::{
-    Action, Actions, Broken, Done, Driver, Echo, Ending, Form, KeyStep, MAX_OUTPUT, Manner, Medium,
-    Moment, SandboxPaths, Secret, Timing, Transcript, Unshowable, Warning,
+    Action, Actions, Broken, Done, Driver, Echo, Ending, FolderPaths, Form, KeyStep, MAX_OUTPUT,
+    Manner, Medium, Moment, Secret, Timing, Transcript, Unshowable, Warning,
 };
 use crate::harness::screen::{Leftover, Shots, Size, Window};
 
@@ -38,6 +38,7 @@ impl TranscriptBuilder {
             leftovers: Vec::new(),
             files: Vec::new(),
             unshowable,
+            denial: None,
             warnings: BTreeSet::new(),
             timing: None,
         };
@@ -56,8 +57,8 @@ impl TranscriptBuilder {
         self.transcript.shots = shots;
     }
 
-    pub fn set_sandbox(&mut self, paths: SandboxPaths) {
-        self.transcript.unshowable.sandbox = Some(paths);
+    pub fn set_folders(&mut self, folders: Vec<FolderPaths>) {
+        self.transcript.unshowable.folders = folders;
     }
 
     pub fn actions(&mut self) -> &mut Actions {

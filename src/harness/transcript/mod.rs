@@ -5,6 +5,7 @@ mod builder;
 mod driver;
 mod ending;
 pub mod filter;
+mod folders;
 mod gesture;
 pub mod pattern;
 pub mod presses;
@@ -20,15 +21,17 @@ use std::sync::Arc;
 
 pub use crate::harness::screen::Echo;
 use crate::harness::screen::{Leftover, Shots, Size};
+use crate::harness::support::error::Error;
 pub use actions::{Actions, Done, Logged, Moment, Secret};
 pub use builder::TranscriptBuilder;
 pub use driver::{Action, Driver, Manner};
 pub use ending::{AtEnd, Broken, Ending, Glimpse};
+pub use folders::{FolderKind, FolderPaths};
 pub use gesture::{Gesture, GestureKind, Place};
 pub use stall::Stall;
 pub use steps::{Expectation, HiddenValue, KeyStep, KeySteps, Stroke};
 pub use timing::{Doubt, Timing};
-pub use warning::Warning;
+pub use warning::{OF_ITS_OWN_WORLD, Warning};
 
 /// The largest output of one run, in bytes.
 pub const MAX_OUTPUT: usize = 64 << 20;
@@ -53,6 +56,8 @@ pub struct Transcript {
     pub leftovers: Vec<Leftover>,
     pub files: Vec<SandboxFile>,
     pub unshowable: Unshowable,
+    /// What the confinement did not let the program do, as in "change notes.txt", and the remedy.
+    pub denial: Option<Error>,
     pub warnings: BTreeSet<Warning>,
     /// If it ran on a terminal.
     pub timing: Option<Timing>,
@@ -94,17 +99,8 @@ pub enum Contents {
 /// What the output may show, and a golden must not.
 #[derive(Clone, Debug, Default)]
 pub struct Unshowable {
-    pub sandbox: Option<SandboxPaths>,
+    pub folders: Vec<FolderPaths>,
     pub values: Vec<Arc<HiddenValue>>,
-}
-
-/// What the output may show of a sandbox's place.
-#[derive(Clone, Debug)]
-pub struct SandboxPaths {
-    /// The ways to spell the sandbox itself, its real path first.
-    pub spellings: Vec<String>,
-    /// The random name of the folder above it.
-    pub parent_name: String,
 }
 
 impl Unshowable {
@@ -114,13 +110,6 @@ impl Unshowable {
                 self.values.push(Arc::clone(value));
             }
         }
-    }
-}
-
-impl SandboxPaths {
-    /// With its links resolved.
-    pub fn path(&self) -> &[u8] {
-        self.spellings[0].as_bytes()
     }
 }
 

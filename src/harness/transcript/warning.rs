@@ -7,6 +7,10 @@ use crate::harness::screen::Leftover;
 use crate::harness::support::edition::Edition;
 use crate::harness::support::wording::count;
 
+/// The help for an executable that fails before it has got any input.
+pub const OF_ITS_OWN_WORLD: &str = "the program has an empty home and few of your variables; if it \
+    needs more, set `pass_env = [\"NAME\"]` or `home = \"FOLDER\"` in session.toml";
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Warning {
     /// A line was typed without knowing that the program was waiting. The text is a `prompt` to set.
@@ -33,6 +37,8 @@ pub enum Warning {
     WroteNothing,
     /// A golden would record a program that gave this status before it read a line.
     FailedUnread(i32),
+    /// A golden would hold this text, which is the caller's `what`.
+    NamesCaller { what: &'static str, text: String },
     /// A golden would record a Rust panic with this message.
     Panicked(String),
     /// A golden would record a crash with this message, which came after the end of input.
@@ -126,11 +132,11 @@ impl Display for Warning {
                 out,
                 "the program gets <{pressed}> as <{taken_for}>, since its terminal sends the same \
                  for both. {}",
-                if edition.is_first() {
-                    "A program that asks for the kitty protocol or modifyOtherKeys can tell them \
-                     apart, with `edition = 2`"
-                } else {
+                if edition.rules().has_modern_keys {
                     "To tell them apart, it must ask for the kitty protocol or modifyOtherKeys"
+                } else {
+                    "A program that asks for the kitty protocol or modifyOtherKeys can tell them \
+                     apart, after `upgrade`"
                 }
             ),
             Self::FocusUnheard => out.write_str(
@@ -146,6 +152,11 @@ impl Display for Warning {
                 "the program ended with status {status} without reading a line. Unless that \
                  failure is what the session tests, its golden will pass for a program that \
                  never starts"
+            ),
+            Self::NamesCaller { what, text } => write!(
+                out,
+                "the golden has `{text}`, which is {what}. If that is where the program has it from, \
+                 the golden will fail on another machine, so hide it with `filters` in session.toml"
             ),
             Self::Panicked(message) => write!(
                 out,

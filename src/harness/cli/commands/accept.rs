@@ -1,5 +1,6 @@
 //! `accept`: promote pending goldens.
 
+use crate::harness::check::portability;
 use crate::harness::cli::app::{App, Exit};
 use crate::harness::cli::pending::{self, Rerun};
 use crate::harness::cli::selection::Selection;
@@ -43,7 +44,7 @@ fn accept(
             if let Some(old) = moved_from {
                 app.console.tell(&format!("  moved {old} to {}", rerun.session.golden_file()));
             }
-            for warning in confirmed.run.warnings_as_golden() {
+            for warning in portability::warnings_as_golden(confirmed.run, root) {
                 app.console.warn(&format!("in {name}, {warning}"));
             }
         }

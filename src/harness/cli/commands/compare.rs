@@ -9,7 +9,9 @@ use crate::harness::corpus::config::Config;
 use crate::harness::corpus::{Session, script};
 use crate::harness::explore::compare::Comparison;
 use crate::harness::explore::compare::finding::{Discrepancy, Finding};
+use crate::harness::explore::confining::Confining;
 use crate::harness::explore::trials::TrialRunner;
+use crate::harness::os::confinement::Confinement;
 use crate::harness::report::Console;
 use crate::harness::report::comparison::{Compared, Entry};
 use crate::harness::support::error::{Error, Result};
@@ -89,7 +91,7 @@ fn compare(app: &App, args: &Args, compared: &mut Compared) -> Result<Vec<String
     }
     let corpus = options.corpus(app, &mut config, &args.selection)?;
     other_program::warn_of_sandboxes(app.console, &other, &corpus);
-    let keys = options.key_search(app.console, &mut config, &corpus)?;
+    let keys = options.key_search(&mut config, &corpus)?;
     let stand_ins = keys.as_ref().map(|keys| &keys.stand_ins).filter(|_| corpus.is_empty());
     compared.ours = Session::programs_of(stand_ins.unwrap_or(&corpus));
     if generate > 0 && !options.keys {
@@ -110,7 +112,16 @@ fn compare(app: &App, args: &Args, compared: &mut Compared) -> Result<Vec<String
     if comparison.corpus_compared + comparison.generated_compared == 0 && !interrupt::is_raised() {
         return Err(Error::new("the time was up before any session was compared", "raise --time"));
     }
-    let findings = comparison.conclude(&mut runner, !args.no_shrink);
+    let mut shrinks = !args.no_shrink;
+    if shrinks
+        && runner.confining == Confining::Shrinking
+        && !comparison.differing_in_corpus.is_empty()
+        && let Err(error) = Confinement::check_possible()
+    {
+        app.console.warn(&format!("nothing is shrunk without --unconfined, since {}", error.cause));
+        shrinks = false;
+    }
+    let findings = comparison.conclude(&mut runner, shrinks);
     compared.has_more = findings.has_more;
     compared.has_followers = findings.has_followers;
     compared.entries = findings.reported.into_iter().map(|it| entry_of(it, &runner)).collect();
@@ -139,7 +150,13 @@ fn save_entry(
     entry: &mut Entry,
 ) -> Result<Vec<String>> {
     let lines = script::text_of(&entry.finding.lines);
-    let (saved, notes) = save::found_session(config, name, &entry.finding.base(runner), &lines)?;
+    let mut base = entry.finding.base(runner);
+    if runner.confining == Confining::Shrinking {
+        // A written session is shrunk only to lines that are denied nothing.
+        let is_confined = config.settings_of(&base.name)?.is_confined;
+        base = base.with(|settings| settings.is_confined = is_confined);
+    }
+    let (saved, notes) = save::found_session(config, name, &base, &lines)?;
     entry.saved_as = Some(saved.source());
     Ok(notes)
 }
@@ -149,6 +166,9 @@ fn warn_of(console: &Console, runner: &TrialRunner, comparison: &Comparison) {
     if runner.budget.has_cut_search {
         let sessions = count(comparison.generated_compared, "generated session");
         console.warn(&format!("the time for searching was up after {sessions}"));
+    }
+    if let Some(Error { cause, remedy }) = &comparison.bar_to_shrinking {
+        console.warn(&format!("a session may be longer than it needs to be, since shrinking is confined and did not let the program {cause}. To allow it: {remedy}"));
     }
     if comparison.broken_alike > 0 {
         let sessions = count(comparison.broken_alike, "generated session");

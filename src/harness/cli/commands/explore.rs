@@ -51,15 +51,16 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
     let mut config = app.config(&root);
     let options = &args.search;
     let mut corpus = options.corpus(app, &mut config, &args.selection)?;
-    let mut keys = options.key_search(console, &mut config, &corpus)?;
+    let mut keys = options.key_search(&mut config, &corpus)?;
     let mut coverage: Box<dyn Coverage> = Box::new(MessageCoverage::default());
     let mut usual_runs = USUAL_RUNS;
     if let Some(keys) = &mut keys {
         (coverage, usual_runs) = (Box::new(ScreenCoverage::default()), USUAL_RUNS_OF_KEYS);
         // Edition 1 sees neither a crash that was drawn over nor a terminal left broken.
         for session in corpus.iter_mut().chain(&mut keys.stand_ins) {
-            *session =
-                session.with(|settings| settings.edition = settings.edition.max(Edition::Second));
+            if !session.settings.edition.rules().sees_crashes {
+                *session = session.with(|settings| settings.edition = Edition::LATEST);
+            }
         }
     } else {
         search::say_what_is_passed_over(console, &corpus);

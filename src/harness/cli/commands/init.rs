@@ -3,8 +3,11 @@
 use std::path::Path;
 
 use crate::harness::cli::app::{App, Exit};
-use crate::harness::corpus::Root;
+use crate::harness::corpus::config::MAX_SIZE;
+use crate::harness::corpus::config::keys::{Keys, TextOrFlag};
+use crate::harness::corpus::{Root, Script, Session, names};
 use crate::harness::support::cargo;
+use crate::harness::support::edition::Edition;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::text_file::{self, Draft};
 use crate::harness::support::visible::{visible, visible_lines};
@@ -17,21 +20,23 @@ pub struct Args {
     /// Test this binary of the cargo package, always freshly built
     #[arg(long, value_name = "NAME", conflicts_with = "command")]
     bin: Option<String>,
-    /// Take over the program's time and random numbers, for spinners, workers and games (Linux)
+    /// Leave the program its real time and random numbers
+    #[arg(long, conflicts_with = "clock")]
+    no_clock: bool,
+    /// Turn the clock on even if it does not work on this machine
     #[arg(long)]
     clock: bool,
 }
 
-const EDITION: &str = "edition = 2              # of the format of goldens";
 const SCREEN: &str =
     r#"screen = "80x24"         # goldens show what a person sees; false keeps every byte"#;
-const CLOCK: &str =
-    "clock = true             # makes timers, spinners and random numbers exact, on Linux";
-const NO_CLOCK: &str =
-    "# clock = true         # makes timers, spinners and random numbers exact, on Linux";
+const CLOCK: &str = "clock = true";
+const OF_CLOCK: &str = "# makes timers, spinners and random numbers exact, on Linux";
 const OTHER_KEYS: &str = r#"
 # build = ["make"]       # runs before the sessions
 # env = { SEED = "1" }
+# pass_env = ["AWS_*"]   # the program gets few of your variables, unless you name them
+# home = "fixtures/home" # what its fresh home starts with
 # sandbox = true         # a fresh folder for each session; name your files like "{root}/game.py"
 # filters = [{ pattern = '\d+ ms', replace = '[time]' }]
 "#;
@@ -51,19 +56,18 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
         None => format!("command = {}", toml::Value::from(args.command)),
     };
     let screen = if cfg!(feature = "screen") { format!("{SCREEN}\n") } else { String::new() };
-    let settings = match args.clock {
-        true => format!("{screen}{CLOCK}\n{OTHER_KEYS}"),
-        false => format!("{screen}\n{NO_CLOCK}{OTHER_KEYS}"),
-    };
-    let config = format!("{command}\n{EDITION}\n{settings}");
-    // Running `init` again on what an earlier release wrote is no mistake.
-    let in_edition_1 = format!("{command}\n{settings}");
-    let earlier =
-        [format!("{command}\n{OTHER_KEYS}"), format!("{command}\n{SCREEN}\n{OTHER_KEYS}")];
-    let mut alike = earlier.iter().filter(|_| !args.clock).chain([&in_edition_1, &config]);
     let config_file = Root::config_file("");
     let path = folder.join(&config_file);
-    if alike.all(|text: &String| holds_something_else(&path, text)) {
+    let is_new = path.symlink_metadata().is_err();
+    let refusal = (is_new && !args.clock && !args.no_clock).then(|| try_clock(app).err()).flatten();
+    let clock =
+        if args.no_clock || refusal.is_some() { format!("# {CLOCK}") } else { CLOCK.into() };
+    let edition = format!("edition = {}", Edition::LATEST.number());
+    let config = format!(
+        "{command}\n{edition:<25}# of the format of goldens\n{screen}{clock:<25}{OF_CLOCK}\n{OTHER_KEYS}"
+    );
+    let and_clock = if args.clock { CLOCK } else { "" };
+    if !is_new && !has_keys(&path, &format!("{command}\n{and_clock}")) {
         let and_clock = if args.clock { ", and clock = true" } else { "" };
         return Err(Error::new(
             format_args!("{config_file} exists already, and was left as it is"),
@@ -87,11 +91,26 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
             app.console.say(&format!("created {shown}\n"));
         }
     }
+    if let Some(Error { cause, remedy }) = refusal {
+        app.console.warn(&format!("the clock is left off, since {cause}. To have it, {remedy}"));
+    }
     if args.bin.is_some() {
         app.console.say(&lines_for_cargo_test(folder));
     }
     app.console.suggest("record a first session", &app.console.command(&["record", "first"]));
     Ok(Exit::Success)
+}
+
+/// Runs a program that does nothing under the clock.
+fn try_clock(app: &App) -> Result<()> {
+    let root = Root::find_or_take(Some(".".as_ref()))?;
+    let command = Some(["/bin/sh", "-c", ":"].map(String::from).into());
+    let keys = Keys { command, clock: Some(TextOrFlag::Flag(true)), ..Keys::default() };
+    let settings = app.config(&root).settings_in_code(keys)?;
+    let name = Session::NAME_WITHOUT_A_FILE.to_owned();
+    let session = Session { name, extension: names::USUAL_EXTENSION, settings };
+    let run = app.engine(&root, [&session])?.play(&session, Script::of_text(""))?;
+    run.broken().map_or(Ok(()), |broken| Err(broken.explain()))
 }
 
 fn check_bin(folder: &Path, name: &str) -> Result<()> {
@@ -127,7 +146,10 @@ and write tests/sessions.rs:
     visible_lines(&lines)
 }
 
-fn holds_something_else(path: &Path, text: &str) -> bool {
-    let existing = text_file::read_bytes(path, text.len(), text.len() + 1);
-    path.symlink_metadata().is_ok() && !existing.is_ok_and(|existing| existing == text.as_bytes())
+/// Whether a file of settings has all that `wanted` has, so that running `init` again is no mistake.
+fn has_keys(path: &Path, wanted: &str) -> bool {
+    let existing = text_file::read(path, "", MAX_SIZE).unwrap_or_default();
+    let [existing, wanted] =
+        [&existing, wanted].map(|text| text.parse::<toml::Table>().unwrap_or_default());
+    wanted.iter().all(|(key, value)| existing.get(key) == Some(value))
 }

@@ -19,8 +19,8 @@ use super::app::{App, Exit};
 use super::selection::Selection;
 use crate::harness::support::error::Result;
 
-const HARM: &str = "Warning: this types invented input into a real program. Do not point it at one that \
-    can do harm, such as a shell. `sandbox = true` gives it a fresh folder, but confines nothing.";
+const OF_CONFINEMENT: &str = "Invented input is confined: it cannot change your files, signal your \
+    processes or reach a server that the session did not start.";
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -60,10 +60,10 @@ pub enum Command {
     )]
     Record(record::Args),
     /// Find the ways in which another program behaves differently
-    #[command(after_help = format!("{HARM}\n\nExample:\n  session-runner compare --generate 500 --save differs -- ./rewrite"))]
+    #[command(after_help = format!("{OF_CONFINEMENT}\n\nExample:\n  session-runner compare --generate 500 --save differs -- ./rewrite"))]
     Compare(compare::Args),
     /// Find sessions that break the program or show what the corpus never does
-    #[command(after_help = format!("{HARM}\n\nExample:\n  session-runner explore --runs 2000 --save explored"))]
+    #[command(after_help = format!("{OF_CONFINEMENT}\n\nExample:\n  session-runner explore --runs 2000 --save explored"))]
     Explore(explore::Args),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(session-runner completions bash)")]

@@ -2,6 +2,7 @@
 
 use std::io::{self, IsTerminal};
 
+use crate::harness::check::portability;
 use crate::harness::cli::app::{App, Exit};
 use crate::harness::cli::person::{self, KeyRecorder, LineRecorder};
 use crate::harness::cli::recording::Recording;
@@ -10,13 +11,14 @@ use crate::harness::corpus::{GoldenKind, Root, Session, names};
 use crate::harness::os::raw_terminal;
 use crate::harness::render::Rendering;
 use crate::harness::report::Console;
+use crate::harness::report::paint::CYAN;
 use crate::harness::run::Engine;
 use crate::harness::screen::Size;
 use crate::harness::store::ownership::{claim_golden, claim_input};
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::interrupt;
 use crate::harness::support::visible::visible;
-use crate::harness::transcript::Form;
+use crate::harness::transcript::{Form, OF_ITS_OWN_WORLD};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -73,8 +75,14 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
             ),
             "mend the program or its `command`; to test this very failure, add --allow-failure",
         ));
+        if session.settings.is_executable() {
+            app.console.say_on_stderr(|presentation| {
+                format!("  {}: {OF_ITS_OWN_WORLD}\n", presentation.paint.text(CYAN, "help"))
+            });
+        }
         return Ok(Exit::Failure);
     }
+    app.console.warn_of(&portability::warnings_of_caller(&run, &root));
     let outdated = old_extension.filter(|old| *old != session.extension);
     let outdated_file = outdated.map(|extension| Root::session_file(name, extension));
     let replaces = taken_by.is_some();

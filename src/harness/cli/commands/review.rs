@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, IsTerminal};
 
 use crate::harness::check::leniency::Leniency;
-use crate::harness::check::{Checked, judge};
+use crate::harness::check::{Checked, judge, portability};
 use crate::harness::cli::app::{App, Exit};
 use crate::harness::cli::pending::{self, Confirmed};
 use crate::harness::cli::person::{self, keyboard};
@@ -99,7 +99,7 @@ fn describe(
     let mut checked = Checked::new(session, outcome);
     checked.notice_rename(root, moves, golden);
     let mut text = failure::report(&checked, presentation, Extent::Whole) + "\n";
-    for warning in run.warnings_as_golden() {
+    for warning in portability::warnings_as_golden(run, root) {
         text += &presentation.paint.warning(&warning.to_string());
         text.push('\n');
     }

@@ -1,4 +1,4 @@
-//! `upgrade`: move a root to edition 2.
+//! `upgrade`: move a root to the latest edition.
 //!
 //! It keeps no record of its progress. The goldens are written before the keys, and a session
 //! counts as passing with a golden of either edition, so a run that was killed is simply run again.
@@ -12,6 +12,7 @@ use crate::harness::corpus::{GoldenKind, Root, Session, discover, names};
 use crate::harness::report::events::Broadcast;
 use crate::harness::report::{Console, Listing, TextReporter};
 use crate::harness::store;
+use crate::harness::support::edition::Edition;
 use crate::harness::support::error::Result;
 use crate::harness::support::interrupt;
 use crate::harness::support::text_file::Draft;
@@ -48,7 +49,12 @@ pub fn run(app: &App) -> Result<Exit> {
         interrupt::check()?;
         store::remove_pending(&root, &session.name)?;
         if let Some(text) = &found.text {
-            store::save(&root, session, GoldenKind::Accepted, text)?;
+            store::save(
+                &root,
+                &upgrading::in_edition(session, Edition::LATEST),
+                GoldenKind::Accepted,
+                text,
+            )?;
         }
     }
     drafts.into_iter().try_for_each(Draft::replace)?;
@@ -62,14 +68,15 @@ fn folder_of(tried: &Tried) -> &str {
     names::split_folder(&tried.session.name).0
 }
 
-/// For each folder that cannot move, why not.
+/// For each folder that cannot move, where it stays and why.
 fn reasons_to_stay(all: &[Tried]) -> BTreeMap<String, String> {
     let mut reasons = BTreeMap::new();
     for tried in all {
         if let Some(Prospect::Stays(reason)) = &tried.prospect {
+            let Session { name, settings, .. } = &tried.session;
             reasons
                 .entry(folder_of(tried).into())
-                .or_insert_with(|| format!("`{}` {reason}", tried.session.name));
+                .or_insert_with(|| format!("at {}: `{name}` {reason}", settings.edition));
         }
     }
     reasons
@@ -92,14 +99,15 @@ fn tell_of(console: &Console, moves: &[(&Session, &Move)], reasons: &BTreeMap<St
     }
     for (folder, reason) in reasons {
         let folder = Root::under_sessions(&names::in_folder(folder, ""));
-        console.tell(&format!("{folder} stays at edition 1: {reason}."));
+        console.tell(&format!("{folder} stays {reason}."));
     }
     let written = moves.iter().filter(|(_, found)| found.text.is_some()).count();
     console.tell(&match moves.len() {
-        0 if reasons.is_empty() => "Every session is at edition 2 already.".into(),
+        0 if reasons.is_empty() => format!("Every session is at {} already.", Edition::LATEST),
         moved => format!(
-            "Moved {} to edition 2, and wrote {} anew.",
+            "Moved {} to {}, and wrote {} anew.",
             count(moved, "session"),
+            Edition::LATEST,
             count(written, "golden")
         ),
     });

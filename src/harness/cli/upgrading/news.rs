@@ -1,25 +1,32 @@
-//! Reads a golden of edition 2 for what sets it apart from that of edition 1.
+//! Reads a golden of the latest edition for what sets it apart from that of an earlier one.
 
 use std::collections::BTreeSet;
 use std::mem::discriminant;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use crate::harness::corpus::config::Settings;
 use crate::harness::golden::{Event, Golden, Line, Mark, SECRET};
 use crate::harness::render::{FreshGolden, LINK, Rendering};
+use crate::harness::support::edition::Rules;
 use crate::harness::support::visible::excerpt;
 use crate::harness::transcript::filter::Filter;
 
 const LONGEST_QUOTE: usize = 150;
+static TRUE_COLOUR: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("#[0-9a-f]{6}").expect("the pattern is valid"));
 
 /// What the old golden could not show, with the first of each kind of mark.
-pub fn of(run: &Rendering, fresh: &FreshGolden) -> Vec<String> {
+pub fn of(run: &Rendering, fresh: &FreshGolden, old: &Rules) -> Vec<String> {
     let mut firsts: Vec<&Mark> = Vec::new();
     for (_, mark) in fresh.golden.marks() {
         let is_news = match mark {
             Mark::Event(event) => {
-                matches!(event, Event::Set(..) | Event::Bell(_) | Event::Flash(_))
+                !old.sees_extras
+                    && matches!(event, Event::Set(..) | Event::Bell(_) | Event::Flash(_))
             }
-            _ => matches!(mark, Mark::LeftBroken(_) | Mark::KeysNotRead(_)),
+            _ => !old.sees_leftovers && matches!(mark, Mark::LeftBroken(_) | Mark::KeysNotRead(_)),
         };
         if is_news && !firsts.iter().any(|first| are_of_a_kind(first, mark)) {
             firsts.push(mark);
@@ -27,11 +34,22 @@ pub fn of(run: &Rendering, fresh: &FreshGolden) -> Vec<String> {
     }
     let mut news: Vec<String> =
         firsts.iter().map(|mark| excerpt(&mark.to_string(), LONGEST_QUOTE)).collect();
-    if fresh.golden.lines().any(|line| line.is(Mark::is_note) && line.text.contains(LINK)) {
+    if !old.sees_extras
+        && fresh.golden.lines().any(|line| line.is(Mark::is_note) && line.text.contains(LINK))
+    {
         news.push("the addresses of its links".into());
     }
-    if Golden::new(fresh.text()).lines().filter_map(Line::keys).any(|keys| keys.contains(SECRET)) {
+    if !old.hides_secrets
+        && Golden::new(fresh.text())
+            .lines()
+            .filter_map(Line::keys)
+            .any(|keys| keys.contains(SECRET))
+    {
         news.push("a secret among its keys, which the golden now leaves out".into());
+    }
+    let has_true_colour = |line: Line| line.is(Mark::is_note) && TRUE_COLOUR.is_match(line.text);
+    if !old.has_true_colour && fresh.golden.lines().any(has_true_colour) {
+        news.push("colours of 24 bits, which may have been rounded before".into());
     }
     if let Some(message) = run.unexpected_trace() {
         news.push(format!("a crash, for which it now has `expect_crash = true`: {message}"));

@@ -7,7 +7,7 @@ use toml::{Table, Value};
 use super::{Prospect, Tried};
 use crate::harness::corpus::config::Config;
 use crate::harness::corpus::config::edit::Edited;
-use crate::harness::corpus::{Root, names};
+use crate::harness::corpus::{Root, Session, names};
 use crate::harness::store::ownership::claim_input;
 use crate::harness::support::edition::Edition;
 use crate::harness::support::error::Result;
@@ -37,25 +37,26 @@ pub fn changed_settings(
         let settings = config.unchecked_settings_of(&names::in_folder(folder, ""))?;
         let inherited = editions.get(names::split_folder(folder).0).copied().unwrap_or_default();
         let present = edited.edition().unwrap_or(inherited);
-        let wanted = match staying.contains(folder) {
-            true if sessions.iter().all(|it| it.session.settings.edition.is_first()) => {
-                Edition::First
-            }
-            true => settings.edition,
-            false if sessions.is_empty() && !folder.is_empty() => present,
-            false => Edition::Second,
+        let stays = staying.contains(folder);
+        let has_own_key =
+            |it: &Session| it.settings.place_of("edition") != settings.place_of("edition");
+        let wanted = match sessions.iter().find(|it| !has_own_key(&it.session)) {
+            Some(first) if stays => first.session.settings.edition,
+            None if stays || (sessions.is_empty() && !folder.is_empty()) => present,
+            _ => Edition::LATEST,
         };
         editions.insert(folder, wanted);
         if wanted != present {
             edited.set(None, &edition_key(wanted))?;
         }
-        for tried in sessions.into_iter().filter(|_| !staying.contains(folder)) {
-            let Some(Prospect::Moves(found)) = &tried.prospect else { continue };
-            let own_name = Some(names::split_folder(&tried.session.name).1);
-            if tried.session.settings.place_of("edition") != settings.place_of("edition") {
-                edited.set(own_name, &edition_key(Edition::Second))?;
+        for Tried { session, prospect, .. } in sessions {
+            let own_name = Some(names::split_folder(&session.name).1);
+            let edition = if stays { session.settings.edition } else { Edition::LATEST };
+            if has_own_key(session) || edition != wanted {
+                edited.set(own_name, &edition_key(edition))?;
             }
-            if found.needs_expect_crash {
+            if matches!(prospect, Some(Prospect::Moves(found)) if found.needs_expect_crash && !stays)
+            {
                 edited.set(own_name, &Table::from_iter([("expect_crash".into(), true.into())]))?;
             }
         }

@@ -1,4 +1,4 @@
-//! Runs sessions as they are and in edition 2, and writes nothing.
+//! Runs sessions as they are and in the latest edition, and writes nothing.
 
 use super::news;
 use crate::harness::check::leniency::Leniency;
@@ -42,16 +42,20 @@ pub fn try_all(engine: &Engine, sessions: Vec<Session>) -> Result<Vec<Tried>> {
         pairs.map(|(session, checked)| Tried { session, checked, prospect: None }).collect();
 
     // Its key is ahead of its golden, as when a person has set it.
-    let mut early: Vec<&mut Tried> =
-        all.iter_mut().filter(|it| it.has_golden_of_edition_1()).collect();
-    let jobs = early.iter().map(|it| check(root, in_edition(&it.session, Edition::First)));
+    let mut early: Vec<&mut Tried> = Vec::new();
+    for tried in &mut all {
+        if let Some(edition) = tried.earlier_edition_of_golden() {
+            tried.session = in_edition(&tried.session, edition);
+            early.push(tried);
+        }
+    }
+    let jobs = early.iter().map(|it| check(root, it.session.clone()));
     for (checked, tried) in engine.run_all(jobs)?.into_iter().zip(&mut early) {
-        tried.session = in_edition(&tried.session, Edition::First);
         tried.checked = checked;
     }
 
     let mut old: Vec<&mut Tried> =
-        all.iter_mut().filter(|it| it.session.settings.edition.is_first()).collect();
+        all.iter_mut().filter(|it| it.session.settings.edition < Edition::LATEST).collect();
     let jobs = old.iter().map(|it| prospect(root, &it.session, &it.checked.outcome));
     for (prospect, tried) in engine.run_all(jobs)?.into_iter().zip(&mut old) {
         tried.prospect = prospect;
@@ -60,14 +64,20 @@ pub fn try_all(engine: &Engine, sessions: Vec<Session>) -> Result<Vec<Tried>> {
 }
 
 impl Tried {
-    fn has_golden_of_edition_1(&self) -> bool {
-        let Outcome::Changed(mismatch) = &self.checked.outcome else { return false };
-        matches!(mismatch.oddity, Some(Oddity::OtherEdition(Edition::First)))
+    fn earlier_edition_of_golden(&self) -> Option<Edition> {
+        let Outcome::Changed(mismatch) = &self.checked.outcome else { return None };
+        match mismatch.oddity {
+            Some(Oddity::OtherEdition { of_golden, of_session }) if of_golden < of_session => {
+                Some(of_golden)
+            }
+            _ => None,
+        }
     }
 }
 
-fn in_edition(session: &Session, edition: Edition) -> Session {
-    session.with(|settings| settings.edition = edition)
+/// As if a key set it.
+pub fn in_edition(session: &Session, edition: Edition) -> Session {
+    session.with(|settings| (settings.edition, settings.records_edition) = (edition, false))
 }
 
 fn check(root: &Root, session: Session) -> Job<Checked> {
@@ -96,16 +106,17 @@ fn outcome_of(root: &Root, session: &Session, run: &Rendering, fresh: &FreshGold
     )
 }
 
-/// `outcome` is that of edition 1. A golden that fails there may be one that an interrupted
+/// `outcome` is that of its present edition. A golden that fails there may be one that an interrupted
 /// upgrade has written.
 fn prospect(root: &Root, session: &Session, outcome: &Outcome) -> Job<Option<Prospect>> {
     let root = root.clone();
     let has_passed = matches!(outcome, Outcome::Passed);
     let is_worth_a_run = has_passed || matches!(outcome, Outcome::Changed(_));
-    Job::new(in_edition(session, Edition::Second), move |session| match session.script(&root) {
+    let present = session.settings.edition;
+    Job::new(in_edition(session, Edition::LATEST), move |session| match session.script(&root) {
         _ if session.is_skipped() => stays("is skipped here".into()),
         Ok(script) if is_worth_a_run => Stage::run(script.clone(), move |session, run| {
-            after_first_run(&root, session, script, run, has_passed)
+            after_first_run(&root, session, script, run, present, has_passed)
         }),
         _ => Stage::Done(None),
     })
@@ -116,6 +127,7 @@ fn after_first_run(
     session: &Session,
     script: Script,
     run: Rendering,
+    present: Edition,
     has_passed: bool,
 ) -> Stage<Option<Prospect>> {
     let fresh = FreshGolden::of(&run);
@@ -125,18 +137,20 @@ fn after_first_run(
         return Stage::Done(None);
     }
     if let Some(broken) = run.broken() {
-        return stays(format!("breaks in edition 2: {}", broken.explain().cause));
+        return stays(format!("breaks in {}: {}", run.edition, broken.explain().cause));
     }
-    if let Some(filter) = news::filter_on_notes(&session.settings, &fresh.golden) {
+    if !present.rules().spares_notes
+        && let Some(filter) = news::filter_on_notes(&session.settings, &fresh.golden)
+    {
         return stays(format!(
-            "has a filter on notes, at {}, and edition 2 filters only text",
-            filter.place
+            "has a filter on notes, at {}, and {} filters only text",
+            filter.place, run.edition
         ));
     }
     let found = Move {
         text: (!is_stored).then(|| fresh.text().to_owned()),
         needs_expect_crash: run.unexpected_trace().is_some(),
-        news: news::of(&run, &fresh),
+        news: news::of(&run, &fresh, present.rules()),
     };
     if is_stored {
         return Stage::Done(Some(Prospect::Moves(found)));
@@ -144,12 +158,13 @@ fn after_first_run(
     if let Err(refusal) = claim_golden(root, &session.name, GoldenKind::Accepted) {
         return stays(format!("cannot get a new golden: {}", refusal.cause));
     }
-    // No golden vouches for what only edition 2 sees, such as a title with the time in it.
+    // No golden vouches for what only the new edition sees, such as a title with the time in it.
     Stage::run(script, move |_, again| {
         if again.broken().is_some() || again.golden_text() != fresh.text() {
-            return stays(
-                "differs from run to run in what edition 2 sees; a filter can hide that".into(),
-            );
+            return stays(format!(
+                "differs from run to run in what {} sees; a filter can hide that",
+                again.edition
+            ));
         }
         Stage::Done(Some(Prospect::Moves(found)))
     })

@@ -4,7 +4,7 @@ use toml::{Table, Value};
 use toml_edit::{DocumentMut, InlineTable, Item, TableLike};
 
 use super::file::{MAX_SIZE, SESSION_KEY};
-use super::keys::{Clock, FilterKeys, Keys, Screen, Seconds, unplaced};
+use super::keys::{FilterKeys, Keys, Seconds, TextOrFlag, unplaced};
 use super::{Settings, Target};
 use crate::harness::corpus::Root;
 use crate::harness::support::edition::Edition;
@@ -19,7 +19,10 @@ pub fn keys_of(settings: &Settings) -> Keys {
         replace: Some(unplaced(filter.replace.to_string())),
         keep_width: filter.keeps_width.then_some(true),
     };
-    let env = settings.env.iter().map(|it| (unplaced(it.name.clone()), it.value.clone()));
+    let env = settings
+        .env
+        .iter()
+        .map(|it| (unplaced(it.name.clone()), TextOrFlag::of(it.value.as_ref())));
     Keys {
         edition: Some(settings.edition.number()),
         program: match &settings.target {
@@ -35,23 +38,21 @@ pub fn keys_of(settings: &Settings) -> Keys {
         build_timeout: Some(Seconds(settings.build_timeout)),
         args: Some(settings.args.to_vec()),
         env: Some(env.collect()),
+        pass_env: Some(settings.pass_env.iter().cloned().collect()),
+        home: Some(TextOrFlag::of(settings.home.as_ref())),
         timeout: Some(Seconds(settings.timeout)),
         prompt: settings.prompt.as_ref().map(|prompt| prompt.written.to_string()),
         at_end: Some(settings.at_end),
-        screen: Some(match settings.screen {
-            Some(size) => Screen::Size(size.to_string()),
-            None => Screen::Flag(false),
-        }),
+        screen: Some(TextOrFlag::of(settings.screen)),
         styles: settings.styles,
-        clock: Some(match settings.clock {
-            Some(date) => Clock::Date(humantime::format_rfc3339(date).to_string()),
-            None => Clock::Flag(false),
-        }),
+        clock: Some(TextOrFlag::of(settings.clock.map(humantime::format_rfc3339))),
         pause: settings.clock.map(|_| span::written(settings.pause)),
         seed: settings.clock.map(|_| settings.seed),
         sandbox: Some(settings.sandbox),
         copy: Some(settings.copy.to_vec()),
         files: Some(settings.files.to_vec()),
+        confine: Some(settings.is_confined),
+        writable: Some(settings.writable.to_vec()),
         filters: Some(settings.filters.iter().map(filter_keys).map(unplaced).collect()),
         expect_crash: Some(settings.expects_crash),
         skip: None,
@@ -66,9 +67,11 @@ pub fn keys_needed(inherited: &Settings, wanted: &Settings) -> Result<Table> {
     let mut needed = Table::new();
     for (key, value) in as_table(wanted)? {
         match (value, inherited.get(&key)) {
-            // Filters add to those that are inherited.
-            (Value::Array(mut added), Some(Value::Array(present))) if key == "filters" => {
-                added.retain(|filter| !present.contains(filter));
+            // These add to those that are inherited.
+            (Value::Array(mut added), Some(Value::Array(present)))
+                if ["filters", "pass_env"].contains(&key.as_str()) =>
+            {
+                added.retain(|item| !present.contains(item));
                 if !added.is_empty() {
                     needed.insert(key, Value::Array(added));
                 }

@@ -105,15 +105,10 @@ impl ConfigFile {
     /// This comes first, since a later edition may bring keys that are unknown too.
     fn check_edition_is_known(&self, table: &DeTable) -> Result<()> {
         let Some(value) = table.get("edition") else { return Ok(()) };
-        let latest = Edition::LATEST.number();
         match u64::deserialize(ValueDeserializer::from(value.clone())) {
-            Ok(number) if number > latest => Err(Error::new(
-                format_args!(
-                    "edition {number} is unknown to this runner, whose latest is {latest}"
-                ),
-                "update session-runner",
-            )
-            .at(&self.place(&value.span()))),
+            Ok(number) if number > Edition::LATEST.number() => {
+                Err(unknown_edition(number).at(&self.place(&value.span())))
+            }
             _ => Ok(()),
         }
     }
@@ -153,7 +148,7 @@ impl ConfigFile {
         };
         let help = match parent {
             Parent::Top => keys::HELP,
-            Parent::Env => &[(name.as_str(), keys::TEXT)],
+            Parent::Env => &[(name.as_str(), keys::VALUE)],
             Parent::Filter => keys::FILTER_HELP,
         };
         match help.iter().find(|(known, _)| known == name) {
@@ -194,6 +189,14 @@ pub fn must_be(key: impl Display, Expected { kind, example }: Expected) -> Error
     Error::new(
         format_args!("`{key}` must be {kind}"),
         format_args!("write it like {key} = {example}"),
+    )
+}
+
+pub fn unknown_edition(number: u64) -> Error {
+    let latest = Edition::LATEST.number();
+    Error::new(
+        format_args!("edition {number} is unknown to this runner, whose latest is {latest}"),
+        "update session-runner",
     )
 }
 

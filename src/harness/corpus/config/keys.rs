@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use crate::harness::support::error::Error;
 use crate::harness::support::span;
 use crate::harness::transcript::AtEnd;
 
@@ -19,21 +20,25 @@ pub struct Keys {
     pub build: Option<Vec<String>>,
     pub build_timeout: Option<Seconds>,
     pub args: Option<Vec<String>>,
-    pub env: Option<BTreeMap<Spanned<String>, String>>,
+    pub env: Option<BTreeMap<Spanned<String>, TextOrFlag>>,
+    pub pass_env: Option<Vec<String>>,
+    pub home: Option<TextOrFlag>,
     pub timeout: Option<Seconds>,
     pub prompt: Option<String>,
     pub at_end: Option<AtEnd>,
-    pub screen: Option<Screen>,
+    pub screen: Option<TextOrFlag>,
     pub styles: Option<bool>,
-    pub clock: Option<Clock>,
+    pub clock: Option<TextOrFlag>,
     pub pause: Option<String>,
     pub seed: Option<u64>,
     pub sandbox: Option<bool>,
     pub copy: Option<Vec<String>>,
     pub files: Option<Vec<String>>,
+    pub confine: Option<bool>,
+    pub writable: Option<Vec<String>>,
     pub filters: Option<Vec<Spanned<FilterKeys>>>,
     pub expect_crash: Option<bool>,
-    pub skip: Option<Skip>,
+    pub skip: Option<TextOrFlag>,
 }
 
 /// The first two are needed. They are optional here, so that a missing one gets a message of its own.
@@ -47,23 +52,25 @@ pub struct FilterKeys {
 
 #[derive(Deserialize, Serialize, Hash)]
 #[serde(untagged)]
-pub enum Skip {
-    Reason(String),
+pub enum TextOrFlag {
+    Text(String),
     Flag(bool),
 }
 
-#[derive(Deserialize, Serialize, Hash)]
-#[serde(untagged)]
-pub enum Screen {
-    Size(String),
-    Flag(bool),
-}
+impl TextOrFlag {
+    /// `false` for none.
+    pub fn of(text: Option<impl ToString>) -> Self {
+        text.map_or(Self::Flag(false), |text| Self::Text(text.to_string()))
+    }
 
-#[derive(Deserialize, Serialize, Hash)]
-#[serde(untagged)]
-pub enum Clock {
-    Date(String),
-    Flag(bool),
+    /// For a key that `false` undoes, and for which `true` means nothing.
+    pub fn text_or(self, mistake: impl FnOnce() -> Error) -> Result<Option<String>, Error> {
+        match self {
+            Self::Text(text) => Ok(Some(text)),
+            Self::Flag(false) => Ok(None),
+            Self::Flag(true) => Err(mistake()),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Deserialize, Serialize, Hash)]
@@ -104,6 +111,15 @@ pub const TEXT: Expected = Expected { kind: "text in quotes", example: r#""text"
 pub const TABLE: Expected = Expected { kind: "a table", example: "{ key = value }" };
 pub const SKIP: Expected =
     Expected { kind: "a reason, or false", example: r#""why it is skipped""# };
+pub const VALUE: Expected = Expected { kind: "text in quotes, or false", example: r#""text""# };
+pub const NAMES: Expected = Expected {
+    kind: "a list of names of variables, in which * stands for any text",
+    example: r#"["AWS_*", "DISPLAY"]"#,
+};
+pub const HOME: Expected =
+    Expected { kind: "a folder's path in quotes, or false", example: r#""fixtures/home""# };
+pub const PATHS: Expected =
+    Expected { kind: "a list of paths in quotes", example: r#"["target", "~/.cache/uv"]"# };
 pub const SCREEN: Expected =
     Expected { kind: "columns and rows, each from 2 to 1000, or false", example: r#""80x24""# };
 pub const CLOCK: Expected = Expected {
@@ -111,7 +127,7 @@ pub const CLOCK: Expected = Expected {
     example: r#""2024-02-29T23:59:58Z""#,
 };
 pub const PAUSE: Expected = Expected { kind: span::EXPECTED, example: r#""250ms""# };
-pub const EDITION: Expected = Expected { kind: "1 or 2", example: "2" };
+pub const EDITION: Expected = Expected { kind: "1, 2 or 3", example: "3" };
 const SEED: Expected = Expected { kind: "a whole number from 0 up", example: "7" };
 const WORDS: Expected =
     Expected { kind: "a list of words in quotes", example: r#"["one", "two"]"# };
@@ -132,6 +148,8 @@ pub const HELP: &[(&str, Expected)] = &[
     ("build_timeout", SECONDS),
     ("args", WORDS),
     ("env", TABLE),
+    ("pass_env", NAMES),
+    ("home", HOME),
     ("timeout", SECONDS),
     ("prompt", TEXT),
     ("at_end", AT_END),
@@ -143,6 +161,8 @@ pub const HELP: &[(&str, Expected)] = &[
     ("sandbox", FLAG),
     ("copy", WORDS),
     ("files", WORDS),
+    ("confine", FLAG),
+    ("writable", PATHS),
     ("filters", FILTERS),
     ("expect_crash", FLAG),
     ("skip", SKIP),

@@ -3,6 +3,7 @@
 #[cfg(feature = "cli")]
 pub mod edit;
 mod file;
+mod implied_edition;
 mod inherited;
 pub mod keys;
 mod overlay;
@@ -16,11 +17,13 @@ use toml::de::DeValue;
 
 use super::{Root, discover, names};
 use crate::harness::program::Program;
+use crate::harness::support::edition::Edition;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::interrupt;
 use crate::harness::support::wording::did_you_mean;
 use crate::harness::transcript::Warning;
 use crate::harness::transcript::pattern::Patterns;
+pub use file::MAX_SIZE;
 use file::{ConfigFile, Table};
 use keys::Keys;
 pub use keys::Seconds;
@@ -43,6 +46,9 @@ pub struct Config {
     patterns: Patterns,
     /// Each of `CLOCK_KEYS` that is used, with its `file:line`, once that has had to be found out.
     places_under_a_clock: Option<HashSet<(&'static str, String)>>,
+    edition_for_new_goldens: Option<Edition>,
+    /// Settings as written, kept so that their address stays theirs, and their copy for an edition.
+    in_implied_editions: HashMap<(*const Settings, Edition), [Arc<Settings>; 2]>,
 }
 
 /// The settings of one folder, and of those of its sessions that have a table.
@@ -62,6 +68,8 @@ impl Config {
             folders: HashMap::new(),
             patterns: Patterns::default(),
             places_under_a_clock: None,
+            edition_for_new_goldens: None,
+            in_implied_editions: HashMap::new(),
         }
     }
 
@@ -88,6 +96,11 @@ impl Config {
     }
 
     pub fn unchecked_settings_of(&mut self, name: &str) -> Result<Arc<Settings>> {
+        let written = self.written_settings_of(name)?;
+        self.with_edition(written, name)
+    }
+
+    fn written_settings_of(&mut self, name: &str) -> Result<Arc<Settings>> {
         let (folder, own_name) = names::split_folder(name);
         self.load(folder)?;
         let folder = &self.folders[folder];
@@ -257,6 +270,9 @@ impl Config {
         if matches!(settings.target, Some(Target::Memory { .. })) {
             if !settings.env.is_empty() {
                 return Err(needs_a_process("env", settings, name));
+            }
+            if settings.home.is_some() {
+                return Err(needs_a_process("home", settings, name));
             }
             if settings.sandbox {
                 return Err(needs_a_process("sandbox", settings, name));

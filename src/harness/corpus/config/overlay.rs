@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use toml::Spanned;
 
 use super::file::{Table, incomplete_filter, must_be};
-use super::keys::{self, Clock, Expected, FilterKeys, Keys, Screen, Skip};
+use super::keys::{self, Expected, FilterKeys, Keys, TextOrFlag};
 use super::settings::{Prompt, Settings, Target, Variable};
 use super::{Config, ways_to_name_a_program};
 use crate::harness::corpus::placeholders;
@@ -50,6 +50,8 @@ impl Config {
             build_timeout,
             args,
             env,
+            pass_env,
+            home,
             timeout,
             prompt,
             at_end,
@@ -61,6 +63,8 @@ impl Config {
             sandbox,
             copy,
             files,
+            confine,
+            writable,
             filters,
             expect_crash,
             skip,
@@ -95,8 +99,10 @@ impl Config {
             settings.replace_target(target.clone());
         }
         if let Some(build) = build {
-            if build.iter().any(|word| placeholders::names_sandbox(word)) {
-                let cause = "`{sandbox}` means nothing in `build`, which runs before any is made";
+            if let Some(name) = build.iter().find_map(|word| placeholders::folder_of_a_run_in(word))
+            {
+                let cause =
+                    format!("`{name}` means nothing in `build`, which runs before any is made");
                 return Err(settings.blame("build", Error::new(cause, "use `{root}` there")));
             }
             settings.build = build.into();
@@ -108,6 +114,14 @@ impl Config {
             settings.args = args.into();
         }
         settings.env.add(variables(env.unwrap_or_default(), place_of)?);
+        if pass_env.iter().flatten().any(|name| !can_name_a_variable(name)) {
+            return Err(settings.blame("pass_env", must_be("pass_env", keys::NAMES)));
+        }
+        settings.pass_env.add(pass_env.unwrap_or_default());
+        if let Some(home) = home {
+            let mistake = || settings.blame("home", must_be("home", keys::HOME));
+            settings.home = home.text_or(mistake)?.map(Into::into);
+        }
         if let Some(seconds) = timeout {
             settings.timeout = self.timeout.unwrap_or(seconds.0);
         }
@@ -148,6 +162,22 @@ impl Config {
             }
             settings.files = files.into();
         }
+        if let Some(confine) = confine {
+            settings.is_confined = confine;
+        }
+        if let Some(writable) = writable {
+            if writable
+                .iter()
+                .any(|path| path.is_empty() || placeholders::folder_of_a_run_in(path).is_some())
+            {
+                let error = Error::new(
+                    "each path in `writable` must name a file or folder outside the run",
+                    "take it out; a run may always change its own home and sandbox",
+                );
+                return Err(settings.blame("writable", error));
+            }
+            settings.writable = writable.into();
+        }
         let mut added = Vec::new();
         for filter in filters.unwrap_or_default() {
             added.push(self.filter(filter, place_of)?);
@@ -156,13 +186,9 @@ impl Config {
         if let Some(expects_crash) = expect_crash {
             settings.expects_crash = expects_crash;
         }
-        match skip {
-            Some(Skip::Reason(reason)) => settings.skip = Some(reason.into()),
-            Some(Skip::Flag(false)) => settings.skip = None,
-            Some(Skip::Flag(true)) => {
-                return Err(settings.blame("skip", must_be("skip", keys::SKIP)));
-            }
-            None => {}
+        if let Some(skip) = skip {
+            let mistake = || settings.blame("skip", must_be("skip", keys::SKIP));
+            settings.skip = skip.text_or(mistake)?.map(Into::into);
         }
         Ok(settings)
     }
@@ -199,36 +225,44 @@ impl Config {
     }
 }
 
-fn size_of(screen: &Screen) -> Result<Option<Size>> {
+fn size_of(screen: &TextOrFlag) -> Result<Option<Size>> {
     match screen {
-        Screen::Flag(false) => Ok(None),
-        Screen::Size(text) if Size::parse(text).is_some() => Ok(Size::parse(text)),
+        TextOrFlag::Flag(false) => Ok(None),
+        TextOrFlag::Text(text) if Size::parse(text).is_some() => Ok(Size::parse(text)),
         _ => Err(must_be("screen", keys::SCREEN)),
     }
 }
 
-fn date_of(clock: &Clock) -> Result<Option<SystemTime>> {
+fn date_of(clock: &TextOrFlag) -> Result<Option<SystemTime>> {
     let text = match clock {
-        Clock::Flag(false) => return Ok(None),
-        Clock::Flag(true) => USUAL_DATE,
-        Clock::Date(text) => text,
+        TextOrFlag::Flag(false) => return Ok(None),
+        TextOrFlag::Flag(true) => USUAL_DATE,
+        TextOrFlag::Text(text) => text,
     };
     let date = humantime::parse_rfc3339(text).ok().filter(|_| text < END_OF_DATES);
     date.map(Some).ok_or_else(|| must_be("clock", keys::CLOCK))
 }
 
-fn variables(env: BTreeMap<Spanned<String>, String>, place_of: PlaceOf) -> Result<Vec<Variable>> {
+fn variables(
+    env: BTreeMap<Spanned<String>, TextOrFlag>,
+    place_of: PlaceOf,
+) -> Result<Vec<Variable>> {
     let mut variables = Vec::new();
     for (name, value) in env {
-        if name.get_ref().is_empty() || name.get_ref().contains(['=', '\0']) {
+        if !can_name_a_variable(name.get_ref()) {
             let error =
                 Error::new("this cannot name a variable", r#"write env = { NAME = "value" }"#);
             return Err(error.at(&place_of(&name.span())));
         }
         let place = place_of(&name.span());
+        let value = value.text_or(|| must_be(name.get_ref(), keys::VALUE).at(&place))?;
         variables.push(Variable { name: name.into_inner(), value, place });
     }
     Ok(variables)
+}
+
+fn can_name_a_variable(name: &str) -> bool {
+    !name.is_empty() && !name.contains(['=', '\0'])
 }
 
 /// Whether a path stays inside the sandbox, and can stand inside a mark.

@@ -82,7 +82,8 @@ pub struct Prompt {
 
 pub struct Variable {
     pub name: String,
-    pub value: String,
+    /// `None` unsets it.
+    pub value: Option<String>,
     /// The `file:line` that it comes from.
     pub place: String,
 }
@@ -91,12 +92,18 @@ pub struct Variable {
 #[derive(Clone)]
 pub struct Settings {
     pub edition: Edition,
+    /// Whether its golden must say which that is, since no key does.
+    pub records_edition: bool,
     pub target: Option<Target>,
     pub build: Words,
     pub build_timeout: Duration,
     pub args: Words,
     /// A later value of a name wins.
     pub env: Inherited<Variable>,
+    /// Names of the caller's variables, or patterns of them.
+    pub pass_env: Inherited<String>,
+    /// The folder that the home starts as a copy of, relative to the root.
+    pub home: Option<Arc<str>>,
     pub timeout: Duration,
     pub prompt: Option<Prompt>,
     pub at_end: AtEnd,
@@ -111,6 +118,9 @@ pub struct Settings {
     /// Files and folders, relative to the root.
     pub copy: Words,
     pub files: Words,
+    pub is_confined: bool,
+    /// What a confined run may change beside its own folders.
+    pub writable: Words,
     pub filters: Inherited<Filter>,
     pub expects_crash: bool,
     pub skip: Option<Arc<str>>,
@@ -124,11 +134,14 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             edition: Edition::First,
+            records_edition: false,
             target: None,
             build: Words::default(),
             build_timeout: Duration::from_secs(3600),
             args: Words::default(),
             env: Inherited::default(),
+            pass_env: Inherited::default(),
+            home: None,
             timeout: Duration::from_secs(10),
             prompt: None,
             at_end: AtEnd::EndOfInput,
@@ -140,6 +153,8 @@ impl Default for Settings {
             sandbox: false,
             copy: Words::default(),
             files: Words::default(),
+            is_confined: false,
+            writable: Words::default(),
             filters: Inherited::default(),
             expects_crash: false,
             skip: None,
@@ -154,8 +169,12 @@ impl Settings {
         matches!(self.target, Some(Target::Command(_) | Target::Bin(_) | Target::Other(_)))
     }
 
-    /// The variable that `env` sets under this name.
-    pub fn variable(&self, name: &str) -> Option<&Variable> {
+    /// The value that `env` gives this name, as it is written.
+    pub fn value_of(&self, name: &str) -> Option<&str> {
+        self.variable(name)?.value.as_deref()
+    }
+
+    fn variable(&self, name: &str) -> Option<&Variable> {
         self.env.iter().filter(|variable| variable.name == name).last()
     }
 
@@ -177,9 +196,10 @@ impl Settings {
         if let Some(filter) = self.filters.iter().find(|filter| names_sandbox(&filter.written)) {
             return Some(&filter.place);
         }
-        let naming = self.env.iter().filter(|variable| names_sandbox(&variable.value));
-        let mut in_force = naming.filter_map(|variable| self.variable(&variable.name));
-        Some(&in_force.find(|variable| names_sandbox(&variable.value))?.place)
+        let names_it = |variable: &&Variable| variable.value.as_deref().is_some_and(names_sandbox);
+        let mut in_force =
+            self.env.iter().filter(names_it).filter_map(|it| self.variable(&it.name));
+        Some(&in_force.find(names_it)?.place)
     }
 
     /// The program, in the words of a report.

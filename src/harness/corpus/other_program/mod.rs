@@ -41,7 +41,7 @@ impl OtherProgram {
                 return Err(Error::new(cause, "give its path from the folder that you are in"));
             }
             words[0] = self.absolute(&words[0]);
-        } else if settings.variable("PATH").is_some() {
+        } else if settings.value_of("PATH").is_some() {
             // The session's own PATH may lead to the original.
             words[0] = self.on_users_path().ok_or_else(|| {
                 let cause = format!("cannot run `{}`: it is not on your PATH", words[0]);
@@ -102,7 +102,7 @@ impl OtherProgram {
         self.folder.join(word).is_file()
     }
 
-    /// `{root}` and `{sandbox}` stand for absolute paths.
+    /// Placeholders such as `{root}` stand for absolute paths.
     fn absolute(&self, word: &str) -> String {
         if word.starts_with('{') {
             return word.to_owned();

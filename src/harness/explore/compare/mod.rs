@@ -11,6 +11,7 @@ use std::collections::HashMap;
 use crate::harness::check::leniency::Leniency;
 use crate::harness::corpus::Session;
 use crate::harness::corpus::config::Target;
+use crate::harness::explore::confining::{self, Confining};
 use crate::harness::explore::shrink::{Effort, shrink, shrink_steps};
 use crate::harness::explore::trial::{Trial, stopping};
 use crate::harness::explore::trials::TrialRunner;
@@ -40,6 +41,8 @@ pub struct Comparison {
     pub generated_compared: usize,
     /// Generated sessions that broke both programs in the same way, which counts as agreeing.
     pub broken_alike: usize,
+    /// A denial that has kept a written session from being shrunk.
+    pub bar_to_shrinking: Option<Error>,
 }
 
 #[derive(Default)]
@@ -63,6 +66,7 @@ impl Comparison {
             corpus_compared: 0,
             generated_compared: 0,
             broken_alike: 0,
+            bar_to_shrinking: None,
         }
     }
 
@@ -72,6 +76,10 @@ impl Comparison {
             let theirs = runner.run_whole_round(self.their_jobs(runner, &trials)?)?;
             for pair in trials.into_iter().zip(theirs).map(|(ours, theirs)| Pair::of(ours, theirs))
             {
+                if runner.confining == Confining::All {
+                    confining::check_other_program(&pair.ours, &pair.theirs)
+                        .map_err(|error| error.at(&pair.session.source()))?;
+                }
                 self.corpus_compared += 1;
                 let mut differences = self.differences_in(&pair);
                 // A session of the corpus is meant to work, so one that breaks never agrees.
@@ -94,6 +102,9 @@ impl Comparison {
             for (ours, theirs) in trials.into_iter().zip(theirs) {
                 runner.learn_from_hang(&ours, &theirs.run);
                 let pair = Pair::of(ours, theirs);
+                if pair.theirs.actions.typed().is_empty() {
+                    confining::check_other_program(&pair.ours, &pair.theirs)?;
+                }
                 self.generated_compared += 1;
                 let differences = self.differences_in(&pair);
                 self.broken_alike +=
@@ -207,6 +218,12 @@ impl Comparison {
             return;
         }
         let mut session = best.session.clone();
+        // It was found unconfined, so a run that is denied something says nothing of it.
+        let is_newly_confined =
+            runner.confining == Confining::Shrinking && !session.settings.is_confined;
+        if is_newly_confined {
+            session = confining::confined(&session);
+        }
         if best.kind != Kind::EndOfInput {
             session = stopping(&session);
         }
@@ -221,6 +238,16 @@ impl Comparison {
         let mut is_confirmed = false;
         let mut holds = |lines: &[String]| {
             let Ok(pair) = self.run_both(runner, &session, lines) else { return false };
+            if let Some(denial) = pair
+                .ours
+                .denial
+                .as_ref()
+                .or(pair.theirs.denial.as_ref())
+                .filter(|_| is_newly_confined)
+            {
+                self.bar_to_shrinking.get_or_insert_with(|| denial.clone());
+                return false;
+            }
             let differences = self.differences_in(&pair);
             let mut same = differences.iter().find(|it| best.is_still(it));
             // What has been learned since it was found may have given it another kind.

@@ -109,7 +109,8 @@ impl<'a> Turns<'a> {
         });
         let new = leniency.reconcile(&old, &new).golden;
         let first_line = line_after(&before.as_bytes()[..start]);
-        let spot = judge::spot(self.run, turn, with_ending && self.has_met_end_of_input());
+        let mut spot = judge::spot(self.run, turn, with_ending && self.has_met_end_of_input());
+        spot.denial = other.run.denial.clone().map(Box::new).or(spot.denial);
         Mismatch { spot, diff: Diff::between(&old, &new, first_line, Unit::Lines), oddity: None }
     }
 

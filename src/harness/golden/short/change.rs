@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::moves::Move;
 use crate::harness::golden::note::number;
 use crate::harness::screen::Size;
+use crate::harness::support::edition::Edition;
 
 /// What a note says of a row or of `elsewhere` that has lost its styles.
 pub const PLAIN: &str = "plain";
@@ -13,7 +14,7 @@ pub const PLAIN: &str = "plain";
 #[derive(Debug, PartialEq)]
 pub enum Change<'a> {
     /// The first line.
-    Screen(Size),
+    Screen(Size, Edition),
     /// Begins a whole frame that has no text.
     BlankScreen,
     Move(Move),
@@ -38,7 +39,12 @@ impl<'a> Change<'a> {
     pub fn parse(line: &'a str) -> Option<Self> {
         let words = line.strip_prefix('⟦')?.strip_suffix('⟧')?;
         Some(match words.split_once(' ')? {
-            ("screen", size) => Self::Screen(Size::parse(size.strip_suffix(", edition 2")?)?),
+            ("screen", rest) => {
+                let (size, edition) = rest.split_once(", edition ")?;
+                let edition = Edition::numbered(number(edition)? as u64)
+                    .filter(|it| it.rules().has_short_frames)?;
+                Self::Screen(Size::parse(size)?, edition)
+            }
             ("blank", "screen") => Self::BlankScreen,
             ("cursor", "hidden") => Self::CursorHidden,
             ("style", rest) => {
@@ -81,7 +87,7 @@ impl Display for Change<'_> {
         };
         out.write_str("⟦")?;
         match self {
-            Self::Screen(size) => write!(out, "screen {size}, edition 2")?,
+            Self::Screen(size, edition) => write!(out, "screen {size}, {edition}")?,
             Self::BlankScreen => out.write_str("blank screen")?,
             Self::Move(Move { rows, from, columns }) => {
                 let from = words_for(&(*from..from + rows.len()));

@@ -9,6 +9,7 @@ use super::change::{Change, PLAIN};
 use super::styles::read_items;
 use crate::harness::golden::frame::{Frame, characters_in};
 use crate::harness::golden::{CursorPlace, END, Golden, Mark, Note, WholeFrames};
+use crate::harness::support::edition::Edition;
 use crate::harness::transcript::MAX_GOLDEN;
 
 /// How many rows and columns the marks of one golden may reach over, in all. A few bytes of an
@@ -36,13 +37,17 @@ struct Reader<'a, Lines: Iterator> {
 }
 
 impl Golden {
-    pub(in crate::harness::golden) fn is_short(&self) -> bool {
-        matches!(self.text().lines().next().and_then(Change::parse), Some(Change::Screen(_)))
+    /// `None` unless its frames are short.
+    pub(in crate::harness::golden) fn edition_in_first_line(&self) -> Option<Edition> {
+        match Change::parse(self.text().lines().next()?)? {
+            Change::Screen(_, edition) => Some(edition),
+            _ => None,
+        }
     }
 
     /// `None` if it has short frames that cannot be read.
     pub fn written_out(&self) -> Option<WrittenOut<'_>> {
-        if self.is_short() {
+        if self.edition_in_first_line().is_some() {
             return WrittenOut::of(self.text());
         }
         Some(WrittenOut { golden: Cow::Borrowed(self), origins: None })
@@ -52,7 +57,7 @@ impl Golden {
 impl WrittenOut<'_> {
     fn of(text: &str) -> Option<Self> {
         let mut lines = text.split_terminator('\n').enumerate().peekable();
-        let Change::Screen(size) = Change::parse(lines.next()?.1)? else { return None };
+        let Change::Screen(size, _) = Change::parse(lines.next()?.1)? else { return None };
         let (frame, origins, names) = Default::default();
         let mut reader = Reader { lines, frame, origins, names, work_left: MOST_WORK };
         let mut frames = WholeFrames::default();
@@ -108,7 +113,7 @@ impl<'a, Lines: Iterator<Item = (usize, &'a str)>> Reader<'a, Lines> {
 
     fn apply(&mut self, change: Change<'a>) -> Option<()> {
         match change {
-            Change::Screen(_) => return None,
+            Change::Screen(..) => return None,
             Change::BlankScreen => self.clear(),
             Change::Move(found) => {
                 let width = found.columns.as_ref().map_or(0, |columns| columns.end);

@@ -5,6 +5,7 @@ use proptest::prelude::*;
 use super::ShortFrames;
 use crate::harness::golden::{Event, Frame, Golden, Mark, Span, StyledLine, WholeFrames};
 use crate::harness::screen::Size;
+use crate::harness::support::edition::Edition;
 
 const SIZE: Size = Size { columns: 30, rows: 9 };
 const STYLES: [&str; 4] = ["bold", "on blue", "colour-253 on colour-17", "link:http://a/1-2"];
@@ -25,7 +26,7 @@ fn frame(rows: &str) -> Frame {
 /// The short text and the whole one.
 fn written(frames: &[Frame]) -> (String, String) {
     let (mut short, mut repeats, mut whole) =
-        (ShortFrames::new(SIZE), WholeFrames::default(), String::new());
+        (ShortFrames::new(SIZE, Edition::LATEST), WholeFrames::default(), String::new());
     Mark::Screen(SIZE).add_to(&mut whole);
     for (index, frame) in frames.iter().enumerate() {
         if index > 0 {

@@ -9,6 +9,7 @@ use super::styles::{LONGEST_QUOTE, Names, Restyling};
 use crate::harness::golden::frame::Frame;
 use crate::harness::golden::{CursorPlace, Mark, Note};
 use crate::harness::screen::Size;
+use crate::harness::support::edition::Edition;
 
 pub struct ShortFrames {
     text: String,
@@ -18,8 +19,12 @@ pub struct ShortFrames {
 }
 
 impl ShortFrames {
-    pub fn new(size: Size) -> Self {
-        Self { text: Change::Screen(size).to_string(), window: None, names: Names::default() }
+    pub fn new(size: Size, edition: Edition) -> Self {
+        Self {
+            text: Change::Screen(size, edition).to_string(),
+            window: None,
+            names: Names::default(),
+        }
     }
 
     pub fn into_text(self) -> String {

@@ -15,6 +15,8 @@ pub struct Alarms {
     /// The nearest of each process.
     deadlines: Vec<(u32, Instant)>,
     questions: u64,
+    /// How many seccomp filters the runner has given the program.
+    given_filters: u64,
 }
 
 /// By the process's `status`. One that catches or blocks every signal, as bash and Go do, has no
@@ -27,6 +29,10 @@ pub fn heeds_alarm_signal(status: &str) -> bool {
 }
 
 impl Alarms {
+    pub fn beside_filters(given_filters: u64) -> Self {
+        Self { given_filters, ..Self::default() }
+    }
+
     pub fn has_one_run_out(&self) -> bool {
         self.deadlines.iter().any(|(_, deadline)| *deadline <= Instant::now())
     }
@@ -64,7 +70,7 @@ impl Alarms {
             files.read(ThreadId::main_of(asker.process), "../../timers").unwrap_or_default();
         let mut alarms: Vec<Alarm> = listed.split("\nID: ").filter_map(created_alarm).collect();
         alarms.extend(has_interval.then_some(Alarm::Interval));
-        if alarms.is_empty() || has_its_own_filter(asker, files) {
+        if alarms.is_empty() || has_its_own_filter(asker, self.given_filters, files) {
             return;
         }
         let Some(answer) = injection::time_left(asker, &alarms) else { return };
@@ -86,10 +92,13 @@ fn created_alarm(entry: &str) -> Option<Alarm> {
 }
 
 /// A seccomp filter of the program's may kill it for a call that it never makes itself.
-fn has_its_own_filter(thread: ThreadId, files: &mut ProcFiles) -> bool {
+fn has_its_own_filter(thread: ThreadId, given: u64, files: &mut ProcFiles) -> bool {
     let mut filters_of = |id: ThreadId| {
         let status = files.read(id, "status").unwrap_or_default();
-        ["\nSeccomp:\t", "\nSeccomp_filters:\t"].map(|label| number_after(&status, label))
+        // Kernels before 5.9 tell only whether there are any.
+        number_after(&status, "\nSeccomp_filters:\t")
+            .or_else(|| number_after(&status, "\nSeccomp:\t"))
     };
-    filters_of(thread) != filters_of(ThreadId::main_of(std::process::id()))
+    filters_of(thread)
+        != filters_of(ThreadId::main_of(std::process::id())).map(|inherited| inherited + given)
 }

@@ -2,26 +2,29 @@
 
 mod alarms;
 mod clock;
+pub mod confinement;
 mod descriptors;
 mod injection;
 mod inner_terminal;
 mod proc;
 mod processor;
 mod restarts;
+mod seccomp;
 mod sockets;
 mod syscall;
 mod tracing;
 
-use std::sync::LazyLock;
 use std::time::Duration;
 
 use super::probe::Probe;
 use super::pty::Pty;
+use super::supervisor::Supervisor;
 use super::{Activity, Owner, State, Timer};
 use crate::harness::os::plain_unix::is_plain_unix;
 use crate::harness::support::hash_of;
 use alarms::Alarms;
 pub use clock::start as start_under_clock;
+use confinement::Confinement;
 use descriptors::Descriptors;
 use proc::{ProcFiles, ThreadId};
 use restarts::Restarts;
@@ -93,10 +96,32 @@ pub struct ProcProbe {
     sockets: Sockets,
     restarts: Restarts,
     alarms: Alarms,
+    confinement: Option<Confinement>,
 }
 
 impl Probe for ProcProbe {
     fn look(&mut self, pty: &Pty) -> Activity {
+        match self.confinement.clone() {
+            None => self.look_at_threads(pty),
+            Some(confinement) => confinement
+                .unless_asked(|| self.look_at_threads(pty))
+                .unwrap_or(Activity::of(State::Running)),
+        }
+    }
+}
+
+impl ProcProbe {
+    /// Watches the descendants of `supervisor`. `None` where `/proc` cannot be relied on.
+    pub fn new(supervisor: &Supervisor) -> Option<Self> {
+        (!is_plain_unix() && proc::can_be_trusted()).then(|| Self {
+            supervisor: supervisor.id(),
+            alarms: Alarms::beside_filters(supervisor.confinement.is_some().into()),
+            confinement: supervisor.confinement.clone(),
+            ..Self::default()
+        })
+    }
+
+    fn look_at_threads(&mut self, pty: &Pty) -> Activity {
         // Every thread must sleep, not only the reader, or a pipeline's output could still be coming.
         let sleepers = match self.sleepers() {
             Ok(sleepers) => sleepers,
@@ -115,14 +140,6 @@ impl Probe for ProcProbe {
         }
         self.last = Some((sleepers, activity.clone()));
         activity
-    }
-}
-
-impl ProcProbe {
-    /// Watches the descendants of `supervisor`. `None` where `/proc` cannot be relied on.
-    pub fn new(supervisor: u32) -> Option<Self> {
-        static CAN_BE_TRUSTED: LazyLock<bool> = LazyLock::new(proc::can_be_trusted);
-        (!is_plain_unix() && *CAN_BE_TRUSTED).then(|| Self { supervisor, ..Self::default() })
     }
 
     fn activity_of(&mut self, sleepers: &[Sleeper], pty: &Pty) -> Option<Activity> {

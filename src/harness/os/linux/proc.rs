@@ -5,6 +5,7 @@ use std::fs::{DirEntry, File, Metadata};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use rustix::io::Errno;
 use rustix::process::{
@@ -61,6 +62,11 @@ impl ProcFiles {
 /// Whether `/proc` speaks of this system's processes, and of their calls by this build's numbers.
 /// In a pid namespace it may be another's, and under an emulator the numbers are the real processor's.
 pub fn can_be_trusted() -> bool {
+    static CAN_BE: LazyLock<bool> = LazyLock::new(speaks_of_this_system);
+    *CAN_BE
+}
+
+fn speaks_of_this_system() -> bool {
     let own_number = std::process::id().to_string();
     let own_call = File::open("/proc/thread-self/syscall").ok().as_ref().and_then(read_from_start);
     Path::new("/proc/thread-self/children").exists()

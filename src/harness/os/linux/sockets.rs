@@ -1,8 +1,9 @@
 //! Tells a connection to something outside the session from a socket that only listens, and from
-//! a pair that the program uses as a pipe.
+//! a pair that the program uses as a pipe. It also finds who listens at an address.
 
 use std::collections::HashMap;
 use std::fs;
+use std::net::{IpAddr, SocketAddr};
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 
 use rustix::net::{AddressFamily, RecvFlags, SocketFlags, SocketType, netlink};
@@ -25,6 +26,42 @@ impl Socket {
         let mut name = [0; 32];
         let _ = rustix::fs::getxattr(&self.path, "system.sockprotoname", &mut name);
         name.into_iter().take_while(|&byte| byte != 0).collect()
+    }
+
+    /// The inodes of the sockets that could get what it sends to an address of this machine.
+    /// `None` if that cannot be known.
+    pub fn receivers_at(&self, address: SocketAddr, owner: ThreadId) -> Option<Vec<u64>> {
+        const LISTENING: &str = "0A";
+        let (table, must_listen) = match self.protocol().as_slice() {
+            b"TCP" | b"TCPv6" | b"MPTCP" | b"MPTCPv6" => ("tcp", true),
+            b"UDP" | b"UDPv6" => ("udp", false),
+            _ => return None,
+        };
+        let tables =
+            table_of(owner, table)? + &table_of(owner, &format!("{table}6")).unwrap_or_default();
+        let port = format!("{:04X}", address.port());
+        let rows = tables.lines().filter(|line| line.contains(&port)).filter_map(Row::parse);
+        let rows: Vec<Row> = rows
+            .filter(|row| row.near.1 == port && (row.state == LISTENING || !must_listen))
+            .collect();
+        let bound_to = |is_wanted: &dyn Fn(IpAddr) -> bool| -> Vec<u64> {
+            rows.iter()
+                .filter(|row| row.near_host().is_none_or(is_wanted))
+                .map(|row| row.inode)
+                .collect()
+        };
+        let exact = bound_to(&|host| host == address.ip());
+        // One that is bound to every address gets only what no other listens for.
+        if must_listen && !exact.is_empty() {
+            return Some(exact);
+        }
+        Some(
+            [
+                exact,
+                bound_to(&|host| host.is_unspecified() && (host.is_ipv6() || address.is_ipv4())),
+            ]
+            .concat(),
+        )
     }
 
     /// Whether its other end is in a process that is not of `tree`, as far as that can be seen.
@@ -50,28 +87,63 @@ impl Socket {
     }
 }
 
-/// By tables of sockets of the internet: the inodes of those that this one is connected to on this
-/// machine, with the one that listens for it. `None` if the other end has closed.
-fn local_peers_of(inode: u64, tables: &str) -> Option<Vec<u64>> {
-    const CLOSE_WAIT: &str = "08";
-    struct Row<'a> {
-        /// Each is an address and a port.
-        near: (&'a str, &'a str),
-        far: (&'a str, &'a str),
-        state: &'a str,
-        inode: u64,
-    }
-    fn row_of(line: &str) -> Option<Row<'_>> {
+/// A line of a table of sockets of the internet.
+struct Row<'a> {
+    /// Each is an address and a port.
+    near: (&'a str, &'a str),
+    far: (&'a str, &'a str),
+    state: &'a str,
+    inode: u64,
+}
+
+impl<'a> Row<'a> {
+    fn parse(line: &'a str) -> Option<Self> {
         let cells: Vec<&str> = line.split_whitespace().collect();
         let inode = cells.get(9)?.parse().ok()?;
-        Some(Row {
+        Some(Self {
             near: cells[1].split_once(':')?,
             far: cells[2].split_once(':')?,
             state: cells[3],
             inode,
         })
     }
-    let rows: Vec<Row> = tables.lines().filter_map(row_of).collect();
+
+    /// The table has it in words of 32 bits, each in the processor's own order.
+    fn near_host(&self) -> Option<IpAddr> {
+        let word_at = |at: usize| {
+            Some(u32::from_str_radix(self.near.0.get(at..at + 8)?, 16).ok()?.to_ne_bytes())
+        };
+        let words: Vec<[u8; 4]> = (0..).step_by(8).map_while(word_at).collect();
+        match words[..] {
+            [word] => Some(word.into()),
+            _ => Some(IpAddr::from(<[u8; 16]>::try_from(words.concat()).ok()?).to_canonical()),
+        }
+    }
+}
+
+/// The inodes of the Unix sockets of an abstract name, less the connections that they have accepted.
+pub fn named(name: &str, owner: ThreadId) -> Option<Vec<u64>> {
+    const CONNECTED: &str = "03";
+    const DATAGRAMS: &str = "0002";
+    let inode_of = |row: &str| {
+        let cells: Vec<&str> =
+            row.strip_suffix(name)?.strip_suffix(' ')?.split_whitespace().collect();
+        let [_, _, _, _, kind, state, inode] = cells[..] else { return None };
+        inode.parse().ok().filter(|_| state != CONNECTED || kind == DATAGRAMS)
+    };
+    Some(table_of(owner, "unix")?.lines().filter_map(inode_of).collect())
+}
+
+fn table_of(owner: ThreadId, name: &str) -> Option<String> {
+    let table = fs::read(format!("/proc/{}/net/{name}", owner.process)).ok()?;
+    Some(String::from_utf8_lossy(&table).into_owned())
+}
+
+/// By tables of sockets of the internet: the inodes of those that this one is connected to on this
+/// machine, with the one that listens for it. `None` if the other end has closed.
+fn local_peers_of(inode: u64, tables: &str) -> Option<Vec<u64>> {
+    const CLOSE_WAIT: &str = "08";
+    let rows: Vec<Row> = tables.lines().filter_map(Row::parse).collect();
     let Some(own) = rows.iter().find(|row| row.inode == inode) else { return Some(Vec::new()) };
     let is_peer = |row: &&Row| {
         let listens_here = row.far.1 == "0000" && own.near.0 == own.far.0;
@@ -127,9 +199,8 @@ fn listed_as(
     inode_column: usize,
     column: usize,
 ) -> Option<String> {
-    let table = fs::read(format!("/proc/{}/net/{table}", owner.process)).ok()?;
     let inode = inode.to_string();
-    String::from_utf8_lossy(&table).lines().find_map(|row| {
+    table_of(owner, table)?.lines().find_map(|row| {
         let row: Vec<&str> = row.split_whitespace().collect();
         (*row.get(inode_column)? == inode).then(|| row[column].to_owned())
     })

@@ -2,12 +2,15 @@
 #![allow(unsafe_code)]
 
 use std::ffi::{c_int, c_long, c_void};
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::sync::Once;
 use std::time::Duration;
 use std::{io, mem, ptr};
 
 use libc::user_regs_struct;
+
+use super::processor::Call;
+use super::seccomp::INSTRUCTION_SIZE;
 
 #[cfg(target_env = "gnu")]
 type Request = libc::c_uint;
@@ -101,7 +104,7 @@ impl Tracee {
         self.order(libc::PTRACE_DETACH, signal)
     }
 
-    /// After a fork, the id of the child; after an exec, the id that the thread had before.
+    /// After a fork, the id of the child; after an exec, the id that the thread had before; at a filter, its mark.
     pub fn id_in_event(self) -> Option<u32> {
         let mut id: libc::c_ulong = 0;
         // SAFETY: the request writes one such number.
@@ -197,6 +200,54 @@ impl Tracee {
 
 fn span(start: *mut c_void, length: usize) -> libc::iovec {
     libc::iovec { iov_base: start, iov_len: length }
+}
+
+/// Installs a seccomp filter on this thread, and gives its listener if it is to have one.
+pub fn install_filter(code: &[u8], has_listener: bool) -> io::Result<Option<OwnedFd>> {
+    // Once the listener has taken a call up, no signal but SIGKILL interrupts it.
+    const WITH_LISTENER: libc::c_ulong =
+        libc::SECCOMP_FILTER_FLAG_NEW_LISTENER | libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV;
+    let flags = libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW | if has_listener { WITH_LISTENER } else { 0 };
+    let length = (code.len() / INSTRUCTION_SIZE) as u16;
+    let program = libc::sock_fprog { len: length, filter: code.as_ptr().cast_mut().cast() };
+    // SAFETY: the kernel only reads `code`. With a listener, the result is a new descriptor.
+    unsafe {
+        match libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &program) {
+            -1 => Err(io::Error::last_os_error()),
+            listener => Ok(has_listener.then(|| OwnedFd::from_raw_fd(listener as c_int))),
+        }
+    }
+}
+
+/// Takes the next call that a filter holds up. It is made, unless `judge` gives it a result.
+pub fn answer_held_call(listener: &OwnedFd, judge: impl FnOnce(Tracee, Call) -> Option<i64>) {
+    // SAFETY: all zeros are a valid notification, and the request fills in one.
+    let (held, result) = unsafe {
+        let mut held: libc::seccomp_notif = mem::zeroed();
+        let result =
+            libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &raw mut held);
+        (held, result)
+    };
+    // Its thread has been interrupted or killed.
+    if result == -1 {
+        return;
+    }
+    let call = Call { number: held.data.nr.into(), args: held.data.args };
+    let (error, flags) = match judge(Tracee(held.pid), call) {
+        Some(result) => (result as i32, 0),
+        None => (0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
+    };
+    let answer = libc::seccomp_notif_resp { id: held.id, val: 0, error, flags };
+    let send = || {
+        // SAFETY: the request reads one answer.
+        match unsafe {
+            libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &raw const answer)
+        } {
+            -1 => Err(io::Error::last_os_error()),
+            _ => Ok(()),
+        }
+    };
+    while send().is_err_and(|error| error.kind() == io::ErrorKind::Interrupted) {}
 }
 
 /// What a timer of `timer_create` tells the program when it runs out.

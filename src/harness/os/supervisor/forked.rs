@@ -55,17 +55,20 @@ pub struct Plan {
     /// Where the supervisor cannot adopt orphans, only a process group reaches them.
     adopts_orphans: bool,
     lifeline: RawFd,
+    /// A confined program gets none, since no guard sees what is written to them.
+    passes_descriptors_on: bool,
     /// Descriptors below this are closed one by one, where the system cannot close a range.
     descriptor_limit: RawFd,
 }
 
 impl Plan {
-    pub fn new(role: Role, lifeline: &UnixStream) -> Self {
+    pub fn new(role: Role, lifeline: &UnixStream, passes_descriptors_on: bool) -> Self {
         let limit = process::getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
         Self {
             role,
             adopts_orphans: !is_plain_unix(),
             lifeline: lifeline.as_raw_fd(),
+            passes_descriptors_on,
             descriptor_limit: limit.clamp(256, 65_536) as RawFd,
         }
     }
@@ -81,7 +84,7 @@ enum Children {
 
 /// Starts a supervisor, which is the returned child, and the build below it.
 pub fn spawn_build(mut command: Command, lifeline: UnixStream) -> io::Result<Child> {
-    let plan = Plan::new(Role::Build, &lifeline);
+    let plan = Plan::new(Role::Build, &lifeline, true);
     // SAFETY: the closure runs between fork and exec, as `split` demands, and like all below it
     // makes only system calls. `lifeline` stays open until the only spawn has returned.
     unsafe { command.pre_exec(move || split(plan)) };
@@ -164,7 +167,7 @@ pub unsafe fn keep_only_lifeline(plan: Plan) {
         libc::dup2(plan.lifeline, LIFELINE);
         for descriptor in LIFELINE + 1..PASSED_ON_BELOW {
             let is_inherited = descriptor > 2 && libc::fcntl(descriptor, libc::F_GETFD) == 0;
-            if !is_inherited {
+            if !(is_inherited && plan.passes_descriptors_on) {
                 libc::close(descriptor);
             }
         }

@@ -17,7 +17,9 @@ use rustix::fs::{Mode, OFlags};
 use rustix::process;
 
 use super::forked::{self, LIFELINE, Plan, Role};
+use super::hand_over;
 use super::launch::{self, Launch};
+use crate::harness::os::confinement::Restrictions;
 
 /// One more than the highest number of a signal.
 const SIGNALS: libc::c_int = if cfg!(target_os = "linux") { 65 } else { 32 };
@@ -35,21 +37,31 @@ unsafe impl Sync for Buffers {}
 
 /// Starts a supervisor. Each launch is sent to it as a length and up to `room` bytes, and it answers
 /// with the number of an error, or 0. A process that is to be traced first sends its id, negated.
-pub fn spawn(lifeline: UnixStream, room: usize) -> io::Result<Child> {
-    let plan = Plan::new(Role::Terminal, &lifeline);
+pub fn spawn(
+    lifeline: UnixStream,
+    room: usize,
+    mut restrictions: Option<Restrictions>,
+) -> io::Result<Child> {
+    let plan = Plan::new(Role::Terminal, &lifeline, restrictions.is_none());
     let mut buffers =
         Buffers { bytes: Vec::with_capacity(room), pointers: Vec::with_capacity(room) };
     let mut never_run = Command::new("supervisor");
     // SAFETY: the closure runs between fork and exec, and `lifeline` stays open until the spawn
     // has returned.
-    unsafe { never_run.pre_exec(move || serve(plan, &mut buffers)) };
+    unsafe { never_run.pre_exec(move || serve(plan, &mut buffers, restrictions.as_mut())) };
     never_run.spawn()
 }
 
 /// # Safety
 /// Call it only between fork and exec, with the plan's lifeline open.
-unsafe fn serve(plan: Plan, buffers: &mut Buffers) -> io::Result<()> {
+unsafe fn serve(
+    plan: Plan,
+    buffers: &mut Buffers,
+    mut restrictions: Option<&mut Restrictions>,
+) -> io::Result<()> {
     process::setsid()?;
+    process::umask(Mode::from_bits_retain(0o022));
+    restrictions.as_deref_mut().map_or(Ok(()), Restrictions::bound_files)?;
     forked::take_charge(plan)?;
     // SAFETY: this never returns now, so no closed descriptor is used. The lifeline is never closed.
     let mut lifeline = unsafe {
@@ -57,7 +69,7 @@ unsafe fn serve(plan: Plan, buffers: &mut Buffers) -> io::Result<()> {
         ManuallyDrop::new(File::from_raw_fd(LIFELINE))
     };
     while let Some(launch) = receive(&mut lifeline, buffers) {
-        let started = start(&launch, &mut lifeline);
+        let started = start(&launch, &mut lifeline, restrictions.as_deref());
         let error = started.as_ref().err().map_or(0, number_of);
         let _ = lifeline.write_all(&error.to_ne_bytes());
         let Ok((program, terminal)) = started else { break };
@@ -79,7 +91,11 @@ fn receive<'a>(lifeline: &mut File, buffers: &'a mut Buffers) -> Option<Launch<'
 }
 
 /// Takes the terminal, and returns once the program has been executed.
-fn start(launch: &Launch, lifeline: &mut File) -> io::Result<(libc::pid_t, OwnedFd)> {
+fn start(
+    launch: &Launch,
+    lifeline: &mut File,
+    restrictions: Option<&Restrictions>,
+) -> io::Result<(libc::pid_t, OwnedFd)> {
     let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
     // A copy gets a number above those of the standard streams, which the program's will replace.
     let terminal = rustix::fs::open(launch.terminal, flags, Mode::empty())?.try_clone()?;
@@ -92,6 +108,8 @@ fn start(launch: &Launch, lifeline: &mut File) -> io::Result<(libc::pid_t, Owned
         -1 => return Err(io::Error::last_os_error()),
         0 => {
             let held = if launch.is_traced { wait_for_tracer(lifeline) } else { Ok(()) };
+            let held =
+                held.and_then(|()| restrictions.map_or(Ok(()), |it| hold_calls(it, lifeline)));
             let Err(error) = held.and_then(|()| execute(launch, &terminal));
             let _ = writer.write_all(&number_of(&error).to_ne_bytes());
             signal_hook::low_level::exit(1)
@@ -118,6 +136,11 @@ fn wait_for_tracer(lifeline: &mut File) -> io::Result<()> {
     }
     lifeline.write_all(&(-process::getpid().as_raw_nonzero().get()).to_ne_bytes())?;
     lifeline.read_exact(&mut [0])
+}
+
+/// The supervisor's own calls stay free, as it must end the tree when nobody listens any more.
+fn hold_calls(restrictions: &Restrictions, lifeline: &File) -> io::Result<()> {
+    restrictions.hold_calls()?.map_or(Ok(()), |listener| hand_over::send(lifeline, &listener))
 }
 
 /// Becomes a foreground job, as under a shell, whatever the runner was told to ignore.

@@ -3,22 +3,24 @@
 //! It is a list of C strings: the terminal, the folder, the file, whether it is to be traced, the
 //! number of words, the words, and then the variables.
 
-use std::collections::BTreeMap;
-use std::ffi::{CStr, OsString, c_char};
+use std::ffi::{CStr, c_char};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::process::Command;
 use std::{io, ptr};
 
+use crate::harness::os::confinement::Confinement;
+
 const TRACED: &CStr = c"traced";
 
 /// What to start, and on which terminal.
 pub struct Startup<'a> {
-    /// Only its words, folder and variables count.
+    /// Only its words, folder and variables count. It inherits none.
     pub command: &'a Command,
     /// It is run under the command's first word as its name.
     pub file: Option<&'a Path>,
     pub terminal: &'a CStr,
+    pub confinement: Option<&'a Confinement>,
 }
 
 pub struct Launch<'a> {
@@ -32,15 +34,8 @@ pub struct Launch<'a> {
 }
 
 pub fn encode(program: &Startup, is_traced: bool) -> io::Result<Vec<u8>> {
-    let &Startup { command, file, terminal } = program;
+    let &Startup { command, file, terminal, .. } = program;
     let file = file.map_or(command.get_program(), Path::as_os_str);
-    let mut variables: BTreeMap<OsString, OsString> = std::env::vars_os().collect();
-    for (name, value) in command.get_envs() {
-        match value {
-            Some(value) => variables.insert(name.into(), value.into()),
-            None => variables.remove(name),
-        };
-    }
     let mut bytes = terminal.to_bytes_with_nul().to_vec();
     let folder = command.get_current_dir().unwrap_or(".".as_ref());
     push(&mut bytes, &[folder.as_os_str().as_bytes()])?;
@@ -50,7 +45,7 @@ pub fn encode(program: &Startup, is_traced: bool) -> io::Result<Vec<u8>> {
     for word in [command.get_program()].into_iter().chain(command.get_args()) {
         push(&mut bytes, &[word.as_bytes()])?;
     }
-    for (name, value) in variables {
+    for (name, value) in command.get_envs().filter_map(|(name, value)| Some((name, value?))) {
         push(&mut bytes, &[name.as_bytes(), b"=", value.as_bytes()])?;
     }
     Ok(bytes)

@@ -7,6 +7,7 @@
 //! This file is the runner's side, and `forked.rs` and `host.rs` are the supervisor's.
 
 mod forked;
+mod hand_over;
 mod host;
 mod launch;
 
@@ -17,6 +18,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, ExitStatus};
 use std::sync::Mutex;
 
+use crate::harness::os::confinement::Confinement;
 use crate::harness::os::plain_unix::is_plain_unix;
 use crate::harness::support::lock;
 use forked::Report;
@@ -34,11 +36,16 @@ pub struct Supervisor {
     room: usize,
     /// Whether the program has ended and left no other process.
     is_tree_gone: bool,
+    /// A supervisor that has one serves no other run.
+    pub confinement: Option<Confinement>,
 }
 
 impl Supervisor {
     pub fn spawn_on_terminal(program: &Startup) -> io::Result<Self> {
-        let mut supervisor = Self::launching(&launch::encode(program, false)?)?;
+        let mut supervisor = Self::launching(program, false)?;
+        if let Some(confinement) = program.confinement {
+            confinement.listen(hand_over::receive(&supervisor.lifeline)?)?;
+        }
         supervisor.await_start()?;
         Ok(supervisor)
     }
@@ -46,7 +53,7 @@ impl Supervisor {
     /// Gives the id of a process that waits for `let_go` before it becomes the program, so that a
     /// tracer can attach first. `await_start` must follow.
     pub fn spawn_held(program: &Startup) -> io::Result<(Self, u32)> {
-        let mut supervisor = Self::launching(&launch::encode(program, true)?)?;
+        let mut supervisor = Self::launching(program, true)?;
         let process = supervisor.hear_number()?.unsigned_abs();
         Ok((supervisor, process))
     }
@@ -60,18 +67,23 @@ impl Supervisor {
         self.lifeline.set_nonblocking(true)
     }
 
-    fn launching(launch: &[u8]) -> io::Result<Self> {
-        let mut idle = lock(&IDLE).pop();
+    fn launching(program: &Startup, is_traced: bool) -> io::Result<Self> {
+        let launch = &launch::encode(program, is_traced)?[..];
+        let mut idle = if program.confinement.is_some() { None } else { lock(&IDLE).pop() };
         idle.take_if(|idle| idle.room < launch.len() || !idle.is_alive());
         let mut supervisor = match idle {
             Some(idle) => idle,
             None => {
                 let (lifeline, far_end) = UnixStream::pair()?;
                 let room = 2 * launch.len();
-                Self::new(host::spawn(far_end, room)?, lifeline, room)
+                let restrictions =
+                    program.confinement.map(|it| it.restrictions(is_traced)).transpose()?;
+                Self::new(host::spawn(far_end, room, restrictions)?, lifeline, room)
             }
         };
         supervisor.is_tree_gone = false;
+        supervisor.confinement = program.confinement.cloned();
+        program.confinement.inspect(|confinement| confinement.belongs_to(supervisor.id()));
         supervisor.lifeline.set_nonblocking(false)?;
         supervisor.lifeline.write_all(&[&launch.len().to_ne_bytes(), launch].concat())?;
         Ok(supervisor)
@@ -94,13 +106,13 @@ impl Supervisor {
     }
 
     fn new(process: Child, lifeline: UnixStream, room: usize) -> Self {
-        Self { process: Some(process), lifeline, room, is_tree_gone: false }
+        Self { process: Some(process), lifeline, room, is_tree_gone: false, confinement: None }
     }
 
     /// Ends the process tree, or keeps the supervisor for the next session if there is none left.
     pub fn dismiss(self) {
         // Without the adoption of orphans, it cannot be known that none is left.
-        if self.is_tree_gone && !is_plain_unix() {
+        if self.is_tree_gone && !is_plain_unix() && self.confinement.is_none() {
             let mut idle = lock(&IDLE);
             if idle.len() < MOST_IDLE {
                 idle.push(self);
@@ -159,5 +171,6 @@ impl Drop for Supervisor {
         if let Some(process) = &mut self.process {
             let _ = process.wait();
         }
+        self.confinement.iter().for_each(Confinement::clear_up);
     }
 }

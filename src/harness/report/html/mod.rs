@@ -178,7 +178,8 @@ impl<'a> HtmlReporter<'a> {
         if let Some(explanation) = Explanation::of(checked) {
             details.place = explanation.place();
             details.sentences = explanation.sentences();
-            details.remedy = explanation.remedy.as_deref().map(visible_lines);
+            details.remedy =
+                Some(visible_lines(&explanation.remedies().join("\n"))).filter(|it| !it.is_empty());
             if let Evidence::Diff(sides, _) = &explanation.evidence {
                 details.sides = Some([visible(&sides.old), visible(&sides.new)]);
             }

@@ -21,8 +21,11 @@ const POLL: Duration = Duration::from_millis(5);
 
 pub fn run(root: &Root, settings: &Settings) -> Result<()> {
     let what = format!("the build `{}`", command_line(&settings.build));
-    let words: Vec<String> =
-        settings.build.iter().map(|word| placeholders::expand(word, root, None)).collect();
+    let words: Vec<String> = settings
+        .build
+        .iter()
+        .map(|word| placeholders::expand(word, root, Default::default()))
+        .collect();
     let mut command = Command::new(locate(&words[0], root.path()));
     command.args(&words[1..]).current_dir(root.path());
     let log = new_log()?;

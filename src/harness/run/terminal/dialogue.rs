@@ -52,7 +52,7 @@ impl<'a> Dialogue<'a> {
             awaited: None,
             watch: ScreenWatch::default(),
             running,
-            probe: probe::watching(link.supervisor.id()),
+            probe: probe::watching(&link.supervisor),
             pace: Pace::new(timeout),
             policy: WaitPolicy::new(has_screen, timeout),
             late_work: LateWork::default(),
@@ -92,7 +92,7 @@ impl<'a> Dialogue<'a> {
     }
 
     fn note_what_was_left(&mut self, unpressed: usize) -> Result<(), Halt> {
-        if !self.session.settings.edition.is_first() {
+        if self.session.settings.edition.rules().sees_leftovers {
             let keys = unpressed + usize::from(self.link.is_last_key_unread()?);
             self.link.builder.note_what_was_left(self.link.pty.leftovers()?, keys);
         }

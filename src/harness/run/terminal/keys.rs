@@ -211,10 +211,10 @@ impl StepPlayer {
         clocked::pass(dialogue, left, Until::Taken)
     }
 
-    /// Edition 2 writes a step by whether masks were shown, so they must have had time to be drawn.
+    /// A step is written by whether masks were shown, so they must have had time to be drawn.
     fn may_send_a_secret(&self, dialogue: &Dialogue) -> bool {
         let next = self.rest.front().and_then(Stroke::key).zip(dialogue.watch.window());
-        !dialogue.session.settings.edition.is_first()
+        dialogue.session.settings.edition.rules().hides_secrets
             && next.is_some_and(|(key, window)| self.secrecy.is_in_doubt(key, window))
     }
 

@@ -5,7 +5,6 @@ mod attended;
 mod awaited;
 mod clocked;
 mod dialogue;
-mod environment;
 mod expectation;
 mod halt;
 mod keys;
@@ -13,7 +12,6 @@ mod lines;
 mod link;
 mod real_pace;
 mod remains;
-mod sandbox;
 mod secrecy;
 mod send;
 mod text_wait;
@@ -21,11 +19,12 @@ mod timeout;
 mod turns;
 mod waiting;
 mod watch;
+mod world;
 
 use std::io;
 
-use super::Executable;
 use super::concurrency::RunningSession;
+use super::{Executable, bounds};
 use crate::harness::corpus::{Root, Session};
 use crate::harness::os::clock::{self, Failure};
 use crate::harness::os::pty::Pty;
@@ -35,7 +34,7 @@ use crate::harness::support::error::{Error, Result, SHORTAGE, is_shortage};
 use crate::harness::transcript::{Driver, Ending, Medium, Transcript, TranscriptBuilder, Warning};
 use dialogue::Dialogue;
 use link::Link;
-use sandbox::Sandbox;
+use world::World;
 
 /// Runs an executable once. An error means that no session of it could run.
 pub fn run(
@@ -49,22 +48,23 @@ pub fn run(
     let screen = session.screen();
     let emulator = screen.map(|size| Emulator::new(size, settings.edition)).transpose()?;
     let mut builder = TranscriptBuilder::new(driver, Medium::Terminal, screen);
-    let mut sandbox = None;
-    if settings.sandbox {
-        match Sandbox::new(root, session) {
-            Ok(made) => builder.set_sandbox(sandbox.insert(made).paths()),
-            Err(error) => return Ok(builder.finish(Ending::Broken(error.into()))),
-        }
-    }
-    let &Executable { ref words, file, .. } = executable;
-    let command =
-        environment::command(root, sandbox.as_ref().map(Sandbox::path), executable, session);
+    let world = match World::new(root, session) {
+        Ok(world) => world,
+        Err(error) => return Ok(builder.finish(Ending::Broken(error.into()))),
+    };
+    builder.set_folders(world.paths());
+    let confine =
+        || bounds::confinement(settings, bounds::of(root, settings, world.own_folders())?);
+    let confinement = settings.is_confined.then(confine).transpose()?;
+    let &Executable { ref words, file, folder } = executable;
+    let command = world.command(executable);
     let pty = Pty::open(screen).map_err(|error| no_terminal(&error))?;
     let not_started = |error: io::Error| match file {
         Some(file) => settings.blame("bin", Error::io("run", file.display(), &error)),
         None => settings.blame("command", cannot_start(&words[0], &error)),
     };
-    let program = Startup { command: &command, file, terminal: &pty.name };
+    let program =
+        Startup { command: &command, file, terminal: &pty.name, confinement: confinement.as_ref() };
     let (supervisor, clock) =
         match settings.clock.map(|date| clock::start(&program, date, settings.seed)) {
             None => (Supervisor::spawn_on_terminal(&program).map_err(not_started)?, None),
@@ -78,16 +78,17 @@ pub fn run(
     let link =
         Link::new(supervisor, clock, pty, TerminalModel::new(emulator), builder, settings.timeout);
     let (mut transcript, remains) = turns::take_all(Dialogue::new(session, link, running))?;
-    let is_gentle = transcript.ending == Ending::Stopped && !settings.edition.is_first();
-    let mut collect_files =
-        || sandbox.iter().for_each(|it| it.collect(&settings.files, &mut transcript));
-    if is_gentle {
+    if let Some(confinement) = &confinement {
+        let working = (!settings.sandbox).then_some(folder);
+        transcript.denial = bounds::explain(&confinement.take_denials(), root, working);
+    }
+    if transcript.ending == Ending::Stopped && settings.edition.rules().stops_gently {
         // What it writes on its way out is no part of the golden.
-        collect_files();
+        world.collect_files(&mut transcript);
         remains.end_gently();
     } else {
         remains.kill();
-        collect_files();
+        world.collect_files(&mut transcript);
     }
     Ok(transcript)
 }

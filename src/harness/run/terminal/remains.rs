@@ -67,7 +67,7 @@ impl Remains {
             let doing = match &mut self.clock {
                 Some(clock) => let_time_pass(clock.as_mut(), &self.pty, deadline, has_ended)?,
                 None => doing_by(
-                    probe.get_or_insert_with(|| probe::watching(self.supervisor.id())).as_mut(),
+                    probe.get_or_insert_with(|| probe::watching(&self.supervisor)).as_mut(),
                     &self.pty,
                 ),
             };

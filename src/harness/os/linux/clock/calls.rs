@@ -8,6 +8,7 @@ use crate::harness::os::linux::processor::FORGETS_CALL_BEFORE_SIGNAL;
 use crate::harness::os::linux::processor::older_calls::{
     ALARM, EPOLL_WAIT, IO_PGETEVENTS, OPEN, POLL, SELECT, TIME,
 };
+use crate::harness::os::linux::seccomp::Only;
 use crate::harness::os::linux::syscall;
 
 /// The options for a socket's timeouts: to receive and to send, and both in their newer forms.
@@ -50,18 +51,6 @@ pub enum Kind {
     /// It gets this result, and is never made.
     Answered(i32),
     Traces,
-}
-
-/// A test of the argument with this index.
-#[derive(Clone, Copy)]
-pub enum Only {
-    NotNull(usize),
-    NotMinusOne(usize),
-    OneOf(usize, &'static [i32]),
-    /// The same, less the flags of a futex operation.
-    FutexOneOf(usize, &'static [i32]),
-    WithBit(usize, i32),
-    WithoutBit(usize, i32),
 }
 
 pub struct Row {

@@ -56,8 +56,8 @@ fn an_interrupted_wait_keeps_its_turn_among_timers() {
 
 #[test]
 fn every_call_that_waits_has_its_timeout_where_the_filter_looks() {
-    use super::calls::Only::{NotMinusOne, NotNull};
     use crate::harness::os::linux::processor::FORGETS_CALL_BEFORE_SIGNAL;
+    use crate::harness::os::linux::seccomp::Only::{NotMinusOne, NotNull};
     for row in ROWS.iter().filter(|row| row.kind == Kind::Waits) {
         let Some(number) = row.number else { continue };
         let timeout = timeout_of(&Call { number, args: [0; 6] }).expect("a timeout");

@@ -60,7 +60,7 @@ pub fn start(
     Tracee(first).seize(OPTIONS).map_err(|error| Failure::NoClock(cannot_trace(first, &error)))?;
     let date = date.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
     let mut tracer = Box::new(Tracer {
-        tree: Tree::new(first, date, seed),
+        tree: Tree::new(first, date, seed, program.confinement.cloned()),
         first,
         last_resumed: None,
         first_stop: None,

@@ -14,6 +14,7 @@ use super::random::Stream;
 use super::schedule::{Sleeper, Turn};
 use super::sleep::Sleep;
 use super::spin::Spin;
+use crate::harness::os::confinement::Confinement;
 use crate::harness::os::linux::has_signal;
 use crate::harness::os::linux::proc::{self, ThreadId};
 use crate::harness::os::linux::processor::{
@@ -29,6 +30,7 @@ pub struct Tree {
     /// The program's only thread, if it is kept at the entry of a read that would wait for a key.
     /// Letting it fall asleep, only to wake it, would double the cost of a key.
     pub parked: Option<Tracee>,
+    confinement: Option<Confinement>,
     processes: BTreeMap<u32, Process>,
     programs_since_sleep: u64,
     /// New threads that have stopped or gone before their parents' stops have told of them.
@@ -94,7 +96,7 @@ impl Thread {
 
 impl Tree {
     /// `first` has been seized, and has not yet executed the program.
-    pub fn new(first: u32, date: Duration, seed: u64) -> Self {
+    pub fn new(first: u32, date: Duration, seed: u64, confinement: Option<Confinement>) -> Self {
         let (dial, random) = (Dial::default(), Stream::new(seed));
         let process = Process {
             dial,
@@ -107,6 +109,7 @@ impl Tree {
             calls: Interception::new(date),
             threads: [(first, Thread::new(ThreadId::main_of(first)))].into(),
             parked: None,
+            confinement,
             processes: [(first, process)].into(),
             programs_since_sleep: 0,
             unclaimed: HashMap::new(),
@@ -135,6 +138,7 @@ impl Tree {
             Stop::Interrupted => {}
             Stop::Forked => self.adopt_child_of(id, pty)?,
             Stop::Executed => self.after_exec(id)?,
+            Stop::Filtered if self.confinement.as_ref().is_some_and(|it| it.settles(tracee)) => {}
             Stop::Filtered => self.at_entry(id, pty)?,
             Stop::AtCall => match std::mem::replace(&mut thread.place, Place::Anywhere) {
                 Place::FirstExec => thread.place = Place::BeforeFirstCall,

@@ -1,4 +1,4 @@
-//! A fresh folder for one run of an executable, and the files that a golden shows of it.
+//! A fresh working folder for one run of an executable, and the files that a golden shows of it.
 
 use std::io;
 use std::os::unix::ffi::OsStrExt;
@@ -7,73 +7,43 @@ use std::path::{Path, PathBuf};
 use globset::{GlobBuilder, GlobMatcher};
 use walkdir::WalkDir;
 
-use crate::harness::corpus::placeholders::{SANDBOX_NAME, SHORT_PREFIX};
+use super::folders::{Parent, copy_into};
 use crate::harness::corpus::{Root, Session};
-use crate::harness::os::signals::{self, OnSignal};
-use crate::harness::os::temp_folder::TempFolder;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::escape::escaped_name;
 use crate::harness::support::wording::count;
 use crate::harness::support::{folder, interrupt, text_file};
 use crate::harness::transcript::{
-    Broken, Contents, MAX_GOLDEN, MAX_OUTPUT, SandboxFile, SandboxPaths, Transcript, Warning,
+    Broken, Contents, FolderKind, MAX_GOLDEN, MAX_OUTPUT, SandboxFile, Transcript, Warning,
 };
 
-/// In edition 2, the path of the folder above every sandbox has this many bytes, so that a program
-/// wraps and boxes it alike on every machine.
-const PARENT_LENGTH: usize = 23;
-const FEWEST_RANDOM: usize = 6;
-/// No text that stands before a cut path is likely to end like this.
-const SHORT_SUFFIX: &str = "_";
-
 pub struct Sandbox {
-    /// It holds only the sandbox, whose own name is then the same on every run.
-    parent: TempFolder,
+    pub parent: Parent,
     /// With links resolved, which is how the program will see it.
-    path: PathBuf,
+    pub path: PathBuf,
 }
 
 impl Sandbox {
     /// Makes the folder, with what `copy` names and then the session's own files, if it has any.
     pub fn new(root: &Root, session: &Session) -> Result<Self> {
         let settings = &session.settings;
-        let mut name = tempfile::Builder::new();
-        let mut above = std::env::temp_dir();
-        name.prefix("sandbox-").rand_bytes(10);
-        if !settings.edition.is_first() {
-            let random;
-            (above, random) = short_temp_folder()?;
-            name.prefix(SHORT_PREFIX).rand_bytes(random).suffix(SHORT_SUFFIX);
+        let parent = if settings.edition.rules().fixes_sandbox_path {
+            Parent::of_fixed_length(FolderKind::SANDBOX)?
+        } else {
+            Parent::of_any_length()?
+        };
+        let path = parent.make(FolderKind::SANDBOX)?;
+        for folder in [parent.path(), &path] {
+            folder::set_usual_mode(folder, &path)
+                .map_err(|error| Error::io("open", "the sandbox", &error))?;
         }
-        let failed = |error: io::Error| Error::io("make a sandbox in", above.display(), &error);
-        signals::catch(OnSignal::End);
-        let folder = TempFolder::new(&name, &above).map_err(failed)?;
-        let path = folder.path().canonicalize().map_err(failed)?.join(SANDBOX_NAME);
-        std::fs::create_dir(&path).map_err(failed)?;
         for shared in settings.copy.iter() {
-            copy_shared(root, shared, &path).map_err(|error| settings.blame("copy", error))?;
+            copy_into(&path, root, shared, "copy")
+                .map_err(|error| settings.blame("copy", error))?;
         }
         let own = Root::files_folder(&session.name);
         folder::copy(&root.join(&own), &path).map_err(|error| Error::io("copy", own, &error))?;
-        Ok(Self { parent: folder, path })
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
-    /// The random path that a rendering must hide.
-    pub fn paths(&self) -> SandboxPaths {
-        let text_of = |path: &Path| path.to_string_lossy().into_owned();
-        let parent = self.parent.path();
-        SandboxPaths {
-            spellings: vec![
-                text_of(&self.path),
-                text_of(&parent.join(SANDBOX_NAME)),
-                SANDBOX_NAME.into(),
-            ],
-            parent_name: text_of(parent.file_name().unwrap_or_default().as_ref()),
-        }
+        Ok(Self { parent, path })
     }
 
     /// Adds `files` to the transcript.
@@ -142,44 +112,6 @@ impl Sandbox {
         }
         Ok(files)
     }
-}
-
-/// A folder gives what is in it, and a file itself.
-fn copy_shared(root: &Root, shared: &str, sandbox: &Path) -> Result<()> {
-    let path = root.join(shared);
-    let real =
-        path.canonicalize().ok().filter(|it| !shared.is_empty() && (it.is_dir() || it.is_file()));
-    let Some(real) = real else {
-        return Err(Error::new(
-            format_args!("`{shared}` in `copy` is no file or folder"),
-            "give its path from the root, which is the folder that holds sessions/",
-        ));
-    };
-    if sandbox.starts_with(&real) {
-        let cause = format!("`{shared}` in `copy` holds the sandbox itself");
-        return Err(Error::new(cause, "name a folder that has only the files to copy"));
-    }
-    let copied = match path.file_name().filter(|_| real.is_file()) {
-        Some(name) => folder::copy_file(&real, &sandbox.join(name)),
-        None => folder::copy(&real, sandbox),
-    };
-    copied.map_err(|error| Error::io("copy", shared, &error))
-}
-
-/// The real path of a temporary folder that is short enough, and how many random bytes fill it up.
-fn short_temp_folder() -> Result<(PathBuf, usize)> {
-    let fitting = |folder: PathBuf| {
-        let real = folder.canonicalize().ok()?;
-        let taken = real.to_str().filter(|text| text.is_ascii())?.trim_end_matches('/').len() + 1;
-        let random = PARENT_LENGTH.checked_sub(taken + SHORT_PREFIX.len() + SHORT_SUFFIX.len())?;
-        (random >= FEWEST_RANDOM).then_some((real, random))
-    };
-    fitting(std::env::temp_dir()).or_else(|| fitting("/tmp".into())).ok_or_else(|| {
-        Error::new(
-            "there is no temporary folder whose path is short enough for a sandbox",
-            "set TMPDIR to a folder whose real path has at most 12 characters",
-        )
-    })
 }
 
 fn glob_of(entry: &str) -> Option<GlobMatcher> {

@@ -1,0 +1,139 @@
+//! Confines a run. A seccomp filter holds up each call that could reach outside, and the `Guard`
+//! judges it. Landlock stands behind the guard, for files and wherever else the kernel has rules.
+//!
+//! Under the clock the calls come to the tracer. Otherwise they come to a thread that listens for
+//! them. Both cannot be had at once, as a call that went to a listener would pass the tracer by.
+
+mod calls;
+mod files;
+mod guard;
+mod network;
+mod processes;
+mod restrictions;
+
+use std::io;
+use std::os::fd::OwnedFd;
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, mpsc};
+use std::thread;
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+use super::proc;
+use super::processor::Registers;
+use super::tracing::{Tracee, answer_held_call};
+use crate::harness::os::confinement::{Bounds, Denial, impossible};
+use crate::harness::os::plain_unix::is_plain_unix;
+use crate::harness::support::error::{Error, Result};
+use crate::harness::support::lock;
+use guard::Guard;
+use processes::Family;
+pub use restrictions::Restrictions;
+
+#[derive(Clone)]
+pub struct Confinement {
+    guard: Arc<Mutex<Guard>>,
+    listener: Arc<OnceLock<OwnedFd>>,
+}
+
+impl Confinement {
+    pub fn new(bounds: Bounds) -> Result<Self> {
+        Self::check_possible().map(|()| Self::untried(bounds))
+    }
+
+    pub fn check_possible() -> Result<()> {
+        static TRIAL: LazyLock<Result<()>> = LazyLock::new(|| {
+            if is_plain_unix() || !proc::can_be_trusted() {
+                return Err(impossible("/proc does not show this system's own processes"));
+            }
+            Confinement::untried(Bounds::default()).start_thread(thread::Builder::new(), || {})
+        });
+        TRIAL.clone()
+    }
+
+    fn untried(bounds: Bounds) -> Self {
+        Self { guard: Arc::new(Mutex::new(Guard::new(bounds))), listener: Arc::default() }
+    }
+
+    /// Does `work` on a new thread, which is confined with all that it starts.
+    pub fn start_thread(
+        &self,
+        thread: thread::Builder,
+        work: impl FnOnce() + Send + 'static,
+    ) -> Result<()> {
+        let mut restrictions = self.restrictions(false).map_err(impossible)?;
+        lock(&self.guard).family = Family::Of(std::process::id());
+        let (sender, receiver) = mpsc::channel();
+        let confined = move || {
+            let listener = restrictions.bound_files().and_then(|()| restrictions.hold_calls());
+            let is_confined = listener.is_ok();
+            if sender.send(listener).is_ok() && is_confined {
+                work();
+            }
+        };
+        thread.spawn(confined).map_err(|error| Error::no_thread(&error))?;
+        let listener = receiver.recv().map_err(|_| Error::bug())?.map_err(impossible)?;
+        self.listen(listener.ok_or_else(Error::bug)?).map_err(|error| Error::no_thread(&error))
+    }
+
+    pub fn restrictions(&self, is_traced: bool) -> io::Result<Restrictions> {
+        Restrictions::new(&lock(&self.guard).files.bounds, is_traced)
+    }
+
+    /// The run's processes are the descendants of `supervisor`.
+    pub fn belongs_to(&self, supervisor: u32) {
+        lock(&self.guard).family = Family::Below(supervisor);
+    }
+
+    /// Answers calls on a thread of its own, until the last process of the run has gone.
+    pub fn listen(&self, listener: OwnedFd) -> io::Result<()> {
+        let Self { guard, listener: shared } = self.clone();
+        shared.get_or_init(|| listener);
+        let serve = move || {
+            while let Some(listener) = shared.get().filter(|listener| has_call(listener, None)) {
+                // The lock is held from the question to the answer, which `unless_asked` relies on.
+                let mut guard = lock(&guard);
+                answer_held_call(listener, |thread, call| guard.judge(thread, call));
+            }
+        };
+        thread::Builder::new().name("guard".into()).spawn(serve).map(drop)
+    }
+
+    /// `None` if a thread may have been waiting for an answer during the look, and so only seemed asleep.
+    pub fn unless_asked<T>(&self, look: impl FnOnce() -> T) -> Option<T> {
+        let judged = lock(&self.guard).judged;
+        let seen = look();
+        let guard = lock(&self.guard);
+        let is_asked =
+            self.listener.get().is_some_and(|it| has_call(it, Some(&Timespec::default())));
+        (!is_asked && guard.judged == judged).then_some(seen)
+    }
+
+    /// For a thread that a filter has stopped. Tells whether the clock has nothing to do with its call.
+    pub fn settles(&self, thread: Tracee) -> bool {
+        let Some(entry) =
+            Registers::of(thread).filter(|it| calls::kind_of(it.call().number).is_some())
+        else {
+            return false;
+        };
+        let result = lock(&self.guard).judge(thread, entry.call());
+        // The clock's filters are newer, so their mark wins where both stop a call.
+        result.map(|result| entry.answer(thread, result)).is_some()
+            || thread.id_in_event() == Some(calls::MARK)
+    }
+
+    /// In the order in which each last happened.
+    pub fn take_denials(&self) -> Vec<Denial> {
+        std::mem::take(&mut lock(&self.guard).denials)
+    }
+
+    /// Removes what the run has left outside its folders, once its processes have gone.
+    pub fn clear_up(&self) {
+        lock(&self.guard).files.remove_shared_memory();
+    }
+}
+
+fn has_call(listener: &OwnedFd, patience: Option<&Timespec>) -> bool {
+    let mut listener = [PollFd::new(listener, PollFlags::IN)];
+    let _ = rustix::io::retry_on_intr(|| poll(&mut listener, patience));
+    listener[0].revents().contains(PollFlags::IN)
+}

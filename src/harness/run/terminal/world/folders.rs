@@ -1,0 +1,125 @@
+//! Makes the fresh folders of a run, at paths that have one length on every machine.
+
+use std::fs::{DirBuilder, Permissions};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use crate::harness::corpus::Root;
+use crate::harness::os::signals::{self, OnSignal};
+use crate::harness::os::temp_folder::TempFolder;
+use crate::harness::support::error::{Error, Result};
+use crate::harness::support::folder;
+use crate::harness::transcript::{FolderKind, FolderPaths};
+
+/// The path of a parent has this many bytes, so that a program wraps and boxes it alike on every
+/// machine, and has room for a Unix socket.
+const PARENT_LENGTH: usize = 23;
+const FEWEST_RANDOM: usize = 6;
+/// No text that stands before a cut path is likely to end like this.
+const SUFFIX: &str = "_";
+/// No umask takes anything from this mode.
+const PRIVATE: u32 = 0o700;
+
+/// A folder with a random name, which holds folders whose names are the same in every run.
+pub struct Parent {
+    folder: TempFolder,
+    /// Its path before links were resolved.
+    spelled: PathBuf,
+}
+
+impl Parent {
+    pub fn of_fixed_length(kind: FolderKind) -> Result<Self> {
+        let (above, random) = short_temp_folder(kind)?;
+        let mut name = tempfile::Builder::new();
+        name.prefix(kind.prefix_above).rand_bytes(random).suffix(SUFFIX);
+        Self::new(name, &above, &above)
+    }
+
+    /// For a sandbox in an edition that does not fix its path.
+    pub fn of_any_length() -> Result<Self> {
+        let given = std::env::temp_dir();
+        let above = given.canonicalize().map_err(|error| cannot_make(&given, &error))?;
+        let mut name = tempfile::Builder::new();
+        name.prefix("sandbox-").rand_bytes(10);
+        let parent = Self::new(name, &above, &short_temp_folder(FolderKind::HOME)?.0)?;
+        Ok(Self { spelled: given.join(parent.name()), ..parent })
+    }
+
+    fn new(mut name: tempfile::Builder, above: &Path, ledgers: &Path) -> Result<Self> {
+        signals::catch(OnSignal::End);
+        name.permissions(Permissions::from_mode(PRIVATE));
+        let folder =
+            TempFolder::new(&name, above, ledgers).map_err(|error| cannot_make(above, &error))?;
+        Ok(Self { spelled: folder.path().to_owned(), folder })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// Makes a folder in it, and gives its real path.
+    pub fn make(&self, kind: FolderKind) -> Result<PathBuf> {
+        let path = self.path().join(kind.name);
+        DirBuilder::new()
+            .mode(PRIVATE)
+            .create(&path)
+            .map_err(|error| cannot_make(self.path(), &error))?;
+        Ok(path)
+    }
+
+    /// What a rendering must hide of a folder in it.
+    pub fn paths_of(&self, kind: FolderKind) -> FolderPaths {
+        let spellings =
+            [self.path(), &self.spelled, "".as_ref()].map(|above| above.join(kind.name));
+        let spellings = spellings.map(|path| path.to_string_lossy().into_owned()).into();
+        FolderPaths { kind, spellings, parent_name: self.name() }
+    }
+
+    fn name(&self) -> String {
+        self.path().file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+}
+
+/// Copies a file of the root, or all that is in a folder, to the top of `to`. `key` has named it.
+pub fn copy_into(to: &Path, root: &Root, shared: &str, key: &str) -> Result<()> {
+    let path = root.join(shared);
+    let real =
+        path.canonicalize().ok().filter(|it| !shared.is_empty() && (it.is_dir() || it.is_file()));
+    let Some(real) = real else {
+        return Err(Error::new(
+            format_args!("`{shared}` in `{key}` is no file or folder"),
+            "give its path from the root, which is the folder that holds sessions/",
+        ));
+    };
+    if to.starts_with(&real) {
+        let cause =
+            format!("`{shared}` in `{key}` holds the very folder that it is to be copied to");
+        return Err(Error::new(cause, "name a folder that has only the files to copy"));
+    }
+    let copied = match path.file_name().filter(|_| real.is_file()) {
+        Some(name) => folder::copy_file(&real, &to.join(name)),
+        None => folder::copy(&real, to),
+    };
+    copied.map_err(|error| Error::io("copy", shared, &error))
+}
+
+fn cannot_make(above: &Path, error: &io::Error) -> Error {
+    Error::io("make the folders of a run in", above.display(), error)
+}
+
+/// The real path of a temporary folder that is short enough, and how many random bytes fill it up.
+fn short_temp_folder(kind: FolderKind) -> Result<(PathBuf, usize)> {
+    let fitting = |folder: PathBuf| {
+        let real = folder.canonicalize().ok()?;
+        let taken = real.to_str().filter(|text| text.is_ascii())?.trim_end_matches('/').len() + 1;
+        let random = PARENT_LENGTH.checked_sub(taken + kind.prefix_above.len() + SUFFIX.len())?;
+        (random >= FEWEST_RANDOM).then_some((real, random))
+    };
+    fitting(std::env::temp_dir()).or_else(|| fitting("/tmp".into())).ok_or_else(|| {
+        Error::new(
+            "there is no temporary folder whose path is short enough for the folders of a run",
+            "set TMPDIR to a folder whose real path has at most 12 characters",
+        )
+    })
+}

@@ -1,0 +1,90 @@
+//! What surrounds one run of an executable: its home, its sandbox, its variables and its bounds.
+
+mod folders;
+mod sandbox;
+mod variables;
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use crate::harness::corpus::placeholders::{self, Folders};
+use crate::harness::corpus::{Root, Session};
+use crate::harness::run::{Executable, locate};
+use crate::harness::support::error::{Error, Result};
+use crate::harness::transcript::{FolderKind, FolderPaths, Transcript};
+use folders::Parent;
+use sandbox::Sandbox;
+use variables::Places;
+
+/// Dropping it removes the folders.
+pub struct World<'a> {
+    root: &'a Root,
+    session: &'a Session,
+    above_home: Parent,
+    home: PathBuf,
+    temporary: PathBuf,
+    sandbox: Option<Sandbox>,
+}
+
+impl<'a> World<'a> {
+    pub fn new(root: &'a Root, session: &'a Session) -> Result<Self> {
+        let settings = &session.settings;
+        let above_home = Parent::of_fixed_length(FolderKind::HOME)?;
+        let (home, temporary) =
+            (above_home.make(FolderKind::HOME)?, above_home.make(FolderKind::TEMPORARY)?);
+        if let Some(fixture) = &settings.home {
+            let copied = if root.join(&**fixture).is_file() {
+                Err(Error::new(
+                    format_args!("`{fixture}` in `home` is a file"),
+                    "name the folder that holds it",
+                ))
+            } else {
+                folders::copy_into(&home, root, fixture, "home")
+            };
+            copied.map_err(|error| settings.blame("home", error))?;
+        }
+        let sandbox = settings.sandbox.then(|| Sandbox::new(root, session)).transpose()?;
+        Ok(Self { root, session, above_home, home, temporary, sandbox })
+    }
+
+    /// The random paths that a rendering must hide.
+    pub fn paths(&self) -> Vec<FolderPaths> {
+        let of_sandbox = self.sandbox.iter().map(|it| it.parent.paths_of(FolderKind::SANDBOX));
+        let others =
+            [FolderKind::HOME, FolderKind::TEMPORARY].map(|kind| self.above_home.paths_of(kind));
+        of_sandbox.chain(others).collect()
+    }
+
+    /// All that is in these is the run's to change.
+    pub fn own_folders(&self) -> Vec<PathBuf> {
+        let parents = self.sandbox.iter().map(|it| &it.parent).chain([&self.above_home]);
+        parents.map(|parent| parent.path().to_owned()).collect()
+    }
+
+    /// It has every variable that the program is to get.
+    pub fn command(&self, executable: &Executable) -> Command {
+        let sandbox = self.sandbox.as_ref().map(|sandbox| sandbox.path.as_path());
+        let working = sandbox.unwrap_or(executable.folder);
+        let folders = Folders { sandbox, home: Some(&self.home) };
+        let expand = |text: &str| placeholders::expand(text, self.root, folders);
+        let program = expand(&executable.words[0]);
+        // Left relative where that works, so that a usage message does not show the root's path.
+        let is_in_folder = working.join(&program).exists();
+        let mut command = Command::new(if is_in_folder {
+            program.into()
+        } else {
+            locate(&program, self.root.path())
+        });
+        let places = Places { working, home: &self.home, temporary: &self.temporary };
+        command.args(executable.words[1..].iter().map(|word| expand(word))).current_dir(working);
+        command.envs(variables::of(self.session, &places, expand));
+        command
+    }
+
+    /// Adds the sandbox's `files` to the transcript.
+    pub fn collect_files(&self, transcript: &mut Transcript) {
+        if let Some(sandbox) = &self.sandbox {
+            sandbox.collect(&self.session.settings.files, transcript);
+        }
+    }
+}
