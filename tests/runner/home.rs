@@ -1,11 +1,12 @@
 //! The fresh home and temporary folder of each run, and what becomes of them.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Child;
 
 use rustix::process::Signal;
 
-use crate::project::{Project, RUNNER, end_of, run, send, start_quietly, wait_until};
+use crate::project::{Project, RUNNER, end_of, golden, run, send, start_quietly, wait_until};
 
 #[test]
 fn each_run_has_its_own_and_they_are_removed() {
@@ -25,6 +26,29 @@ fn each_run_has_its_own_and_they_are_removed() {
             seen.split_whitespace().filter(|it| !Path::new(it).parent().unwrap().exists()).count(),
             4
         );
+    }
+}
+
+#[test]
+fn whatever_a_run_does_to_them_the_next_has_them_new_at_another_path() {
+    for harm in [
+        "true",
+        "touch ~/a",
+        "mkdir $TMPDIR/a",
+        "touch ~/../a",
+        "chmod 777 ~",
+        "rmdir ~",
+        "touch -d 2001-01-01 ~",
+    ] {
+        let look = "find ~/.. -mindepth 1 -newermt 2002-01-01 -printf '%m %d\\n'";
+        let project = Project::shell(&format!("{look}; echo ~ >>seen; {harm}"), "");
+        project
+            .write("snapshots/a.snap", golden("a", "700 1\n700 1\n"))
+            .run(&["--repeat", "3"])
+            .exits(0);
+        let seen = project.read("seen");
+        assert_eq!(seen.lines().collect::<BTreeSet<_>>().len(), 3, "{harm}");
+        assert!(seen.lines().all(|home| !Path::new(home).parent().unwrap().exists()), "{harm}");
     }
 }
 

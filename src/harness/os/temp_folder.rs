@@ -39,6 +39,23 @@ impl TempFolder {
         made.map(Self)
     }
 
+    /// Gives it another random name in the same folder.
+    pub fn rename(&mut self, name: &tempfile::Builder) -> io::Result<()> {
+        let live = &mut *lock(&LIVE);
+        let move_to = |path: &Path| {
+            if path.symlink_metadata().is_ok() {
+                return Err(io::ErrorKind::AlreadyExists.into());
+            }
+            live.ledger.iter_mut().try_for_each(|ledger| ledger.add(path))?;
+            fs::rename(&self.0, path)
+        };
+        let (_, path) = name.make_in(self.0.parent().unwrap_or(&self.0), move_to)?.keep()?;
+        live.folders.retain(|old| *old != self.0);
+        live.folders.push(path.clone());
+        self.0 = path;
+        Ok(())
+    }
+
     pub fn path(&self) -> &Path {
         &self.0
     }

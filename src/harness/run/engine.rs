@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::build::Builds;
 use super::concurrency::MostAtOnce;
 use super::job::Job;
-use super::memory;
 use super::pool::{self, Task};
+use super::{memory, terminal};
 use crate::harness::corpus::config::{Settings, Target};
 use crate::harness::corpus::{Root, Session};
 use crate::harness::os::supervisor::Supervisor;
@@ -118,5 +118,6 @@ impl Drop for Engine {
     fn drop(&mut self) {
         Supervisor::end_idle();
         memory::end_idle();
+        terminal::remove_spare_homes();
     }
 }

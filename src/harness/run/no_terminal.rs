@@ -20,3 +20,5 @@ pub fn run(
     );
     Err(session.settings.blame("command", error))
 }
+
+pub fn remove_spare_homes() {}

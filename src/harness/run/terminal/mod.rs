@@ -35,6 +35,7 @@ use crate::harness::transcript::{Driver, Ending, Medium, Transcript, TranscriptB
 use dialogue::Dialogue;
 use link::Link;
 use world::World;
+pub use world::remove_spare_homes;
 
 /// Runs an executable once. An error means that no session of it could run.
 pub fn run(
@@ -90,6 +91,7 @@ pub fn run(
         remains.kill();
         world.collect_files(&mut transcript);
     }
+    world.end();
     Ok(transcript)
 }
 

@@ -30,10 +30,16 @@ pub struct Parent {
 
 impl Parent {
     pub fn of_fixed_length(kind: FolderKind) -> Result<Self> {
-        let (above, random) = short_temp_folder(kind)?;
-        let mut name = tempfile::Builder::new();
-        name.prefix(kind.prefix_above).rand_bytes(random).suffix(SUFFIX);
-        Self::new(name, &above, &above)
+        let above = short_temp_folder(kind)?;
+        Self::new(name_in(&above, kind), &above, &above)
+    }
+
+    /// Gives one of a fixed length a new name, so that `--repeat` shows whatever depends on that.
+    pub fn rename(&mut self, kind: FolderKind) -> io::Result<()> {
+        let name = name_in(self.path().parent().unwrap_or(self.path()), kind);
+        self.folder.rename(&name)?;
+        self.spelled = self.path().to_owned();
+        Ok(())
     }
 
     /// For a sandbox in an edition that does not fix its path.
@@ -42,7 +48,7 @@ impl Parent {
         let above = given.canonicalize().map_err(|error| cannot_make(&given, &error))?;
         let mut name = tempfile::Builder::new();
         name.prefix("sandbox-").rand_bytes(10);
-        let parent = Self::new(name, &above, &short_temp_folder(FolderKind::HOME)?.0)?;
+        let parent = Self::new(name, &above, &short_temp_folder(FolderKind::HOME)?)?;
         Ok(Self { spelled: given.join(parent.name()), ..parent })
     }
 
@@ -108,13 +114,24 @@ fn cannot_make(above: &Path, error: &io::Error) -> Error {
     Error::io("make the folders of a run in", above.display(), error)
 }
 
-/// The real path of a temporary folder that is short enough, and how many random bytes fill it up.
-fn short_temp_folder(kind: FolderKind) -> Result<(PathBuf, usize)> {
+fn name_in(above: &Path, kind: FolderKind) -> tempfile::Builder<'static, 'static> {
+    let mut name = tempfile::Builder::new();
+    name.prefix(kind.prefix_above).rand_bytes(random_bytes_in(above, kind)).suffix(SUFFIX);
+    name
+}
+
+/// How many fill a parent's path up.
+fn random_bytes_in(above: &Path, kind: FolderKind) -> usize {
+    let taken = above.join(kind.prefix_above).as_os_str().len() + SUFFIX.len();
+    PARENT_LENGTH.saturating_sub(taken)
+}
+
+/// The real path of a temporary folder that is short enough.
+fn short_temp_folder(kind: FolderKind) -> Result<PathBuf> {
     let fitting = |folder: PathBuf| {
         let real = folder.canonicalize().ok()?;
-        let taken = real.to_str().filter(|text| text.is_ascii())?.trim_end_matches('/').len() + 1;
-        let random = PARENT_LENGTH.checked_sub(taken + kind.prefix_above.len() + SUFFIX.len())?;
-        (random >= FEWEST_RANDOM).then_some((real, random))
+        (real.as_os_str().is_ascii() && random_bytes_in(&real, kind) >= FEWEST_RANDOM)
+            .then_some(real)
     };
     fitting(std::env::temp_dir()).or_else(|| fitting("/tmp".into())).ok_or_else(|| {
         Error::new(

@@ -1,6 +1,7 @@
 //! What surrounds one run of an executable: its home, its sandbox, its variables and its bounds.
 
 mod folders;
+mod home;
 mod sandbox;
 mod variables;
 
@@ -12,7 +13,8 @@ use crate::harness::corpus::{Root, Session};
 use crate::harness::run::{Executable, locate};
 use crate::harness::support::error::{Error, Result};
 use crate::harness::transcript::{FolderKind, FolderPaths, Transcript};
-use folders::Parent;
+use home::Home;
+pub use home::remove_spare_homes;
 use sandbox::Sandbox;
 use variables::Places;
 
@@ -20,18 +22,14 @@ use variables::Places;
 pub struct World<'a> {
     root: &'a Root,
     session: &'a Session,
-    above_home: Parent,
-    home: PathBuf,
-    temporary: PathBuf,
+    home: Home,
     sandbox: Option<Sandbox>,
 }
 
 impl<'a> World<'a> {
     pub fn new(root: &'a Root, session: &'a Session) -> Result<Self> {
         let settings = &session.settings;
-        let above_home = Parent::of_fixed_length(FolderKind::HOME)?;
-        let (home, temporary) =
-            (above_home.make(FolderKind::HOME)?, above_home.make(FolderKind::TEMPORARY)?);
+        let home = Home::empty()?;
         if let Some(fixture) = &settings.home {
             let copied = if root.join(&**fixture).is_file() {
                 Err(Error::new(
@@ -39,25 +37,25 @@ impl<'a> World<'a> {
                     "name the folder that holds it",
                 ))
             } else {
-                folders::copy_into(&home, root, fixture, "home")
+                folders::copy_into(&home.path_of(FolderKind::HOME), root, fixture, "home")
             };
             copied.map_err(|error| settings.blame("home", error))?;
         }
         let sandbox = settings.sandbox.then(|| Sandbox::new(root, session)).transpose()?;
-        Ok(Self { root, session, above_home, home, temporary, sandbox })
+        Ok(Self { root, session, home, sandbox })
     }
 
     /// The random paths that a rendering must hide.
     pub fn paths(&self) -> Vec<FolderPaths> {
         let of_sandbox = self.sandbox.iter().map(|it| it.parent.paths_of(FolderKind::SANDBOX));
         let others =
-            [FolderKind::HOME, FolderKind::TEMPORARY].map(|kind| self.above_home.paths_of(kind));
+            [FolderKind::HOME, FolderKind::TEMPORARY].map(|kind| self.home.parent.paths_of(kind));
         of_sandbox.chain(others).collect()
     }
 
     /// All that is in these is the run's to change.
     pub fn own_folders(&self) -> Vec<PathBuf> {
-        let parents = self.sandbox.iter().map(|it| &it.parent).chain([&self.above_home]);
+        let parents = self.sandbox.iter().map(|it| &it.parent).chain([&self.home.parent]);
         parents.map(|parent| parent.path().to_owned()).collect()
     }
 
@@ -65,7 +63,9 @@ impl<'a> World<'a> {
     pub fn command(&self, executable: &Executable) -> Command {
         let sandbox = self.sandbox.as_ref().map(|sandbox| sandbox.path.as_path());
         let working = sandbox.unwrap_or(executable.folder);
-        let folders = Folders { sandbox, home: Some(&self.home) };
+        let [home, temporary] =
+            [FolderKind::HOME, FolderKind::TEMPORARY].map(|kind| self.home.path_of(kind));
+        let folders = Folders { sandbox, home: Some(&home) };
         let expand = |text: &str| placeholders::expand(text, self.root, folders);
         let program = expand(&executable.words[0]);
         // Left relative where that works, so that a usage message does not show the root's path.
@@ -75,7 +75,7 @@ impl<'a> World<'a> {
         } else {
             locate(&program, self.root.path())
         });
-        let places = Places { working, home: &self.home, temporary: &self.temporary };
+        let places = Places { working, home: &home, temporary: &temporary };
         command.args(executable.words[1..].iter().map(|word| expand(word))).current_dir(working);
         command.envs(variables::of(self.session, &places, expand));
         command
@@ -86,5 +86,10 @@ impl<'a> World<'a> {
         if let Some(sandbox) = &self.sandbox {
             sandbox.collect(&self.session.settings.files, transcript);
         }
+    }
+
+    /// Once the run's processes have gone.
+    pub fn end(self) {
+        self.home.give_back();
     }
 }
