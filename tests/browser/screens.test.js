@@ -155,13 +155,13 @@ test("a frame has its time, its title, the place of a click, and what was left b
   assert.deepEqual(await texts(renamed, ".window-title .changed"), ["Inbox", "Outbox"]);
 });
 
-test("Play goes through every step from the start, and can be paused", async (context) => {
+test("Play goes on from the step that is shown, starts again at the end, and can be paused", async (context) => {
   const project = pressing(
     eachKey('echo "frame $n"'),
     "x\nx\nx\n",
     'clock = true\npause = "100ms"',
   );
-  const page = await open(context, `${project.report()}#session=a&step=2`);
+  const page = await open(context, `${project.report()}#session=a&step=1`);
   await page.evaluate(() => {
     window.seen = [];
     const frames = document.querySelector(".frames");
@@ -171,13 +171,8 @@ test("Play goes through every step from the start, and can be paused", async (co
     );
   });
   await page.click("#play");
-  await page.waitForFunction(() => window.seen.length === 4);
-  assert.deepEqual(await page.evaluate(() => window.seen), [
-    "frame 0",
-    "frame 1",
-    "frame 2",
-    "frame 3",
-  ]);
+  await page.waitForFunction(() => window.seen.length === 3);
+  assert.deepEqual(await page.evaluate(() => window.seen), ["frame 1", "frame 2", "frame 3"]);
   assert.equal(await page.innerText("#play"), "Play");
   // In one turn of the page, so that no step can come between.
   const labels = await page.evaluate(() =>

@@ -194,3 +194,16 @@ fn a_binary_of_the_package_runs_twice_at_once() {
     assert_eq!(one.screen(), other.screen());
     assert_ne!(one.type_text("5\n").screen(), other.screen());
 }
+
+#[test]
+fn a_wait_sees_the_unfiltered_screen_and_an_expectation_the_whole_frame_even_after_the_end() {
+    for end in ["read", "true"] {
+        let start = || {
+            shell(&format!("echo Error; seq 50; echo id x42; {end}")).filter("x42", "[id]").start()
+        };
+        start().wait_for("id x42").press("<expect \"id [id]\">");
+        assert!(
+            failure_of(|| _ = start().press("<expect not \"Error\">")).contains("shows `Error`")
+        );
+    }
+}

@@ -222,9 +222,20 @@ fn a_step_that_cannot_end_is_broken_with_its_cause() {
     for (script, keys, timeout, cause) in [
         ("sleep 100000; read", "x", 60, "neither turned to the terminal nor ended in a day"),
         ("while sleep 30000; do :; done", "x", 60, "neither turned to the terminal"),
-        ("read", "<wait \"never\">", 60, "did not show `never` in a day"),
+        ("read", "<wait \"never\">", 60, "`never` before it fell asleep for good, after 0 s"),
+        (
+            "while read -t 0.001; [ $? ]; do :; done",
+            "<wait \"never\">",
+            1,
+            "s of its own time, which took all of the `timeout` of 1 s",
+        ),
         ("stty -icanon; sleep 1000000", "<wait 1s>ab", 60, "did not read what was typed"),
-        ("while :; do :; done", "x", 1, "kept running, so its time stood still"),
+        (
+            "yes >/dev/null & read",
+            "x",
+            1,
+            "the process `yes` kept running, so the program's time stood still",
+        ),
     ] {
         bash(script, keys).run(&["--timeout", &timeout.to_string()]).exits(1).says(cause);
     }

@@ -71,3 +71,19 @@ fn within_a_step_it_waits_as_for_a_frame_and_only_once() {
     );
     assert!(pressed("x<expect \"6\">").ends_with("⟧\n6\n⟦stopped⟧\n"));
 }
+
+#[test]
+fn rows_that_have_scrolled_away_in_the_step_count() {
+    for end in ["read a; read a", ""] {
+        let script = format!("read a; echo Error; seq 100; {end}");
+        let project = Project::pressing(&["sh", "-c", &script], "<Enter><expect not \"Error\">");
+        project.run(&["show", "a"]).exits(1).says("shows `Error`");
+        project
+            .write("sessions/a.keys", "<Enter>\n<expect \"Error\">")
+            .run(&["show", "a"])
+            .exits(0);
+    }
+    let project =
+        Project::pressing(&["sh", "-c", "echo Error; seq 100; cat"], "x<expect not \"Error\">");
+    project.run(&["show", "a"]).exits(0);
+}

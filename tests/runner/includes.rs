@@ -100,3 +100,17 @@ fn includes_that_multiply_or_nest_without_measure_are_refused() {
         .exits(1)
         .says("over the limit of 1,000,000 keys");
 }
+
+#[test]
+fn a_saved_finding_still_finds_the_steps_that_it_includes() {
+    let script = r#"read word; [ "$word" = "$PW" ] || exit; stty -icanon; echo 'x: exchange'
+        while :; do [ "$(head -c1)" = x ] && echo 'Traceback (most recent call last):'; done"#;
+    let project = Project::empty();
+    let command = crate::project::toml_list(&["sh", "-c", script]);
+    project
+        .write("sessions/session.toml", format!("command = {command}\nenv = {{ PW = 'sesame' }}"));
+    project.write("sessions/shop/b.keys", "<include \"login\">");
+    project.write("sessions/shop/login.steps", "<env PW><Enter>");
+    project.run(&["explore", "--keys", "--runs", "20", "--save", "found"]).exits(1);
+    project.run(&["found/crash"]).exits(1).says("Traceback").never_says("there is no");
+}

@@ -29,6 +29,8 @@ mod confined_searches;
 #[cfg(target_os = "linux")]
 mod confinement;
 #[cfg(target_os = "linux")]
+mod crashes;
+#[cfg(target_os = "linux")]
 mod crowds;
 #[cfg(target_os = "linux")]
 mod daily_loop;
@@ -84,6 +86,8 @@ mod plain_unix;
 mod project;
 #[cfg(target_os = "linux")]
 mod races;
+#[cfg(target_os = "linux")]
+mod rare_looks;
 #[cfg(target_os = "linux")]
 mod recipes;
 #[cfg(unix)]

@@ -18,6 +18,10 @@ pub const RUNNER: &str = env!("CARGO_BIN_EXE_session-runner");
 pub const MAZE: &str = env!("CARGO_BIN_EXE_maze");
 /// Makes the runner do without what only Linux offers.
 pub const PLAIN_UNIX: &str = "SESSION_RUNNER_TESTS_PLAIN_UNIX";
+/// A script for bash, in which Space and another key within three seconds are a chord.
+#[cfg(target_os = "linux")]
+pub const CHORD: &str = r#"stty -echo -icanon; while IFS= read -rn1 key && [ "$key" != q ]; do
+    [ "$key" = ' ' ] && if read -rn1 -t3 key; then echo hit; else echo gave up; fi; done; true"#;
 
 pub static FIXTURE: LazyLock<String> = LazyLock::new(|| built_example("fixture"));
 

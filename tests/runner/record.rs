@@ -229,3 +229,12 @@ fn clicks_are_saved_by_text_where_that_replays_equal_and_nothing_is_dropped_sile
         project.run(&["b"]).exits(0);
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_persons_chord_works_and_becomes_one_step() {
+    let project = Project::executable(&["bash", "-c", crate::project::CHORD], "");
+    record_typed_ahead(&project, " wq").exits(0);
+    assert!(project.read("sessions/b.keys").starts_with("<Space>w"));
+    assert!(project.read("snapshots/b.snap").contains("hit\n"));
+}

@@ -143,3 +143,11 @@ fn shared_files_are_copied_in_before_the_sessions_own() {
         .exits(2)
         .says("session.toml:3: `copy` needs a sandbox");
 }
+
+#[test]
+fn a_link_that_leads_nowhere_is_copied_as_it_is() {
+    let project =
+        Project::shell("readlink in/link", "").with_config("sandbox = true\ncopy = ['data']");
+    project.write("data/in/file", "").link("data/in/link", "../gone");
+    assert_eq!(project.screen(), "../gone\n");
+}

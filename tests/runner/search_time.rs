@@ -111,3 +111,10 @@ fn a_budget_that_the_corpus_does_not_fit_into_is_no_pass() {
     compare(&sleeper, "4\n", &sleeper, &["--time=0.5s"]).exits(2).says("before the corpus had run");
     compare("true", "", "true", &["--time=soon"]).exits(2).says("such as 90s");
 }
+
+#[test]
+fn a_hang_is_reported_even_if_no_time_is_left_to_replay_it() {
+    let script = r#"stty -echo -icanon; echo 'x: go  q: quit'; while :; do [ "$(head -c1)" = x ] && sleep 999; done"#;
+    let project = Project::pressing(&["sh", "-c", script], "").with_config("timeout = 60");
+    project.run(&["explore", "--keys", "--time", "10s"]).exits(1).says("fault: timed-out");
+}

@@ -93,3 +93,75 @@ fn keys_that_a_menu_does_not_show_are_no_secret() {
     let project = Project::with_keys(&["menu"], "xyz<Enter>\n");
     project.run(&[]).exits(1).says("⟦keys xyz<Enter>⟧");
 }
+
+/// Reads a line key by key, and prints `mask` for each. With `tick`, it draws only so often.
+fn field(mask: &str, tick: &str) -> String {
+    format!(
+        r#"stty -echo -icanon; printf 'Schlüssel: '; undrawn=
+        while IFS= read -rn1 {tick} key; status=$?; [ $status != 0 -o -n "$key" ]; do
+            case $key in [a-z0-9]) undrawn+='{mask}';; $'\x7f') [ '{mask}' ] && undrawn+='\b \b';; esac
+            [ $status != 0 -o -z '{tick}' ] && printf "$undrawn" && undrawn=
+        done; stty sane; printf '\ec'; echo in"#
+    )
+}
+
+#[test]
+fn a_field_is_known_by_its_behaviour_whatever_edits_it_and_whenever_it_draws() {
+    for (mask, tick, clock) in [
+        ("*", "", false),
+        ("", "", false),
+        ("#", "", true),
+        ("", "", true),
+        ("*", "-t 0.05", true),
+        ("", "-t 0.05", true),
+    ] {
+        let project = Project::pressing(&["bash", "-c", &field(mask, tick)], "");
+        project.configure(&format!("clock = {clock}"));
+        for keys in [
+            "hunter22x<BS><Enter>",
+            "hu<BS>unter2<Left><Left>x<Enter>",
+            "hunter2<C-u><Enter>",
+            "hunter\n<BS>\n2\n<Enter>",
+            "<paste \"hunter2\"><Enter>",
+            "hunter2",
+        ] {
+            let golden = project.write("sessions/a.keys", keys).run(&["show", "a"]).stdout;
+            assert!(
+                golden.contains("<secret>") && !golden.contains("unter"),
+                "{mask} {tick} {clock}: {golden}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_field_that_shows_its_text_at_its_next_tick_has_no_secret() {
+    let project = Project::pressing(
+        &["bash", "-c", &field("x", "-t 0.05").replace("+='x'", "+=$key")],
+        "hunter2<Enter>",
+    );
+    assert!(project.under_the_clock().screen().contains("⟦keys hunter2<Enter>⟧"));
+}
+
+#[test]
+fn show_prints_none_of_a_run_that_crashes_or_hangs() {
+    for end in ["kill -SEGV $$", "echo \"Traceback (most recent call last):\"", "sleep 99"] {
+        let script = format!("{ECHO_OFF}; {end}");
+        let project = Project::pressing(&["sh", "-c", &script], "hunter2<Enter>");
+        project
+            .run(&["show", "a", "--timeout", "1"])
+            .exits(1)
+            .says("<secret>")
+            .never_says(PASSWORD);
+    }
+    let project = login(&format!("{ECHO_OFF}; kill -SEGV $$"), "bob<Enter>\nhunter2<Enter>");
+    project.run(&["show", "a"]).exits(1).never_says(PASSWORD);
+}
+
+#[test]
+fn commands_that_do_nothing_are_named_in_the_report() {
+    let script = "stty -echo -icanon; printf 'files 1 of 1'; cat >/dev/null";
+    let project = Project::pressing(&["sh", "-c", script], "j\nk\n<Enter>\nj\nk\nh\nl").accepted();
+    project.write("sessions/a.keys", format!("<Down>\n{}", project.read("sessions/a.keys")));
+    project.run(&[]).exits(1).never_says("(hidden").never_says("<secret>");
+}

@@ -121,3 +121,23 @@ fn no_frame_is_taken_while_late_work_computes() {
     let project = Project::with_keys(&["menu:computes"], "").with_config("timeout = 2.2");
     project.run(&["show", "a"]).exits(0).says("blue\ndone\n").says("behind a tick");
 }
+
+#[test]
+fn the_timeout_of_a_chord_is_not_waited_out_within_a_step() {
+    let project = Project::pressing(&["bash", "-c", crate::project::CHORD], "<Space>w\n<Space>\nw");
+    let frames = project.screen();
+    assert!(frames.contains("⟦keys <Space>w⟧\nhit\n") && frames.contains("gave up"), "{frames}");
+}
+
+#[test]
+fn a_signal_key_after_a_wait_comes_when_the_text_shows() {
+    let copying = "n=0; while [ $n -lt 3 ]; do n=$((n+1)); echo copied $n; sleep 0.3; done; sleep 3; echo all";
+    for (script, keys) in [
+        (copying, "<wait \"copied 3\"><C-c>"),
+        (copying, "<wait \"copied 3\">\n<C-c>"),
+        (&format!("read a; {copying}"), "<Enter>\n<wait \"copied 3\"><C-c>"),
+    ] {
+        let frames = Project::pressing(&["sh", "-c", script], keys).screen();
+        assert!(frames.ends_with("⟦signal INT⟧\n") && !frames.contains("all"), "{frames}");
+    }
+}

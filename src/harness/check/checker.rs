@@ -181,11 +181,7 @@ impl Checker {
     }
 
     fn judge_and_store(&self, session: &Session, run: &Rendering) -> Checked {
-        let breakdown = match self.options.subject {
-            Subject::Own => judge::unfitness(run),
-            Subject::Other(_) => judge::breakdown(run),
-        };
-        if let Some(breakdown) = breakdown {
+        if let Some(breakdown) = judge::breakdown(run) {
             let screens = self.screens_of(run, || None);
             return Checked {
                 screens,
@@ -247,7 +243,7 @@ impl Check {
             Some(mut first) => {
                 disagreement = judge::disagreement(&first, &run, self.runs);
                 if disagreement.is_some() {
-                    let old = || run.broken().is_none().then(|| FreshGolden::of(&first).golden);
+                    let old = || run.failure().is_none().then(|| FreshGolden::of(&first).golden);
                     screens = self.checker.screens_of(&run, old);
                 }
                 first.warnings.append(&mut run.warnings);
@@ -258,7 +254,7 @@ impl Check {
             Some(disagreement) => {
                 Checked { screens, ..Checked::new(session, Outcome::Flaky(Box::new(disagreement))) }
             }
-            None if first.broken().is_none() && self.runs < self.checker.options.repeat => {
+            None if first.failure().is_none() && self.runs < self.checker.options.repeat => {
                 self.first_run = Some(first);
                 return self.run();
             }

@@ -12,7 +12,7 @@ use crate::harness::render::{FreshGolden, Rendering};
 use crate::harness::store::{Stored, StoredGolden};
 use crate::harness::support::text_file::{last_line, line_after};
 use crate::harness::support::visible::{excerpt, visible};
-use crate::harness::transcript::{Broken, Form};
+use crate::harness::transcript::Form;
 
 /// How much of the end of a broken run's screen is kept.
 const LAST_BYTES: usize = 16 << 10;
@@ -104,18 +104,9 @@ pub fn disagreement(first: &Rendering, again: &Rendering, run: u32) -> Option<Di
     }
 }
 
-/// What went wrong, if the run is broken.
+/// What went wrong, if the run has failed.
 pub fn breakdown(run: &Rendering) -> Option<Breakdown> {
-    let cause = run.broken()?.clone();
-    Some(Breakdown { cause, last: last_screen(run) })
-}
-
-/// Why the run cannot become a golden: it is broken, or has a crash that its session does not expect.
-pub fn unfitness(run: &Rendering) -> Option<Breakdown> {
-    breakdown(run).or_else(|| {
-        let message = run.unexpected_trace()?.to_owned();
-        Some(Breakdown { cause: Broken::Crashed(message), last: last_screen(run) })
-    })
+    Some(Breakdown { cause: run.failure()?, last: last_screen(run) })
 }
 
 /// The moment after so many lines or steps.
@@ -133,14 +124,17 @@ pub fn spot(run: &Rendering, typed: usize, input_had_ended: bool) -> Spot {
 
 /// How the screen stood at the end of a run.
 pub fn last_screen(run: &Rendering) -> LastScreen {
-    let mut start = run.text.len().saturating_sub(LAST_BYTES);
+    let typed = run.typed_until_failure();
+    let (before, later) = run.actions.typed().split_at(typed);
+    let shown = &run.text[..later.first().map_or(run.text.len(), |next| next.place)];
+    let mut start = shown.len().saturating_sub(LAST_BYTES);
     if run.form == Form::Frames {
         // From the start of a line, since a heading that was cut could not be hidden.
-        start = memchr::memrchr(b'\n', &run.text[..start]).map_or(0, |line_end| line_end + 1);
-        start = start.max(run.actions.typed().last().map_or(0, |step| step.place));
+        start = memchr::memrchr(b'\n', &shown[..start]).map_or(0, |line_end| line_end + 1);
+        start = start.max(before.last().map_or(0, |step| step.place));
     }
-    let (earlier, last) = run.text.split_at(start);
-    let spot = spot(run, run.actions.typed().len(), run.actions.end_of_input().is_some());
+    let (earlier, last) = shown.split_at(start);
+    let spot = spot(run, typed, later.is_empty() && run.actions.end_of_input().is_some());
     let text = Secrets::of([run]).hide_in(&Golden::new(run.escaped(last))).text().to_owned();
     LastScreen { spot, text, lines_before: line_after(earlier) - 1, has_gap: run.has_gap }
 }

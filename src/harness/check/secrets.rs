@@ -1,4 +1,5 @@
-//! Keeps keys that were typed in secret out of reports, although a golden may have them.
+//! Keeps keys that were typed in secret out of reports, although a golden of edition 1 or 2 may
+//! have them.
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
@@ -35,7 +36,11 @@ impl Secrets {
                     continue;
                 }
                 let mut shown = heading_without_secret(&run.actions, index);
-                if !run.edition.rules().hides_secrets || shown == heading {
+                if shown == heading {
+                    secrets.open.insert(heading.to_string());
+                    continue;
+                }
+                if !run.edition.rules().hides_secrets {
                     // With the line of the session's file, so that two hidden steps still differ.
                     shown =
                         Mark::keys(&format!("(hidden, line {})", run.actions.line_number(index)));

@@ -3,7 +3,6 @@
 
 use super::app::App;
 use super::selection::Selection;
-use crate::harness::check::judge;
 use crate::harness::corpus::{GoldenKind, Root, Session};
 use crate::harness::render::{FreshGolden, Rendering};
 use crate::harness::run::{Job, Stage};
@@ -51,7 +50,7 @@ impl Rerun {
             claim_golden(root, &session.name, kind)?;
         }
         if let Some(pending) = store::load(root, &session.name, GoldenKind::Pending)?
-            && judge::unfitness(run).is_none()
+            && run.failure().is_none()
         {
             let golden = FreshGolden::of(run);
             if golden.text() == pending.golden.text() {

@@ -53,7 +53,7 @@ impl Recording<'_> {
 
     fn save_if_sound(&self) -> Result<Option<Fault>> {
         let Self { session, run, .. } = self;
-        if let Some(breakdown) = judge::unfitness(run) {
+        if let Some(breakdown) = judge::breakdown(run) {
             return Ok(Some(Fault::Broken(breakdown)));
         }
         // The replay types what `check` will read from the file.
@@ -64,14 +64,14 @@ impl Recording<'_> {
         )?;
         let script = session.script_of(self.engine.root(), &lines)?;
         let replay = self.engine.play(session, script.clone())?;
-        if let Some(how) = judge::disagreement(run, &replay, 2) {
+        if let Some(how) = disagreement(run, &replay) {
             // The person saw colours, and lines are replayed with NO_COLOR. That may be all.
             let lacks_colour = run.form == Form::Scrollback
                 && session.settings.is_executable()
                 && session.settings.styles.is_none();
             let agrees = |one: &Rendering, session: &Session| -> Result<bool> {
                 let again = self.engine.play(session, script.clone())?;
-                Ok(one.broken().is_none() && judge::disagreement(one, &again, 2).is_none())
+                Ok(one.failure().is_none() && disagreement(one, &again).is_none())
             };
             if !(lacks_colour
                 && agrees(run, &session.for_recording())?
@@ -124,14 +124,7 @@ impl Recording<'_> {
         texts.into_iter().for_each(|(index, text)| reworded[*index].clone_from(text));
         let script = self.session.script_of(self.engine.root(), &script::text_of(&reworded))?;
         let other = self.engine.play(&self.session, script)?;
-        let frames_of = |run: &Rendering| -> Vec<String> {
-            let golden = FreshGolden::of(run).golden;
-            golden
-                .lines()
-                .map(|line| if line.keys().is_some() { "" } else { line.text }.into())
-                .collect()
-        };
-        if judge::unfitness(&other).is_some() || frames_of(run) != frames_of(&other) {
+        if !shows_the_same(run, &other) {
             return Ok(None);
         }
         *lines = reworded;
@@ -240,4 +233,23 @@ impl Recording<'_> {
             )),
         }
     }
+}
+
+/// A person's pace may tell a secret that a replay does not, so headings have no say.
+fn disagreement(run: &Rendering, replay: &Rendering) -> Option<Disagreement> {
+    judge::disagreement(run, replay, 2).filter(|_| !shows_the_same(run, replay))
+}
+
+/// Whether `other` has not failed, and differs from `run` in its headings at most.
+fn shows_the_same(run: &Rendering, other: &Rendering) -> bool {
+    let without_headings = |run: &Rendering| -> Vec<String> {
+        let golden = FreshGolden::of(run).golden;
+        golden
+            .lines()
+            .map(|line| if line.keys().is_some() { "" } else { line.text }.into())
+            .collect()
+    };
+    run.form == Form::Frames
+        && other.failure().is_none()
+        && without_headings(run) == without_headings(other)
 }

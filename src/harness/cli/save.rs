@@ -1,7 +1,7 @@
 //! Writes new files under `sessions/`.
 
 use crate::harness::corpus::config::{Config, edit};
-use crate::harness::corpus::{GoldenKind, Root, Session, names};
+use crate::harness::corpus::{GoldenKind, Resolver, Root, Session, names};
 use crate::harness::store::ownership::claim_input;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::folder;
@@ -62,7 +62,13 @@ pub fn found_session(
         edited.set(Some(own_name), &keys)?;
         new_config = Some(root.draft(&config_file, &[&edited.text()])?);
     }
-    root.draft(&session.source(), &[lines])?.create()?;
+    let mut lines = lines.to_owned();
+    if base.is_keys() {
+        let [from, to] = [base, &session].map(Session::source);
+        let resolver = Resolver::new(&root, &base.settings, names::split_folder(&from).0);
+        lines = resolver.moved_to(names::split_folder(&to).0, &lines)?;
+    }
+    root.draft(&session.source(), &[&lines])?.create()?;
     let mut notes = vec![format!("saved {}", session.source())];
 
     if base.settings.sandbox {

@@ -48,6 +48,27 @@ impl<'a> Resolver<'a> {
         Ok(KeyStep { strokes, ..step })
     }
 
+    /// The text of a session of keys, with the names that find its includes from `folder` too.
+    #[cfg(feature = "cli")]
+    pub fn moved_to(&self, folder: &str, text: &str) -> Result<String> {
+        let mut moved = String::new();
+        for mut step in keys_file::parse(text, "")? {
+            let mut is_changed = false;
+            for stroke in &mut step.strokes {
+                let Stroke::Include(name) = stroke else { continue };
+                let file = self.find(name, self.folder)?;
+                if self.find(name, folder).ok().as_ref() != Some(&file) {
+                    // The root is searched too, so its path from there is a name.
+                    (*name, is_changed) = (file.trim_end_matches(names::STEPS_SUFFIX).into(), true);
+                }
+            }
+            moved +=
+                &if is_changed { KeyStep::of(step.line, step.strokes).text } else { step.text };
+            moved.push('\n');
+        }
+        Ok(moved)
+    }
+
     /// `written` is one line, which stands at `place` if it is included.
     fn add(
         &mut self,

@@ -68,7 +68,7 @@ pub fn explained(failure: &str, denial: &Error) -> Error {
 }
 
 fn fails(engine: &Engine, session: &Session, run: &Rendering) -> Result<bool> {
-    if judge::unfitness(run).is_some() {
+    if run.failure().is_some() {
         return Ok(true);
     }
     let fresh = FreshGolden::of(run);
@@ -88,5 +88,5 @@ fn fails(engine: &Engine, session: &Session, run: &Rendering) -> Result<bool> {
 }
 
 fn ends_badly(run: &Rendering) -> bool {
-    judge::unfitness(run).is_some() || run.ending.status().is_some_and(|status| status != 0)
+    run.failure().is_some() || run.ending.status().is_some_and(|status| status != 0)
 }

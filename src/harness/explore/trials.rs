@@ -310,7 +310,7 @@ impl TrialRunner {
         }
         let error = match (run.broken(), &run.trace) {
             (Some(broken), _) => broken.explain(),
-            (None, Some(message)) => Broken::Crashed(message.clone()).explain(),
+            (None, Some(trace)) => Broken::Crashed(trace.message.clone()).explain(),
             (None, None) => {
                 Error::new("the program ended", "check its `command` and `args` in session.toml")
             }

@@ -39,6 +39,7 @@ pub enum Mark {
     KeysNotRead(usize),
     NotRead(usize),
     File(String),
+    Executable,
     Binary(String),
     NoSuchFile,
 }
@@ -89,6 +90,7 @@ impl Mark {
                 Self::LeftBroken(words.strip_prefix("left broken: ")?.into())
             }
             ("stopped⟧", _) if rest.is_empty() => Self::Stopped,
+            ("executable⟧", _) if rest.is_empty() => Self::Executable,
             ("no", Some("change")) => Self::NoChange,
             ("no", Some("such file")) => Self::NoSuchFile,
             ("exit", Some(status)) => Self::Exit(status.parse().ok()?),
@@ -121,6 +123,7 @@ impl Display for Mark {
             Self::NotRead(lines) => write!(out, "⟦{} not read⟧", count(*lines, "line")),
             Self::File(name) => write!(out, "⟦file {name}⟧"),
             Self::Binary(summary) => write!(out, "⟦binary: {summary}⟧"),
+            Self::Executable => out.write_str("⟦executable⟧"),
             Self::NoSuchFile => out.write_str("⟦no such file⟧"),
         }
     }

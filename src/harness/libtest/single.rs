@@ -33,7 +33,7 @@ pub fn golden_text(
     for warning in unused.iter().chain(&run.warnings) {
         let _ = std::io::stderr().write_all(presentation.warning(&warning.to_string()).as_bytes());
     }
-    let Some(breakdown) = judge::unfitness(&run) else { return Ok(Ok(run.golden_text())) };
+    let Some(breakdown) = judge::breakdown(&run) else { return Ok(Ok(run.golden_text())) };
     let explanation = Explanation::of_breakdown(session.source(), &breakdown);
     let heading = failure::heading(Verdict::Broken, &session.source(), presentation.paint);
     Ok(Err(heading + &failure::body(&explanation, presentation, Extent::Short)))

@@ -17,7 +17,7 @@ use crate::harness::screen::Window;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::visible::visible;
 use crate::harness::support::wording::count;
-use crate::harness::transcript::{Broken, Doubt, Ending, Expectation, KeyStep, Stroke, Warning};
+use crate::harness::transcript::{Broken, Doubt, Ending, KeyStep, Stroke, Warning};
 
 /// A loop that only looks at the screen ends after so many looks.
 const MOST_LOOKS: usize = 10_000;
@@ -141,11 +141,20 @@ impl Dialogue {
 
     /// The last screen can still answer a wait for a text, or an expectation.
     fn check_after_the_end(&self, step: &KeyStep) -> Result<()> {
+        let Some(Report { window, unshowable, end: Some(end), .. }) = &self.last else {
+            return Err(Error::bug());
+        };
         step.strokes.iter().try_for_each(|stroke| match stroke {
-            Stroke::Expect(expectation) => expectation.check_in(&self.window()?),
-            Stroke::WaitFor(text) => Expectation { text: text.clone(), is_wanted: true }
-                .check_in(&self.window()?)
-                .map_err(|_| Broken::EndedUnshown(text.to_string()).explain()),
+            Stroke::Expect(expectation) => {
+                let frame = end.scrolled.above(window)?;
+                expectation.check_in(&render::filtered_window(
+                    &frame,
+                    &self.session.settings,
+                    unshowable,
+                )?)
+            }
+            Stroke::WaitFor(text) if window.shows(text) => Ok(()),
+            Stroke::WaitFor(text) => Err(Broken::EndedUnshown(text.to_string()).explain()),
             _ if stroke.acts() => Err(Error::new(
                 "the program has ended, so it can take no further step",
                 "see on its last screen why it ended; `finish` gives its status",
@@ -159,15 +168,15 @@ impl Dialogue {
         for warning in report.warnings.iter().filter(|warning| !warning.is_guess()) {
             self.warn(warning.clone());
         }
-        if let Some(trace) = report.trace.clone().filter(|_| !self.session.settings.expects_crash) {
-            return Err(Error {
-                remedy: "fix the program; if the crash is what this tests, add `expect_crash()`"
-                    .into(),
-                ..Broken::Crashed(trace).explain()
-            });
-        }
-        if let Some(End { ending: Ending::Broken(broken), .. }) = &report.end {
-            return Err(broken.explain());
+        let crash = report.trace.as_ref().filter(|_| !self.session.settings.expects_crash);
+        let ending = report.end.as_ref().map_or(&Ending::Stopped, |end| &end.ending);
+        if let Some(failure) = ending.failure(crash.map(|trace| trace.message.as_str())) {
+            let mut error = failure.explain();
+            if matches!(failure, Broken::Crashed(_)) {
+                error.remedy =
+                    "fix the program; if the crash is what this tests, add `expect_crash()`".into();
+            }
+            return Err(error);
         }
         if let Some(doubt) = report.doubt {
             return Err(self.guessed(doubt));

@@ -6,6 +6,7 @@ use anstyle::{Color, Effects};
 
 use crate::harness::golden::START;
 use crate::harness::render;
+use crate::harness::screen::tag::Tag;
 use crate::harness::screen::{Row, Setting, Window};
 use crate::harness::support::edition::Edition;
 use crate::harness::support::error::Result;
@@ -134,6 +135,7 @@ impl Screen {
             Effects::DOTTED_UNDERLINE,
             Effects::DASHED_UNDERLINE,
         ];
+        let address = span.link.as_deref().map(|tag| Tag::of(tag).address);
         Cell {
             text,
             foreground: Colour::of(span.style.get_fg_color()),
@@ -145,7 +147,7 @@ impl Screen {
             blink: has(Effects::BLINK),
             reverse: has(Effects::INVERT),
             strike: has(Effects::STRIKETHROUGH),
-            link: span.link.as_deref().cloned(),
+            link: address.filter(|it| !it.is_empty()).map(str::to_owned),
         }
     }
 

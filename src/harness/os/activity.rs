@@ -47,6 +47,9 @@ pub struct Timer {
     pub timeout: Duration,
     /// Whether it is a timed wait on a lock, in a thread that is not the first of its process.
     pub is_helpers: bool,
+    /// Whether a key can end it: its thread reads the terminal, or is a main event loop, to which
+    /// another process may pass keys on, as in Neovim.
+    pub awaits_keys: bool,
 }
 
 impl Activity {

@@ -6,6 +6,11 @@ use super::{Activity, State};
 
 pub trait Probe {
     fn look(&mut self, pty: &Pty) -> Activity;
+
+    /// The name of the process that has run the longest.
+    fn busiest_process(&self) -> Option<String> {
+        None
+    }
 }
 
 /// For a system that does not say.

@@ -33,6 +33,8 @@ pub struct Pty {
     pub device: u64,
     /// As the program got them.
     first_modes: Termios,
+    /// Whether its size is given in pixels too.
+    has_pixels: bool,
 }
 
 /// After how long a `read` gives up, if the program has set the terminal so.
@@ -50,7 +52,7 @@ pub struct Woken {
 }
 
 impl Pty {
-    pub fn open(screen: Option<Size>) -> io::Result<Self> {
+    pub fn open(screen: Option<Size>, has_pixels: bool) -> io::Result<Self> {
         let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY;
         #[cfg(target_os = "linux")]
         let flags = flags | OpenptFlags::CLOEXEC;
@@ -81,13 +83,14 @@ impl Pty {
 
         let file = std::fs::File::from(slave);
         let device = std::os::unix::fs::MetadataExt::rdev(&file.metadata()?);
-        let pty = Self { master, slave: file.into(), name, device, first_modes: modes };
+        let pty = Self { master, slave: file.into(), name, device, first_modes: modes, has_pixels };
         pty.resize(screen.unwrap_or(VERY_WIDE))?;
         Ok(pty)
     }
 
     pub fn resize(&self, size: Size) -> io::Result<()> {
-        let size = Winsize { ws_row: size.rows, ws_col: size.columns, ws_xpixel: 0, ws_ypixel: 0 };
+        let [ws_xpixel, ws_ypixel] = if self.has_pixels { size.pixels() } else { [0, 0] };
+        let size = Winsize { ws_row: size.rows, ws_col: size.columns, ws_xpixel, ws_ypixel };
         Ok(termios::tcsetwinsize(&self.slave, size)?)
     }
 
@@ -262,7 +265,7 @@ mod tests {
     #[test]
     fn controls_act_only_on_the_terminal_of_a_screen() {
         let [screen, lines] =
-            [Some(Size::USUAL), None].map(|size| Pty::open(size).unwrap().modes().unwrap());
+            [Some(Size::USUAL), None].map(|size| Pty::open(size, false).unwrap().modes().unwrap());
         for (byte, control) in [
             (0x03, Control::Signal(SignalKey::Interrupt)),
             (0x11, Control::ResumeOutput),

@@ -1,12 +1,14 @@
 //! Recognises the report with which a program's runtime says that it has crashed.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use memchr::memmem::Finder;
 use regex::bytes::{Regex, RegexSet};
 
+use super::hidden_in;
 use crate::harness::support::text_file::last_line;
 use crate::harness::support::visible::excerpt;
+use crate::harness::transcript::{Actions, Ending, HiddenValue};
 
 /// A report begins within this many bytes of the end of the screen.
 const LONGEST_REPORT: usize = 64 << 10;
@@ -20,11 +22,14 @@ pub struct Crash {
 }
 
 /// A panic or a traceback.
+#[derive(Clone, Debug)]
 pub struct Trace {
     /// Safe to print.
     pub message: String,
     /// The file's name and the line of the innermost call that is not a library's.
     pub site: Option<String>,
+    /// How many lines or steps had been typed when it was printed.
+    pub typed: usize,
 }
 
 /// Where the message stands, seen from the line by which a report is known.
@@ -95,8 +100,25 @@ const LIBRARIES: [&str; 9] = [
     "runtime/",
 ];
 
-/// A panic or a traceback in raw `output`, even one that was wrapped or erased.
-pub fn find_trace(output: &[u8], has_failed: bool) -> Option<Trace> {
+impl Trace {
+    /// The trace in a run's raw `output` from the place `start` on. It is found even if it was
+    /// wrapped or erased.
+    pub fn in_run(
+        output: &[u8],
+        start: usize,
+        actions: &Actions,
+        ending: &Ending,
+        values: &[Arc<HiddenValue>],
+    ) -> Option<Self> {
+        let has_failed = !matches!(ending, Ending::Exited(0) | Ending::Stopped);
+        let (at, message, site) = find_trace(&output[start..], has_failed)?;
+        let typed = actions.typed().partition_point(|action| action.place <= start + at);
+        Some(Self { message: hidden_in(&message, values), site, typed })
+    }
+}
+
+/// Gives the place, the message and the site.
+fn find_trace(output: &[u8], has_failed: bool) -> Option<(usize, String, Option<String>)> {
     const MOST_LOOKED_AT: usize = 100;
     static FINDERS: LazyLock<[Finder; TRACES.len()]> =
         LazyLock::new(|| TRACES.map(|(text, _)| Finder::new(text)));
@@ -115,7 +137,7 @@ pub fn find_trace(output: &[u8], has_failed: bool) -> Option<Trace> {
                 let message =
                     crash.map_or_else(|| excerpt(line.trim(), LONGEST_MESSAGE), |it| it.message);
                 let calls = String::from_utf8_lossy(&plain(after)).into_owned();
-                return Some(Trace { message, site: site_in(&calls, also == "Traceback") });
+                return Some((at, message, site_in(&calls, also == "Traceback")));
             }
         }
     }
@@ -191,8 +213,8 @@ mod tests {
             assert_eq!(crash.is_rust_panic, message == "too big");
         }
         let boxed = "╭─ Traceback (most recent call last) ─╮\n│ /a/app.py:3 in f │\n│ /v/site-packages/b.py:9 in g │\n╰─╯\nKeyError: 1\n";
-        let trace = find_trace(boxed.as_bytes(), true).unwrap();
-        assert_eq!((&*trace.message, trace.site.as_deref()), ("KeyError: 1", Some("app.py:3")));
+        let (_, message, site) = find_trace(boxed.as_bytes(), true).unwrap();
+        assert_eq!((&*message, site.as_deref()), ("KeyError: 1", Some("app.py:3")));
         assert_eq!(find(b"Bye.\nError: no such item\nDon't panic at line 3\n"), None);
     }
 }

@@ -8,7 +8,7 @@ use crate::harness::corpus::keys_file;
 use crate::harness::golden::{Event, Frame, Mark, SECRET, ShortFrames, WholeFrames};
 use crate::harness::screen::{Code, Key, Leftover, Shot, Size};
 use crate::harness::support::error::Result;
-use crate::harness::transcript::{Actions, Broken, Done, MAX_GOLDEN, Moment, Secret, Stroke};
+use crate::harness::transcript::{Actions, Broken, Done, MAX_GOLDEN, Moment, Stroke};
 
 /// The texts of a run's frames.
 pub struct Frames {
@@ -47,9 +47,13 @@ impl Frames {
                 frames.repeats.add(&Frame::default(), &mut frames.whole);
             }
             headings.push(frames.whole.len());
-            Mark::keys(actions.text(index)).add_to(&mut frames.whole);
+            let heading = match writer.edition.rules().hides_secrets || is_broken {
+                true => heading_without_secret(actions, index),
+                false => Mark::keys(actions.text(index)),
+            };
+            heading.add_to(&mut frames.whole);
             if let Some(short) = &mut frames.short {
-                short.add_heading(&heading_without_secret(actions, index));
+                short.add_heading(&heading);
             }
             for &(place, moment) in &step.moments {
                 match moment {
@@ -94,10 +98,10 @@ impl Frames {
     }
 }
 
-/// The heading of a step in edition 2. One with a secret keeps only what types no text.
+/// The heading of a step. One with a secret keeps only what types no text.
 pub fn heading_without_secret(actions: &Actions, index: usize) -> Mark {
     let written = actions.text(index);
-    if !matches!(actions.log()[index].what, Done::Step { secret: Some(Secret::Certain), .. }) {
+    if !matches!(actions.log()[index].what, Done::Step { is_secret: true, .. }) {
         return Mark::keys(written);
     }
     let steps = keys_file::parse(written, "").unwrap_or_default();

@@ -90,8 +90,11 @@ impl FreshGolden {
             (left_over > 0).then_some(Mark::NotRead(left_over)),
         ];
         marks.into_iter().flatten().for_each(|mark| mark.add_to(&mut text));
-        for SandboxFile { name, contents } in &run.files {
+        for SandboxFile { name, contents, is_executable } in &run.files {
             Mark::File(visible(name)).add_to(&mut text);
+            if *is_executable && run.edition.rules().sees_rare_things {
+                Mark::Executable.add_to(&mut text);
+            }
             match contents {
                 Contents::Whole(contents) => {
                     push_escaped(&mut text, contents);
@@ -142,6 +145,7 @@ mod tests {
             let contents = (contents != "⟦no such file⟧\n").then(|| decode_part(contents).0);
             SandboxFile {
                 name: name.to_owned(),
+                is_executable: false,
                 contents: contents.map_or(Contents::Missing, Contents::Whole),
             }
         });

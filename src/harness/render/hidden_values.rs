@@ -1,6 +1,7 @@
 //! Hides the values that `<env>` types, wherever a program shows one whole.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -11,8 +12,13 @@ use crate::harness::transcript::tracked::Tracked;
 pub fn hide(text: Tracked, values: &[Arc<HiddenValue>], is_screen: bool) -> Tracked {
     // All are found first, since one value may be a part of another, or of a label.
     let mut all: Vec<Vec<Replacement>> = Vec::new();
-    for variable in values {
-        let value = variable.value.trim_ascii().as_bytes();
+    let spelled: Vec<(&HiddenValue, String)> = (values.iter())
+        .flat_map(|variable| {
+            spellings_of(variable.value.trim_ascii()).into_iter().map(|it| (&**variable, it))
+        })
+        .collect();
+    for (variable, value) in &spelled {
+        let value = value.as_bytes();
         let found = memchr::memchr_iter(value[0], &text.text)
             .filter_map(|start| pieces_at(&text.text, start, value));
         all.extend(found.map(|found| pieces::shown_in(found, 0, &variable.label())));
@@ -21,9 +27,8 @@ pub fn hide(text: Tracked, values: &[Arc<HiddenValue>], is_screen: bool) -> Trac
     all.sort_by_key(|found| (found[0].0.start, Reverse(end_of(found))));
     all.dedup_by(|next, found| end_of(next) <= end_of(found));
     let mut text = pieces::replace(text, all.concat(), is_screen);
-    for variable in values {
-        let value = variable.value.trim_ascii().as_bytes();
-        let found = pieces::boxed(&text.text, value, &variable.label());
+    for (variable, value) in &spelled {
+        let found = pieces::boxed(&text.text, value.as_bytes(), &variable.label());
         text = pieces::replace(text, found, is_screen);
     }
     text
@@ -33,6 +38,46 @@ pub fn hide(text: Tracked, values: &[Arc<HiddenValue>], is_screen: bool) -> Trac
 pub fn hidden_in(text: &str, values: &[Arc<HiddenValue>]) -> String {
     let hidden = hide(Tracked { text: text.into(), places: Vec::new() }, values, false);
     String::from_utf8_lossy(&hidden.text).into_owned()
+}
+
+/// The value as it is, and as JSON, `repr`, a shell, HTML or a URL quotes it.
+fn spellings_of(value: &str) -> BTreeSet<String> {
+    const ESCAPED: [&str; 6] =
+        ["\\", "\\\"", "\\'", "\\\"/", "\\\"$`", " !\"#$&'()*,;<>?[\\]^`{|}"];
+    let replaced = |text: &str, spell: &dyn Fn(char) -> Option<String>| -> String {
+        text.chars().map(|it| spell(it).unwrap_or(it.into())).collect()
+    };
+    let escaped = |text: &str, signs: &str| {
+        replaced(text, &|it| signs.contains(it).then(|| format!("\\{it}")))
+    };
+    let in_utf16 = |it: char| {
+        it.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect()
+    };
+    let in_percent = |it: char| it.to_string().bytes().map(|byte| format!("%{byte:02X}")).collect();
+    let in_entity = |it: char| {
+        let names = [('&', "amp"), ('<', "lt"), ('>', "gt"), ('"', "quot")];
+        names.iter().find(|(sign, _)| *sign == it).map(|(_, name)| format!("&{name};"))
+    };
+    let mut spellings = BTreeSet::from([value.to_owned()]);
+    if value.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return spellings;
+    }
+    let json = escaped(value, ESCAPED[1]);
+    spellings.extend(ESCAPED.map(|signs| escaped(value, signs)));
+    // JSON is often quoted once more, as a part of a message.
+    spellings.extend(ESCAPED[..3].iter().map(|signs| escaped(&json, signs)));
+    spellings.extend([
+        replaced(&json, &|it| (!it.is_ascii()).then(|| in_utf16(it))),
+        replaced(&json, &|it| "<>&".contains(it).then(|| in_utf16(it))),
+        replaced(value, &|it| {
+            (!it.is_ascii_alphanumeric() && !"-_.~".contains(it)).then(|| in_percent(it))
+        }),
+        replaced(value, &in_entity),
+        value.replace('\'', r"'\''"),
+        value.replace('\'', r#"'"'"'"#),
+        value.replace('"', "\"\""),
+    ]);
+    spellings
 }
 
 /// `None` unless `value` stands at `start`, where it may go on at the start of the next line.
@@ -72,6 +117,24 @@ mod tests {
     #[test]
     fn a_value_may_be_a_part_of_another_or_of_its_label() {
         assert_eq!(hidden("PASS xPASSWORDx", &["PASS", "PASSWORD"]), "[env PASSA] x[env PASSB]x");
+    }
+
+    #[test]
+    fn a_value_is_hidden_however_it_is_quoted() {
+        for quoted in [
+            r#"pa\"s's\\é"#,
+            r#"pa\"s's\\\u00e9"#,
+            r#"pa"s\'s\\é"#,
+            r#"pa\\\"s's\\\\é"#,
+            r#"pa"s'\''s\é"#,
+            "pa%22s%27s%5C%C3%A9",
+        ] {
+            assert_eq!(
+                hidden(&format!("<{quoted}>"), &[r#"pa"s's\é"#]),
+                "<[env PASSA]>",
+                "{quoted}"
+            );
+        }
     }
 
     #[test]

@@ -35,7 +35,7 @@ use crate::harness::transcript::{
     Actions, Broken, Contents, Ending, Form, HiddenValue, MAX_GOLDEN, Medium, SandboxFile, Timing,
     Transcript, Unshowable, Warning,
 };
-use crash::Crash;
+use crash::{Crash, Trace};
 use filters::Filters;
 use frames::Frames;
 pub use frames::heading_without_secret;
@@ -56,7 +56,7 @@ const STATUS_OF_A_PANIC: i32 = 101;
 pub struct Rendering {
     pub edition: Edition,
     pub form: Form,
-    /// Any frames are whole here.
+    /// Any frames are whole here, and their headings are as the golden has them.
     pub text: Vec<u8>,
     /// The frames as edition 2 stores them.
     short: Option<String>,
@@ -69,10 +69,7 @@ pub struct Rendering {
     pub ending: Ending,
     /// What a program that ended by itself has left on. Edition 1 has none, and no `trace`.
     pub leftovers: Vec<Leftover>,
-    /// The message of a panic or a traceback.
-    pub trace: Option<String>,
-    /// The `file:line` at which that happened.
-    pub site_of_trace: Option<String>,
+    pub trace: Option<Trace>,
     pub expects_crash: bool,
     pub files: Vec<SandboxFile>,
     /// For an older golden, which may still show them.
@@ -120,7 +117,6 @@ impl Rendering {
             ending,
             leftovers,
             trace: None,
-            site_of_trace: None,
             expects_crash: settings.expects_crash,
             files,
             hidden_values: unshowable.values.clone(),
@@ -158,11 +154,8 @@ impl Rendering {
     fn fill(&mut self, mut raw: Raw, settings: &Settings) -> Result<(), Broken> {
         let mut filters = Filters::hiding(settings, &raw.unshowable, self.form)?;
         if self.edition.rules().sees_crashes {
-            let has_failed = !matches!(self.ending, Ending::Exited(0) | Ending::Stopped);
-            if let Some(trace) = crash::find_trace(&raw.output, has_failed) {
-                self.trace = Some(hidden_in(&trace.message, &self.hidden_values));
-                self.site_of_trace = trace.site;
-            }
+            self.trace =
+                Trace::in_run(&raw.output, 0, &self.actions, &self.ending, &self.hidden_values);
         }
         // Any other program may only be quoting a panic, with a number that is always the same.
         if settings.bin().is_some() || self.ending == Ending::Exited(STATUS_OF_A_PANIC) {
@@ -230,6 +223,7 @@ impl Rendering {
         }
     }
 
+    /// Why the run did not come to an end of its own. To judge a run, ask for its `failure`.
     pub fn broken(&self) -> Option<&Broken> {
         self.ending.broken()
     }
@@ -263,9 +257,20 @@ impl Rendering {
         crash::find(self.actions.end_of_input().map_or(after_last_line, |end| &self.text[end..]))
     }
 
-    /// The message of a panic or a traceback, unless the session expects one.
-    pub fn unexpected_trace(&self) -> Option<&str> {
-        self.trace.as_deref().filter(|_| !self.expects_crash)
+    /// A panic or a traceback, unless the session expects one.
+    pub fn unexpected_trace(&self) -> Option<&Trace> {
+        self.trace.as_ref().filter(|_| !self.expects_crash)
+    }
+
+    /// The one verdict on how a run went: why it fails whatever its golden is, if it does.
+    pub fn failure(&self) -> Option<Broken> {
+        self.ending.failure(self.unexpected_trace().map(|trace| trace.message.as_str()))
+    }
+
+    /// How many lines or steps had been typed when it failed, or else when it ended.
+    pub fn typed_until_failure(&self) -> usize {
+        let crash = self.unexpected_trace().filter(|_| self.broken().is_none());
+        crash.map_or(self.actions.typed().len(), |trace| trace.typed)
     }
 
     /// Of one that can become a golden although the session does not expect it.
@@ -299,11 +304,11 @@ impl Rendering {
     }
 
     fn size_by(&self, measure: fn(&[u8]) -> usize) -> usize {
-        const MARKS_OF_A_FILE: usize = 40;
+        const MARKS_OF_A_FILE: usize = 60;
         let mut size = if self.form == Form::Exact { measure(&self.text) } else { self.text.len() };
         size =
             size.max(self.short.as_ref().map_or(0, String::len)) + self.unshown.len() * TYPED.len();
-        for SandboxFile { name, contents } in &self.files {
+        for SandboxFile { name, contents, .. } in &self.files {
             size += MARKS_OF_A_FILE + name.len() + measure(contents.bytes());
         }
         size

@@ -5,6 +5,7 @@ use std::num::NonZeroU32;
 use anstyle::Style;
 
 use super::filters::Filters;
+use crate::harness::screen::tag::Tag;
 use crate::harness::screen::{Row, Span};
 use crate::harness::support::error::Result;
 use crate::harness::support::escape::push_escaped;
@@ -171,7 +172,12 @@ impl Page {
         for point in self.points() {
             *point = Point::new(after[before.partition_point(|&at| at < point.at)], point.blanks());
         }
-        self.links.iter_mut().try_for_each(|link| filters.apply(link, []))
+        self.links.iter_mut().try_for_each(|link| {
+            let mut address = link.split_off(Tag::start_of_address(link));
+            filters.apply(&mut address, [])?;
+            link.append(&mut address);
+            Ok(())
+        })
     }
 
     fn points(&mut self) -> impl Iterator<Item = &mut Point> {

@@ -58,7 +58,7 @@ impl PaintedRow {
             let start = match item.from_column.filter(|column| *column <= FURTHEST) {
                 Some(column) => Some(offset_of_column(&self.text, column)),
                 None if text.is_empty() => Some(self.text.len()),
-                None => format!("{}{:1$}", &self.text[read_to..], text.len())
+                None => (self.text[read_to..].to_owned() + &" ".repeat(text.len()))
                     .find(&text)
                     .map(|at| read_to + at),
             };
@@ -109,11 +109,15 @@ mod tests {
         ("38;5;99", "colour-99"),
     ];
 
+    fn on_a_blank(style: &str) -> Option<&str> {
+        ["reverse", "on blue"].into_iter().find(|shown| style.contains(shown))
+    }
+
     proptest! {
         #![proptest_config(crate::harness::support::seeded_cases(1000))]
 
         #[test]
-        fn every_letter_gets_back_the_style_that_it_was_printed_in(
+        fn every_cell_gets_back_the_style_that_it_was_printed_in(
             cells in prop::collection::vec((r#"[aa漢",(\\  ]"#, 0..LOOKS.len()), 1..12),
         ) {
             let mut emulator = Emulator::new(Size { columns: 30, rows: 2 }, Default::default()).unwrap();
@@ -131,8 +135,11 @@ mod tests {
             }
             let mut offset = 0;
             for (text, look) in &cells {
-                if text != " " {
-                    prop_assert_eq!(row.style_at(offset), LOOKS[*look].1, "{}", frame);
+                let (drawn, printed) = (row.style_at(offset), LOOKS[*look].1);
+                if text == " " {
+                    prop_assert_eq!(on_a_blank(drawn), on_a_blank(printed), "{}", frame);
+                } else {
+                    prop_assert_eq!(drawn, printed, "{}", frame);
                 }
                 offset += text.len();
             }

@@ -43,7 +43,6 @@ impl Rendering {
             ending: Ending::Exited(0),
             leftovers: Vec::new(),
             trace: None,
-            site_of_trace: None,
             expects_crash: false,
             files: Vec::new(),
             hidden_values: Vec::new(),
@@ -58,6 +57,7 @@ impl Rendering {
         let files = prop::collection::vec(
             ("[ab]", prop::option::of(tricky_bytes())).prop_map(|(name, bytes)| SandboxFile {
                 name,
+                is_executable: false,
                 contents: bytes.map_or(Contents::Missing, Contents::Whole),
             }),
             0..3,

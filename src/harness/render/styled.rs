@@ -9,6 +9,7 @@ use anstyle::{Color, Effects, Style};
 
 use super::page::{Page, PageSpan, Point};
 use crate::harness::golden::{Span, StyledLine};
+use crate::harness::screen::tag::Tag;
 use crate::harness::support::edition::Edition;
 
 const COLOURS: [&str; 8] = ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
@@ -45,8 +46,15 @@ impl Wording {
             self.0.clear();
         }
         let words = self.0.entry((span.style, span.link)).or_insert_with(|| {
-            let link = page.link_of(span).map(|address| format!(" {LINK}{}", as_one_word(address)));
-            (words_for(span.style) + &link.unwrap_or_default()).trim_start().into()
+            let tag = page.link_of(span).unwrap_or_default();
+            let (looks, address) = tag.split_at(Tag::start_of_address(tag));
+            let mut words =
+                vec![words_for(span.style), String::from_utf8_lossy(looks).replace('\0', "")];
+            if span.link.is_some() && (looks.is_empty() || !address.is_empty()) {
+                words.push(format!("{LINK}{}", as_one_word(address)));
+            }
+            words.retain(|part| !part.is_empty());
+            words.join(" ").into()
         });
         Rc::clone(words)
     }

@@ -46,7 +46,7 @@ fn run_of(parts: &[String], form: Form) -> Rendering {
     for (index, part) in parts.iter().enumerate() {
         if index > 0 {
             let what = if form == Form::Frames {
-                Done::Step { line: index, secret: None }
+                Done::Step { line: index, is_secret: false }
             } else {
                 Done::Line(Echo::Off)
             };

@@ -1,11 +1,13 @@
 //! Reads the emulator's cells as text and spans of style. What looks the same reads the same.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use alacritty_terminal::term::cell::{Cell, Flags};
+use alacritty_terminal::term::cell::{Cell, Flags, Hyperlink};
 use alacritty_terminal::vte::ansi::{self, NamedColor};
 use anstyle::{Ansi256Color, Color, Effects, RgbColor, Style};
 
+use super::tag::{OVERLINE, ROW_SIZES, Tag};
 use super::{Row, Span};
 
 /// alacritty has no blinking, and leaves this bit free.
@@ -40,6 +42,39 @@ struct OpenSpan {
     /// How a blank looks in this style.
     on_blanks: Style,
     has_text: bool,
+}
+
+/// Puts a word into the cell's tag, or takes it out.
+pub fn set_word(cell: &mut Cell, word: &str, is_on: bool) {
+    let tag = with_tag(cell, |tag| tag.with(word, is_on));
+    set_tag(cell, tag);
+}
+
+/// An empty one ends the link.
+pub fn set_address(cell: &mut Cell, address: &str) {
+    let tag = with_tag(cell, |tag| Tag { address, ..tag }.text());
+    set_tag(cell, tag);
+}
+
+fn set_tag(cell: &mut Cell, text: Option<String>) {
+    cell.set_hyperlink(text.map(|text| Hyperlink::new(Some(""), text)));
+}
+
+fn with_tag<T>(cell: &Cell, read: impl FnOnce(Tag) -> T) -> T {
+    read(cell.hyperlink().as_ref().map(|link| Tag::of(link.uri())).unwrap_or_default())
+}
+
+pub fn size_of_row(cells: &[Cell]) -> Option<&'static str> {
+    let last = cells.last().filter(|last| last.extra.is_some())?;
+    with_tag(last, |tag| ROW_SIZES.into_iter().find(|word| tag.has(word)))
+}
+
+/// Gives every cell of a large row the word that its last cell keeps.
+pub fn in_the_size_of_their_row(mut cells: Cow<[Cell]>) -> Cow<[Cell]> {
+    if let Some(word) = size_of_row(&cells) {
+        cells.to_mut().iter_mut().for_each(|cell| set_word(cell, word, true));
+    }
+    cells
 }
 
 pub fn row_of(cells: &[Cell]) -> Row {
@@ -112,7 +147,8 @@ fn has_no_attributes(cell: &Cell) -> bool {
 
 fn is_blank(cell: &Cell) -> bool {
     let is_space = matches!(cell.c, ' ' | '\t') && cell.zerowidth().is_none_or(<[char]>::is_empty);
-    is_space || cell.flags.contains(Flags::HIDDEN)
+    let is_overlined = || cell.extra.is_some() && with_tag(cell, |tag| tag.has(OVERLINE));
+    (is_space && !is_overlined()) || cell.flags.contains(Flags::HIDDEN)
 }
 
 impl Spans {

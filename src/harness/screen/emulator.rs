@@ -4,10 +4,10 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
 use alacritty_terminal::grid::Dimensions;
-use alacritty_terminal::index::Line;
 use alacritty_terminal::term::TermMode;
 use alacritty_terminal::vte::ansi::{Handler, Processor, Timeout};
 
+use super::rare::Rewriter;
 use super::terminal::Terminal;
 use super::unparsed::{Sequence, Unparsed};
 use super::{Cursor, Overflow, Row, Size, Window, Wishes, cells};
@@ -21,6 +21,8 @@ const CELLS_AT_ONCE: usize = 16 << 20;
 
 pub struct Emulator {
     parser: Processor<NoHoldingBack>,
+    /// Only edition 3 has one.
+    rewriter: Option<Rewriter>,
     unparsed: Unparsed,
     terminal: Terminal,
     replies: Receiver<String>,
@@ -63,7 +65,14 @@ impl Emulator {
     pub fn new(size: Size, edition: Edition) -> Result<Self> {
         let (sender, replies) = mpsc::channel();
         let terminal = Terminal::new(size, edition, sender);
-        Ok(Self { parser: Processor::new(), unparsed: Unparsed::default(), terminal, replies })
+        let rewriter = edition.rules().sees_rare_things.then(Rewriter::new);
+        Ok(Self {
+            parser: Processor::new(),
+            rewriter,
+            unparsed: Unparsed::default(),
+            terminal,
+            replies,
+        })
     }
 
     /// How much output is quick to take, although a few bytes can fill the whole window.
@@ -73,7 +82,9 @@ impl Emulator {
     }
 
     pub fn feed(&mut self, output: &[u8]) -> Result<(), Overflow> {
-        for mut piece in output.chunks(PIECE) {
+        for piece in output.chunks(PIECE) {
+            let rewritten = self.rewriter.as_mut().map(|rewriter| rewriter.rewrite(piece));
+            let mut piece = rewritten.as_deref().unwrap_or(piece);
             // Only the latest replies can be wanted, and older ones must not pile up.
             self.take_replies();
             while !piece.is_empty() {
@@ -100,10 +111,21 @@ impl Emulator {
                 self.parser.advance(&mut Unheard, end);
                 terminal.set_side_margins(left, right);
             }
-            Some(Sequence::SideMargins { .. }) => self.parser.advance(terminal, end),
+            Some(Sequence::EmptyRepeat) if terminal.edition.rules().edits_as_xterm => {
+                self.parser.advance(&mut Unheard, end)
+            }
+            Some(Sequence::SideMargins { .. } | Sequence::EmptyRepeat) => {
+                self.parser.advance(terminal, end)
+            }
             Some(Sequence::EndModifyOtherKeys) => {
                 self.parser.advance(&mut Unheard, end);
                 terminal.observer.asked.other_keys = 0;
+            }
+            Some(Sequence::Rare(sequence)) => {
+                self.parser.advance(terminal, end);
+                if terminal.edition.rules().sees_rare_things {
+                    terminal.obey(sequence);
+                }
             }
             Some(Sequence::SoftReset) => {
                 self.parser.advance(&mut Unheard, end);
@@ -147,19 +169,20 @@ impl Emulator {
     }
 
     pub fn size(&self) -> Size {
-        let term = &self.terminal.term;
-        Size { columns: term.columns() as u16, rows: term.screen_lines() as u16 }
+        self.terminal.size()
     }
 
     pub fn window(&self) -> Window {
         let term = &self.terminal.term;
         let grid = term.grid();
-        let lines = (0..grid.screen_lines()).map(Line::from);
+        let lines = 0..grid.screen_lines() as i32;
         let point = grid.cursor.point;
         let column = point.column.0 + usize::from(grid.cursor.input_needs_wrap);
         let cursor = Cursor {
             row: point.line.0 as usize,
-            offset: cells::offset_after(&grid[point.line][..][..column.min(grid.columns())]),
+            offset: cells::offset_after(
+                &self.terminal.shown_cells(point.line.0)[..column.min(grid.columns())],
+            ),
             is_visible: term.mode().contains(TermMode::SHOW_CURSOR),
         };
         let Terminal { edition, observer, margins, .. } = &self.terminal;
@@ -171,7 +194,7 @@ impl Emulator {
             extras,
             leftovers,
             wishes: self.wishes(),
-            rows: lines.map(|line| cells::row_of(&grid[line][..])).collect(),
+            rows: lines.map(|line| self.terminal.shown_row(line)).collect(),
             cursor,
             top: self.terminal.rows_scrolled,
         }

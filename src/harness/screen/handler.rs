@@ -3,7 +3,6 @@
 
 use std::sync::Arc;
 
-use alacritty_terminal::event::{Event, EventListener};
 use alacritty_terminal::grid::Dimensions;
 use alacritty_terminal::term::TermMode;
 use alacritty_terminal::vte::ansi::{
@@ -14,7 +13,7 @@ use alacritty_terminal::vte::ansi::{
 
 use super::margins::{Margins, Towards};
 use super::terminal::Terminal;
-use super::{Setting, cells};
+use super::{Setting, cells, palette};
 
 /// xterm changes its width only if its user has allowed that.
 const WIDTH_OF_132: u16 = 3;
@@ -74,8 +73,18 @@ impl Terminal {
         self.collect_scrolled();
     }
 
-    fn reply(&self, text: String) {
-        self.replies.send_event(Event::PtyWrite(text));
+    /// After an edit, the next character goes into the last column and not into the next row.
+    fn end_held_wrap(&mut self) {
+        if self.edition.rules().edits_as_xterm {
+            self.term.grid_mut().cursor.input_needs_wrap = false;
+        }
+    }
+
+    fn return_after_edit_of_rows(&mut self) {
+        let is_within = self.margins.rows.contains(&self.row()) && self.is_between_side_margins();
+        if self.edition.rules().edits_as_xterm && is_within {
+            self.carriage_return();
+        }
     }
 }
 
@@ -170,6 +179,7 @@ impl Handler for Terminal {
     }
 
     fn reverse_index(&mut self) {
+        self.end_held_wrap();
         if self.has_side_margins() {
             return self.index_between_sides(Towards::Start);
         }
@@ -197,6 +207,7 @@ impl Handler for Terminal {
         } else if self.is_between_side_margins() {
             self.scroll_between_sides(self.row(), Towards::End, count);
         }
+        self.return_after_edit_of_rows();
     }
 
     fn delete_lines(&mut self, count: usize) {
@@ -206,17 +217,21 @@ impl Handler for Terminal {
         } else if self.is_between_side_margins() {
             self.scroll_between_sides(self.row(), Towards::Start, count);
         }
+        self.return_after_edit_of_rows();
     }
 
     fn insert_blank(&mut self, count: usize) {
+        self.end_held_wrap();
         self.shift(Towards::End, count);
     }
 
     fn delete_chars(&mut self, count: usize) {
+        self.end_held_wrap();
         self.shift(Towards::Start, count);
     }
 
     fn erase_chars(&mut self, count: usize) {
+        self.end_held_wrap();
         self.cut_at([0, count]);
         self.term.erase_chars(count);
     }
@@ -227,14 +242,21 @@ impl Handler for Terminal {
             LineClearMode::Right if !self.term.grid().cursor.input_needs_wrap => self.cut_at([0]),
             LineClearMode::Right | LineClearMode::All => {}
         }
+        let size = self.row_size();
         self.term.clear_line(mode);
+        if size.is_some() {
+            self.set_row_size(size);
+        }
     }
 
     fn clear_screen(&mut self, mode: ClearMode) {
         let cursor_line = self.term.grid().cursor.point.line;
         match mode {
             // alacritty would scroll the text away, and it was erased.
-            ClearMode::All => return self.term.grid_mut().reset_region(..),
+            ClearMode::All => {
+                self.kitty_images.clear(self.has_mode(TermMode::ALT_SCREEN));
+                return self.term.grid_mut().reset_region(..);
+            }
             ClearMode::Above => {
                 // alacritty spares the first row when the cursor is in the second.
                 self.term.grid_mut().reset_region(..cursor_line);
@@ -261,6 +283,7 @@ impl Handler for Terminal {
         self.observer.reset();
         self.margins = Margins::none(&self.term);
         self.saved_on_main = None;
+        self.kitty_images = Default::default();
     }
 
     fn terminal_attribute(&mut self, attribute: Attr) {
@@ -278,7 +301,11 @@ impl Handler for Terminal {
 
     fn set_hyperlink(&mut self, link: Option<Hyperlink>) {
         if self.edition.rules().sees_extras {
-            self.term.set_hyperlink(link.filter(|link| link.uri.len() <= LONGEST_LINK));
+            let address = link.map(|link| link.uri).filter(|address| address.len() <= LONGEST_LINK);
+            cells::set_address(
+                &mut self.term.grid_mut().cursor.template,
+                &address.unwrap_or_default(),
+            );
         }
     }
 
@@ -351,8 +378,14 @@ impl Handler for Terminal {
     }
 
     fn report_private_mode(&mut self, mode: PrivateMode) {
-        let is_on = self.observer.asked.has_mouse_mode(mode.raw());
-        match is_on.filter(|_| self.edition.rules().reports_mouse_modes) {
+        let rules = self.edition.rules();
+        let is_on = match mode.raw() {
+            SIDE_MARGINS => Some(self.margins.allows_sides).filter(|_| rules.answers_in_full),
+            other => {
+                self.observer.asked.has_mouse_mode(other).filter(|_| rules.reports_mouse_modes)
+            }
+        };
+        match is_on {
             Some(is_on) => {
                 self.reply(format!("\x1b[?{};{}$y", mode.raw(), if is_on { 1 } else { 2 }))
             }
@@ -405,6 +438,9 @@ impl Handler for Terminal {
             saved.point.column = saved.point.column.min(self.term.last_column());
             self.term.grid_mut().saved_cursor = saved;
         }
+        if !self.has_mode(TermMode::ALT_SCREEN) {
+            self.kitty_images.clear(true);
+        }
         // A resize may have pushed rows off the main screen while it was hidden.
         self.collect_scrolled();
     }
@@ -427,6 +463,22 @@ impl Handler for Terminal {
         }
     }
 
+    fn dynamic_color_sequence(&mut self, prefix: String, index: usize, terminator: &str) {
+        if !self.edition.rules().answers_in_full {
+            return self.term.dynamic_color_sequence(prefix, index, terminator);
+        }
+        let levels =
+            palette::present(&self.observer.extras, index).map(|it| format!("{it:02x}{it:02x}"));
+        self.reply(format!("\x1b]{prefix};rgb:{}{terminator}", levels.join("/")));
+    }
+
+    fn text_area_size_pixels(&mut self) {
+        if self.edition.rules().answers_in_full {
+            let [width, height] = self.size().pixels();
+            self.reply(format!("\x1b[4;{height};{width}t"));
+        }
+    }
+
     pass_on! {
         move_backward_tabs(count: u16);
         set_horizontal_tabstop();
@@ -440,7 +492,6 @@ impl Handler for Terminal {
         set_active_charset(index: CharsetIndex);
         configure_charset(index: CharsetIndex, charset: StandardCharset);
         report_mode(mode: Mode);
-        dynamic_color_sequence(prefix: String, index: usize, terminator: &str);
         text_area_size_chars();
     }
 }

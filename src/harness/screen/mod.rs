@@ -11,16 +11,26 @@ mod emulator;
 mod extras;
 #[cfg(feature = "screen")]
 mod handler;
+#[cfg(feature = "screen")]
+mod images;
 pub mod input;
+#[cfg(feature = "screen")]
+mod kitty_images;
 #[cfg(feature = "screen")]
 mod margins;
 mod model;
 mod modes;
 #[cfg(feature = "screen")]
 mod observer;
+#[cfg(feature = "screen")]
+mod palette;
 mod places;
+#[cfg(feature = "screen")]
+mod rare;
 mod shots;
 mod size;
+#[cfg_attr(not(all(feature = "screen", feature = "cli")), allow(dead_code))]
+pub mod tag;
 #[cfg(feature = "screen")]
 mod terminal;
 #[cfg(all(test, feature = "screen"))]
@@ -35,7 +45,7 @@ pub use extras::{Extras, Leftover, Setting};
 pub use input::{Code, Key, Modifiers, Point, Wishes};
 pub use model::TerminalModel;
 pub use modes::{Control, END, Echo, Modes, SignalKey};
-pub use shots::{Shot, Shots};
+pub use shots::{Scrolled, Shot, Shots};
 pub use size::Size;
 pub use window::{Cursor, Row, Span, Window};
 

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::discipline::{Discipline, echo_of};
-use super::{END, Emulator, Modes, Overflow, Shots, SignalKey, Size, Window, Wishes};
+use super::{END, Emulator, Modes, Overflow, Scrolled, Shots, SignalKey, Size, Window, Wishes};
 
 #[derive(Default)]
 pub struct TerminalModel {
@@ -14,6 +14,7 @@ pub struct TerminalModel {
     window: OnceCell<Rc<Window>>,
     /// `None` once they have been given up.
     pub shots: Option<Shots>,
+    scrolled: Scrolled,
     pub discipline: Discipline,
     /// The answers to the program's queries that it has not been given yet.
     pub replies: Vec<u8>,
@@ -102,24 +103,30 @@ impl TerminalModel {
         self.keep_scrolled();
     }
 
+    pub fn scrolled(&self) -> &Scrolled {
+        &self.scrolled
+    }
+
     /// Keeps the screen as it is after `place` bytes of output.
     pub fn take_shot(&mut self, place: usize) {
+        if self.scrolled.is_too_large() {
+            return;
+        }
+        let scrolled = std::mem::take(&mut self.scrolled);
         if let Some(window) = self.shots.as_ref().and_then(|_| self.window())
             && let Some(shots) = &mut self.shots
         {
-            shots.add(&window, place);
+            shots.add(scrolled, &window, place);
         }
+        self.shots.take_if(|shots| shots.is_too_large());
     }
 
     fn keep_scrolled(&mut self) {
         let Some(emulator) = &mut self.emulator else { return };
-        let scrolled = emulator.take_scrolled();
-        match &mut self.shots {
-            Some(shots) if !shots.is_too_large() => shots.add_scrolled(scrolled),
-            _ => {
-                self.shots = None;
-                emulator.only_count_scrolled();
-            }
+        self.scrolled.add(emulator.take_scrolled());
+        if self.scrolled.is_too_large() {
+            self.shots = None;
+            emulator.only_count_scrolled();
         }
     }
 }

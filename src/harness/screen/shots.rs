@@ -4,6 +4,7 @@
 use std::collections::VecDeque;
 
 use super::{Row, Span, Window};
+use crate::harness::support::error::{Error, Result};
 
 /// A run that needs more than this is played again, which takes no more memory than its golden.
 const MOST_BYTES: usize = 16 << 20;
@@ -14,11 +15,16 @@ pub struct Shot {
     pub window: Window,
 }
 
+/// The rows that have left the window in the step that is going on.
+#[derive(Clone, Default)]
+pub struct Scrolled {
+    rows: Vec<Row>,
+    bytes: usize,
+}
+
 #[derive(Default)]
 pub struct Shots {
     changes: VecDeque<Change>,
-    /// Since the last shot.
-    scrolled: Vec<Row>,
     /// The rows of the last shot that was added, and of the last that was taken.
     added: Vec<Row>,
     taken: Vec<Row>,
@@ -36,17 +42,41 @@ struct Change {
     window: Window,
 }
 
+impl Scrolled {
+    /// Once this holds, no row is kept for the rest of the run.
+    pub fn is_too_large(&self) -> bool {
+        self.bytes > MOST_BYTES
+    }
+
+    pub fn add(&mut self, rows: Vec<Row>) {
+        self.bytes += rows.iter().map(bytes_of).sum::<usize>();
+        self.rows.extend(rows);
+        if self.is_too_large() {
+            self.rows = Vec::new();
+        }
+    }
+
+    /// The whole frame, as one tall window.
+    pub fn above(&self, window: &Window) -> Result<Window> {
+        if self.is_too_large() {
+            return Err(Error::new(
+                "over 16 MiB of rows have scrolled away in one step, too many for an <expect> to look through",
+                "have the program print less, or take the <expect> out",
+            ));
+        }
+        let mut frame = window.clone();
+        frame.rows.splice(..0, self.rows.iter().cloned());
+        frame.cursor.row += self.rows.len();
+        Ok(frame)
+    }
+}
+
 impl Shots {
     pub fn is_too_large(&self) -> bool {
         self.bytes > MOST_BYTES
     }
 
-    pub fn add_scrolled(&mut self, rows: Vec<Row>) {
-        self.bytes += rows.iter().map(bytes_of).sum::<usize>();
-        self.scrolled.extend(rows);
-    }
-
-    pub fn add(&mut self, window: &Window, place: usize) {
+    pub fn add(&mut self, scrolled: Scrolled, window: &Window, place: usize) {
         let height = window.rows.len();
         self.added.resize_with(height, Row::default);
         let mut rows = Vec::new();
@@ -58,8 +88,8 @@ impl Shots {
             }
         }
         rows.shrink_to_fit();
-        self.bytes += size_of::<Change>();
-        let scrolled = std::mem::take(&mut self.scrolled);
+        self.bytes += size_of::<Change>() + scrolled.bytes;
+        let scrolled = scrolled.rows;
         let (extras, leftovers) = (window.extras.clone(), window.leftovers.clone());
         let window = Window { rows: Vec::new(), extras, leftovers, ..*window };
         self.changes.push_back(Change { place, scrolled, rows, height, window });

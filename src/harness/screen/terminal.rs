@@ -1,6 +1,7 @@
 //! alacritty's terminal, with what it lacks beside it: margins, a soft reset, and the rows that
 //! have scrolled away.
 
+use std::borrow::Cow;
 use std::sync::mpsc::Sender;
 
 use alacritty_terminal::Term;
@@ -14,6 +15,7 @@ use alacritty_terminal::vte::ansi::{
 };
 use unicode_width::UnicodeWidthChar;
 
+use super::kitty_images::{KittyImages, Place};
 use super::margins::{self, Margins, Towards};
 use super::observer::Observer;
 use super::{Row, Size, cells};
@@ -29,6 +31,7 @@ pub struct Terminal {
     pub term: Term<Replies>,
     pub replies: Replies,
     pub margins: Margins,
+    pub kitty_images: KittyImages,
     /// The main screen's saved cursor, which alacritty overwrites on the way to the alternate one.
     pub saved_on_main: Option<Cursor<Cell>>,
     /// If not, the rows that scroll away are only counted.
@@ -72,6 +75,7 @@ impl Terminal {
             term: Term::new(config, &size, Replies(replies.clone())),
             replies: Replies(replies),
             margins: Margins::none(&size),
+            kitty_images: KittyImages::default(),
             saved_on_main: None,
             keeps_scrolled: true,
             scrolled: Vec::new(),
@@ -114,6 +118,28 @@ impl Terminal {
         }
     }
 
+    pub fn size(&self) -> Size {
+        Size { columns: self.term.columns() as u16, rows: self.term.screen_lines() as u16 }
+    }
+
+    /// `line` counts from the top of the window, and is negative for a row that has just left it.
+    pub fn place_of(&self, line: i32, column: usize) -> Place {
+        let row = self.rows_scrolled.saturating_add_signed(line as isize);
+        Place { is_on_alternate: self.has_mode(TermMode::ALT_SCREEN), row, column }
+    }
+
+    pub fn shown_cells(&self, line: i32) -> Cow<'_, [Cell]> {
+        self.kitty_images.over(&self.term.grid()[Line(line)][..], self.place_of(line, 0))
+    }
+
+    pub fn shown_row(&self, line: i32) -> Row {
+        cells::row_of(&cells::in_the_size_of_their_row(self.shown_cells(line)))
+    }
+
+    pub fn reply(&self, text: String) {
+        self.replies.send_event(Event::PtyWrite(text));
+    }
+
     pub fn is_over_limit(&self) -> bool {
         self.rows_scrolled > MAX_SCROLLED_ROWS || self.characters > MAX_CHARACTERS
     }
@@ -127,7 +153,7 @@ impl Terminal {
         self.rows_scrolled += count;
         if self.keeps_scrolled && !self.is_over_limit() {
             for line in -(count as i32)..0 {
-                let mut row = cells::row_of(&self.term.grid()[Line(line)][..]);
+                let mut row = self.shown_row(line);
                 row.spans.truncate(self.spans_left);
                 row.spans.shrink_to_fit();
                 self.spans_left -= row.spans.len();

@@ -42,6 +42,12 @@ fn sequences_act_as_in_xterm() {
         ("moving between sides", "^[?69h^[2;4s^[1;3H^[9CX^[9DY^[2;2H\tZ", " Y X|   Z||"),
         ("sides undone", "^[?69h^[2;4s^[?69labcde", "abcde|||"),
         ("no sides, so it saves", "a^[s^[3;1H^[ub", "ab|||"),
+        ("inserting rows", "FULL^[2;3H^[LX", "abcdef|X|ghijkl|mnopqr"),
+        ("deleting rows", "FULL^[2;3H^[MX", "abcdef|Xnopqr|stuvwx|"),
+        ("rows outside the margins", "FULL^[3;4r^[1;3H^[LX", "abXdef|ghijkl|mnopqr|stuvwx"),
+        ("edits at the edge", "abcdef^[@X\r\nabcdef^[PY\r\nabcdef^[XZ", "abcdeX|abcdeY|abcdeZ|"),
+        ("repeats", "a^[2b\r\n^[2bb", "aaa|b||"),
+        ("up from the edge", "\nabcdef^MX", "     X|abcdef||"),
         ("erasing a left half", "漢字x^[1G^[X", "  字x|||"),
         ("erasing a right half", "漢字x^[2G^[X", "  字x|||"),
         ("erasing from a half", "漢字x^[4G^[K\r\n漢字x^[3G^[1K", "漢|    x||"),
@@ -79,6 +85,92 @@ fn styles_and_replies_are_those_of_xterm() {
     assert_eq!(span.style.get_effects(), Effects::BOLD | Effects::DOUBLE_UNDERLINE);
     assert!(span.offsets == (0..1) && window.cursor.is_visible);
     assert_eq!(after("^[2;4r^[?6h^[2;3H^[6n").take_replies(), b"\x1b[2;3R");
+}
+
+#[test]
+fn a_query_gets_the_present_value() {
+    for (output, reply) in [
+        ("^]11;?\x07", "^]11;rgb:0000/0000/0000\x07"),
+        ("^]11;#ffffff\x07^]11;?\x07", "^]11;rgb:ffff/ffff/ffff\x07"),
+        ("^]10;Red^\\^]10;?^\\", "^]10;rgb:ffff/0000/0000^\\"),
+        (
+            "^]4;1;?;99;?;240;?\x07",
+            "^]4;1;rgb:cdcd/0000/0000\x07^]4;99;rgb:8787/5f5f/ffff\x07^]4;240;rgb:5858/5858/5858\x07",
+        ),
+        ("^]4;1;rgb:12/34/56\x07^]4;1;?\x07", "^]4;1;rgb:1212/3434/5656\x07"),
+        ("^]4;1;#123456\x07^]104\x07^]4;1;?\x07", "^]4;1;rgb:cdcd/0000/0000\x07"),
+        ("^[?69$p^[?69h^[?69$p", "^[?69;2$y^[?69;1$y"),
+        ("^[14t^[16t", "^[4;80;60t^[6;20;10t"),
+    ] {
+        assert_eq!(
+            String::from_utf8(after(output).take_replies()).unwrap(),
+            reply.replace('^', "\x1b")
+        );
+    }
+}
+
+#[test]
+fn an_image_covers_its_cells_until_it_goes() {
+    const SIXEL: &str = "^Pq\"1;1;25;30#1!25~^\\";
+    const KITTY: &str = "^_Ga=T,i=7,s=20,v=40,m=1;AAAA^\\^_Gm=0;BBBB^\\";
+    for (output, rows) in [
+        ("aSIXEL\r\nb", "a▒▒▒| ▒▒▒|b|"),
+        ("SIXELx", "▒▒▒|x▒▒||"),
+        ("SIXEL^[2J", "|||"),
+        ("^[4;5HSIXEL", "||    ▒▒|    ▒▒"),
+        ("^Pq!15~-!3~-~-A^\\", "▒▒|||"),
+        ("^]1337;File=width=50%;height=30px;inline=1:AAAA\x07x", "▒▒▒|▒▒▒x||"),
+        ("^]1337;File=name=YQ==:AAAA\x07", "|||"),
+        ("aKITTYb", "a▒▒| ▒▒b||"),
+        ("KITTY\n\n\n", "▒▒|||"),
+        ("KITTY^[H^[K", "▒▒|▒▒||"),
+        ("KITTY^_Ga=d,d=i,i=8^\\", "▒▒|▒▒||"),
+        ("KITTY^_Ga=d,d=i,i=7^\\", "|||"),
+        ("KITTY^_Ga=d^\\^[4;1H^_Ga=p,i=7,c=3,r=1^\\", "|||▒▒▒"),
+        ("KITTY^[2J", "|||"),
+        ("^[?1049hKITTY^[?1049l^[?1049h", "|||"),
+        ("^_Ga=T,U=1,i=7;AAAA^\\^[38;5;7m\u{10eeee}", "▒|||"),
+    ] {
+        assert_eq!(
+            rows_of(&after(&output.replace("SIXEL", SIXEL).replace("KITTY", KITTY))),
+            rows,
+            "{output}"
+        );
+    }
+}
+
+#[test]
+fn an_overline_and_a_link_begin_and_end_apart() {
+    let window =
+        after("^[38;5;53ma^[0;53mb^]8;;x\x07c^[55md^]8;;\x07e\r\n^#6^[Kf\r\n^#6^#5g").window();
+    let tags = |row: usize| -> Vec<&str> {
+        window.rows[row]
+            .spans
+            .iter()
+            .map(|span| span.link.as_deref().map_or("", String::as_str))
+            .collect()
+    };
+    assert_eq!(
+        [0, 1, 2].map(tags),
+        [&["", "overline\0", "overline\0x", "x"][..], &["double-width\0"], &[]]
+    );
+}
+
+proptest::proptest! {
+    #![proptest_config(crate::harness::support::seeded_cases(500))]
+
+    #[test]
+    fn any_image_gives_one_window_however_its_bytes_are_split(
+        output in r#"(?x) ( \x1bPq ("1;1;[0-9]{1,3};[0-9]{1,2})? (![0-9]{0,12}|[\#$~A;-]){0,9} \x1b\\
+            | \x1b_G (a=[Tptd],|[isvcrmUC]=[0-9]{0,2},|d=[ic],){0,5} ;AAAA \x1b\\
+            | \x1b\]1337;File=inline=1;(width=[0-9]{0,12}(px|%)?;)?:A{0,40}\x07
+            | \x1b\#[3-6] | \x1b\[(53|0)m | \x1b\[\?1049[hl] | [\n漢é] ){0,8}"#,
+    ) {
+        let (mut whole, mut split) = (after(""), after(""));
+        whole.feed(output.as_bytes()).unwrap();
+        output.bytes().for_each(|byte| split.feed(&[byte]).unwrap());
+        proptest::prop_assert_eq!((whole.window(), whole.take_scrolled()), (split.window(), split.take_scrolled()));
+    }
 }
 
 #[test]

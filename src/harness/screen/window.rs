@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anstyle::Style;
 
+use super::tag::{OVERLINE, Tag};
 use super::{Extras, Leftover, Size, Wishes};
 
 /// What a password field shows for each character.
@@ -39,7 +40,7 @@ pub struct Row {
 pub struct Span {
     pub offsets: Range<usize>,
     pub style: Style,
-    /// The address that a click on it opens.
+    /// The text of a `Tag`, which is mostly the address that a click on it opens.
     pub link: Option<Arc<String>>,
     pub reaches_edge: bool,
 }
@@ -56,9 +57,16 @@ impl Row {
         self.text.trim_end_matches(' ').is_empty()
     }
 
-    /// Leaves only its links.
+    /// Leaves only its links, its images and its size.
     pub fn drop_styles(&mut self) {
         self.is_painted = false;
+        for span in &mut self.spans {
+            if let Some(tag) =
+                span.link.as_deref().map(|it| Tag::of(it)).filter(|it| it.has(OVERLINE))
+            {
+                span.link = tag.with(OVERLINE, false).map(Arc::new);
+            }
+        }
         self.spans.retain(|span| span.link.is_some());
         self.spans.dedup_by(|next, span| {
             let gap = self.text.get(span.offsets.end..next.offsets.start).unwrap_or_default();

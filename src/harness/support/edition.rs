@@ -43,6 +43,14 @@ pub struct Rules {
     pub stops_gently: bool,
     /// `COLORTERM` is set in a session with styles.
     pub has_true_colour: bool,
+    /// Under the clock, a field gets a moment to draw a text that it has not shown yet.
+    pub lets_fields_draw: bool,
+    /// A golden has images, overlines, large rows, bytes that are not UTF-8 and executable files.
+    pub sees_rare_things: bool,
+    /// The terminal gives its present colours and its size in pixels when it is asked.
+    pub answers_in_full: bool,
+    /// Repeats, edits at the last column and edits of whole rows act as in xterm.
+    pub edits_as_xterm: bool,
 }
 
 const FIRST: Rules = Rules {
@@ -60,6 +68,10 @@ const FIRST: Rules = Rules {
     fixes_sandbox_path: false,
     stops_gently: false,
     has_true_colour: false,
+    lets_fields_draw: false,
+    sees_rare_things: false,
+    answers_in_full: false,
+    edits_as_xterm: false,
 };
 const SECOND: Rules = Rules {
     has_short_frames: true,
@@ -77,7 +89,14 @@ const SECOND: Rules = Rules {
     stops_gently: true,
     ..FIRST
 };
-const THIRD: Rules = Rules { has_true_colour: true, ..SECOND };
+const THIRD: Rules = Rules {
+    has_true_colour: true,
+    lets_fields_draw: true,
+    sees_rare_things: true,
+    answers_in_full: true,
+    edits_as_xterm: true,
+    ..SECOND
+};
 
 impl Edition {
     pub const LATEST: Self = Self::Third;

@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 use super::interrupt;
 
 /// Copies what is in `from`, if that exists, into `to`. Links become copies, so that a program
-/// cannot write through one to the original.
+/// cannot write through one to the original. One that leads nowhere stays a link.
 pub fn copy(from: &Path, to: &Path) -> io::Result<()> {
     if !from.is_dir() {
         return Ok(());
@@ -17,15 +17,37 @@ pub fn copy(from: &Path, to: &Path) -> io::Result<()> {
         if interrupt::is_raised() {
             return Err(io::ErrorKind::Interrupted.into());
         }
-        let entry = entry?;
-        let copy = to.join(entry.path().strip_prefix(from).map_err(io::Error::other)?);
+        let copy_of =
+            |path: &Path| path.strip_prefix(from).map(|it| to.join(it)).map_err(io::Error::other);
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(error) => match error.path().filter(|path| path.is_symlink() && !path.exists()) {
+                Some(link) => {
+                    copy_link(link, &copy_of(link)?)?;
+                    continue;
+                }
+                None => return Err(error.into()),
+            },
+        };
+        let copy = copy_of(entry.path())?;
         if entry.file_type().is_dir() {
+            if copy.is_symlink() {
+                fs::remove_file(&copy)?;
+            }
             fs::create_dir_all(&copy)?;
             set_usual_mode(&copy, from)?;
         } else if entry.file_type().is_file() {
             copy_file(entry.path(), &copy)?;
         }
     }
+    Ok(())
+}
+
+#[allow(unused_variables, reason = "no executable runs on some systems")]
+fn copy_link(from: &Path, to: &Path) -> io::Result<()> {
+    let _ = fs::remove_file(to);
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(fs::read_link(from)?, to)?;
     Ok(())
 }
 

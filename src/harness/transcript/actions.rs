@@ -43,18 +43,10 @@ pub enum Done {
     /// `line` is the one of its file.
     Step {
         line: usize,
-        secret: Option<Secret>,
+        is_secret: bool,
     },
     /// The program asked for a line when none was left.
     EndOfInput,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Secret {
-    /// It may be only a command, so it is kept out of reports alone.
-    Suspected,
-    /// It is kept out of a golden of edition 2 as well.
-    Certain,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -88,7 +80,7 @@ impl Actions {
     }
 
     pub fn add_step(&mut self, step: &KeyStep, place: usize) {
-        self.add(Done::Step { line: step.line, secret: None }, &step.text, place);
+        self.add(Done::Step { line: step.line, is_secret: false }, &step.text, place);
     }
 
     /// Of the last action.
@@ -105,9 +97,9 @@ impl Actions {
         }
     }
 
-    pub fn hide_step(&mut self, index: usize, how: Secret) {
-        if let Done::Step { secret, .. } = &mut self.log[index].what {
-            *secret = Some(how).max(*secret);
+    pub fn hide_step(&mut self, index: usize) {
+        if let Done::Step { is_secret, .. } = &mut self.log[index].what {
+            *is_secret = true;
         }
     }
 
@@ -177,7 +169,7 @@ impl Actions {
         let Logged { place, what, .. } = self.log[index];
         match what {
             _ if text.is_empty() => false,
-            Done::Step { secret, .. } => secret.is_some(),
+            Done::Step { is_secret, .. } => is_secret,
             Done::Line(Echo::Program) => {
                 let end = match form {
                     Form::Exact => memchr::memchr(b'\n', &shown[place..]).map(|at| place + at),

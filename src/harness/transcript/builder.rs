@@ -1,12 +1,11 @@
 //! Records a run as it happens and holds it to the limits, in memory and on a terminal alike.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 use std::time::Duration;
 
 use super::{
     Action, Actions, Broken, Done, Driver, Echo, Ending, FolderPaths, Form, KeyStep, MAX_OUTPUT,
-    Manner, Medium, Moment, Secret, Timing, Transcript, Unshowable, Warning,
+    Manner, Medium, Moment, Timing, Transcript, Unshowable, Warning,
 };
 use crate::harness::screen::{Leftover, Shots, Size, Window};
 
@@ -129,10 +128,6 @@ impl TranscriptBuilder {
     }
 
     /// Notes that these steps, counting from 0, were typed in secret.
-    pub fn hide_steps(&mut self, steps: Range<usize>, secret: Secret) {
-        steps.for_each(|step| self.transcript.actions.hide_step(step, secret));
-    }
-
     /// Under the clock: notes the program's time at a frame or a prompt.
     pub fn note_time(&mut self, time: Duration) {
         self.transcript.actions.times.push(time);

@@ -1,7 +1,7 @@
 //! Whoever drives a program: a session's file, a person, a test, or the generator.
 
 use super::{Echo, KeyStep, Stroke, Transcript, Warning};
-use crate::harness::screen::Window;
+use crate::harness::screen::{Scrolled, Window};
 use crate::harness::support::error::Result;
 
 #[derive(Clone, Copy)]
@@ -52,8 +52,8 @@ pub trait Driver: Send {
     /// Sees the output when it has grown.
     fn watch(&mut self, _so_far: &Transcript) {}
 
-    /// Sees the window of an executable once more, just before `finish`.
-    fn watch_last_window(&mut self, _window: &Window) {}
+    /// Sees the frame of an executable once more, just before `finish`.
+    fn watch_last_frame(&mut self, _window: &Window, _scrolled: &Scrolled) {}
 
     /// Sees the whole run, and says how many lines or steps were left over.
     fn finish(&mut self, _run: &Transcript) -> usize {

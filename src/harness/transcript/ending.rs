@@ -75,6 +75,11 @@ impl Ending {
         }
     }
 
+    /// Why a run that ended so has failed. `crash` is the message of a trace that is not expected.
+    pub fn failure(&self, crash: Option<&str>) -> Option<Broken> {
+        self.broken().cloned().or_else(|| Some(Broken::Crashed(crash?.to_owned())))
+    }
+
     pub fn status(&self) -> Option<i32> {
         match self {
             Self::Exited(status) => Some(*status),
@@ -111,7 +116,7 @@ impl From<Error> for Broken {
 impl Broken {
     /// Whether it was given up on when the real time was up.
     pub fn is_timeout(&self) -> bool {
-        matches!(self, Self::TimedOut(_) | Self::Stalled(Stall::NeverSleeps(_)))
+        matches!(self, Self::TimedOut(_) | Self::Stalled(Stall::NeverSleeps(..)))
     }
 
     /// The same, less a panic's message, which may quote the input, and less any times.
@@ -125,9 +130,10 @@ impl Broken {
             }
             Self::Unmet(error) => Self::Unmet(Error { cause: String::new(), ..error.clone() }),
             Self::TimedOut(_) => Self::TimedOut(Duration::ZERO),
-            Self::Stalled(Stall::NeverSleeps(_)) => {
-                Self::Stalled(Stall::NeverSleeps(Duration::ZERO))
+            Self::Crashed(message) => {
+                Self::Crashed(message.split(':').next().unwrap_or_default().to_owned())
             }
+            Self::Stalled(stall) => Self::Stalled(stall.kind()),
             other => other.clone(),
         }
     }

@@ -22,13 +22,13 @@ use std::sync::Arc;
 pub use crate::harness::screen::Echo;
 use crate::harness::screen::{Leftover, Shots, Size};
 use crate::harness::support::error::Error;
-pub use actions::{Actions, Done, Logged, Moment, Secret};
+pub use actions::{Actions, Done, Logged, Moment};
 pub use builder::TranscriptBuilder;
 pub use driver::{Action, Driver, Manner};
 pub use ending::{AtEnd, Broken, Ending, Glimpse};
 pub use folders::{FolderKind, FolderPaths};
 pub use gesture::{Gesture, GestureKind, Place};
-pub use stall::Stall;
+pub use stall::{Limit, Stall};
 pub use steps::{Expectation, HiddenValue, KeyStep, KeySteps, Stroke};
 pub use timing::{Doubt, Timing};
 pub use warning::{OF_ITS_OWN_WORLD, Warning};
@@ -86,6 +86,7 @@ pub enum Medium {
 pub struct SandboxFile {
     pub name: String,
     pub contents: Contents,
+    pub is_executable: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

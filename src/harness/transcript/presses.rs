@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Actions, Done, Echo, KeyStep, Moment, Secret, Stroke};
+use super::{Actions, Done, Echo, KeyStep, Moment, Stroke};
 use crate::harness::screen::{Code, Key};
 
 pub struct Press {
@@ -14,7 +14,9 @@ pub struct Press {
     pub echo: Echo,
     /// Whether the program took it as a text field would, and not as a command.
     pub was_text: bool,
-    pub secret: Option<Secret>,
+    pub is_secret: bool,
+    /// Whether the next key came while the program gave the rest of a chord its time.
+    pub begins_chord: bool,
     /// Under the clock: what passed after it.
     pub wait: Option<Wait>,
 }
@@ -36,6 +38,7 @@ impl Press {
     /// Whether `next` belongs to the same step, so that no frame comes between the two.
     pub fn is_continued_by(&self, next: &Stroke) -> bool {
         match next {
+            _ if self.begins_chord => true,
             Stroke::Press(Key::ENTER) => self.was_text,
             _ if self.was_text => is_editing(next),
             Stroke::Press(_) => self.stroke == *next,
@@ -98,7 +101,7 @@ pub fn as_steps(opening: Option<Opening>, presses: &[Press]) -> Actions {
     }
     for together in presses.chunk_by(|press, next| press.is_continued_by(&next.stroke)) {
         let index = actions.typed().len();
-        let secret = together.iter().filter_map(|press| press.secret).max();
+        let is_secret = together.iter().any(|press| press.is_secret);
         let mut strokes = Vec::new();
         for (number, press) in (1..).zip(together) {
             let wait = press.wait.filter(|wait| !wait.goes_unsaid || number == together.len());
@@ -110,7 +113,7 @@ pub fn as_steps(opening: Option<Opening>, presses: &[Press]) -> Actions {
             actions.rewordings.push((index, KeyStep::of(index + 1, reworded).text));
         }
         let KeyStep { line, text, .. } = KeyStep::of(index + 1, strokes);
-        actions.add(Done::Step { line, secret }, &text, together[0].place);
+        actions.add(Done::Step { line, is_secret }, &text, together[0].place);
     }
     actions
 }

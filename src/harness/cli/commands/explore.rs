@@ -88,10 +88,16 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
     if runner.budget.has_cut_search && runner.generated == 0 {
         console.warn("the time was up before any generated session had ended; raise --time");
     }
+    if proposals.only_slow > 0 {
+        console.warn(&format!(
+            "left out {} that a replay with the whole timeout did not show again; the program is only slow there",
+            count(proposals.only_slow, "hang")
+        ));
+    }
     if proposals.unconfirmed > 0 {
         console.warn(&format!(
-            "left out {} that a replay did not show again. The program may be only slow there, or \
-             depend on its timing, which `clock = true` fixes, or on what earlier runs have saved",
+            "no replay has confirmed {} above. Either the time was up, or the program depends on \
+             its timing, which `clock = true` fixes, or on what earlier runs have saved",
             count(proposals.unconfirmed, "fault")
         ));
     }
@@ -145,7 +151,7 @@ fn save_proposal(
     for note in notes {
         console.tell(&note);
     }
-    if judge::unfitness(run).is_none() {
+    if run.failure().is_none() {
         store::save(config.root(), &session, GoldenKind::Pending, &run.golden_text())?;
     }
     Ok(())

@@ -123,8 +123,12 @@ fn check_bin(folder: &Path, name: &str) -> Result<()> {
 }
 
 fn lines_for_cargo_test(folder: &Path) -> String {
-    // A packaged binary was built on another machine, and pip removes what it has built from.
-    let checkout = Some(env!("CARGO_MANIFEST_DIR")).filter(|folder| Path::new(folder).is_dir());
+    // A package must not hold its builder's path, and pip removes what it has built from.
+    const CHECKOUT: Option<&str> = match option_env!("SESSION_RUNNER_IS_PACKAGED") {
+        Some(_) => None,
+        None => Some(env!("CARGO_MANIFEST_DIR")),
+    };
+    let checkout = CHECKOUT.filter(|folder| Path::new(folder).is_dir());
     let source = toml::Value::from(checkout.unwrap_or("PATH-OF-A-CHECKOUT"));
     let root = if folder == Path::new(".") { String::new() } else { format!(".root({folder:?})") };
     let lines = format!(

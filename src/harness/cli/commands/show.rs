@@ -27,7 +27,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
     let root = app.root()?;
     let session = selection::one_session(app, &mut app.config(&root), &args.name)?;
     let run = app.engine(&root, [&session])?.play(&session, session.script(&root)?)?;
-    let breakdown = judge::unfitness(&run);
+    let breakdown = judge::breakdown(&run);
     match &breakdown {
         None if args.frames && run.form == Form::Frames => {
             let golden = Golden::new(run.golden_text());

@@ -8,7 +8,9 @@ use regex::Regex;
 
 use crate::harness::corpus::config::Settings;
 use crate::harness::golden::{Event, Golden, Line, Mark, SECRET};
+use crate::harness::render::crash::Trace;
 use crate::harness::render::{FreshGolden, LINK, Rendering};
+use crate::harness::screen::tag::{IMAGE, OVERLINE, ROW_SIZES};
 use crate::harness::support::edition::Rules;
 use crate::harness::support::visible::excerpt;
 use crate::harness::transcript::filter::Filter;
@@ -26,6 +28,7 @@ pub fn of(run: &Rendering, fresh: &FreshGolden, old: &Rules) -> Vec<String> {
                 !old.sees_extras
                     && matches!(event, Event::Set(..) | Event::Bell(_) | Event::Flash(_))
             }
+            Mark::Executable => !old.sees_rare_things,
             _ => !old.sees_leftovers && matches!(mark, Mark::LeftBroken(_) | Mark::KeysNotRead(_)),
         };
         if is_news && !firsts.iter().any(|first| are_of_a_kind(first, mark)) {
@@ -47,11 +50,24 @@ pub fn of(run: &Rendering, fresh: &FreshGolden, old: &Rules) -> Vec<String> {
     {
         news.push("a secret among its keys, which the golden now leaves out".into());
     }
+    if !old.sees_rare_things {
+        let has = |word: &&str| {
+            fresh.golden.lines().any(|line| line.is(Mark::is_note) && line.text.contains(word))
+        };
+        news.extend(Some(IMAGE).filter(has).map(|_| "an image".into()));
+        news.extend(
+            ROW_SIZES
+                .into_iter()
+                .chain([OVERLINE])
+                .filter(has)
+                .map(|word| format!("the style `{word}`")),
+        );
+    }
     let has_true_colour = |line: Line| line.is(Mark::is_note) && TRUE_COLOUR.is_match(line.text);
     if !old.has_true_colour && fresh.golden.lines().any(has_true_colour) {
         news.push("colours of 24 bits, which may have been rounded before".into());
     }
-    if let Some(message) = run.unexpected_trace() {
+    if let Some(Trace { message, .. }) = run.unexpected_trace() {
         news.push(format!("a crash, for which it now has `expect_crash = true`: {message}"));
     }
     news

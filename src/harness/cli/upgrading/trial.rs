@@ -88,7 +88,7 @@ fn check(root: &Root, session: Session) -> Job<Checked> {
         }
         (None, Err(error)) => Stage::Done(Checked::new(session, Outcome::UnusableSession(error))),
         (None, Ok(script)) => Stage::run(script, move |session, run| {
-            let outcome = match judge::unfitness(&run) {
+            let outcome = match judge::breakdown(&run) {
                 Some(breakdown) => Outcome::Broken(Box::new(breakdown)),
                 None => outcome_of(&root, session, &run, &FreshGolden::of(&run)),
             };

@@ -51,6 +51,17 @@ impl Classifier {
 
     /// In the order of their turns, each once. It is empty only if the runs agree.
     pub fn differences(&mut self, runs: [&Rendering; 2]) -> Vec<Difference> {
+        let mut differences = self.on_the_screen(runs);
+        // A crash that was erased, or that left no more than other words, is a difference too.
+        let has_one_failed = runs[0].failure().is_some() != runs[1].failure().is_some();
+        if has_one_failed && differences.iter().all(|it| it.kind.rank() > 0) {
+            differences.push(Difference::of_break(runs));
+            differences.sort_by_key(|difference| difference.turn);
+        }
+        differences
+    }
+
+    fn on_the_screen(&mut self, runs: [&Rendering; 2]) -> Vec<Difference> {
         let turns = runs.map(Turns::of);
         let [ours, theirs] = runs;
         let is_broken = ours.broken().or(theirs.broken()).is_some();
@@ -65,7 +76,11 @@ impl Classifier {
             if ours.has_gap || theirs.has_gap {
                 compared = compared.min(ours.actions.typed().last().map_or(0, |line| line.place));
             }
-            let are_alike = ours.broken() == theirs.broken()
+            let without_times = |run: &Rendering| match run.broken()? {
+                stall @ Broken::Stalled(_) => Some(stall.kind()),
+                other => Some(other.clone()),
+            };
+            let are_alike = without_times(ours) == without_times(theirs)
                 && ours.text[..compared] == theirs.text[..compared];
             return match (are_alike, differences.is_empty()) {
                 (true, _) => Vec::new(),
@@ -89,8 +104,8 @@ impl Classifier {
     fn in_frames(&mut self, runs: [&Rendering; 2], turns: &[Turns; 2]) -> Difference {
         let (turn, signature) = turns[0].first_difference(&turns[1], self.leniency);
         let crashes = runs.map(|run| {
-            let message = run.trace.as_ref().filter(|_| run.actions.typed().len() == turn)?;
-            Some(self.catalog.learn(Line::new(message, &History::default())))
+            let trace = run.trace.as_ref().filter(|trace| trace.typed == turn)?;
+            Some(self.catalog.learn(Line::new(&trace.message, &History::default())))
         });
         let kind =
             if crashes[0] == crashes[1] { Kind::Frames(signature) } else { Kind::Crashed(crashes) };

@@ -69,11 +69,11 @@ impl Kind {
 
 impl Difference {
     pub fn of_break(runs: [&Rendering; 2]) -> Self {
-        let broken = runs.iter().filter(|run| run.broken().is_some());
-        let turn = broken.map(|run| run.actions.typed().len()).max().unwrap_or(0);
+        let failed = runs.iter().filter(|run| run.failure().is_some());
+        let turn = failed.map(|run| run.typed_until_failure()).max().unwrap_or(0);
         Self {
             turn,
-            ..Self::of_whole(Kind::Broke(runs.map(|run| run.broken().map(Broken::kind))), runs)
+            ..Self::of_whole(Kind::Broke(runs.map(|run| Some(run.failure()?.kind()))), runs)
         }
     }
 

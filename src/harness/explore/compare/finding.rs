@@ -60,7 +60,7 @@ impl Finding {
     pub fn is_ours_flaky(&self, runner: &TrialRunner) -> bool {
         let run = || self.run_like(&self.session, runner);
         let (Some(first), Some(again)) = (run(), run()) else { return false };
-        first.broken().is_none() && judge::disagreement(&first, &again, 2).is_some()
+        first.failure().is_none() && judge::disagreement(&first, &again, 2).is_some()
     }
 
     fn run_like(&self, session: &Session, runner: &TrialRunner) -> Option<Rendering> {
@@ -74,7 +74,7 @@ impl Finding {
         let usual = runner.original_of(&self.session);
         let is_spoiled = self.run_like(&usual, runner).is_some_and(|run| {
             run.actions.end_of_input().is_some()
-                && (run.broken().is_some() || run.crash().is_some())
+                && (run.failure().is_some() || run.crash().is_some())
         });
         if is_spoiled && self.kind != Kind::EndOfInput { stopping(&usual) } else { usual }
     }
@@ -175,7 +175,7 @@ impl Pair {
             matches!(kind, Kind::EndOfInput | Kind::Status(_) | Kind::Terminal | Kind::Files);
         let has_broken = |side: usize| match kind {
             Kind::Broke(sides) => sides[side].is_some(),
-            _ => is_at_the_end,
+            _ => is_at_the_end && [ours, theirs][side].broken().is_some(),
         };
         if let Some(breakdown) = judge::breakdown(theirs).filter(|_| has_broken(1)) {
             return Discrepancy::TheirsBroke(breakdown);

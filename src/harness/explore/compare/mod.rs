@@ -83,7 +83,7 @@ impl Comparison {
                 self.corpus_compared += 1;
                 let mut differences = self.differences_in(&pair);
                 // A session of the corpus is meant to work, so one that breaks never agrees.
-                if differences.is_empty() && pair.ours.broken().is_some() {
+                if differences.is_empty() && pair.ours.failure().is_some() {
                     differences.push(Difference::of_break([&pair.ours, &pair.theirs]));
                 }
                 if !differences.is_empty() {
@@ -108,7 +108,7 @@ impl Comparison {
                 self.generated_compared += 1;
                 let differences = self.differences_in(&pair);
                 self.broken_alike +=
-                    usize::from(differences.is_empty() && pair.ours.broken().is_some());
+                    usize::from(differences.is_empty() && pair.ours.failure().is_some());
                 self.keep(&pair, &differences, &Origin::Generated(self.generated_compared));
                 runner.progress.inc(1);
             }

@@ -49,7 +49,8 @@ impl KeyFault {
         let symptom = match (&run.ending, crash_of(run, after_ctrl_c)) {
             (_, Some(message)) => {
                 let words = words_of(&message).take(WORDS_OF_A_KIND).map(str::to_lowercase);
-                Symptom::Crash { site: run.site_of_trace.clone(), words: words.collect() }
+                let site = run.trace.as_ref().and_then(|trace| trace.site.clone());
+                Symptom::Crash { site, words: words.collect() }
             }
             // A program that reads Ctrl-C as a key may raise its signal itself.
             (Ending::Broken(Broken::Signalled(signal)), _)
@@ -59,7 +60,7 @@ impl KeyFault {
             }
             (Ending::Broken(Broken::Signalled(signal)), _) => Symptom::Signal(*signal),
             (
-                Ending::Broken(Broken::Stalled(Stall::NeverShows(_) | Stall::TooManyTimers(_))),
+                Ending::Broken(Broken::Stalled(Stall::NeverShows(..) | Stall::TooManyTimers(_))),
                 _,
             ) => {
                 return None;
@@ -118,7 +119,7 @@ impl Symptom {
 
 /// The message of a crash, unless it only says that the person has given up.
 fn crash_of(run: &Rendering, after_ctrl_c: bool) -> Option<String> {
-    if let Some(message) = &run.trace {
+    if let Some(crash::Trace { message, .. }) = &run.trace {
         return (!after_ctrl_c || !GIVEN_UP.is_match(message)).then(|| message.clone());
     }
     run.ending.status().filter(|status| *status != 0 && !after_ctrl_c)?;

@@ -153,12 +153,13 @@ impl MessageCoverage {
     fn is_faulty(&self, run: &Rendering) -> bool {
         let has_odd_status =
             run.ending.status().is_some_and(|status| !self.statuses.contains(&status));
-        has_odd_status || run.broken().is_some() || run.crash().is_some()
+        has_odd_status || run.failure().is_some() || run.crash().is_some()
     }
 
     fn novelties(&self, run: &Rendering, mut exchanges: &[Exchange]) -> Vec<Novelty> {
-        if let Some(broken) = run.broken() {
-            return vec![Novelty::Broken(broken.kind())];
+        // A crash that ends the program is told apart from others by its message, below.
+        if let Some(failure) = run.failure().filter(|_| run.crash().is_none()) {
+            return vec![Novelty::Broken(failure.kind())];
         }
         let mut novelties = Vec::new();
         if let Some(status) = run.ending.status()
@@ -260,7 +261,7 @@ impl MessageCoverage {
                 (format!("exit-{status}-{words}"), Some(Fault::UnknownStatus(status)))
             }
             Novelty::Broken(ref kind) => {
-                (proposal::name_for(kind).to_owned(), run.broken().cloned().map(Fault::Broken))
+                (proposal::name_for(kind).to_owned(), run.failure().map(Fault::Broken))
             }
         };
         Proposal { base, run, fault, messages, name: name.trim_end_matches('-').to_owned() }

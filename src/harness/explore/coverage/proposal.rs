@@ -13,8 +13,10 @@ pub struct Proposals {
     pub sessions: Vec<Proposal>,
     /// How many findings there was no room for.
     pub left_out: usize,
-    /// How many faults a replay did not show again.
+    /// How many of the faults among those no replay has shown again.
     pub unconfirmed: usize,
+    /// How many hangs are left out, as a replay with the whole timeout came to its end.
+    pub only_slow: usize,
 }
 
 pub struct Proposal {

@@ -163,14 +163,20 @@ impl ScreenCoverage {
             }
             let session = runner.original_of(&found.session);
             let confirmed = match replay_in_time(runner, &session, &lines) {
-                Some(replay) => Some(replay).filter(has_it),
-                // With no time for the last replay, an earlier one will do. Ctrl-C loses nothing.
-                None => shrunk.or(interrupt::is_by_the_user().then_some(found)),
+                Some(replay) if has_it(&replay) => Some(replay),
+                // The search had less patience than a replay, so the program was only slow.
+                Some(_) if fault.symptom == Symptom::Runaway => None,
+                // With no time for the last replay, an earlier one will do.
+                None if shrunk.is_some() => shrunk,
+                _ => {
+                    proposals.unconfirmed += 1;
+                    Some(shrunk.unwrap_or(found))
+                }
             };
             let Some((trial, (told, name))) =
                 confirmed.and_then(|it| fault.told(&it.run).map(|told| (it, told)))
             else {
-                proposals.unconfirmed += 1;
+                proposals.only_slow += 1;
                 continue;
             };
             reported.extend(runner.may_vary(&trial.walk).then(|| (fault.symptom.clone(), lines)));

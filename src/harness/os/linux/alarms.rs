@@ -57,6 +57,7 @@ impl Alarms {
             }
         }
         let timer = |&(process, deadline): &(u32, Instant)| Timer {
+            awaits_keys: false,
             owner: Owner::Alarms(process),
             sleep: self.questions,
             timeout: deadline.saturating_duration_since(Instant::now()),

@@ -108,6 +108,10 @@ impl Probe for ProcProbe {
                 .unwrap_or(Activity::of(State::Running)),
         }
     }
+
+    fn busiest_process(&self) -> Option<String> {
+        proc::busiest_below(self.supervisor)
+    }
 }
 
 impl ProcProbe {
@@ -179,8 +183,10 @@ impl ProcProbe {
                 let is_free = |owner: &Owner| activity.timers.iter().all(|it| it.owner != *owner);
                 let owner = sleep.event_loop.map(of_loop).filter(is_free);
                 let owner = owner.unwrap_or(Owner::Thread(id.thread));
+                let awaits_keys =
+                    sleep.sources.terminal || (id.is_main() && sleep.event_loop.is_some());
                 let sleep = hash_of((id.thread, switches));
-                activity.timers.push(Timer { owner, sleep, timeout, is_helpers });
+                activity.timers.push(Timer { owner, sleep, timeout, is_helpers, awaits_keys });
             }
             timeouts.push((id, sleep.timeout));
             for master in sleep.sources.inner_terminals {

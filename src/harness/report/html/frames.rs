@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::cells::{Row, pair_rows};
 use super::part::{End, Part};
-use super::step::{LONGEST_LABEL, PageFrame, PageStep, Side, Steps};
+use super::step::{LONGEST_LABEL, Look, PageFrame, PageStep, Side, Steps};
 use crate::harness::diff;
 use crate::harness::golden::{Event, Golden, Line, Mark};
 use crate::harness::render::painted::PaintedRow;
@@ -21,6 +21,7 @@ struct Frame<'a> {
     heading: Option<Line<'a>>,
     window: Rc<Painting<'a>>,
     title: &'a str,
+    look: Look,
     events: Vec<Line<'a>>,
     /// What follows the last frame.
     ending: Vec<Line<'a>>,
@@ -30,8 +31,9 @@ struct Frame<'a> {
 pub fn add_steps(steps: &mut Steps, old: Option<&Part>, new: &Part, whole: &Golden) {
     let marks_before = || whole.marks().iter().take_while(|(at, _)| *at < new.start);
     let title = marks_before().filter_map(|(_, mark)| title_in(mark)).last().unwrap_or_default();
-    let old_frames = old.map(|old| frames_of(&old.golden, title));
-    let new_frames = frames_of(&new.golden, title);
+    let look = Look::default().after(marks_before().map(|(_, mark)| mark));
+    let old_frames = old.map(|old| frames_of(&old.golden, title, look.clone()));
+    let new_frames = frames_of(&new.golden, title, look);
     let [old_headings, new_headings] =
         [old_frames.as_ref().unwrap_or(&new_frames), &new_frames].map(|frames| headings_of(frames));
     let mut pairs = diff::pair_up(&old_headings, &new_headings);
@@ -70,14 +72,33 @@ pub fn add_steps(steps: &mut Steps, old: Option<&Part>, new: &Part, whole: &Gold
         }
     }
     if !is_old_cut && !is_new_cut {
-        // Each side ends after its own last frame, and the two endings belong side by side.
-        let old = old_frames.as_deref().map(ending_of);
-        let (marks, differs) = rows_of(steps, old.as_deref(), &ending_of(&new_frames));
-        if let Some(PageStep { frame: Some(frame), differs: step_differs, .. }) =
-            steps.all.last_mut()
+        add_endings(
+            steps,
+            old_frames.as_deref().map(ending_of).as_deref(),
+            &ending_of(&new_frames),
+        );
+    }
+}
+
+/// Two endings stand side by side, unless they differ and each side has another last step.
+fn add_endings(steps: &mut Steps, old: Option<&[PaintedRow]>, new: &[PaintedRow]) {
+    let [old_last, new_last] = [Side::New, Side::Old].map(|other| {
+        steps
+            .all
+            .iter()
+            .rposition(|step| step.frame.as_ref().is_some_and(|it| it.only != Some(other)))
+    });
+    let endings = match old.filter(|old| *old != new && old_last != new_last) {
+        Some(old) => vec![(old_last, Some(old), &[][..]), (new_last, Some(&[][..]), new)],
+        None => vec![(old_last.max(new_last), old, new)],
+    };
+    for (index, old, new) in endings {
+        let (marks, differs) = rows_of(steps, old, new);
+        if let Some(step) = index.map(|index| &mut steps.all[index])
+            && let Some(frame) = &mut step.frame
         {
             frame.marks.extend(marks);
-            *step_differs |= differs;
+            step.differs |= differs;
         }
     }
 }
@@ -109,7 +130,10 @@ fn step_of(
     let sides = [old.unwrap_or(new), new];
     let frame = PageFrame {
         size: [size.columns, size.rows],
-        scrolled: new.scrolled().unwrap_or(new.window.rows.len().saturating_sub(size.rows.into())),
+        scrolled: sides.map(|side| {
+            side.scrolled().unwrap_or(side.window.rows.len().saturating_sub(size.rows.into()))
+        }),
+        looks: sides.map(|side| side.look.clone()),
         only,
         bases: sides.map(|side| side.window.base.map(str::to_owned)),
         titles: sides.map(|side| excerpt(side.title, LONGEST_LABEL)),
@@ -144,14 +168,15 @@ fn rows_of(
     (numbers, differs)
 }
 
-/// `title` is that before the first.
-fn frames_of<'a>(golden: &'a Golden, mut title: &'a str) -> Vec<Frame<'a>> {
+/// `title` and `look` are those before the first.
+fn frames_of<'a>(golden: &'a Golden, mut title: &'a str, mut look: Look) -> Vec<Frame<'a>> {
     let mut frames: Vec<Frame> = Vec::new();
     for picture in golden.pictures() {
         let repeated = frames.last().filter(|_| picture.is_repeat());
         let (on_screen, mut events): (Vec<Line>, Vec<Line>) =
             picture.body.into_iter().partition(|line| line.mark.is_none() || line.note().is_some());
         title = events.iter().find_map(|line| title_in(line.mark?)).unwrap_or(title);
+        look = look.after(events.iter().filter_map(|line| line.mark));
         events.retain(|line| repeated.is_none() && line.mark.and_then(title_in).is_none());
         let window = match repeated {
             Some(last) => Rc::clone(&last.window),
@@ -161,6 +186,7 @@ fn frames_of<'a>(golden: &'a Golden, mut title: &'a str) -> Vec<Frame<'a>> {
             heading: picture.heading,
             window,
             title,
+            look: look.clone(),
             events,
             ending: picture.ending,
         });

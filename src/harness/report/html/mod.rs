@@ -7,6 +7,7 @@ mod part;
 mod step;
 mod walkthrough;
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 
 use askama::Template;
@@ -15,6 +16,7 @@ use serde::Serialize;
 use super::destination::Destination;
 use super::events::{Event, Reporter, Totals};
 use super::failure::{self, Presentation};
+use super::groups::Likeness;
 use super::text::ignoring;
 use super::{Console, Evidence, Explanation};
 use crate::harness::check::{Checked, Outcome, Screens, Subject, Verdict, Written};
@@ -42,6 +44,10 @@ const SCRIPT: &str = concat!(
 /// With the page's own text, that is under 16 MB.
 const BUDGET_FOR_FAILURES: ByteBudget = ByteBudget { list: 3_000_000, details: 6_000_000 };
 const BUDGET_FOR_OTHERS: ByteBudget = ByteBudget { list: 1_500_000, details: 5_000_000 };
+/// What a failure must leave of that budget, so that there is room for the first of each other kind.
+const KEPT_FROM_REPEATS: ByteBudget = ByteBudget { list: 1_000_000, details: 3_000_000 };
+/// A change leaves this much for crashes and hangs, as there may be thousands of different changes.
+const KEPT_FROM_CHANGES: ByteBudget = ByteBudget { list: 250_000, details: 1_000_000 };
 /// The bytes of a golden that are shown. The first is taken that leaves most of the budget to others.
 const SIZES_OF_A_PART: [usize; 3] = [1 << 20, 128 << 10, 16 << 10];
 /// The reports that can be read where scripts are not allowed.
@@ -55,11 +61,12 @@ pub struct HtmlReporter<'a> {
     subject: Subject,
     /// For failures, and for other sessions.
     budgets: [ByteBudget; 2],
+    kinds_of_failure: HashSet<Likeness>,
     data: Data,
     static_reports: String,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct ByteBudget {
     list: usize,
     details: usize,
@@ -119,6 +126,7 @@ impl<'a> HtmlReporter<'a> {
             console,
             subject: Subject::Own,
             budgets: [BUDGET_FOR_FAILURES, BUDGET_FOR_OTHERS],
+            kinds_of_failure: HashSet::new(),
             data: Data {
                 wide: widths::WIDE,
                 zero: widths::ZERO,
@@ -133,7 +141,13 @@ impl<'a> HtmlReporter<'a> {
     fn add(&mut self, checked: &Checked) {
         let verdict = checked.outcome.verdict();
         let group = usize::from(!verdict.is_failure());
-        let mut budget = self.budgets[group];
+        let kept = self.kept_from(checked);
+        let kept = ByteBudget {
+            list: kept.list.min(self.budgets[group].list),
+            details: kept.details.min(self.budgets[group].details),
+        };
+        let ByteBudget { list, details } = self.budgets[group];
+        let mut budget = ByteBudget { list: list - kept.list, details: details - kept.details };
         let (name, command) = (visible(&checked.name), self.command_for(checked));
         let mut entry = Entry { name, verdict: verdict.word(), command, details: None };
         if !take(&mut budget.list, &entry) {
@@ -160,7 +174,21 @@ impl<'a> HtmlReporter<'a> {
         let has_screen = entry.details.as_ref().is_some_and(|details| details.screen.is_some());
         self.data.undetailed += usize::from(has_run && !has_screen);
         self.data.sessions.push(entry);
-        self.budgets[group] = budget;
+        self.budgets[group] =
+            ByteBudget { list: budget.list + kept.list, details: budget.details + kept.details };
+    }
+
+    /// The part of the budget that this session may not use.
+    fn kept_from(&mut self, checked: &Checked) -> ByteBudget {
+        let verdict = checked.outcome.verdict();
+        let Some(explanation) = Explanation::of(checked).filter(|_| verdict.is_failure()) else {
+            return ByteBudget::default();
+        };
+        match self.kinds_of_failure.insert(Likeness::of(verdict, &explanation)) {
+            false => KEPT_FROM_REPEATS,
+            true if verdict == Verdict::Broken => ByteBudget::default(),
+            true => KEPT_FROM_CHANGES,
+        }
     }
 
     fn details_of(&self, checked: &Checked, room: usize) -> Details {

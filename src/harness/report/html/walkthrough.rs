@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::cells::RowTable;
 use super::part::{Cut, End, Part};
-use super::step::{PageStep, Steps};
+use super::step::{Look, PageStep, Steps};
 use super::{frames, lines};
 use crate::harness::check::Screens;
 use crate::harness::check::leniency::Leniency;
@@ -19,6 +19,10 @@ use crate::harness::transcript::Form;
 pub struct Walkthrough {
     has_two_sides: bool,
     is_cut_short: bool,
+    has_screen: bool,
+    /// Of a session of lines, for the old side and the new.
+    #[serde(skip_serializing_if = "Look::are_usual")]
+    looks: [Look; 2],
     /// The number of the run's last step, even if that is left out.
     last_number: usize,
     steps: Vec<PageStep>,
@@ -28,7 +32,7 @@ pub struct Walkthrough {
 }
 
 impl Walkthrough {
-    /// Of a longer golden, `size` bytes around the first difference are shown.
+    /// Of a longer golden, `size` bytes around its failure or first difference are shown.
     pub fn of(screens: &Screens, leniency: Leniency, size: usize) -> Self {
         let Screens { run, old } = screens;
         let is_broken = run.broken().is_some();
@@ -40,11 +44,19 @@ impl Walkthrough {
         let secrets = Secrets::of([run]);
         let old = old.as_ref().map(|old| secrets.hide_in(old));
         let new = secrets.hide_in(&new);
-        let focus = match &old {
-            Some(old) => diff::same_start(old.text(), new.text()),
-            None if is_broken => new.text().len(),
-            None => 0,
+        let failed_at = run.failure().map(|_| run.typed_until_failure());
+        let focus = match (failed_at, &old) {
+            (Some(typed), _) => typed_at
+                .get(typed)
+                .map_or(usize::MAX, |next| next.saturating_sub(1))
+                .min(new.text().len()),
+            (None, Some(old)) => diff::same_start(old.text(), new.text()),
+            (None, None) => 0,
         };
+        let mut looks: [Look; 2] = Default::default();
+        if run.form != Form::Frames {
+            looks = [old.as_ref().unwrap_or(&new), &new].map(|golden| Look::of_transcript(golden));
+        }
         let cut = Cut { focus, size, form: run.form };
         let start = cut.start_in(&new);
         let new_part = cut.part_of(&new, start);
@@ -60,7 +72,12 @@ impl Walkthrough {
             lines::add_steps(&mut steps, old_part.as_ref(), &new_part, &typed_at);
             lines_left_out(&mut steps.all, &new, &new_part, is_line_cut)
         };
+        if let Some(step) = steps.all.iter_mut().rfind(|step| Some(step.number) <= failed_at) {
+            step.has_failed = true;
+        }
         Self {
+            has_screen: run.form != Form::Exact,
+            looks,
             has_two_sides: old_part.is_some(),
             is_cut_short: is_broken,
             last_number,
@@ -122,7 +139,7 @@ mod tests {
         run.form = Form::Frames;
         run.text.extend(frames[0].bytes());
         for (line, frame) in frames.iter().enumerate().skip(1) {
-            run.actions.add(Done::Step { line, secret: None }, "j", run.text.len());
+            run.actions.add(Done::Step { line, is_secret: false }, "j", run.text.len());
             run.text.extend(format!("⟦keys j⟧\n{frame}").bytes());
         }
         run

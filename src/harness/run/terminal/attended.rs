@@ -7,9 +7,9 @@ use std::time::Duration;
 use super::dialogue::Dialogue;
 use super::halt::Halt;
 use super::real_pace::{Paced, RealPace, rounded_up};
-use super::secrecy::Secrecy;
+use super::secrecy::{Secrecy, Sight};
 use super::waiting::patience::{BETWEEN_CLOCKED_LOOKS, longest_delay};
-use super::waiting::{Asked, Before, WaitGoal};
+use super::waiting::{Asked, Before, Decision, Skips, WaitGoal};
 use super::{aim, send};
 use crate::harness::screen::{Code, Key, Modes, Point, Window};
 use crate::harness::support::error::Result;
@@ -60,16 +60,15 @@ impl Attended {
             place: dialogue.link.output().len(),
             echo: modes.echo(),
             was_text: presses::is_editing(&stroke),
-            secret: None,
+            is_secret: false,
+            begins_chord: false,
             wait: None,
         });
-        if let Some(window) = dialogue.watch.window()
-            && let Some((presses, secret)) =
-                self.secrecy.before_input(Some((&stroke, modes.echo())), number, window)
-        {
-            self.presses[presses]
-                .iter_mut()
-                .for_each(|press| press.secret = press.secret.max(Some(secret)));
+        if let Some(window) = dialogue.watch.window() {
+            let sight = Sight { window, is_drawn: true };
+            for press in self.secrecy.before_input(Some((&stroke, modes.echo())), number, sight) {
+                self.presses[press].is_secret = true;
+            }
         }
         self.forced_keys += usize::from(self.is_restless);
         let sent = send::input(dialogue, &stroke, aim);
@@ -115,6 +114,7 @@ impl Attended {
     /// Waits until the person has pressed a key or is leaving, and the program is ready for that.
     pub fn wait_for_both(&mut self, dialogue: &mut Dialogue) -> Result<(), Halt> {
         let mut goal = WaitGoal::after(self.presses.last().and_then(|last| last.stroke.key()));
+        let may_be_a_chord = goal.before == Before::Key;
         dialogue.begin_wait(goal, Asked::Keys);
         if dialogue.link.has_clock() {
             return self.wait_under_clock(dialogue, goal.follows_esc);
@@ -128,6 +128,9 @@ impl Attended {
             let nap = if is_at_rest && !has_come { None } else { Some(dialogue.nap_time()) };
             goal.next_is_signal =
                 next.as_ref().and_then(Stroke::key).is_some_and(Key::raises_signal);
+            if may_be_a_chord && next.is_some() && self.is_amid_a_chord(dialogue)? {
+                return Ok(());
+            }
             dialogue.change_goal(goal);
             let is_ready = dialogue.is_ready()?;
             if is_ready {
@@ -157,6 +160,17 @@ impl Attended {
             let nap = if is_at_rest { nap } else { Some(dialogue.nap_time()) };
             self.nap_or_take_keys(dialogue, nap)?;
         }
+    }
+
+    /// Whether only a long timer keeps the program from being at rest. A person does not wait for
+    /// that, so their next key joins the step, where a replay does not either.
+    fn is_amid_a_chord(&mut self, dialogue: &mut Dialogue) -> Result<bool, Halt> {
+        dialogue.change_goal(WaitGoal { skips: Skips::LongTimers, ..WaitGoal::KEY });
+        let is_amid = dialogue.look()? == Decision::Type && dialogue.has_skipped_a_timer();
+        if let Some(last) = self.presses.last_mut().filter(|_| is_amid) {
+            (last.begins_chord, self.is_restless) = (true, false);
+        }
+        Ok(is_amid)
     }
 
     /// Any moment at which the program sleeps is one that a replay can find again, by a wait.

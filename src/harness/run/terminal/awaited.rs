@@ -26,6 +26,10 @@ impl Awaited {
         }
     }
 
+    pub fn is_shown(&self) -> bool {
+        self.shown_at.is_some()
+    }
+
     /// When `text` was to be seen, if it is this one and has gone again.
     pub fn glimpse_of(&self, text: &str) -> Option<Glimpse> {
         self.glimpse.filter(|_| *self.text == *text)

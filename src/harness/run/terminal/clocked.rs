@@ -7,7 +7,7 @@ use super::halt::Halt;
 use super::waiting::patience::{BETWEEN_CLOCKED_LOOKS, HORIZON};
 use super::waiting::{Asked, Move, Passage, WaitGoal, is_polling};
 use crate::harness::os::clock::Rest;
-use crate::harness::transcript::{Broken, Doubt, Stall};
+use crate::harness::transcript::{Broken, Doubt, Limit, Stall};
 
 /// What time goes on for, once the fixed length has passed.
 #[derive(Clone, Copy)]
@@ -26,7 +26,8 @@ pub enum Until<'a> {
 pub fn pass(dialogue: &mut Dialogue, length: Duration, until: Until) -> Result<(), Halt> {
     let asked = if let Until::Turned { asked, .. } = until { asked } else { Asked::Keys };
     dialogue.begin_wait(WaitGoal::FRAME, asked);
-    let earliest_end = dialogue.link.program_time() + length;
+    let began = dialogue.link.program_time();
+    let earliest_end = began + length;
     let mut passage = Passage::until(earliest_end);
     // The last time that all its threads slept, and the real time of that.
     let mut last_rest: Option<(Rest, Duration)> = None;
@@ -56,7 +57,13 @@ pub fn pass(dialogue: &mut Dialogue, length: Duration, until: Until) -> Result<(
                     still_true = wakes_none.then_some(Rest { now, ..rest });
                 }
                 Move::Hold => dialogue.note_asleep(),
-                Move::GiveUp => return Err(Broken::Stalled(never_reached(until)).into()),
+                Move::GiveUp => {
+                    let limit = match rest.next_due {
+                        Some(_) => Limit::Day,
+                        None => Limit::NoTimer(rest.now - began),
+                    };
+                    return Err(Broken::Stalled(never_reached(until, limit)).into());
+                }
             }
         }
         if still_true.is_none() {
@@ -65,10 +72,12 @@ pub fn pass(dialogue: &mut Dialogue, length: Duration, until: Until) -> Result<(
         if dialogue.link.timeout.check().is_err() {
             let limit = dialogue.link.timeout.limit;
             let stall = match last_rest.filter(|(_, real)| *real > limit / 2) {
-                None => Stall::NeverSleeps(limit),
+                None => Stall::NeverSleeps(limit, dialogue.busiest_process()),
                 Some((rest, _)) if rest.request.is_some() => Stall::AwaitsOutside(limit),
                 Some((rest, _)) if rest.now < earliest_end => Stall::TooManyTimers(limit),
-                Some(_) => never_reached(until),
+                Some((rest, _)) => {
+                    never_reached(until, Limit::Timeout { real: limit, own: rest.now - began })
+                }
             };
             return Err(Broken::Stalled(stall).into());
         }
@@ -106,10 +115,10 @@ fn has_reached(
     Ok(true)
 }
 
-fn never_reached(until: Until) -> Stall {
+fn never_reached(until: Until, limit: Limit) -> Stall {
     match until {
-        Until::Shown(text) => Stall::NeverShows(text.to_owned()),
-        Until::Taken => Stall::NeverTakesKey,
-        Until::Turned { .. } | Until::Nothing => Stall::NeverTurns,
+        Until::Shown(text) => Stall::NeverShows(text.to_owned(), limit),
+        Until::Taken => Stall::NeverTakesKey(limit),
+        Until::Turned { .. } | Until::Nothing => Stall::NeverTurns(limit),
     }
 }

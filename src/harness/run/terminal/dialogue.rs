@@ -28,6 +28,8 @@ pub struct Dialogue<'a> {
     /// The text of a `<wait>` that is the next thing to do.
     pub awaited: Option<Awaited>,
     pub watch: ScreenWatch,
+    /// Under the clock: when its next timer is due, as of its last rest.
+    pub next_due: Option<Duration>,
     running: RunningSession<'a>,
     probe: Box<dyn Probe>,
     pace: Pace,
@@ -51,6 +53,7 @@ impl<'a> Dialogue<'a> {
             session,
             awaited: None,
             watch: ScreenWatch::default(),
+            next_due: None,
             running,
             probe: probe::watching(&link.supervisor),
             pace: Pace::new(timeout),
@@ -118,6 +121,14 @@ impl<'a> Dialogue<'a> {
     /// Whether the last wait ended beside a tick or a connection, behind which work can hide.
     pub fn may_be_at_work(&self) -> bool {
         self.policy.has_passed_something_over()
+    }
+
+    pub fn has_skipped_a_timer(&self) -> bool {
+        self.policy.has_skipped_a_timer()
+    }
+
+    pub fn busiest_process(&self) -> Option<String> {
+        self.probe.busiest_process()
     }
 
     /// Follows the wait for a frame, which came after `key` or at the start. It returns when the
@@ -243,6 +254,7 @@ impl<'a> Dialogue<'a> {
         let is_asleep = rest.is_some() && !has_printed;
         let had_queries = self.link.answer_queries(is_asleep);
         let rest = rest.filter(|_| is_asleep && !had_queries);
+        self.next_due = rest.map_or(self.next_due, |rest| rest.next_due);
         match rest {
             Some(rest) => self.check_not_left_suspended(rest.is_suspended)?,
             None => self.keep_pace(&Activity::of(State::Running), false),
@@ -310,6 +322,9 @@ impl<'a> Dialogue<'a> {
             takes_keys =
                 activity.state == State::Elsewhere && !self.link.pty.modes()?.gathers_lines;
         }
+        if self.is_time_to_interrupt(activity.state)? {
+            return Ok(Decision::Type);
+        }
         let (response, before) = (self.response(), self.goal.before);
         let prompt = self.session.settings.prompt.as_ref();
         let at_prompt = prompt
@@ -324,6 +339,15 @@ impl<'a> Dialogue<'a> {
             at_prompt,
             takes_keys,
         }))
+    }
+
+    /// Whether the text has come after which a signal key is to cut the program's work short.
+    fn is_time_to_interrupt(&self, state: State) -> Result<bool, Halt> {
+        let has_come =
+            self.goal.next_is_signal && self.awaited.as_ref().is_some_and(Awaited::is_shown);
+        Ok(has_come
+            && (state == State::Elsewhere
+                || (state == State::Reading && self.link.pty.modes()?.gathers_lines)))
     }
 
     fn response(&self) -> Response<'_> {

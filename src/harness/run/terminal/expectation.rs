@@ -1,4 +1,4 @@
-//! `<expect>`: breaks the run unless the window, after the filters, agrees.
+//! `<expect>`: breaks the run unless the frame, after the filters, agrees.
 
 use super::dialogue::Dialogue;
 use crate::harness::render;
@@ -7,8 +7,9 @@ use crate::harness::transcript::{Broken, Expectation, KeyStep, Stroke};
 
 pub fn check(dialogue: &Dialogue, expectation: &Expectation) -> Result<(), Broken> {
     let window = dialogue.link.model.window().ok_or_else(Error::bug)?;
+    let frame = dialogue.link.model.scrolled().above(&window)?;
     let unshowable = &dialogue.link.builder.so_far().unshowable;
-    let shown = render::filtered_window(&window, &dialogue.session.settings, unshowable)?;
+    let shown = render::filtered_window(&frame, &dialogue.session.settings, unshowable)?;
     expectation.check_in(&shown).map_err(Broken::Unmet)
 }
 

@@ -8,9 +8,9 @@ use super::awaited::Awaited;
 use super::clocked::{self, Until};
 use super::dialogue::Dialogue;
 use super::halt::Halt;
-use super::secrecy::Secrecy;
-use super::waiting::patience::AFTER_LONE_ESC;
-use super::waiting::{Asked, Before, WaitGoal};
+use super::secrecy::{Secrecy, Sight};
+use super::waiting::patience::{AFTER_LONE_ESC, TIME_TO_DRAW};
+use super::waiting::{Asked, Before, Skips, WaitGoal};
 use super::{aim, expectation, send, text_wait};
 use crate::harness::screen::{Key, Point};
 use crate::harness::transcript::{Broken, Echo, GestureKind, KeyStep, Moment, Stroke};
@@ -32,6 +32,8 @@ pub struct StepPlayer {
     aim: [Point; 2],
     /// The program's time when the last stroke was done.
     last_done_at: Duration,
+    /// The same for the last stroke that was no wait.
+    last_typed_at: Duration,
 }
 
 impl StepPlayer {
@@ -73,6 +75,11 @@ impl StepPlayer {
         }
         dialogue.link.builder.actions().set_included(self.included.clone());
         performed
+    }
+
+    /// A run that breaks has no frame for its last step, but may be in the middle of a secret.
+    pub fn note_break(&mut self, dialogue: &mut Dialogue) {
+        self.note_secrets(dialogue, None);
     }
 
     /// Of the step that was being performed.
@@ -142,7 +149,10 @@ impl StepPlayer {
                 clocked::pass(dialogue, Duration::ZERO, Until::Shown(text))?;
             }
             Stroke::WaitFor(text) => {
-                let goal = WaitGoal { before: Before::Frame, ..self.goal(dialogue) };
+                let mut goal = self.goal(dialogue);
+                // No frame comes before a key of the same step, so a signal need not wait for one.
+                let is_urgent = goal.next_is_signal && self.rest.iter().skip(1).any(Stroke::acts);
+                goal.before = if is_urgent { Before::Part } else { Before::Frame };
                 text_wait::wait_for_text(dialogue, text, goal)?;
             }
             input => self.prepare_for(dialogue, input)?,
@@ -152,6 +162,7 @@ impl StepPlayer {
         self.is_settled = false;
         if stroke.is_input() {
             send::input(dialogue, &stroke, self.aim)?;
+            self.last_typed_at = dialogue.link.program_time();
         }
         self.last_done_at = dialogue.link.program_time();
         self.look_out_for_next_text(dialogue);
@@ -197,8 +208,12 @@ impl StepPlayer {
 
     fn wait_before_stroke(&self, dialogue: &mut Dialogue) -> Result<(), Halt> {
         let mut goal = self.goal(dialogue);
+        let rules = dialogue.session.settings.edition.rules();
         if !dialogue.link.has_clock() {
-            if self.may_send_a_secret(dialogue) {
+            if goal.before == Before::Key {
+                goal.skips = Skips::ChordTimers;
+            }
+            if rules.hides_secrets && self.may_send_a_secret(dialogue) {
                 goal.before = Before::Frame;
             }
             return if self.is_settled { Ok(()) } else { dialogue.wait_for(goal, Asked::Keys) };
@@ -208,21 +223,31 @@ impl StepPlayer {
         if self.is_settled && left.is_zero() {
             return Ok(());
         }
-        clocked::pass(dialogue, left, Until::Taken)
+        clocked::pass(dialogue, left, Until::Taken)?;
+        if rules.lets_fields_draw && self.may_yet_draw(dialogue) && self.may_send_a_secret(dialogue)
+        {
+            clocked::pass(dialogue, TIME_TO_DRAW, Until::Nothing)?;
+        }
+        Ok(())
     }
 
     /// A step is written by whether masks were shown, so they must have had time to be drawn.
     fn may_send_a_secret(&self, dialogue: &Dialogue) -> bool {
-        let next = self.rest.front().and_then(Stroke::key).zip(dialogue.watch.window());
-        dialogue.session.settings.edition.rules().hides_secrets
-            && next.is_some_and(|(key, window)| self.secrecy.is_in_doubt(key, window))
+        let next = self.rest.front().zip(dialogue.watch.window());
+        next.is_some_and(|(stroke, window)| self.secrecy.is_in_doubt(stroke, window))
+    }
+
+    /// Under the clock: whether a timer is still to come that may draw the last key.
+    fn may_yet_draw(&self, dialogue: &Dialogue) -> bool {
+        dialogue.next_due.is_some_and(|due| due <= self.last_typed_at + TIME_TO_DRAW)
     }
 
     fn note_secrets(&mut self, dialogue: &mut Dialogue, next: Option<(&Stroke, Echo)>) {
         let Some(window) = dialogue.watch.window() else { return };
         let step = dialogue.link.builder.so_far().actions.typed().len().saturating_sub(1);
-        if let Some((steps, secret)) = self.secrecy.before_input(next, step, window) {
-            dialogue.link.builder.hide_steps(steps, secret);
+        let sight = Sight { window, is_drawn: !self.may_yet_draw(dialogue) };
+        for step in self.secrecy.before_input(next, step, sight) {
+            dialogue.link.builder.actions().hide_step(step);
         }
     }
 

@@ -293,10 +293,10 @@ impl Link {
     }
 
     pub fn close(mut self) -> (TranscriptBuilder, Remains) {
-        self.keep_moment();
         if let Some(window) = self.model.window() {
-            self.builder.driver.watch_last_window(&window);
+            self.builder.driver.watch_last_frame(&window, self.model.scrolled());
         }
+        self.keep_moment();
         let Self { clock, supervisor, pty, model, mut builder, .. } = self;
         builder.set_shots(model.shots);
         (builder, Remains { clock, supervisor, pty })

@@ -59,7 +59,8 @@ pub fn run(
     let confinement = settings.is_confined.then(confine).transpose()?;
     let &Executable { ref words, file, folder } = executable;
     let command = world.command(executable);
-    let pty = Pty::open(screen).map_err(|error| no_terminal(&error))?;
+    let has_pixels = screen.is_some() && settings.edition.rules().answers_in_full;
+    let pty = Pty::open(screen, has_pixels).map_err(|error| no_terminal(&error))?;
     let not_started = |error: io::Error| match file {
         Some(file) => settings.blame("bin", Error::io("run", file.display(), &error)),
         None => settings.blame("command", cannot_start(&words[0], &error)),

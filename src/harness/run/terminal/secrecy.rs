@@ -1,16 +1,23 @@
-//! Tells which keys are typed in secret, as a password is.
+//! Tells which keys are typed in secret, as a password is, by how the program answers them.
+//!
+//! An *entry* is the text that is typed into one field, with the keys that edit it.
 
-use std::ops::Range;
+use std::collections::BTreeSet;
 
 use super::waiting::ends_like_a_prompt;
 use crate::harness::screen::{Code, Key, Row, Window};
-use crate::harness::transcript::{Echo, Secret, Stroke};
+use crate::harness::transcript::{Echo, Stroke};
 
 /// One key that shows as a mask, or not at all, is more likely a command.
 const SHORTEST: usize = 2;
+/// So many keys that nothing answers are a secret if Enter sends them at a prompt.
+const SHORTEST_UNSHOWN: usize = 3;
+/// So many keys are a word, and no command, unless they repeat one letter or move about.
+const SHORTEST_WORD: usize = 4;
+const MOVING_KEYS: [&str; 2] = ["hjkl", "wasd"];
 /// So much of the end of a text is looked for on the screen, where a narrow field may cut it.
 const LOOKED_FOR: usize = 6;
-/// What a field for a secret is called, in its own row or just above it.
+/// A field that has had no time to draw is known by such a word, in its own row or just above it.
 const LABELS: [&str; 2] = ["password", "passphrase"];
 const ROWS_ABOVE: usize = 2;
 /// In characters. No more of a paste is followed.
@@ -18,82 +25,117 @@ const LONGEST_PASTED: usize = 200;
 
 #[derive(Default)]
 pub struct Secrecy {
-    text: Option<Text>,
-    /// The text before that, until the next frame.
-    ended: Option<Text>,
+    entry: Option<Entry>,
+    /// The entry before that, until the next frame.
+    ended: Option<Entry>,
 }
 
-/// Characters that were typed one after another into a program that shows them itself, or not.
-struct Text {
-    places: Range<usize>,
-    length: usize,
+/// The window at one moment.
+#[derive(Clone, Copy)]
+pub struct Sight<'a> {
+    pub window: &'a Window,
+    /// Whether the program has had the time to draw all that it is going to.
+    pub is_drawn: bool,
+}
+
+struct Entry {
+    /// The place of each of its characters. A place is any rising number, such as a step's.
+    places: Vec<usize>,
+    /// How many of those have been given out as secret.
+    hidden: usize,
+    all: Letters,
+    /// Its last characters, as a field would show them.
     end: String,
+    /// Whether the next character need not stand behind those.
+    has_moved: bool,
+    edits: usize,
     is_labelled: bool,
-    /// How many of them look like a mask themselves.
+    /// How many of its characters look like a mask themselves.
     masks: usize,
     masks_before: usize,
-    /// The window before the last of them, and how many in a row found it so.
+    line_before: String,
+    /// The window before the last character, and those in a row that found it so.
     window: Window,
-    unshown: usize,
+    unshown: Letters,
+}
+
+#[derive(Default)]
+struct Letters {
+    count: usize,
+    kinds: BTreeSet<char>,
 }
 
 impl Secrecy {
-    /// Takes in the `window` as it is before the `next` input, or else a frame. Gives the places
-    /// of the keys that are now known to be secret. A place is any rising number, such as a step's.
+    /// Takes in the window as it is before the `next` input, or else a frame. Gives the places
+    /// of the keys that are now known to be secret.
     pub fn before_input(
         &mut self,
         next: Option<(&Stroke, Echo)>,
         place: usize,
-        window: &Window,
-    ) -> Option<(Range<usize>, Secret)> {
-        let Some((stroke, echo)) = next else { return self.before_key(None, place, window) };
-        let keys: Vec<Key> = match stroke {
-            Stroke::Press(key) => vec![*key],
-            Stroke::Paste(text) => {
-                let first_line = text.lines().next().unwrap_or_default().chars();
-                first_line.take(LONGEST_PASTED).map(|it| Key::plain(Code::Char(it))).collect()
-            }
-            // A click leaves a field, as Tab does.
-            Stroke::Mouse(_) => vec![Key::plain(Code::Tab)],
-            _ => Vec::new(),
-        };
-        keys.into_iter().filter_map(|key| self.before_key(Some((key, echo)), place, window)).last()
+        sight: Sight,
+    ) -> Vec<usize> {
+        let Some((stroke, echo)) = next else { return self.at_frame(sight) };
+        keys_of(stroke)
+            .into_iter()
+            .flat_map(|key| self.before_key(key, echo, place, sight))
+            .collect()
     }
 
-    fn before_key(
-        &mut self,
-        next: Option<(Key, Echo)>,
-        place: usize,
-        window: &Window,
-    ) -> Option<(Range<usize>, Secret)> {
-        let key = next.map(|(key, _)| key);
-        let found = self
-            .text
-            .as_ref()
-            .and_then(|text| Some((text.places.clone(), text.secret(window, key)?)));
-        match next.map(|(key, echo)| (key.text(), echo)) {
-            None => {
-                // A program that draws at its ticks may show the masks only now.
-                let late =
-                    self.ended.take().filter(|text| text.new_masks(window) == Some(text.length));
-                return late.map(|text| (text.places, Secret::Certain)).or(found);
-            }
-            Some((Some(character), Echo::Program)) => {
-                let text = self.text.get_or_insert_with(|| Text::new(place, window));
-                text.add(character, place, window);
-            }
-            Some((Some(_), Echo::Off)) => return Some((place..place + 1, Secret::Certain)),
-            Some(_) => self.ended = self.text.take().or(self.ended.take()),
-        }
-        found
-    }
-
-    /// Whether the `next` key ends a text that `window` shows neither as itself nor as masks.
-    pub fn is_in_doubt(&self, next: Key, window: &Window) -> bool {
-        let text = self.text.as_ref().filter(|_| ends_a_field(next));
-        text.is_some_and(|text| {
-            text.is_unseen(window) && text.new_masks(window) != Some(text.length)
+    /// Whether the `next` stroke ends or edits a text that `window` shows neither as itself nor as masks.
+    pub fn is_in_doubt(&self, next: &Stroke, window: &Window) -> bool {
+        self.entry.as_ref().is_some_and(|entry| {
+            keys_of(next).first().is_some_and(|key| entry.is_judged_before(*key))
+                && entry.hidden == 0
+                && entry.is_unseen(window)
+                && entry.new_masks(window) != Some(entry.all.count)
         })
+    }
+
+    fn at_frame(&mut self, sight: Sight) -> Vec<usize> {
+        // A program that draws at its ticks may show the masks only now.
+        let late = self.ended.take().filter(|it| it.new_masks(sight.window) == Some(it.all.count));
+        let entry = self.entry.as_mut().filter(|entry| entry.is_secret(sight, None));
+        late.into_iter()
+            .flat_map(|it| it.places)
+            .chain(entry.into_iter().flat_map(Entry::hide))
+            .collect()
+    }
+
+    fn before_key(&mut self, key: Key, echo: Echo, place: usize, sight: Sight) -> Vec<usize> {
+        let Sight { window, .. } = sight;
+        match (key.text(), echo, &mut self.entry) {
+            (Some(_), Echo::Off, _) => vec![place],
+            (Some(character), Echo::Program, entry) => {
+                entry.get_or_insert_with(|| Entry::new(window)).add(character, place, window);
+                Vec::new()
+            }
+            (_, _, None) => Vec::new(),
+            (_, _, Some(entry)) => {
+                let is_secret = entry.is_judged_before(key) && entry.is_secret(sight, Some(key));
+                let found = if is_secret { entry.hide() } else { Vec::new() };
+                let is_shown =
+                    entry.hidden == 0 && window.shows(&entry.end) && entry.all.count >= SHORTEST;
+                if edits_a_field(key) && !is_shown {
+                    entry.edit(key);
+                } else {
+                    self.ended = self.entry.take();
+                }
+                found
+            }
+        }
+    }
+}
+
+fn keys_of(stroke: &Stroke) -> Vec<Key> {
+    match stroke {
+        Stroke::Press(key) => vec![*key],
+        Stroke::Paste(text) => {
+            let first_line = text.lines().next().unwrap_or_default().chars();
+            first_line.take(LONGEST_PASTED).map(|it| Key::plain(Code::Char(it))).collect()
+        }
+        // A click leaves a field, as Tab does.
+        Stroke::Mouse(_) => vec![Key::plain(Code::Tab)],
+        _ => Vec::new(),
     }
 }
 
@@ -101,64 +143,143 @@ fn ends_a_field(key: Key) -> bool {
     matches!(key.code, Code::Enter | Code::Tab)
 }
 
-impl Text {
-    fn new(place: usize, window: &Window) -> Self {
+/// Backspace, Delete, the keys that move along a line, and readline's keys for the same.
+fn edits_a_field(key: Key) -> bool {
+    match key.code {
+        Code::Backspace | Code::Cursor('C' | 'D' | 'H' | 'F') | Code::Numbered(3) => true,
+        Code::Char(letter) if key.modifiers.ctrl => "abefhktuwy".contains(letter),
+        Code::Char(letter) => key.modifiers.alt && "bdf".contains(letter),
+        _ => false,
+    }
+}
+
+impl Letters {
+    fn add(&mut self, character: char) {
+        self.count += 1;
+        self.kinds.insert(character);
+    }
+
+    fn are_a_word(&self) -> bool {
+        let only_move = |keys: &&str| self.kinds.iter().all(|kind| keys.contains(*kind));
+        self.count >= SHORTEST_WORD && self.kinds.len() > 1 && !MOVING_KEYS.iter().any(only_move)
+    }
+}
+
+impl Entry {
+    fn new(window: &Window) -> Self {
         let near = &window.rows[window.cursor.row.saturating_sub(ROWS_ABOVE)..=window.cursor.row];
         let is_label =
             |row: &Row| LABELS.iter().any(|label| row.text.to_lowercase().contains(label));
         Self {
-            is_labelled: near.iter().any(is_label),
-            places: place..place,
-            length: 0,
+            places: Vec::new(),
+            hidden: 0,
+            all: Letters::default(),
             end: String::new(),
+            has_moved: false,
+            edits: 0,
+            is_labelled: near.iter().any(is_label),
             masks: 0,
             masks_before: window.masks(),
+            line_before: window.cursor_line(),
             window: window.clone(),
-            unshown: 0,
+            unshown: Letters::default(),
         }
     }
 
     fn add(&mut self, character: char, place: usize, window: &Window) {
         // The first characters may be a command that brings the prompt up.
-        if self.window != *window {
+        if !self.finds_unchanged(window) {
             self.window = window.clone();
-            self.unshown = 0;
+            self.unshown = Letters::default();
         }
-        self.places.end = place + 1;
-        self.length += 1;
-        self.end.push(character);
-        if self.length > LOOKED_FOR {
+        if std::mem::take(&mut self.has_moved) {
+            self.end.clear();
+        }
+        if self.end.chars().count() == LOOKED_FOR {
             self.end.remove(0);
         }
-        self.unshown += 1;
+        self.end.push(character);
+        self.places.push(place);
+        self.all.add(character);
+        self.unshown.add(character);
         self.masks += usize::from(Window::is_mask(character));
+    }
+
+    fn edit(&mut self, key: Key) {
+        self.edits += 1;
+        match key == Key::plain(Code::Backspace) {
+            true => _ = self.end.pop(),
+            false => self.has_moved = true,
+        }
+    }
+
+    /// Where a hidden cursor is does not show.
+    fn finds_unchanged(&self, window: &Window) -> bool {
+        let shown_cursor = |window: &Window| Some(window.cursor).filter(|it| it.is_visible);
+        window.rows == self.window.rows && shown_cursor(window) == shown_cursor(&self.window)
+    }
+
+    /// Gives the places that have not been given yet.
+    fn hide(&mut self) -> Vec<usize> {
+        let start = std::mem::replace(&mut self.hidden, self.places.len());
+        self.places[start..].to_vec()
+    }
+
+    /// Before any other key, it is chance how much has been drawn, as that is not waited for.
+    fn is_judged_before(&self, key: Key) -> bool {
+        ends_a_field(key) || (key.text().is_none() && (self.hidden > 0 || self.all.are_a_word()))
     }
 
     /// How many have come since it began, if they can stand for its characters.
     fn new_masks(&self, window: &Window) -> Option<usize> {
         let count = window.masks().saturating_sub(self.masks_before);
-        (SHORTEST.max(self.masks + 1)..=self.length).contains(&count).then_some(count)
+        (SHORTEST.max(self.masks + 1)..=self.all.count).contains(&count).then_some(count)
     }
 
     fn is_unseen(&self, window: &Window) -> bool {
-        self.length >= SHORTEST && !window.shows(&self.end)
+        self.all.count >= SHORTEST && !window.shows(&self.end)
     }
 
-    fn secret(&self, window: &Window, next: Option<Key>) -> Option<Secret> {
-        // Under the clock, a program may not get to draw its masks within a step.
-        if next.is_some_and(ends_a_field) && self.is_labelled && self.is_unseen(window) {
-            return Some(Secret::Certain);
+    /// `next` is `None` at a frame.
+    fn is_secret(&self, Sight { window, is_drawn }: Sight, next: Option<Key>) -> bool {
+        let is_sent = next.is_some_and(ends_a_field);
+        self.hidden > 0
+            || self.new_masks(window).is_some()
+            || self.has_masks_of_its_own(window)
+            || (is_sent && self.is_labelled && self.is_unseen(window))
+            || (is_drawn && self.is_unanswered(window, next))
+    }
+
+    /// Whether the cursor's line has gained one sign, such as `#`, for each character.
+    fn has_masks_of_its_own(&self, window: &Window) -> bool {
+        let line = window.cursor_line();
+        let gained = line.strip_prefix(&self.line_before).unwrap_or_default();
+        let sign = gained.chars().next().filter(|sign| !sign.is_whitespace());
+        let is_one_sign = sign.is_some_and(|sign| gained.chars().all(|it| it == sign));
+        // An edit may have taken some away.
+        let lengths = SHORTEST_WORD.max(self.all.count.saturating_sub(self.edits))..=self.all.count;
+        is_one_sign
+            && lengths.contains(&gained.chars().count())
+            && self.all.are_a_word()
+            && self.is_unseen(window)
+    }
+
+    /// Whether its last characters have changed nothing, in a place where text can be typed.
+    fn is_unanswered(&self, window: &Window, next: Option<Key>) -> bool {
+        if !self.finds_unchanged(window) {
+            return false;
         }
-        if self.new_masks(window).is_some() {
-            // Before other keys, it is chance how much has been drawn.
-            let is_drawn = next.is_none_or(ends_a_field);
-            return Some(if is_drawn { Secret::Certain } else { Secret::Suspected });
+        let cursor = window.cursor;
+        let after = window.rows[cursor.row].text.get(cursor.offset..).unwrap_or_default();
+        // An editor that takes commands keeps its cursor on its text.
+        let is_in_a_gap = after.chars().take(2).all(|it| it == ' ');
+        let is_at_a_prompt =
+            cursor.is_visible && is_in_a_gap && ends_like_a_prompt(window.cursor_line().as_bytes());
+        if is_at_a_prompt {
+            let is_sent = next == Some(Key::ENTER) && self.unshown.count >= SHORTEST_UNSHOWN;
+            return is_sent || self.unshown.are_a_word();
         }
-        let is_unshown = next == Some(Key::ENTER)
-            && self.unshown >= SHORTEST
-            && *window == self.window
-            && window.cursor.is_visible
-            && ends_like_a_prompt(window.cursor_line().as_bytes());
-        is_unshown.then_some(Secret::Suspected)
+        let is_taken_for_text = next.is_some_and(|key| ends_a_field(key) || edits_a_field(key));
+        is_taken_for_text && self.unshown.are_a_word() && (is_in_a_gap || !cursor.is_visible)
     }
 }

@@ -4,13 +4,15 @@
 /** @typedef {[text: string, words: string]} Piece */
 /** @typedef {string | Piece[]} Cell */
 /** @typedef {{old: Cell | null, new: Cell | null, changed: boolean}} Pair */
+/** @typedef {{colours: Record<string, string>, cursor: string}} Look */
 /**
  * @typedef {object} PageFrame
  * @property {[columns: number, rows: number]} size
- * @property {number} scrolled
+ * @property {number[]} scrolled
  * @property {Side | null} only
  * @property {(string | null)[]} bases
  * @property {string[]} titles
+ * @property {Look[]} [looks]
  * @property {[column: number, row: number][]} mouse
  * @property {number[]} marks
  */
@@ -20,6 +22,7 @@
  * @property {string | null} typed
  * @property {number[]} rows
  * @property {boolean} [differs]
+ * @property {boolean} [has_failed]
  * @property {[millis: number, words: string]} [time]
  * @property {PageFrame} [frame]
  */
@@ -27,6 +30,8 @@
  * @typedef {object} Walkthrough
  * @property {boolean} has_two_sides
  * @property {boolean} is_cut_short
+ * @property {boolean} has_screen
+ * @property {Look[]} [looks]
  * @property {number} last_number
  * @property {Step[]} steps
  * @property {(Cell | Pair)[]} rows

@@ -8,11 +8,38 @@ const PAGE_OF_LIST = 200;
 /** By the heading of a group. @type {Map<string, number>} */
 const listedOfGroup = new Map();
 
+/** @param {Pair} pair */
+function textsOf(pair) {
+  return pair.changed ? [textOf(pair.old), textOf(pair.new)] : [textOf(pair.new)];
+}
+
+/** @param {Step} step */
+function labelsOf(step) {
+  return [step.typed ?? "", ...(step.frame?.titles ?? [])];
+}
+
 /** @param {Session} session */
 function searchTextOf(session) {
-  const rows = session.details?.screen?.rows ?? [];
-  const typed = stepsOf(session).map((step) => step.typed ?? "");
-  return [...typed, ...rows.map((row) => textOf(asPair(row).new))].join("\n").toLowerCase();
+  const { details } = session;
+  const rows = (details?.screen?.rows ?? []).map(asPair).flatMap(textsOf);
+  const messages = details ? [...details.sentences, ...details.warnings, details.remedy] : [];
+  const report = details?.screen ? "" : details?.report;
+  return [...stepsOf(session).flatMap(labelsOf), ...rows, ...messages, report]
+    .join("\n")
+    .toLowerCase();
+}
+
+/** The index of the first step that has the text; -1 if none has, or the name matches. @param {Session} session @param {string} search */
+function stepWithHit(session, search) {
+  const [wanted, screen] = [search.trim().toLowerCase(), session.details?.screen];
+  if (!wanted || !screen || rankOf(session, wanted) >= 0) return -1;
+  const hasIt = (/** @type {string} */ text) => text.toLowerCase().includes(wanted);
+  const isHit = screen.rows.map((row) => textsOf(asPair(row)).some(hasIt));
+  return screen.steps.findIndex(
+    (step) =>
+      labelsOf(step).some(hasIt) ||
+      [...step.rows, ...(step.frame?.marks ?? [])].some((row) => isHit[row]),
+  );
 }
 
 /** How well a name matches, from 0 for the best; -1 if it does not. @param {Session} session @param {string} wanted */
@@ -39,7 +66,7 @@ function groupsOf(verdict, search) {
   return [
     { heading: "by name", members: byName.map((it) => it.session) },
     {
-      heading: "on screen",
+      heading: "by text",
       members: others.filter((it) => (it.searchText ??= searchTextOf(it)).includes(wanted)),
     },
   ];
@@ -90,12 +117,26 @@ function drawGroup(group, current) {
 function drawList(groups, current, sought) {
   const drawn = groups.filter((it) => it.members.length).map((it) => drawGroup(it, current));
   const children = drawn.length ? drawn : [element("p", "hint", ["No session matches."])];
-  replaceLinks(byId("list"), children);
+  const unsearched = paragraphIfAny(
+    "hint unsearched",
+    address.search.trim() && describeUnsearched(),
+  );
+  replaceLinks(byId("list"), unsearched ? [...children, unsearched] : children);
   const links = allIn(byId("list"), "a");
   const isSearching = document.activeElement === searchField;
   (isSearching ? links.at(0) : links.find((it) => it.textContent === sought?.name))?.scrollIntoView(
     { block: "nearest" },
   );
+}
+
+function describeUnsearched() {
+  const cut = sessions.filter((it) => it.details?.screen?.left_out).length;
+  const parts = [
+    data.undetailed && `the screens of ${count(data.undetailed, "session")}`,
+    cut && `a part of ${count(cut, "long session")}`,
+    data.unlisted && `${count(data.unlisted, "session")} that it does not list`,
+  ].filter(Boolean);
+  return parts.length ? `The page has not searched what it leaves out: ${parts.join(", ")}.` : "";
 }
 
 function describeWhatIsLeftOut() {

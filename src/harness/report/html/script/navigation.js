@@ -66,12 +66,17 @@ function showFilter() {
     it.setAttribute("aria-pressed", String(it.dataset.verdict === address.verdict));
 }
 
-/** A failure opens where it went wrong. @param {Session} session */
+/** A session opens at the text that was searched for, and a failure where it went wrong. @param {Session} session */
 function showStep(session) {
   const [steps, screen] = [stepsOf(session), session.details?.screen];
   const wanted = steps.findIndex((step, index) => idOf(step, index) === address.step);
-  const opening = screen?.is_cut_short ? steps.length - 1 : steps.findIndex((it) => it.differs);
-  shown.stepIndex = Math.max(0, wanted >= 0 ? wanted : opening);
+  const candidates = [
+    wanted,
+    stepWithHit(session, address.search),
+    steps.findIndex((step) => step.has_failed),
+    steps.findIndex((step) => step.differs),
+  ];
+  shown.stepIndex = candidates.find((index) => index >= 0) ?? 0;
   let notice = "";
   if (address.step && wanted < 0) {
     const isLeftOut = !screen || (screen.left_out && Number(address.step) <= screen.last_number);
@@ -88,8 +93,9 @@ function goToStep(index) {
 
 function goToNextDifference() {
   const steps = stepsOf(shown.session);
-  const later = steps.findIndex((step, index) => index > shown.stepIndex && step.differs);
-  goToStep(later >= 0 ? later : steps.findIndex((step) => step.differs));
+  const isMarked = (/** @type {Step} */ step) => step.differs || step.has_failed;
+  const later = steps.findIndex((step, index) => index > shown.stepIndex && isMarked(step));
+  goToStep(later >= 0 ? later : steps.findIndex(isMarked));
   revealDifference();
 }
 

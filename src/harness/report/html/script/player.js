@@ -5,8 +5,6 @@ const [SHORTEST_STAY, USUAL_STAY, LONGEST_STAY] = [100, 700, 1500];
 
 /** @type {number | undefined} */
 let playTimer;
-/** The step at which the button last stopped the play. @type {Step | undefined} */
-let pausedAt;
 
 function drawPlayButton() {
   const made = button("Play", playOrPause);
@@ -33,10 +31,9 @@ function playFrom(index) {
   );
 }
 
+/** From the last step, it starts again. */
 function playOrPause() {
-  const step = stepsOf(shown.session).at(shown.stepIndex);
-  const isPlaying = playTimer !== undefined;
-  if (isPlaying) setPlayTimer(undefined);
-  else playFrom(step === pausedAt ? shown.stepIndex : 0);
-  pausedAt = isPlaying ? step : undefined;
+  const isAtEnd = shown.stepIndex === stepsOf(shown.session).length - 1;
+  if (playTimer !== undefined) setPlayTimer(undefined);
+  else playFrom(isAtEnd ? 0 : shown.stepIndex);
 }

@@ -10,7 +10,7 @@ const BACKGROUNDS = [
   ...["#000000", "#b3262f", "#2e8b47", "#b8860b", "#1c43a8", "#8e44ad", "#1a8a96", "#c8ced8"],
   ...PALETTE.slice(8),
 ];
-const CLASSES = ["bold", "dim", "italic", "strike", "typed", "cursor", "edge", "alarm"];
+const CLASSES = ["bold", "dim", "italic", "strike", "overline", "typed", "cursor", "edge", "alarm"];
 /** The characters that fill one to eight eighths of a cell, by the way in which they grow. */
 const BLOCKS = { top: "▁▂▃▄▅▆▇█", right: "▏▎▍▌▋▊▉", bottom: "▔  ▀", left: "▕  ▐" };
 
@@ -32,9 +32,15 @@ function widthOf(cell) {
 function colourOf(word, palette) {
   if (/^#[0-9a-f]{6}$/.test(word)) return word;
   const named = COLOUR_NAMES.indexOf(word.replace("bright-", ""));
-  if (named >= 0) return palette[named + (word.startsWith("bright-") ? 8 : 0)];
-  const number = Number(/^colour-(\d+)$/.exec(word)?.[1] ?? NaN);
-  if (Number.isNaN(number)) return undefined;
+  const numbered = Number(/^colour-(\d+)$/.exec(word)?.[1] ?? NaN);
+  const number = named >= 0 ? named + (word.startsWith("bright-") ? 8 : 0) : numbered;
+  return Number.isNaN(number)
+    ? undefined
+    : `var(--colour-${number}, ${usualColour(number, palette)})`;
+}
+
+/** @param {number} number @param {string[]} palette */
+function usualColour(number, palette) {
   if (number < 16) return palette[number];
   const grey = 10 * number - 2312;
   if (number >= 232) return `rgb(${grey} ${grey} ${grey})`;
@@ -54,11 +60,27 @@ function paint(target, style) {
     else if (colour) ink = colour;
     else if (word.startsWith("link:")) target.classList.add("underline");
     else if (word.endsWith("underline")) target.classList.add("underline");
+    else if (word.startsWith("image-") || word.startsWith("double-")) target.title = word;
     else if (CLASSES.includes(word)) target.classList.add(word);
   });
+  // The rest of a painted screen has a colour of text, which this must not inherit.
+  if (paper) ink ||= "var(--ink)";
   if (words.includes("reverse")) [ink, paper] = [paper || "var(--terminal)", ink || "var(--ink)"];
   if (ink) target.style.color = ink;
   if (paper) target.style.background = paper;
+}
+
+/** Gives `target` the colours and the cursor that the program has set. @param {HTMLElement} target @param {Look[] | undefined} looks @param {Side} side */
+function applyLook(target, looks, side) {
+  const look = looks?.[side === "old" ? 0 : 1];
+  if (!look) return;
+  for (const [number, colour] of Object.entries(look.colours)) {
+    const name = ["--ink", "--terminal", "--cursor"][Number(number) - 256] ?? `--colour-${number}`;
+    if (/^#?\w+$/.test(colour) && CSS.supports("color", colour))
+      target.style.setProperty(name, colour);
+  }
+  target.classList.toggle("recoloured", "256" in look.colours || "257" in look.colours);
+  target.dataset.cursor = look.cursor.split(" ").at(-1);
 }
 
 /** A font's blocks do not quite fill a cell, which leaves seams in borders and bars. @param {string} text */

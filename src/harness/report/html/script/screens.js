@@ -1,6 +1,6 @@
 //! Draws a session's screens: one long transcript for lines, or a window on each side for keys.
 
-/** A transcript with longer lines wraps them, and gets no smaller. */
+/** A transcript with longer lines wraps them, unless they are the rows of a screen. */
 const WIDEST_TRANSCRIPT = 100;
 const NARROWEST_WINDOW = 40;
 
@@ -29,7 +29,11 @@ function drawTranscript(details, screen) {
       element(
         "div",
         "pair",
-        sides.map(([side]) => drawRow(pair, side)),
+        sides.map(([side]) => {
+          const row = drawRow(pair, side);
+          applyLook(row, screen.looks, side);
+          return row;
+        }),
       );
     const drawn = element("div", "step", pairsOf(screen, step.rows).map(drawPair));
     drawn.addEventListener("click", () => {
@@ -42,7 +46,10 @@ function drawTranscript(details, screen) {
     ...steps,
   ]);
   transcript.classList.toggle("two-sides", sides.length > 1);
-  const columns = Math.min(WIDEST_TRANSCRIPT, widestOf(screen.rows.map(asPair), 1));
+  const widest = widestOf(screen.rows.map(asPair), 1);
+  const wraps = widest > WIDEST_TRANSCRIPT && !screen.has_screen;
+  transcript.classList.toggle("wraps", wraps);
+  const columns = wraps ? WIDEST_TRANSCRIPT : widest;
   transcript.style.setProperty("--columns", String(columns));
   transcript.tabIndex = 0;
   return transcript;
@@ -53,9 +60,10 @@ function showInTranscript(transcript, screen, index) {
   transcript.querySelector(".current")?.classList.remove("current");
   const step = allIn(transcript, ".step")[index];
   step.classList.add("current");
-  // The start of the step, unless its first difference or the end of a broken run would then be out of sight.
-  const isBreak = screen.is_cut_short && index === screen.steps.length - 1;
-  const sought = (isBreak ? step.lastElementChild : step.querySelector(".differs")) ?? step;
+  // The start of the step, unless its first difference or the end of a failed step would then be out of sight.
+  const sought =
+    (screen.steps[index].has_failed ? step.lastElementChild : step.querySelector(".differs")) ??
+    step;
   const soughtTop = sought.getBoundingClientRect().top - step.getBoundingClientRect().top;
   transcript.scrollTop = step.offsetTop + Math.max(-80, soughtTop - transcript.clientHeight * 0.7);
 }
@@ -91,7 +99,7 @@ function drawMouse(step, frame, kind) {
   return (step?.frame?.mouse ?? []).map(([column, row]) => {
     const ring = element("div", `mouse ${kind}`);
     ring.style.setProperty("--column", String(column));
-    ring.style.setProperty("--row", String(frame.scrolled + row));
+    ring.style.setProperty("--row", String(frame.scrolled[1] + row));
     return ring;
   });
 }
@@ -109,12 +117,18 @@ function drawWindow(screen, index, frame, side) {
     side === "new"
       ? [...drawMouse(step, frame, "landed"), ...drawMouse(next, frame, "coming")]
       : [];
-  const rows = element("div", "rows", [...drawRowsOf(screen, step.rows, side), ...mouse]);
+  const drawn = drawRowsOf(screen, step.rows, side);
+  const scrolled = drawn.slice(0, frame.scrolled[side === "old" ? 0 : 1]);
+  for (const row of scrolled) row.classList.add("scrolled");
+  scrolled.at(-1)?.classList.add("last-scrolled");
+  const rows = element("div", "rows", [...drawn, ...mouse]);
   const base = frame.bases[side === "old" ? 0 : 1];
   if (base) paint(rows, base);
   rows.classList.toggle("repainted", !frame.only && frame.bases[0] !== frame.bases[1]);
   rows.classList.toggle("painted", Boolean(base));
-  return element("div", "window", [rows]);
+  const made = element("div", "window", [rows]);
+  applyLook(made, frame.looks, side);
+  return made;
 }
 
 /** @param {PageFrame} frame @param {Side} side */

@@ -107,6 +107,7 @@ function drawStepLinks(session, current) {
     ]);
     made.title = labelOf(step);
     made.classList.toggle("differs", step.differs === true);
+    made.classList.toggle("failed", step.has_failed === true);
     made.classList.toggle("removed", isRemoved);
     if (index === current) made.setAttribute("aria-current", "step");
     made.addEventListener("click", (event) => {

@@ -1,5 +1,7 @@
 //! What one wait is for.
 
+use super::patience::SHORTEST_CHORD_TIMER;
+use crate::harness::os::Timer;
 use crate::harness::screen::{Code, Key};
 
 #[derive(Clone, Copy)]
@@ -8,6 +10,27 @@ pub struct WaitGoal {
     pub follows_esc: bool,
     /// Whether the next key raises a signal, which needs no reader.
     pub next_is_signal: bool,
+    pub skips: Skips,
+}
+
+/// Which timers are not waited out, since the next key is meant to come before they fire.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Skips {
+    Nothing,
+    /// The long timeouts with which a program waits for keys.
+    ChordTimers,
+    LongTimers,
+}
+
+impl Skips {
+    pub fn covers(self, timer: &Timer) -> bool {
+        match self {
+            _ if timer.timeout < SHORTEST_CHORD_TIMER => false,
+            Self::Nothing => false,
+            Self::ChordTimers => timer.awaits_keys,
+            Self::LongTimers => true,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -21,8 +44,12 @@ pub enum Before {
 }
 
 impl WaitGoal {
-    pub const FRAME: Self =
-        Self { before: Before::Frame, follows_esc: false, next_is_signal: false };
+    pub const FRAME: Self = Self {
+        before: Before::Frame,
+        follows_esc: false,
+        next_is_signal: false,
+        skips: Skips::Nothing,
+    };
     pub const KEY: Self = Self { before: Before::Key, ..Self::FRAME };
     pub const PART: Self = Self { before: Before::Part, ..Self::FRAME };
 

@@ -14,7 +14,7 @@ mod prompt;
 mod tests;
 mod timers;
 
-pub use goal::{Before, WaitGoal};
+pub use goal::{Before, Skips, WaitGoal};
 pub use late_work::{FrameWatch, LateWork, Watched};
 pub use pace::Pace;
 pub use passage::{Move, Passage, is_polling};

@@ -70,3 +70,9 @@ pub fn longest_delay(is_restless: bool, is_urgent: bool, timeout: Duration) -> D
         (false, false) => LONGEST_DELAY.max(timeout),
     }
 }
+
+/// Under the clock, a program that draws at its ticks has shown a key after so long.
+pub const TIME_TO_DRAW: Duration = Duration::from_millis(100);
+
+/// No program gives a person less time than this for the next key of a chord.
+pub const SHORTEST_CHORD_TIMER: Duration = Duration::from_millis(100);

@@ -7,7 +7,7 @@ use super::patience::{
     QUIET_BETWEEN_KEYS, SHORT,
 };
 use super::timers::{TimerStatus, Timers};
-use super::{Before, Shown, WaitGoal};
+use super::{Before, Shown, Skips, WaitGoal};
 use crate::harness::os::{Activity, State, Timer};
 use crate::harness::transcript::Doubt;
 
@@ -116,6 +116,11 @@ impl WaitPolicy {
         self.wait.has_passed_something_over
     }
 
+    /// Whether only what its goal skips has let the wait end.
+    pub fn has_skipped_a_timer(&self) -> bool {
+        self.timers.status(Duration::ZERO, Skips::Nothing, |_| false) >= TimerStatus::Repeating
+    }
+
     /// Of the wait that has ended. Where a line follows, reading that is proof enough.
     pub fn has_seen_it_read(&self) -> bool {
         !self.wait.may_hang
@@ -212,7 +217,8 @@ impl WaitPolicy {
             || seen.activity.main_thread_reads
             || seen.shown == Shown::Prompt
         {
-            let has_tick = self.timers.status(Duration::ZERO, |_| false) != TimerStatus::Clear;
+            let has_tick =
+                self.timers.status(Duration::ZERO, Skips::Nothing, |_| false) != TimerStatus::Clear;
             self.wait.has_passed_something_over = has_tick || seen.activity.awaits_outside;
             return Decision::Type;
         }
@@ -298,7 +304,7 @@ impl WaitPolicy {
             let is_aside = timer.is_helpers || seen.activity.main_thread_reads;
             is_aside && !(self.has_screen && timer.timeout <= SHORT)
         };
-        self.timers.status(seen.now - self.wait.calm_since, is_of_no_account)
+        self.timers.status(seen.now - self.wait.calm_since, self.wait.goal.skips, is_of_no_account)
     }
 
     fn seems_to_ask(&self, seen: &Observation) -> bool {

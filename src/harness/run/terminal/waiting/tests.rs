@@ -68,6 +68,7 @@ impl Imagined {
             due > now
         });
         let timer = sleep.map(|index| Timer {
+            awaits_keys: false,
             owner: Owner::Thread(1),
             sleep: index as u64,
             timeout: Duration::from_millis(self.sleeps[index]),
@@ -191,8 +192,13 @@ fn a_far_timer_that_drifts_near_is_not_waited_for() {
     for second in 0..7 {
         let now = Duration::from_secs(second);
         let timeout = Duration::from_secs(8) - now;
-        let timers =
-            vec![Timer { owner: Owner::Thread(1), sleep: second, timeout, is_helpers: false }];
+        let timers = vec![Timer {
+            owner: Owner::Thread(1),
+            sleep: second,
+            timeout,
+            is_helpers: false,
+            awaits_keys: false,
+        }];
         let activity = &Activity { timers, ..Activity::of(State::Reading) };
         policy.begin(WaitGoal::FRAME, now);
         let shown = Shown::Prompt;

@@ -7,6 +7,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use super::Skips;
 use super::patience::{MAY_HIDE_ANOTHER, SAME_DEADLINE, SHORT, SHORTEST_CALM};
 use crate::harness::os::{Owner, Timer};
 
@@ -118,8 +119,14 @@ impl Timers {
     }
 
     /// A known tick for which `is_of_no_account` holds counts as no timer at all.
-    pub fn status(&self, calm: Duration, is_of_no_account: impl Fn(&Timer) -> bool) -> TimerStatus {
-        let of_each = self.by_owner.values().map(|series| series.status(calm, &is_of_no_account));
+    pub fn status(
+        &self,
+        calm: Duration,
+        skips: Skips,
+        is_of_no_account: impl Fn(&Timer) -> bool,
+    ) -> TimerStatus {
+        let of_each =
+            self.by_owner.values().map(|series| series.status(calm, skips, &is_of_no_account));
         of_each.max().unwrap_or(TimerStatus::Clear)
     }
 }
@@ -155,7 +162,12 @@ impl Series {
         self.armed = Some(Armed { timer, earliest, latest, is_far, resumes_tick });
     }
 
-    fn status(&self, calm: Duration, is_of_no_account: impl Fn(&Timer) -> bool) -> TimerStatus {
+    fn status(
+        &self,
+        calm: Duration,
+        skips: Skips,
+        is_of_no_account: impl Fn(&Timer) -> bool,
+    ) -> TimerStatus {
         let Some(Armed { timer, is_far, resumes_tick, .. }) = self.armed else {
             return TimerStatus::Clear;
         };
@@ -170,6 +182,9 @@ impl Series {
                 true => TimerStatus::Ticked,
                 false => TimerStatus::Ticking,
             };
+        }
+        if skips.covers(&timer) {
+            return TimerStatus::Clear;
         }
         // Two equal delays in a row are common, and it costs little to see a short one out twice.
         let has_come_back = match self.times_fired(timer.timeout) {

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
@@ -59,9 +60,11 @@ impl Sandbox {
             let mut files = self.files_for(entry)?;
             if files.is_empty() {
                 transcript.warnings.insert(Warning::NoFileMatches(entry.clone()));
-                transcript
-                    .files
-                    .push(SandboxFile { name: entry.clone(), contents: Contents::Missing });
+                transcript.files.push(SandboxFile {
+                    name: entry.clone(),
+                    contents: Contents::Missing,
+                    is_executable: false,
+                });
             }
             files.sort_unstable();
             for (name, path) in files {
@@ -76,7 +79,9 @@ impl Sandbox {
                 if size > MAX_GOLDEN {
                     return Err(Broken::TooLarge);
                 }
-                transcript.files.push(SandboxFile { name, contents });
+                let is_executable =
+                    path.metadata().is_ok_and(|it| it.permissions().mode() & 0o100 != 0);
+                transcript.files.push(SandboxFile { name, contents, is_executable });
             }
         }
         Ok(())
