@@ -6,6 +6,7 @@ const PASSWORD: &str = "hunter2";
 const ECHO_OFF: &str = "stty -echo; read p; stty echo";
 const MASKED: &str = "stty -echo -icanon; while [ -n \"$(head -c1)\" ]; do printf '*'; done";
 const UNSHOWN: &str = "stty -echo -icanon; while [ -n \"$(head -c1)\" ]; do :; done";
+const FULL_SCREEN: &str = r"\033[?1049h\033[?25l";
 
 fn login(asking: &str, keys: &str) -> Project {
     let project = Project::pressing(&["sh", "login.sh"], keys).in_edition_1();
@@ -160,8 +161,32 @@ fn show_prints_none_of_a_run_that_crashes_or_hangs() {
 
 #[test]
 fn commands_that_do_nothing_are_named_in_the_report() {
-    let script = "stty -echo -icanon; printf 'files 1 of 1'; cat >/dev/null";
-    let project = Project::pressing(&["sh", "-c", script], "j\nk\n<Enter>\nj\nk\nh\nl").accepted();
-    project.write("sessions/a.keys", format!("<Down>\n{}", project.read("sessions/a.keys")));
-    project.run(&[]).exits(1).never_says("(hidden").never_says("<secret>");
+    for (modes, keys) in [("", "j\nk\n<Enter>\nj\nk\nh\nl"), (FULL_SCREEN, "c\nhello\n<Enter>")] {
+        let script =
+            format!("stty -echo -icanon; printf '{modes}Error: no branch'; cat >/dev/null");
+        let project = Project::pressing(&["sh", "-c", &script], keys).accepted();
+        assert!(!project.screen().contains("<secret>"));
+        project.write("sessions/a.keys", format!("<Down>\n{keys}"));
+        project.run(&[]).exits(1).never_says("hidden");
+    }
+}
+
+#[test]
+fn a_full_screen_field_is_known_by_the_cursor_that_it_draws() {
+    let script =
+        format!(r"stty -echo -icanon; printf '{FULL_SCREEN}Token \033[7m \033[m'; cat >/dev/null");
+    assert!(
+        Project::pressing(&["sh", "-c", &script], "hunter2<Enter>").screen().contains("<secret>")
+    );
+}
+
+#[test]
+fn a_word_that_the_program_never_asked_for_may_be_one() {
+    for end in ["kill -SEGV $$", "exit 1", "exit"] {
+        let project = Project::pressing(
+            &["sh", "-c", &format!("read name; {end}")],
+            "bob<Enter>hunter2<Enter>",
+        );
+        project.run(&[]).exits(1).says("<secret>").never_says(PASSWORD);
+    }
 }

@@ -45,6 +45,8 @@ pub struct Rules {
     pub has_true_colour: bool,
     /// Under the clock, a field gets a moment to draw a text that it has not shown yet.
     pub lets_fields_draw: bool,
+    /// A word that the program ended before is taken for a secret.
+    pub hides_unsent_words: bool,
     /// A golden has images, overlines, large rows, bytes that are not UTF-8 and executable files.
     pub sees_rare_things: bool,
     /// The terminal gives its present colours and its size in pixels when it is asked.
@@ -69,6 +71,7 @@ const FIRST: Rules = Rules {
     stops_gently: false,
     has_true_colour: false,
     lets_fields_draw: false,
+    hides_unsent_words: false,
     sees_rare_things: false,
     answers_in_full: false,
     edits_as_xterm: false,
@@ -92,6 +95,7 @@ const SECOND: Rules = Rules {
 const THIRD: Rules = Rules {
     has_true_colour: true,
     lets_fields_draw: true,
+    hides_unsent_words: true,
     sees_rare_things: true,
     answers_in_full: true,
     edits_as_xterm: true,

@@ -77,9 +77,24 @@ impl StepPlayer {
         performed
     }
 
-    /// A run that breaks has no frame for its last step, but may be in the middle of a secret.
-    pub fn note_break(&mut self, dialogue: &mut Dialogue) {
-        self.note_secrets(dialogue, None);
+    /// A step that is cut short may be in the middle of a secret, or still have one to come.
+    pub fn note_end(&mut self, dialogue: &mut Dialogue, halt: &Halt) {
+        let is_broken = matches!(halt, Halt::Broken(_));
+        if is_broken {
+            self.note_secrets(dialogue, None);
+        }
+        let may_hide = is_broken || dialogue.session.settings.edition.rules().hides_unsent_words;
+        // No heading spells out the keys that an `<include>` or an `<env>` stands for.
+        let is_spelled = |stroke: &&Stroke| !matches!(stroke, Stroke::From { .. } | Stroke::Env(_));
+        let unsent = self.rest.iter().skip(self.keys_of_a_value).take_while(is_spelled);
+        let actions = dialogue.link.builder.actions();
+        if let Some(last) = actions.typed().len().checked_sub(1)
+            && may_hide
+            && self.included.is_none()
+            && self.secrecy.may_be_among(unsent)
+        {
+            actions.hide_step(last);
+        }
     }
 
     /// Of the step that was being performed.

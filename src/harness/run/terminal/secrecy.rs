@@ -4,8 +4,10 @@
 
 use std::collections::BTreeSet;
 
+use anstyle::Effects;
+
 use super::waiting::ends_like_a_prompt;
-use crate::harness::screen::{Code, Key, Row, Window};
+use crate::harness::screen::{Code, Key, Leftover, Row, Window};
 use crate::harness::transcript::{Echo, Stroke};
 
 /// One key that shows as a mask, or not at all, is more likely a command.
@@ -41,7 +43,7 @@ pub struct Sight<'a> {
 struct Entry {
     /// The place of each of its characters. A place is any rising number, such as a step's.
     places: Vec<usize>,
-    /// How many of those have been given out as secret.
+    /// Up to which of those it has been given out as secret.
     hidden: usize,
     all: Letters,
     /// Its last characters, as a field would show them.
@@ -91,14 +93,22 @@ impl Secrecy {
         })
     }
 
+    /// Whether strokes that were never sent have a word for a field that has not been seen.
+    pub fn may_be_among<'a>(&self, unsent: impl Iterator<Item = &'a Stroke>) -> bool {
+        let keys: Vec<Key> = unsent.flat_map(keys_of).collect();
+        let entries = keys.split(|key| ends_a_field(*key));
+        entries.skip(self.entry.is_some().into()).any(|keys| {
+            let mut letters = Letters::default();
+            keys.iter().filter_map(|key| key.text()).for_each(|character| letters.add(character));
+            letters.are_a_word()
+        })
+    }
+
     fn at_frame(&mut self, sight: Sight) -> Vec<usize> {
         // A program that draws at its ticks may show the masks only now.
         let late = self.ended.take().filter(|it| it.new_masks(sight.window) == Some(it.all.count));
-        let entry = self.entry.as_mut().filter(|entry| entry.is_secret(sight, None));
-        late.into_iter()
-            .flat_map(|it| it.places)
-            .chain(entry.into_iter().flat_map(Entry::hide))
-            .collect()
+        let found = self.entry.as_mut().map(|entry| entry.judge(sight, None));
+        late.map(|it| it.places).into_iter().chain(found).flatten().collect()
     }
 
     fn before_key(&mut self, key: Key, echo: Echo, place: usize, sight: Sight) -> Vec<usize> {
@@ -111,8 +121,11 @@ impl Secrecy {
             }
             (_, _, None) => Vec::new(),
             (_, _, Some(entry)) => {
-                let is_secret = entry.is_judged_before(key) && entry.is_secret(sight, Some(key));
-                let found = if is_secret { entry.hide() } else { Vec::new() };
+                let found = if entry.is_judged_before(key) {
+                    entry.judge(sight, Some(key))
+                } else {
+                    Vec::new()
+                };
                 let is_shown =
                     entry.hidden == 0 && window.shows(&entry.end) && entry.all.count >= SHORTEST;
                 if edits_a_field(key) && !is_shown {
@@ -219,12 +232,6 @@ impl Entry {
         window.rows == self.window.rows && shown_cursor(window) == shown_cursor(&self.window)
     }
 
-    /// Gives the places that have not been given yet.
-    fn hide(&mut self) -> Vec<usize> {
-        let start = std::mem::replace(&mut self.hidden, self.places.len());
-        self.places[start..].to_vec()
-    }
-
     /// Before any other key, it is chance how much has been drawn, as that is not waited for.
     fn is_judged_before(&self, key: Key) -> bool {
         ends_a_field(key) || (key.text().is_none() && (self.hidden > 0 || self.all.are_a_word()))
@@ -240,14 +247,23 @@ impl Entry {
         self.all.count >= SHORTEST && !window.shows(&self.end)
     }
 
-    /// `next` is `None` at a frame.
-    fn is_secret(&self, Sight { window, is_drawn }: Sight, next: Option<Key>) -> bool {
+    /// Gives the places that are now known to be secret. `next` is `None` at a frame.
+    fn judge(&mut self, Sight { window, is_drawn }: Sight, next: Option<Key>) -> Vec<usize> {
         let is_sent = next.is_some_and(ends_a_field);
-        self.hidden > 0
+        let start = if self.hidden > 0
             || self.new_masks(window).is_some()
             || self.has_masks_of_its_own(window)
             || (is_sent && self.is_labelled && self.is_unseen(window))
-            || (is_drawn && self.is_unanswered(window, next))
+        {
+            self.hidden
+        } else if is_drawn && self.is_unanswered(window, next) {
+            // The character before those may have done no more than clear a hint from the field.
+            self.places.len().saturating_sub(self.unshown.count + 1)
+        } else {
+            return Vec::new();
+        };
+        self.hidden = self.places.len();
+        self.places[start..].to_vec()
     }
 
     /// Whether the cursor's line has gained one sign, such as `#`, for each character.
@@ -280,6 +296,22 @@ impl Entry {
             return is_sent || self.unshown.are_a_word();
         }
         let is_taken_for_text = next.is_some_and(|key| ends_a_field(key) || edits_a_field(key));
-        is_taken_for_text && self.unshown.are_a_word() && (is_in_a_gap || !cursor.is_visible)
+        let may_be_a_field = match cursor.is_visible {
+            true => is_in_a_gap,
+            // A message box of a full-screen program ignores keys too, but has no cursor of its own.
+            false => {
+                !window.leftovers.contains(&Leftover::AlternateScreen) || has_drawn_cursor(window)
+            }
+        };
+        is_taken_for_text && may_be_a_field && self.unshown.are_a_word()
     }
+}
+
+/// Whether a single blank cell is in reverse video.
+fn has_drawn_cursor(window: &Window) -> bool {
+    window.rows.iter().any(|row| {
+        let reversed =
+            row.spans.iter().filter(|span| span.style.get_effects().contains(Effects::INVERT));
+        reversed.into_iter().any(|span| row.part(span.offsets.clone()) == " ")
+    })
 }

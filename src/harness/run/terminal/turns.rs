@@ -25,9 +25,7 @@ pub fn take_all(mut dialogue: Dialogue) -> Result<(Transcript, Remains)> {
     if matches!(halt, Halt::Ended(_)) {
         turns.attended.note_end(&mut dialogue);
     }
-    if matches!(halt, Halt::Broken(_)) {
-        turns.steps.note_break(&mut dialogue);
-    }
+    turns.steps.note_end(&mut dialogue, &halt);
     let (Ok(halt) | Err(halt)) = turns.steps.check_what_is_to_come(&mut dialogue, halt);
     let (mut builder, ending, remains) = dialogue.end(halt, turns.steps.keys_left())?;
     turns.attended.finish(&mut builder, &ending, at_end);
