@@ -118,3 +118,12 @@ fn a_hang_is_reported_even_if_no_time_is_left_to_replay_it() {
     let project = Project::pressing(&["sh", "-c", script], "").with_config("timeout = 60");
     project.run(&["explore", "--keys", "--time", "10s"]).exits(1).says("fault: timed-out");
 }
+
+#[test]
+fn so_is_a_crash_that_no_replay_shows_again() {
+    let script = r#"stty -echo -icanon; echo 'x: go  q: quit'
+        while :; do [ "$(head -c1)" = x ] && mkdir state/once 2>/dev/null && kill -SEGV $$; done"#;
+    let project = Project::pressing(&["sh", "-c", script], "").with_config("writable = ['state']");
+    let report = project.write("state/file", "").run(&["explore", "--keys", "--runs", "8"]);
+    report.exits(1).says("signal 11").says("no replay has confirmed 1 fault");
+}
