@@ -188,5 +188,7 @@ fn a_word_that_the_program_never_asked_for_may_be_one() {
             "bob<Enter>hunter2<Enter>",
         );
         project.run(&[]).exits(1).says("<secret>").never_says(PASSWORD);
+        project.write("sessions/a.keys", "bob<Enter>\nhunter2<Enter><expect \"in\">");
+        project.run(&[]).exits(1).never_says(PASSWORD);
     }
 }

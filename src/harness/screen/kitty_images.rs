@@ -23,7 +23,7 @@ pub struct KittyImages {
 }
 
 /// A cell, with its row counted from the start of the program.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Place {
     pub is_on_alternate: bool,
     pub row: usize,
@@ -135,6 +135,13 @@ impl KittyImages {
             self.placements.remove(0);
         }
         let place = keys.number(b'U').is_none().then_some(cursor);
+        // An animation puts each picture on the last, which then does not show.
+        self.placements.retain(|it| {
+            it.place != place
+                || place.is_none()
+                || it.image.columns > image.columns
+                || it.image.rows > image.rows
+        });
         self.placements.push(Placement { numbers, place, image: image.clone() });
         (place.is_some() && keys.number(b'C').is_none()).then_some(image)
     }

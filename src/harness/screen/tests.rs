@@ -140,6 +140,12 @@ fn an_image_covers_its_cells_until_it_goes() {
 }
 
 #[test]
+fn a_kitty_image_hides_the_one_below_it() {
+    let [first, second] = ["AAAA", "BBBB"].map(|data| format!("^_Ga=T,C=1;{data}^\\"));
+    assert_eq!(after(&(first + &second)).window(), after(&second).window());
+}
+
+#[test]
 fn an_overline_and_a_link_begin_and_end_apart() {
     let window =
         after("^[38;5;53ma^[0;53mb^]8;;x\x07c^[55md^]8;;\x07e\r\n^#6^[Kf\r\n^#6^#5g").window();

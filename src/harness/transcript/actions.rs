@@ -103,6 +103,10 @@ impl Actions {
         }
     }
 
+    pub fn hide_last_step(&mut self) {
+        self.typed.checked_sub(1).into_iter().for_each(|last| self.hide_step(last));
+    }
+
     pub fn log(&self) -> &[Logged] {
         &self.log
     }

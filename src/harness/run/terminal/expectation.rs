@@ -1,6 +1,7 @@
 //! `<expect>`: breaks the run unless the frame, after the filters, agrees.
 
 use super::dialogue::Dialogue;
+use super::secrecy;
 use crate::harness::render;
 use crate::harness::support::error::Error;
 use crate::harness::transcript::{Broken, Expectation, KeyStep, Stroke};
@@ -36,7 +37,12 @@ pub fn check_after_the_end(dialogue: &mut Dialogue, rest: Vec<Stroke>) -> Result
             };
             is_behind_a_key |= stroke.acts() && !stroke.is_wait();
             if checked.is_err() {
-                step.into_iter().for_each(|step| dialogue.link.builder.log_failed(step));
+                if let Some(step) = step {
+                    dialogue.link.builder.log_failed(step);
+                    if secrecy::may_hold_one(step.strokes.iter(), false) {
+                        dialogue.link.builder.actions().hide_last_step();
+                    }
+                }
                 included
                     .into_iter()
                     .for_each(|it| dialogue.link.builder.actions().set_included(it));

@@ -8,7 +8,7 @@ use super::awaited::Awaited;
 use super::clocked::{self, Until};
 use super::dialogue::Dialogue;
 use super::halt::Halt;
-use super::secrecy::{Secrecy, Sight};
+use super::secrecy::{self, Secrecy, Sight};
 use super::waiting::patience::{AFTER_LONE_ESC, TIME_TO_DRAW};
 use super::waiting::{Asked, Before, Skips, WaitGoal};
 use super::{aim, expectation, send, text_wait};
@@ -84,16 +84,12 @@ impl StepPlayer {
             self.note_secrets(dialogue, None);
         }
         let may_hide = is_broken || dialogue.session.settings.edition.rules().hides_unsent_words;
-        // No heading spells out the keys that an `<include>` or an `<env>` stands for.
-        let is_spelled = |stroke: &&Stroke| !matches!(stroke, Stroke::From { .. } | Stroke::Env(_));
-        let unsent = self.rest.iter().skip(self.keys_of_a_value).take_while(is_spelled);
-        let actions = dialogue.link.builder.actions();
-        if let Some(last) = actions.typed().len().checked_sub(1)
-            && may_hide
+        let unsent = self.rest.iter().skip(self.keys_of_a_value);
+        if may_hide
             && self.included.is_none()
-            && self.secrecy.may_be_among(unsent)
+            && secrecy::may_hold_one(unsent, self.secrecy.is_in_a_field())
         {
-            actions.hide_step(last);
+            dialogue.link.builder.actions().hide_last_step();
         }
     }
 

@@ -93,15 +93,9 @@ impl Secrecy {
         })
     }
 
-    /// Whether strokes that were never sent have a word for a field that has not been seen.
-    pub fn may_be_among<'a>(&self, unsent: impl Iterator<Item = &'a Stroke>) -> bool {
-        let keys: Vec<Key> = unsent.flat_map(keys_of).collect();
-        let entries = keys.split(|key| ends_a_field(*key));
-        entries.skip(self.entry.is_some().into()).any(|keys| {
-            let mut letters = Letters::default();
-            keys.iter().filter_map(|key| key.text()).for_each(|character| letters.add(character));
-            letters.are_a_word()
-        })
+    /// Whether a text has been begun and not yet ended.
+    pub fn is_in_a_field(&self) -> bool {
+        self.entry.is_some()
     }
 
     fn at_frame(&mut self, sight: Sight) -> Vec<usize> {
@@ -137,6 +131,18 @@ impl Secrecy {
             }
         }
     }
+}
+
+/// Whether strokes that were never sent have a word for a field that has not been seen.
+pub fn may_hold_one<'a>(unsent: impl Iterator<Item = &'a Stroke>, is_in_a_field: bool) -> bool {
+    // No heading spells out the keys that an `<include>` or an `<env>` stands for.
+    let spelled = unsent.take_while(|it| !matches!(it, Stroke::From { .. } | Stroke::Env(_)));
+    let keys: Vec<Key> = spelled.flat_map(keys_of).collect();
+    keys.split(|key| ends_a_field(*key)).skip(is_in_a_field.into()).any(|keys| {
+        let mut letters = Letters::default();
+        keys.iter().filter_map(|key| key.text()).for_each(|character| letters.add(character));
+        letters.are_a_word()
+    })
 }
 
 fn keys_of(stroke: &Stroke) -> Vec<Key> {
