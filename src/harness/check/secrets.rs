@@ -31,10 +31,6 @@ impl Secrets {
             secrets.values.extend(run.hidden_values.iter().cloned());
             for index in 0..run.actions.typed().len() {
                 let heading = Mark::keys(run.actions.text(index));
-                if !run.is_secret(index) {
-                    secrets.open.insert(heading.to_string());
-                    continue;
-                }
                 let mut shown = heading_without_secret(&run.actions, index);
                 if shown == heading {
                     secrets.open.insert(heading.to_string());

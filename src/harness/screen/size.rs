@@ -14,7 +14,6 @@ pub struct Size {
 impl Size {
     pub const USUAL: Self = Self { columns: 80, rows: 24 };
 
-    /// `None` unless both sides are from 2 to 1000.
     /// The width and the height.
     pub const PIXELS_OF_A_CELL: [u16; 2] = [10, 20];
 
@@ -23,6 +22,7 @@ impl Size {
         [self.columns.saturating_mul(width), self.rows.saturating_mul(height)]
     }
 
+    /// `None` unless both sides are from 2 to 1000.
     pub fn parse(text: &str) -> Option<Self> {
         let (columns, rows) = text.split_once(['x', 'X'])?;
         let size = Self { columns: columns.parse().ok()?, rows: rows.parse().ok()? };

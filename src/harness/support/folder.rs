@@ -58,16 +58,22 @@ pub fn copy_file(from: &Path, to: &Path) -> io::Result<()> {
     set_usual_mode(to, from)
 }
 
-/// 755 if the owner may execute `like`, as git records it, and otherwise 644.
+/// Whether its owner may execute it, which is all that git records of a mode.
+#[cfg(unix)]
+pub fn is_executable(path: &Path) -> io::Result<bool> {
+    use std::os::unix::fs::PermissionsExt;
+    Ok(path.metadata()?.permissions().mode() & 0o100 != 0)
+}
+
+/// 755 if `like` is executable, and otherwise 644.
 #[allow(unused_variables, reason = "some systems have no modes")]
 pub fn set_usual_mode(path: &Path, like: &Path) -> io::Result<()> {
     #[cfg(unix)]
     {
         use std::os::unix::fs::PermissionsExt;
-        let is_executable = like.metadata()?.permissions().mode() & 0o100 != 0;
         fs::set_permissions(
             path,
-            fs::Permissions::from_mode(if is_executable { 0o755 } else { 0o644 }),
+            fs::Permissions::from_mode(if is_executable(like)? { 0o755 } else { 0o644 }),
         )?;
     }
     Ok(())

@@ -127,7 +127,6 @@ impl TranscriptBuilder {
         self.transcript.actions.add_step(step, self.transcript.output.len());
     }
 
-    /// Notes that these steps, counting from 0, were typed in secret.
     /// Under the clock: notes the program's time at a frame or a prompt.
     pub fn note_time(&mut self, time: Duration) {
         self.transcript.actions.times.push(time);

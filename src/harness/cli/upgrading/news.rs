@@ -37,9 +37,9 @@ pub fn of(run: &Rendering, fresh: &FreshGolden, old: &Rules) -> Vec<String> {
     }
     let mut news: Vec<String> =
         firsts.iter().map(|mark| excerpt(&mark.to_string(), LONGEST_QUOTE)).collect();
-    if !old.sees_extras
-        && fresh.golden.lines().any(|line| line.is(Mark::is_note) && line.text.contains(LINK))
-    {
+    let notes = || fresh.golden.lines().filter(|line| line.is(Mark::is_note)).map(|line| line.text);
+    let is_noted = |word: &str| notes().any(|note| note.contains(word));
+    if !old.sees_extras && is_noted(LINK) {
         news.push("the addresses of its links".into());
     }
     if !old.hides_secrets
@@ -51,20 +51,11 @@ pub fn of(run: &Rendering, fresh: &FreshGolden, old: &Rules) -> Vec<String> {
         news.push("a secret among its keys, which the golden now leaves out".into());
     }
     if !old.sees_rare_things {
-        let has = |word: &&str| {
-            fresh.golden.lines().any(|line| line.is(Mark::is_note) && line.text.contains(word))
-        };
-        news.extend(Some(IMAGE).filter(has).map(|_| "an image".into()));
-        news.extend(
-            ROW_SIZES
-                .into_iter()
-                .chain([OVERLINE])
-                .filter(has)
-                .map(|word| format!("the style `{word}`")),
-        );
+        news.extend(is_noted(IMAGE).then(|| "an image".into()));
+        let styles = ROW_SIZES.into_iter().chain([OVERLINE]).filter(|word| is_noted(word));
+        news.extend(styles.map(|word| format!("the style `{word}`")));
     }
-    let has_true_colour = |line: Line| line.is(Mark::is_note) && TRUE_COLOUR.is_match(line.text);
-    if !old.has_true_colour && fresh.golden.lines().any(has_true_colour) {
+    if !old.has_true_colour && notes().any(|note| TRUE_COLOUR.is_match(note)) {
         news.push("colours of 24 bits, which may have been rounded before".into());
     }
     if let Some(Trace { message, .. }) = run.unexpected_trace() {

@@ -110,7 +110,8 @@ impl Probe for ProcProbe {
     }
 
     fn busiest_process(&self) -> Option<String> {
-        proc::busiest_below(self.supervisor)
+        let descendants = tree_of(self.supervisor).into_iter().skip(1);
+        descendants.filter_map(proc::time_and_name).max().map(|(_, name)| name)
     }
 }
 
@@ -280,6 +281,21 @@ fn askers_among(timeouts: &[(ThreadId, Option<Duration>)], mut readers: Vec<u32>
         (timeout.is_none() || are_all_far).then_some(*id)
     };
     readers.into_iter().filter_map(asker_of).collect()
+}
+
+/// The process `top`, and then all its descendants.
+fn tree_of(top: u32) -> Vec<u32> {
+    let mut tree = vec![top];
+    let mut visited = 0;
+    while let Some(&process) = tree.get(visited) {
+        let threads =
+            other_threads_of(process).into_iter().flatten().chain([ThreadId::main_of(process)]);
+        let children =
+            threads.filter_map(|id| processes_in(&proc::read(id, "children")?)).flatten();
+        tree.extend(children.map(|child| child.process));
+        visited += 1;
+    }
+    tree
 }
 
 fn processes_in(list: &str) -> Option<Vec<ThreadId>> {

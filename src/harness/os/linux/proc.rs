@@ -134,26 +134,12 @@ fn read_from_start(file: &File) -> Option<String> {
     }
 }
 
-/// The name of the descendant of `process` that has used the most processor time.
-pub fn busiest_below(process: u32) -> Option<String> {
-    let children_of = |process: u32| -> Vec<u32> {
-        let threads = std::fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten();
-        let lists =
-            threads.flatten().flat_map(|it| std::fs::read_to_string(it.path().join("children")));
-        lists.collect::<String>().split_whitespace().flat_map(str::parse).collect()
-    };
-    let time_and_name = |process: u32| -> Option<(u64, String)> {
-        let status = std::fs::read_to_string(format!("/proc/{process}/stat")).ok()?;
-        let (name, fields) = status.split_once('(')?.1.rsplit_once(") ")?;
-        // These two are the times in its own code and in the kernel.
-        Some((fields.split(' ').skip(11).take(2).flat_map(str::parse::<u64>).sum(), name.into()))
-    };
-    let (mut to_visit, mut busiest) = (children_of(process), None);
-    while let Some(process) = to_visit.pop() {
-        busiest = busiest.max(time_and_name(process));
-        to_visit.extend(children_of(process));
-    }
-    busiest.map(|(_, name)| name)
+/// The processor time that a process has used, in ticks, and its name.
+pub fn time_and_name(process: u32) -> Option<(u64, String)> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/stat")).ok()?;
+    let (name, fields) = status.split_once('(')?.1.rsplit_once(") ")?;
+    // These two are the times in its own code and in the kernel.
+    Some((fields.split(' ').skip(11).take(2).flat_map(str::parse::<u64>).sum(), name.into()))
 }
 
 #[cfg(test)]

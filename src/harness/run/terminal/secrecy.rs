@@ -120,9 +120,7 @@ impl Secrecy {
                 } else {
                     Vec::new()
                 };
-                let is_shown =
-                    entry.hidden == 0 && window.shows(&entry.end) && entry.all.count >= SHORTEST;
-                if edits_a_field(key) && !is_shown {
+                if edits_a_field(key) && !entry.is_shown(window) {
                     entry.edit(key);
                 } else {
                     self.ended = self.entry.take();
@@ -247,6 +245,10 @@ impl Entry {
     fn new_masks(&self, window: &Window) -> Option<usize> {
         let count = window.masks().saturating_sub(self.masks_before);
         (SHORTEST.max(self.masks + 1)..=self.all.count).contains(&count).then_some(count)
+    }
+
+    fn is_shown(&self, window: &Window) -> bool {
+        self.hidden == 0 && self.all.count >= SHORTEST && window.shows(&self.end)
     }
 
     fn is_unseen(&self, window: &Window) -> bool {

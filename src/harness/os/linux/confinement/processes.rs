@@ -8,7 +8,7 @@ use rustix::process::{Pid, getpgid, test_kill_process, test_kill_process_group};
 use super::files::TERMINALS;
 use crate::harness::os::linux::proc::{self, ThreadId};
 use crate::harness::os::linux::tracing::Tracee;
-use crate::harness::os::linux::{number_after, other_threads_of, processes_in};
+use crate::harness::os::linux::{number_after, tree_of};
 
 #[derive(Clone, Copy)]
 pub enum Family {
@@ -83,17 +83,7 @@ impl Family {
     }
 
     fn members(self) -> Vec<u32> {
-        let mut members = Vec::from_iter(self.top());
-        let mut visited = 0;
-        while let Some(&process) = members.get(visited) {
-            let threads =
-                other_threads_of(process).into_iter().flatten().chain([ThreadId::main_of(process)]);
-            let children =
-                threads.filter_map(|id| processes_in(&proc::read(id, "children")?)).flatten();
-            members.extend(children.map(|child| child.process));
-            visited += 1;
-        }
-        members
+        self.top().map(tree_of).unwrap_or_default()
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::io;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
@@ -79,8 +78,7 @@ impl Sandbox {
                 if size > MAX_GOLDEN {
                     return Err(Broken::TooLarge);
                 }
-                let is_executable =
-                    path.metadata().is_ok_and(|it| it.permissions().mode() & 0o100 != 0);
+                let is_executable = folder::is_executable(&path).unwrap_or(false);
                 transcript.files.push(SandboxFile { name, contents, is_executable });
             }
         }
