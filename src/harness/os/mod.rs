@@ -1,6 +1,7 @@
 //! All that differs by system or by processor, and all that is `unsafe`.
 
 mod activity;
+mod bounds;
 #[cfg(unix)]
 pub mod clock;
 pub mod confinement;
@@ -25,6 +26,8 @@ pub mod raw_terminal;
 pub mod signals;
 #[cfg_attr(not(unix), path = "not_unix/supervisor.rs")]
 pub mod supervisor;
+#[cfg(unix)]
+pub mod system;
 #[cfg(unix)]
 pub mod temp_folder;
 

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::{Bounds, Denial, impossible};
+use crate::harness::os::bounds::{Bounds, Denial, impossible};
 use crate::harness::support::error::Result;
 
 const CAUSE: &str = "this system has no way to do that";

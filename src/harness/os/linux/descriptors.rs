@@ -4,9 +4,8 @@ use std::fs;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::time::Duration;
 
-use super::proc::{self, ThreadId};
+use super::proc::{self, ThreadId, text_after};
 use super::sockets::Socket;
-use super::text_after;
 use crate::harness::os::pty::Pty;
 
 const DEV_TTY: u64 = libc::makedev(5, 0);

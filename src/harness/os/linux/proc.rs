@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fs::{DirEntry, File, Metadata};
 use std::os::fd::{AsRawFd, OwnedFd};
-use std::os::unix::fs::FileExt;
+use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt};
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -57,6 +57,11 @@ impl ProcFiles {
         }
         Some(text)
     }
+
+    /// Closes the files of a thread that has gone.
+    pub fn forget(&mut self, id: ThreadId) {
+        self.kept.retain(|(owner, _), _| *owner != id);
+    }
 }
 
 /// Whether `/proc` speaks of this system's processes, and of their calls by this build's numbers.
@@ -106,9 +111,15 @@ pub fn descriptors_of(process: u32) -> impl Iterator<Item = i32> {
     entries.filter_map(|entry: DirEntry| entry.file_name().to_str()?.parse().ok())
 }
 
-/// Of what a descriptor of a thread or a process is open on.
+/// Tells what a descriptor of a thread or a process is open on.
 pub fn metadata_of(owner: u32, descriptor: i32) -> Option<Metadata> {
     std::fs::metadata(format!("/proc/{owner}/fd/{descriptor}")).ok()
+}
+
+/// Gives the inode of a descriptor, if that is a socket.
+pub fn socket_at(owner: ThreadId, descriptor: i32) -> Option<u64> {
+    let file = metadata_of(owner.thread, descriptor)?;
+    file.file_type().is_socket().then(|| file.ino())
 }
 
 pub const REMEDY_FOR_NO_COPY: &str =
@@ -134,12 +145,62 @@ fn read_from_start(file: &File) -> Option<String> {
     }
 }
 
-/// The processor time that a process has used, in ticks, and its name.
-pub fn time_and_name(process: u32) -> Option<(u64, String)> {
+/// Names the process that has used the most processor time.
+pub fn name_of_busiest(processes: impl Iterator<Item = u32>) -> Option<String> {
+    processes.filter_map(time_and_name).max().map(|(_, name)| name)
+}
+
+/// Gives the processor time that a process has used, in ticks, and its name.
+fn time_and_name(process: u32) -> Option<(u64, String)> {
     let status = std::fs::read_to_string(format!("/proc/{process}/stat")).ok()?;
     let (name, fields) = status.split_once('(')?.1.rsplit_once(") ")?;
     // These two are the times in its own code and in the kernel.
     Some((fields.split(' ').skip(11).take(2).flat_map(str::parse::<u64>).sum(), name.into()))
+}
+
+/// Lists the process `top`, and then all its descendants.
+pub fn tree_of(top: u32) -> Vec<u32> {
+    let mut tree = vec![top];
+    let mut visited = 0;
+    while let Some(&process) = tree.get(visited) {
+        let threads =
+            other_threads_of(process).into_iter().flatten().chain([ThreadId::main_of(process)]);
+        let children = threads.filter_map(|id| processes_in(&read(id, "children")?)).flatten();
+        tree.extend(children.map(|child| child.process));
+        visited += 1;
+    }
+    tree
+}
+
+pub fn processes_in(list: &str) -> Option<Vec<ThreadId>> {
+    list.split_whitespace().map(|number| number.parse().ok().map(ThreadId::main_of)).collect()
+}
+
+pub fn text_after<'a>(text: &'a str, label: &str) -> Option<&'a str> {
+    let start = memchr::memmem::find(text.as_bytes(), label.as_bytes())?;
+    Some(&text[start + label.len()..])
+}
+
+pub fn number_after(text: &str, label: &str) -> Option<u64> {
+    text_after(text, label)?.split_ascii_whitespace().next()?.parse().ok()
+}
+
+/// Whether the set after `label` in a `status` file holds the signal.
+pub fn has_signal(status: &str, label: &str, signal: i32) -> bool {
+    let digits = text_after(status, label).and_then(|rest| rest.lines().next());
+    let bits = digits.and_then(|digits| u64::from_str_radix(digits, 16).ok());
+    bits.is_some_and(|bits| bits >> (signal - 1) & 1 == 1)
+}
+
+pub fn other_threads_of(process: u32) -> Option<Vec<ThreadId>> {
+    let mut threads = Vec::new();
+    for task in std::fs::read_dir(format!("/proc/{process}/task")).ok()? {
+        let id = ThreadId { process, thread: task.ok()?.file_name().to_str()?.parse().ok()? };
+        if !id.is_main() {
+            threads.push(id);
+        }
+    }
+    Some(threads)
 }
 
 #[cfg(test)]

@@ -17,10 +17,10 @@ type Request = libc::c_uint;
 #[cfg(not(target_env = "gnu"))]
 type Request = c_int;
 
-/// It is ignored by default, and no test is likely to have a use for it.
-const ROUSING_SIGNAL: c_int = libc::SIGURG;
-/// The rousing signal can come just before the wait that it is meant for, so it comes again.
-const ROUSING_AGAIN: Duration = Duration::from_micros(500);
+/// This signal ends a wait for a stop. It is ignored by default, and no test is likely to use it.
+const TIMER_SIGNAL: c_int = libc::SIGURG;
+/// The signal can come just before the wait that it is meant for, so it comes again.
+const SIGNAL_AGAIN: Duration = Duration::from_micros(500);
 const TFD_IOC_SET_TICKS: u32 = 0x4008_5400;
 
 /// A thread, by its id. Requests about it must come from the thread that has seized it, and they
@@ -104,7 +104,7 @@ impl Tracee {
         self.order(libc::PTRACE_DETACH, signal)
     }
 
-    /// After a fork, the id of the child; after an exec, the id that the thread had before; at a filter, its mark.
+    /// After a fork this is the id of the child, and after an exec the id that the thread had before.
     pub fn id_in_event(self) -> Option<u32> {
         let mut id: libc::c_ulong = 0;
         // SAFETY: the request writes one such number.
@@ -219,6 +219,14 @@ pub fn install_filter(code: &[u8], has_listener: bool) -> io::Result<Option<Owne
     }
 }
 
+/// Calls `getppid`, which ignores its arguments, so that only a filter can make it fail.
+#[cfg(test)]
+pub fn error_of_harmless_call([first, second, ..]: [u64; 6]) -> Option<c_int> {
+    // SAFETY: the call reads no argument, and changes nothing.
+    let result = unsafe { libc::syscall(libc::SYS_getppid, first, second) };
+    io::Error::last_os_error().raw_os_error().filter(|_| result == -1)
+}
+
 /// Takes the next call that a filter holds up. It is made, unless `judge` gives it a result.
 pub fn answer_held_call(listener: &OwnedFd, judge: impl FnOnce(Tracee, Call) -> Option<i64>) {
     // SAFETY: all zeros are a valid notification, and the request fills in one.
@@ -293,9 +301,9 @@ pub fn set_ticks(timer: &OwnedFd, ticks: u64) -> io::Result<()> {
 
 /// Gives `next_stop` a timeout, for the thread that made this. Nothing else can wait for a stop:
 /// no descriptor tells of one, and SIGCHLD goes to any thread of the process.
-pub struct Rouser(libc::timer_t);
+pub struct WaitTimer(libc::timer_t);
 
-impl Rouser {
+impl WaitTimer {
     pub fn new() -> io::Result<Self> {
         extern "C" fn do_nothing(_: c_int) {}
         static HANDLER: Once = Once::new();
@@ -304,13 +312,13 @@ impl Rouser {
         unsafe {
             let mut action: libc::sigaction = mem::zeroed();
             action.sa_sigaction = do_nothing as *const () as libc::sighandler_t;
-            HANDLER.call_once(|| _ = libc::sigaction(ROUSING_SIGNAL, &action, ptr::null_mut()));
-            libc::sigaddset(&mut action.sa_mask, ROUSING_SIGNAL);
+            HANDLER.call_once(|| _ = libc::sigaction(TIMER_SIGNAL, &action, ptr::null_mut()));
+            libc::sigaddset(&mut action.sa_mask, TIMER_SIGNAL);
             libc::pthread_sigmask(libc::SIG_UNBLOCK, &action.sa_mask, ptr::null_mut());
 
             let mut event: libc::sigevent = mem::zeroed();
             event.sigev_notify = libc::SIGEV_THREAD_ID;
-            event.sigev_signo = ROUSING_SIGNAL;
+            event.sigev_signo = TIMER_SIGNAL;
             event.sigev_notify_thread_id = rustix::thread::gettid().as_raw_nonzero().get();
             let mut timer = ptr::null_mut();
             match libc::timer_create(libc::CLOCK_MONOTONIC, &mut event, &mut timer) {
@@ -320,19 +328,19 @@ impl Rouser {
         }
     }
 
-    /// Zero turns it off.
-    pub fn rouse_after(&self, time: Duration) {
+    /// A time of zero turns the timer off.
+    pub fn set(&self, time: Duration) {
         let of = |time: Duration| libc::timespec {
             tv_sec: time.as_secs() as _,
             tv_nsec: time.subsec_nanos().into(),
         };
-        let times = libc::itimerspec { it_value: of(time), it_interval: of(ROUSING_AGAIN) };
+        let times = libc::itimerspec { it_value: of(time), it_interval: of(SIGNAL_AGAIN) };
         // SAFETY: the timer is alive, and the times are only read.
         unsafe { libc::timer_settime(self.0, 0, &times, ptr::null_mut()) };
     }
 }
 
-impl Drop for Rouser {
+impl Drop for WaitTimer {
     fn drop(&mut self) {
         // SAFETY: the timer is not used again.
         unsafe { libc::timer_delete(self.0) };

@@ -15,7 +15,7 @@ use super::waiting::{
 use super::watch::ScreenWatch;
 use crate::harness::corpus::Session;
 use crate::harness::os::clock::Rest;
-use crate::harness::os::probe::{self, Probe};
+use crate::harness::os::probe::Probe;
 use crate::harness::os::{Activity, State};
 use crate::harness::run::concurrency::RunningSession;
 use crate::harness::screen::{Key, SignalKey};
@@ -55,7 +55,7 @@ impl<'a> Dialogue<'a> {
             watch: ScreenWatch::default(),
             next_due: None,
             running,
-            probe: probe::watching(&link.supervisor),
+            probe: crate::harness::os::system::probe_for(&link.supervisor),
             pace: Pace::new(timeout),
             policy: WaitPolicy::new(has_screen, timeout),
             late_work: LateWork::default(),

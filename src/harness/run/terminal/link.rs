@@ -93,7 +93,9 @@ impl Link {
 
     /// This and the next three do nothing without the clock.
     pub fn look_for_rest(&mut self) -> Result<Option<Rest>, Halt> {
-        Ok(self.clock.as_mut().map_or(Ok(None), |clock| clock.look(&self.pty))?)
+        Ok(self.clock.as_mut().map_or(Ok(None), |clock| {
+            clock.look(&self.pty, crate::harness::os::clock::Care::Thorough)
+        })?)
     }
 
     pub fn is_reading(&mut self) -> bool {

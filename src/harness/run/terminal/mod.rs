@@ -26,7 +26,7 @@ use std::io;
 use super::concurrency::RunningSession;
 use super::{Executable, bounds};
 use crate::harness::corpus::{Root, Session};
-use crate::harness::os::clock::{self, Failure};
+use crate::harness::os::clock::Failure;
 use crate::harness::os::pty::Pty;
 use crate::harness::os::supervisor::{Startup, Supervisor};
 use crate::harness::screen::{Emulator, TerminalModel};
@@ -67,13 +67,15 @@ pub fn run(
     };
     let program =
         Startup { command: &command, file, terminal: &pty.name, confinement: confinement.as_ref() };
-    let (supervisor, clock) =
-        match settings.clock.map(|date| clock::start(&program, date, settings.seed)) {
-            None => (Supervisor::spawn_on_terminal(&program).map_err(not_started)?, None),
-            Some(Ok((supervisor, clock))) => (supervisor, Some(clock)),
-            Some(Err(Failure::NotStarted(error))) => return Err(not_started(error)),
-            Some(Err(Failure::NoClock(error))) => return Err(settings.blame("clock", error)),
-        };
+    let (supervisor, clock) = match settings
+        .clock
+        .map(|date| crate::harness::os::system::start_under_clock(&program, date, settings.seed))
+    {
+        None => (Supervisor::spawn_on_terminal(&program).map_err(not_started)?, None),
+        Some(Ok((supervisor, clock))) => (supervisor, Some(clock)),
+        Some(Err(Failure::NotStarted(error))) => return Err(not_started(error)),
+        Some(Err(Failure::NoClock(error))) => return Err(settings.blame("clock", error)),
+    };
     if clock.as_ref().is_some_and(|clock| !clock.has_fixed_addresses()) {
         builder.warn(Warning::AddressesVary);
     }

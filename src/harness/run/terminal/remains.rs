@@ -67,7 +67,11 @@ impl Remains {
             let doing = match &mut self.clock {
                 Some(clock) => let_time_pass(clock.as_mut(), &self.pty, deadline, has_ended)?,
                 None => doing_by(
-                    probe.get_or_insert_with(|| probe::watching(&self.supervisor)).as_mut(),
+                    probe
+                        .get_or_insert_with(|| {
+                            crate::harness::os::system::probe_for(&self.supervisor)
+                        })
+                        .as_mut(),
                     &self.pty,
                 ),
             };
@@ -103,7 +107,10 @@ fn let_time_pass(
     deadline: Duration,
     is_end_known: bool,
 ) -> Result<Doing, Halt> {
-    let Some(rest) = clock.look(pty)?.filter(|rest| rest.has_ended == is_end_known) else {
+    let Some(rest) = clock
+        .look(pty, crate::harness::os::clock::Care::Thorough)?
+        .filter(|rest| rest.has_ended == is_end_known)
+    else {
         return Ok(Doing::Work);
     };
     match rest.next_due.filter(|due| *due <= deadline) {

@@ -4,10 +4,9 @@ use std::sync::LazyLock;
 
 use libc::{O_CREAT, O_RDWR, O_TRUNC, O_WRONLY};
 
+use crate::harness::os::linux::processor::Call;
 use crate::harness::os::linux::seccomp::{self, Only};
 
-/// What a tracer is told of a call that only this table has stopped.
-pub const MARK: u32 = 1;
 pub const FLAGS_OF_HAND_OVER: i32 = libc::MSG_DONTROUTE | libc::MSG_EOR | libc::MSG_CONFIRM;
 
 /// These have one number on every processor.
@@ -72,9 +71,15 @@ pub fn kind_of(number: i64) -> Option<Kind> {
     Some(ROWS.iter().chain(OLDER_ROWS).find(|row| row.0 == number)?.1)
 }
 
+/// Whether the filter holds the call up. Under a tracer, other filters stop calls too.
+pub fn is_held(call: &Call) -> bool {
+    let mut rows = ROWS.iter().chain(OLDER_ROWS).filter(|row| row.0 == call.number);
+    rows.any(|(.., only)| only.iter().all(|test| test.holds_for(call)))
+}
+
 pub fn filter(is_traced: bool) -> &'static [u8] {
     static COMPILED: LazyLock<[Vec<u8>; 2]> = LazyLock::new(|| {
-        [libc::SECCOMP_RET_USER_NOTIF, libc::SECCOMP_RET_TRACE | MARK].map(|action: u32| {
+        [libc::SECCOMP_RET_USER_NOTIF, libc::SECCOMP_RET_TRACE].map(|action: u32| {
             let calls = ROWS.iter().chain(OLDER_ROWS).map(|&(number, _, only)| (number, only));
             seccomp::compile(calls, action).expect("the table of calls is sound")
         })

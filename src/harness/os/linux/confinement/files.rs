@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use crate::harness::os::confinement::Bounds;
+use crate::harness::os::bounds::Bounds;
 use crate::harness::os::linux::tracing::Tracee;
 
 pub const DEVICES: [&str; 8] = [

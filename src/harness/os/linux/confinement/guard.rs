@@ -8,7 +8,7 @@ use super::calls::{self, Flags, Kind, Links, Name};
 use super::files::{self, Files};
 use super::network::{Address, Network, Refusal};
 use super::processes::{self, Family};
-use crate::harness::os::confinement::{Bounds, Denial};
+use crate::harness::os::bounds::{Bounds, Denial};
 use crate::harness::os::linux::processor::Call;
 use crate::harness::os::linux::tracing::Tracee;
 

@@ -19,9 +19,9 @@ use std::thread;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::proc;
-use super::processor::Registers;
-use super::tracing::{Tracee, answer_held_call};
-use crate::harness::os::confinement::{Bounds, Denial, impossible};
+use super::tracer::{Caller, Handler, Plan};
+use super::tracing::answer_held_call;
+use crate::harness::os::bounds::{Bounds, Denial, impossible};
 use crate::harness::os::plain_unix::is_plain_unix;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::lock;
@@ -108,19 +108,6 @@ impl Confinement {
         (!is_asked && guard.judged == judged).then_some(seen)
     }
 
-    /// For a thread that a filter has stopped. Tells whether the clock has nothing to do with its call.
-    pub fn settles(&self, thread: Tracee) -> bool {
-        let Some(entry) =
-            Registers::of(thread).filter(|it| calls::kind_of(it.call().number).is_some())
-        else {
-            return false;
-        };
-        let result = lock(&self.guard).judge(thread, entry.call());
-        // The clock's filters are newer, so their mark wins where both stop a call.
-        result.map(|result| entry.answer(thread, result)).is_some()
-            || thread.id_in_event() == Some(calls::MARK)
-    }
-
     /// In the order in which each last happened.
     pub fn take_denials(&self) -> Vec<Denial> {
         std::mem::take(&mut lock(&self.guard).denials)
@@ -129,6 +116,15 @@ impl Confinement {
     /// Removes what the run has left outside its folders, once its processes have gone.
     pub fn clear_up(&self) {
         lock(&self.guard).files.remove_shared_memory();
+    }
+}
+
+impl Handler for Confinement {
+    fn enter(&mut self, caller: &mut Caller) -> Result<Plan> {
+        if !calls::is_held(&caller.call) {
+            return Ok(Plan::Pass);
+        }
+        Ok(lock(&self.guard).judge(caller.thread(), caller.call).map_or(Plan::Pass, Plan::Answer))
     }
 }
 

@@ -8,7 +8,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use crate::harness::os::confinement::Bounds;
+use crate::harness::os::bounds::Bounds;
 use crate::harness::os::linux::proc::{self, ThreadId};
 use crate::harness::os::linux::sockets::{self, Socket};
 use crate::harness::os::linux::tracing::Tracee;

@@ -7,8 +7,8 @@ use rustix::process::{Pid, getpgid, test_kill_process, test_kill_process_group};
 
 use super::files::TERMINALS;
 use crate::harness::os::linux::proc::{self, ThreadId};
+use crate::harness::os::linux::proc::{number_after, tree_of};
 use crate::harness::os::linux::tracing::Tracee;
-use crate::harness::os::linux::{number_after, tree_of};
 
 #[derive(Clone, Copy)]
 pub enum Family {

@@ -11,7 +11,7 @@ use landlock::{
 use rustix::thread::{self, CapabilitySet};
 
 use super::{calls, files};
-use crate::harness::os::confinement::Bounds;
+use crate::harness::os::bounds::Bounds;
 use crate::harness::os::linux::tracing::install_filter;
 
 /// The first that lets a file be moved to another folder.

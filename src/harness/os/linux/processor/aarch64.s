@@ -1,4 +1,4 @@
-//! Stands in for the vDSO's clocks on aarch64, by reading the dial that `clock/dial.rs` describes.
+//! Stands in for the vDSO's clocks on aarch64, by reading the dial that `handlers/time/dial.rs` describes.
 // Each function begins with `hint #34`, which is `bti c`: some kernels allow a call to land nowhere else.
 
 // clock_gettime(clock, timespec)

@@ -1,4 +1,4 @@
-//! Stands in for the vDSO's clocks on x86-64, by reading the dial that `clock/dial.rs` describes.
+//! Stands in for the vDSO's clocks on x86-64, by reading the dial that `handlers/time/dial.rs` describes.
 
 // clock_gettime(clock, timespec)
     cmp edi, 11

@@ -1,0 +1,113 @@
+//! The virtual clock: a tracer, and the handlers that give its program a time and a chance of its own.
+
+use std::sync::LazyLock;
+use std::time::{Duration, SystemTime};
+
+use super::confinement::Confinement;
+use super::handlers::{self, Awaited, Connections, Files, Randomness, Time};
+use super::proc::{self, ThreadId};
+use super::tracer::{Filters, Handler, Tracer};
+use crate::harness::os::clock::{Care, Clock, Failure, Rest};
+use crate::harness::os::pty::Pty;
+use crate::harness::os::supervisor::{Startup, Supervisor};
+use crate::harness::support::error::Result;
+
+static FILTERS: LazyLock<Filters> = LazyLock::new(|| Filters::for_rows(handlers::rows()));
+
+struct TracedClock {
+    tracer: Tracer,
+    handlers: Handlers,
+}
+
+struct Handlers {
+    confinement: Option<Confinement>,
+    files: Files,
+    randomness: Randomness,
+    connections: Connections,
+    time: Time,
+}
+
+pub fn start(
+    program: &Startup,
+    date: SystemTime,
+    seed: u64,
+) -> Result<(Supervisor, Box<dyn Clock>), Failure> {
+    let (supervisor, tracer) = Tracer::start(program, &FILTERS)?;
+    let handlers = Handlers {
+        confinement: program.confinement.cloned(),
+        files: Files::default(),
+        randomness: Randomness::new(seed),
+        connections: Connections::default(),
+        time: Time::new(date.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default()),
+    };
+    Ok((supervisor, Box::new(TracedClock { tracer, handlers })))
+}
+
+impl Handlers {
+    /// What the confinement denies reaches no other handler. Time comes last, as it replaces calls.
+    fn in_order(&mut self) -> Vec<&mut dyn Handler> {
+        let Self { confinement, files, randomness, connections, time } = self;
+        let guard = confinement.iter_mut().map(|guard| guard as &mut dyn Handler);
+        guard.chain([files as &mut dyn Handler, randomness, connections, time]).collect()
+    }
+}
+
+impl Clock for TracedClock {
+    fn now(&self) -> Duration {
+        self.handlers.time.now()
+    }
+
+    fn serve(&mut self, pty: &Pty, longest: Duration) -> Result<bool> {
+        self.tracer.serve(&mut self.handlers.in_order(), pty, longest)
+    }
+
+    fn look(&mut self, pty: &Pty, care: Care) -> Result<Option<Rest>> {
+        let Self { tracer, handlers } = self;
+        let has_inner_terminal = handlers.files.has_inner_terminal;
+        let Some(asleep) = tracer.look(&mut handlers.in_order(), pty, care, has_inner_terminal)?
+        else {
+            return Ok(None);
+        };
+        let Handlers { connections, time, .. } = handlers;
+        time.note_rest(&asleep.have_run);
+        let request = match connections.awaited(tracer.processes().map(ThreadId::main_of)) {
+            Awaited::Nothing => None,
+            Awaited::Reply(request) => Some(request),
+            Awaited::Unknown => return Ok(None),
+        };
+        Ok(Some(Rest {
+            now: time.now(),
+            next_due: time.next_due(),
+            request,
+            polls: time.polls(),
+            is_suspended: tracer.is_suspended_in_foreground(pty),
+            has_ended: tracer.has_first_ended(),
+            is_presumed: asleep.is_presumed,
+        }))
+    }
+
+    fn has_only_ticked(&self) -> bool {
+        self.tracer.has_only_ticked()
+    }
+
+    fn is_reading(&mut self, pty: &Pty) -> bool {
+        self.handlers.time.holds_a_read() || self.tracer.is_reading(pty)
+    }
+
+    fn advance_to(&mut self, time: Duration) -> Result<()> {
+        self.handlers.time.advance_to(time, &mut self.tracer)
+    }
+
+    fn note_typed(&mut self) {
+        self.handlers.time.note_typed();
+        self.tracer.note_disturbed();
+    }
+
+    fn has_fixed_addresses(&self) -> bool {
+        self.tracer.has_fixed_addresses
+    }
+
+    fn busiest_process(&self) -> Option<String> {
+        proc::name_of_busiest(self.tracer.processes())
+    }
+}

@@ -1,0 +1,89 @@
+//! The random bytes of one process.
+//!
+//! Goldens depend on them for good, and no crate promises that, so SplitMix64 is written out here.
+
+use std::collections::BTreeMap;
+
+const STEP: u64 = 0x9e37_79b9_7f4a_7c15;
+/// Longer requests count as alike.
+const LONGEST_APART: u64 = 4096;
+
+/// Each source is served apart from the others. So it does not matter to a golden that one version of
+/// the C library takes eight bytes for its allocator, and another none.
+#[derive(Clone, Copy)]
+pub enum Source {
+    Children,
+    Start,
+    Device,
+    Call { length: u64, flags: u8 },
+}
+
+#[derive(Clone)]
+pub struct Stream {
+    seed: u64,
+    /// By the number of the source.
+    states: BTreeMap<u64, u64>,
+}
+
+impl Stream {
+    pub fn new(mut seed: u64) -> Self {
+        Self { seed: next(&mut seed), states: BTreeMap::new() }
+    }
+
+    pub fn for_next_child(&mut self) -> Self {
+        Self::new(next(self.state_of(Source::Children)))
+    }
+
+    pub fn fill(&mut self, source: Source, bytes: &mut [u8]) {
+        let state = self.state_of(source);
+        for part in bytes.chunks_mut(8) {
+            part.copy_from_slice(&next(state).to_le_bytes()[..part.len()]);
+        }
+    }
+
+    fn state_of(&mut self, source: Source) -> &mut u64 {
+        let number = match source {
+            Source::Children => 0,
+            Source::Start => 1,
+            Source::Device => 2,
+            Source::Call { length, flags } => {
+                (1 + length.min(LONGEST_APART)) << 8 | u64::from(flags)
+            }
+        };
+        self.states.entry(number).or_insert_with(|| next(&mut (self.seed ^ number)))
+    }
+}
+
+fn next(state: &mut u64) -> u64 {
+    *state = state.wrapping_add(STEP);
+    let mixed = (*state ^ (*state >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    mixed ^ (mixed >> 31)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn drawn(stream: &mut Stream, source: Source) -> [u8; 12] {
+        let mut bytes = [0; 12];
+        stream.fill(source, &mut bytes);
+        bytes
+    }
+
+    proptest! {
+        #![proptest_config(crate::harness::support::seeded_cases(200))]
+
+        #[test]
+        fn no_source_of_random_bytes_disturbs_or_repeats_another(seed: u64, length in 0..9000u64) {
+            let [mut quiet, mut busy] = [seed, seed].map(Stream::new);
+            let mut child = busy.for_next_child();
+            let others = [drawn(&mut busy, Source::Call { length, flags: 0 }), drawn(&mut child, Source::Device)];
+            let first = drawn(&mut quiet, Source::Device);
+            prop_assert_eq!(drawn(&mut busy, Source::Device), first);
+            prop_assert!(!others.contains(&first) && drawn(&mut quiet, Source::Device) != first);
+        }
+    }
+}

@@ -1,0 +1,418 @@
+//! Gives a program a time of its own, which moves only when it is told to.
+//!
+//! A timed wait becomes an endless one, and its deadline goes into the schedule. When that is due,
+//! the tracer interrupts the wait, and the thread gets the result of a timeout.
+
+mod calls;
+mod clocks;
+mod dial;
+mod keyboard;
+mod readings;
+mod schedule;
+mod sequel;
+mod sockets;
+mod spin;
+#[cfg(test)]
+mod tests;
+mod timeouts;
+mod timer_files;
+mod timers;
+mod vdso;
+mod waits;
+
+use std::collections::{BTreeMap, HashMap};
+use std::time::Duration;
+
+use super::transfers::{self, Transfer};
+use crate::harness::os::clock::Polls;
+use crate::harness::os::linux::descriptors::is_terminal;
+use crate::harness::os::linux::proc::{self, ThreadId, has_signal};
+use crate::harness::os::linux::processor::{
+    Call, INTERRUPTED, RESTARTS, RESTARTS_UNLESS_HANDLED, is_interruption,
+};
+use crate::harness::os::linux::tracer::{
+    Caller, Filter, Handler, NewProgram, Outcome, Plan, Tracer,
+};
+use crate::harness::os::linux::tracing::Tracee;
+use crate::harness::support::error::Result;
+use calls::Kind;
+pub use calls::ROWS;
+use clocks::Clocks;
+use dial::Dial;
+use keyboard::{Keyboard, Read};
+use schedule::{Schedule, Sleeper, Turn};
+use sequel::{Sequel, Then};
+use sockets::{SocketTimeouts, Use};
+use spin::Spin;
+use timeouts::{WaitsFor, timeout_of};
+use timers::{TimerCalls, TimerPlan, Timers};
+
+pub struct Time {
+    clocks: Clocks,
+    schedule: Schedule,
+    timers: Timers,
+    keyboard: Keyboard,
+    socket_timeouts: SocketTimeouts,
+    processes: BTreeMap<u32, Process>,
+    sequels: BTreeMap<u32, Sequel>,
+    /// A timed call that a signal has interrupted keeps its turn, if the kernel makes it again.
+    interrupted: HashMap<u32, (Call, Turn)>,
+    programs_since_sleep: u64,
+}
+
+/// What the threads of a process share, and a fork copies.
+#[derive(Clone, Copy, Default)]
+struct Process {
+    dial: Dial,
+    spin: Spin,
+    has_made_threads: bool,
+}
+
+/// What is to become of a call.
+enum Intent {
+    Plain(Plan),
+    /// The thread makes this call, and the handler ends it at the deadline if there is one.
+    Watch(Call, Then, Option<Duration>),
+}
+
+impl Time {
+    /// The calendar begins at `date`, which counts from 1970.
+    pub fn new(date: Duration) -> Self {
+        Self {
+            clocks: Clocks { date, now: Duration::ZERO, crept: Duration::ZERO },
+            schedule: Schedule::default(),
+            timers: Timers::default(),
+            keyboard: Keyboard::default(),
+            socket_timeouts: SocketTimeouts::default(),
+            processes: BTreeMap::new(),
+            sequels: BTreeMap::new(),
+            interrupted: HashMap::new(),
+            programs_since_sleep: 0,
+        }
+    }
+
+    pub fn now(&self) -> Duration {
+        self.clocks.now
+    }
+
+    pub fn next_due(&self) -> Option<Duration> {
+        self.schedule.next_due()
+    }
+
+    pub fn polls(&self) -> Polls {
+        self.keyboard.polls
+    }
+
+    pub fn note_typed(&mut self) {
+        self.keyboard.note_typed(self.clocks.now);
+    }
+
+    /// Whether a thread waits for a key in the place of its read. Older kernels for aarch64 do not
+    /// show what such a wait is for.
+    pub fn holds_a_read(&self) -> bool {
+        self.sequels.values().any(|sequel| matches!(sequel.then, Then::ReadKey))
+    }
+
+    /// Shortens the holds of the threads that may only be waiting for another.
+    pub fn note_rest(&mut self, have_run: &[ThreadId]) {
+        for thread in have_run {
+            let is_of_process =
+                |other: &ThreadId| other.process == thread.process && other != thread;
+            if let Some(Sequel { then: Then::EndHold(length), .. }) =
+                self.sequels.get(&thread.thread)
+                && (have_run.iter().any(is_of_process) || self.held().any(|it| is_of_process(&it)))
+                && self
+                    .processes
+                    .get_mut(&thread.process)
+                    .is_some_and(|it| it.spin.excuses(*length))
+                && let Some(sequel) = self.sequels.get_mut(&thread.thread)
+            {
+                sequel.then = Then::EndHold(Duration::ZERO);
+                let turn = self.schedule.new_turn(self.clocks.now);
+                self.schedule.set(Sleeper::Thread(thread.thread), turn);
+            }
+        }
+    }
+
+    /// Moves the time on, and wakes the first sleeper if it is due. All threads must be asleep.
+    pub fn advance_to(&mut self, now: Duration, tracer: &mut Tracer) -> Result<()> {
+        self.clocks.now = now;
+        let due = self.schedule.take_due(now);
+        let mut woken = None;
+        if let Some((Sleeper::Thread(thread), _)) = due
+            && let Some(Sequel { thread, then, is_due, .. }) = self.sequels.get_mut(&thread)
+        {
+            *is_due = true;
+            woken = Some(*thread);
+            if let (Then::EndHold(length), Some(process)) =
+                (then, self.processes.get_mut(&thread.process))
+            {
+                self.clocks.crept += *length;
+                process.spin.note_hold(*length, process.has_made_threads);
+            }
+        }
+        self.set_dials(tracer);
+        if let Some(thread) = woken {
+            tracer.wake(thread);
+        } else if let Some((Sleeper::Timer(id), deadline)) = due {
+            self.timers().fire(id, deadline, tracer.processes())?;
+            tracer.note_signalled();
+        }
+        Ok(())
+    }
+
+    fn forget_calls_of(&mut self, thread: u32) {
+        self.schedule.cancel(Sleeper::Thread(thread));
+        self.sequels.remove(&thread);
+        self.interrupted.remove(&thread);
+    }
+
+    fn held(&self) -> impl Iterator<Item = ThreadId> {
+        self.sequels.values().filter(|sequel| sequel.then.is_hold()).map(|sequel| sequel.thread)
+    }
+
+    /// A process of which no thread is held has not been spinning, so it gets a whole allowance.
+    fn set_dials(&mut self, tracer: &Tracer) {
+        let spinning: Vec<u32> = self.held().map(|thread| thread.process).collect();
+        if spinning.is_empty() {
+            self.programs_since_sleep = 0;
+        }
+        for (&id, Process { dial, spin, .. }) in &mut self.processes {
+            if !spinning.contains(&id) {
+                spin.note_sleep();
+            }
+            let show = |thread: Tracee| dial.show(thread, &self.clocks, spin.readings_allowed());
+            tracer.threads_of(id).find_map(show);
+        }
+    }
+
+    fn timers(&mut self) -> TimerCalls<'_> {
+        TimerCalls { timers: &mut self.timers, schedule: &mut self.schedule, clocks: &self.clocks }
+    }
+
+    fn process_of(&mut self, caller: &Caller) -> &mut Process {
+        self.processes.entry(caller.id.process).or_default()
+    }
+
+    /// `None` leaves the call to the kernel.
+    fn intent_for(&mut self, caller: &mut Caller) -> Option<Intent> {
+        let Some(kind) = caller.kind_in(ROWS) else {
+            return self.intent_for_transfer(caller.kind_in(transfers::ROWS)?, caller);
+        };
+        let answer = |result: i64| Intent::Plain(Plan::Answer(result));
+        match kind {
+            Kind::ReadsClock if self.process_of(caller).dial.is_spent(caller.thread()) => {
+                let length = self.process_of(caller).spin.hold();
+                Some(self.hold(length))
+            }
+            Kind::ReadsClock => self
+                .hold_if_spinning(caller)
+                .or_else(|| readings::read_clock(caller, &self.clocks).map(answer)),
+            Kind::ReportsTimes => {
+                // A program may spin on its processor time. The JVM asks for the rest thousands of times.
+                let is_glance = caller.call.number == libc::SYS_getrusage;
+                let hold = if is_glance { self.hold_if_spinning(caller) } else { None };
+                hold.or(Some(Intent::Watch(caller.call, Then::CorrectReport, None)))
+            }
+            Kind::Waits => self.intent_for_wait(caller),
+            Kind::Timer => Some(match self.timers().plan(caller)? {
+                TimerPlan::Answer(result) => answer(result),
+                TimerPlan::Watch(call, accepted) => {
+                    Intent::Watch(call, Then::SetTimer(accepted), None)
+                }
+            }),
+            Kind::CountsInput => {
+                let pty = caller.pty;
+                is_terminal(caller.file(0)?, pty).then_some(())?;
+                self.keyboard.note_count(pty, self.clocks.now);
+                self.hold_if_spinning(caller)
+            }
+            Kind::SocketTimeout => {
+                caller.lacks(Filter::Transfers).map(Intent::Plain).or_else(|| {
+                    let socket = caller.socket()?;
+                    let (call, using) = sockets::plan_for_option(caller)?;
+                    Some(Intent::Watch(call, Then::NoteSocket(socket, using), None))
+                })
+            }
+            Kind::Refused(error) => Some(answer(-i64::from(error))),
+        }
+    }
+
+    fn intent_for_wait(&mut self, caller: &mut Caller) -> Option<Intent> {
+        let timeout = timeout_of(&caller.call)?;
+        let Some(deadline) = waits::deadline_of(caller, &timeout, &self.clocks) else {
+            return Some(Intent::Watch(caller.call, Then::EndEndlessWait, None));
+        };
+        let now = self.clocks.now;
+        if matches!(timeout.waits_for, WaitsFor::Descriptors | WaitsFor::Sets) {
+            self.keyboard.note_wait(caller, now, deadline <= now);
+            if deadline <= now {
+                return self.hold_if_spinning(caller);
+            }
+        }
+        let Process { spin, has_made_threads, .. } = self.process_of(caller);
+        if deadline <= now {
+            if let Some(length) = spin.after_overdue_wait(caller.id.thread, caller.call.number) {
+                return Some(self.hold(length));
+            }
+            // The kernel would really sleep, by its timers' slack.
+            if timeout.waits_for == WaitsFor::Time {
+                return Some(Intent::Plain(Plan::Answer(0)));
+            }
+        }
+        if *has_made_threads
+            && timeout.is_sleep_for_a_length()
+            && spin.takes_as_yield(deadline - now)
+        {
+            return Some(Intent::Watch(waits::ENDLESS_SLEEP, Then::EndYield, Some(now)));
+        }
+        let endless = waits::without_timeout(caller.call, &timeout);
+        Some(Intent::Watch(endless, Then::EndWait(timeout), Some(deadline)))
+    }
+
+    fn intent_for_transfer(&mut self, transfer: Transfer, caller: &mut Caller) -> Option<Intent> {
+        let (now, pty) = (self.clocks.now, caller.pty);
+        if matches!(transfer, Transfer::Reads(1..)) {
+            return None;
+        }
+        if let Some(socket) = caller.socket() {
+            let deadline = self.socket_timeouts.of(socket, transfer).map(|timeout| now + timeout);
+            let then = Then::NoteSocket(socket, Use::Transfer(transfer));
+            let is_watched = deadline.is_some() || transfer == Transfer::Accepts;
+            return is_watched.then_some(Intent::Watch(caller.call, then, deadline));
+        }
+        if transfer != Transfer::Reads(0) || !is_terminal(caller.file(0)?, pty) {
+            return None;
+        }
+        match self.keyboard.note_read(caller, now) {
+            Read::AtOnce => None,
+            Read::Endless => Some(Intent::Plain(Plan::PassToWait)),
+            Read::Empty => self.hold_if_spinning(caller),
+            Read::AwaitsKey(timeout) => {
+                let entry = u64::from(caller.int(0) as u32) | (libc::POLLIN as u64) << 32;
+                let poll: Call = waits::ENDLESS_SLEEP.with(0, caller.lend([entry, 0, 0, 0])?);
+                Some(Intent::Watch(poll.with(1, 1), Then::ReadKey, timeout.map(|it| now + it)))
+            }
+            Read::AwaitsMore(timeout) => {
+                Some(Intent::Watch(caller.call, Then::EndRead, Some(now + timeout)))
+            }
+        }
+    }
+
+    /// Counts a call that returns at once.
+    fn hold_if_spinning(&mut self, caller: &Caller) -> Option<Intent> {
+        let length = self.process_of(caller).spin.after_glance()?;
+        Some(self.hold(length))
+    }
+
+    fn hold(&self, length: Duration) -> Intent {
+        Intent::Watch(waits::ENDLESS_SLEEP, Then::EndHold(length), Some(self.clocks.now + length))
+    }
+}
+
+impl Handler for Time {
+    fn enter(&mut self, caller: &mut Caller) -> Result<Plan> {
+        let thread = caller.id;
+        let earlier = self.interrupted.remove(&thread.thread).filter(|it| it.0 == caller.call);
+        let (call, then, deadline) = match self.intent_for(caller) {
+            None => return Ok(Plan::Pass),
+            Some(Intent::Plain(plan)) => return Ok(plan),
+            Some(Intent::Watch(call, then, deadline)) => (call, then, deadline),
+        };
+        let turn = deadline.map(|deadline: Duration| {
+            earlier.map_or_else(|| self.schedule.new_turn(deadline), |(_, turn)| turn)
+        });
+        // A wait whose time is up before it begins only finds out whether it need not wait.
+        let is_due = turn.is_some_and(|turn| turn.deadline <= self.clocks.now) && !then.is_hold();
+        if let Some(turn) = turn.filter(|_| !is_due) {
+            self.schedule.set(Sleeper::Thread(thread.thread), turn);
+        }
+        self.sequels.insert(thread.thread, Sequel { thread, then, turn, is_due });
+        Ok(if is_due { Plan::Try(call) } else { Plan::Watch(call) })
+    }
+
+    fn exit(&mut self, caller: &mut Caller, result: i64) -> Outcome {
+        let thread = caller.id.thread;
+        self.schedule.cancel(Sleeper::Thread(thread));
+        let Some(Sequel { then, turn, is_due, .. }) = self.sequels.remove(&thread) else {
+            return Outcome::Result(result);
+        };
+        let has_timed_out = is_due && is_interruption(result);
+        let result = match then {
+            Then::EndWait(timeout) => {
+                if has_timed_out {
+                    self.process_of(caller).spin.note_timeout(thread, caller.call.number);
+                }
+                let left =
+                    turn.filter(|_| !is_due).map(|it| it.deadline.saturating_sub(self.now()));
+                waits::finish(caller, &timeout, result, left)
+            }
+            Then::EndHold(_) => return Outcome::Again,
+            Then::EndYield => 0,
+            Then::CorrectReport if result >= 0 => {
+                readings::correct_report(caller, &self.clocks);
+                result
+            }
+            Then::SetTimer(accepted) if result == 0 => self.timers().finish(caller, accepted),
+            Then::NoteSocket(socket, using) if result >= 0 => {
+                self.socket_timeouts.finish(caller, socket, using, result);
+                result
+            }
+            Then::NoteSocket(_, Use::Transfer(Transfer::Connects)) if has_timed_out => {
+                -i64::from(libc::EINPROGRESS)
+            }
+            Then::NoteSocket(..) if has_timed_out => -i64::from(libc::EAGAIN),
+            // With a timeout, SA_RESTART does not make a socket's call go on.
+            Then::NoteSocket(..) if result == RESTARTS && turn.is_some() => RESTARTS_UNLESS_HANDLED,
+            Then::ReadKey if has_timed_out => 0,
+            Then::ReadKey if is_interruption(result) => RESTARTS,
+            Then::ReadKey => return Outcome::Again,
+            Then::EndEndlessWait if result == INTERRUPTED => RESTARTS_UNLESS_HANDLED,
+            _ => result,
+        };
+        if let Some(turn) = turn.filter(|_| is_interruption(result)) {
+            self.interrupted.insert(thread, (caller.call, turn));
+        }
+        Outcome::Result(result)
+    }
+
+    fn note_child(&mut self, parent: ThreadId, child: ThreadId) {
+        let parents = self.processes.entry(parent.process).or_default();
+        if child.is_main() {
+            let copy = Process { has_made_threads: false, ..*parents };
+            self.processes.insert(child.process, copy);
+        } else {
+            parents.has_made_threads = true;
+        }
+    }
+
+    fn note_program(&mut self, program: &NewProgram) -> Option<()> {
+        let (id, dial) = (program.process, Dial { address: program.room.shared_part() });
+        self.forget_calls_of(id);
+        self.timers().forget_created(id);
+        if let Some(address) = program.value_of(libc::AT_SYSINFO_EHDR) {
+            vdso::patch(program.memory, address, dial.address)?;
+        }
+        self.programs_since_sleep += 1;
+        let spin = Spin::after_programs(self.programs_since_sleep);
+        self.processes.insert(id, Process { dial, spin, has_made_threads: false });
+        dial.show(Tracee(id), &self.clocks, spin.readings_at_start())
+    }
+
+    /// A call that a signal's handler has interrupted is over, and loses its turn.
+    fn note_signal(&mut self, thread: ThreadId, signal: i32) {
+        let is_caught =
+            || has_signal(&proc::read(thread, "status").unwrap_or_default(), "\nSigCgt:\t", signal);
+        if self.interrupted.contains_key(&thread.thread) && is_caught() {
+            self.interrupted.remove(&thread.thread);
+        }
+    }
+
+    fn note_gone(&mut self, thread: ThreadId) {
+        self.forget_calls_of(thread.thread);
+        if thread.is_main() {
+            self.processes.remove(&thread.process);
+            self.timers().forget_all(thread.process);
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! What the handler of time has left to do at the exit of a call.
+
+use std::time::Duration;
+
+use super::schedule::Turn;
+use super::sockets::Use;
+use super::timeouts::Timeout;
+use super::timers::Accepted;
+use crate::harness::os::linux::proc::ThreadId;
+
+/// A thread that is in a watched call.
+pub struct Sequel {
+    pub thread: ThreadId,
+    pub then: Then,
+    /// The call ends at this place in the schedule, unless it has no timeout.
+    pub turn: Option<Turn>,
+    pub is_due: bool,
+}
+
+pub enum Then {
+    EndWait(Timeout),
+    /// The wait has no timeout, but an ignored signal must not end it.
+    EndEndlessWait,
+    /// The thread was held for spinning, for this long.
+    EndHold(Duration),
+    /// The sleep lasts until all other threads sleep too.
+    EndYield,
+    CorrectReport,
+    SetTimer(Accepted),
+    NoteSocket(u64, Use),
+    /// The thread has waited for a key in place of its read.
+    ReadKey,
+    EndRead,
+}
+
+impl Then {
+    pub fn is_hold(&self) -> bool {
+        matches!(self, Self::EndHold(_) | Self::EndYield)
+    }
+}

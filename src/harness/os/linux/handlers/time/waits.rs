@@ -1,0 +1,74 @@
+//! Turns a timed wait into an endless one, and its interruption by the tracer into the timeout.
+
+use std::time::Duration;
+
+use super::clocks::{Clocks, Unit};
+use super::timeouts::{Form, Left, Timeout, WaitsFor};
+use crate::harness::os::linux::processor::{Call, RESTARTS_UNLESS_HANDLED, is_interruption};
+use crate::harness::os::linux::tracer::{BAD_ADDRESS, Caller};
+
+/// It ends only by a signal, or by the tracer.
+pub const ENDLESS_SLEEP: Call = Call { number: libc::SYS_ppoll, args: [0; 6] };
+/// The kernel looks at no more descriptors than a process can have.
+const LARGEST_SET: i32 = 1 << 20;
+
+/// When the call's time is up. `None` if it has no timeout, or one that the kernel will refuse.
+pub fn deadline_of(caller: &Caller, timeout: &Timeout, clocks: &Clocks) -> Option<Duration> {
+    let length = match timeout.form {
+        Form::Deadline(clock) => {
+            return clocks.when(clock, Unit::Nanoseconds.time_of(caller.words(timeout.index)?)?);
+        }
+        Form::Milliseconds => Duration::from_millis(caller.int(timeout.index).try_into().ok()?),
+        Form::Length(Unit::Nanoseconds) => {
+            Unit::Nanoseconds.time_of(caller.words(timeout.index)?)?
+        }
+        // `select` takes more than a million microseconds.
+        Form::Length(Unit::Microseconds) => {
+            let [seconds, more]: [u64; 2] = caller.words(timeout.index)?;
+            let seconds = seconds.checked_add((more as i64 / 1_000_000).try_into().ok()?)?;
+            Unit::Microseconds.time_of([seconds, (more as i64 % 1_000_000) as u64])?
+        }
+    };
+    Some(clocks.now + length)
+}
+
+pub fn without_timeout(call: Call, timeout: &Timeout) -> Call {
+    match (timeout.waits_for, timeout.form) {
+        (WaitsFor::Time, _) => ENDLESS_SLEEP,
+        (_, Form::Milliseconds) => call.with(timeout.index, u64::MAX),
+        _ => call.with(timeout.index, 0),
+    }
+}
+
+/// The result for the program, given that of the endless wait. `left` is `None` if the time is up.
+pub fn finish(caller: &Caller, timeout: &Timeout, result: i64, left: Option<Duration>) -> i64 {
+    if let (Left::InPlace, Form::Length(unit)) = (timeout.left, timeout.form) {
+        caller.give(timeout.index, unit.words_of(left.unwrap_or_default()));
+    }
+    match left {
+        _ if !is_interruption(result) => result,
+        None => {
+            if timeout.waits_for == WaitsFor::Sets {
+                empty_sets(caller);
+            }
+            timeout.when_due.into()
+        }
+        Some(_) if timeout.can_restart => result,
+        Some(left) => match timeout.left {
+            Left::AfterSignal(index)
+                if caller.give_if_wanted(index, Unit::Nanoseconds.words_of(left)) != 0 =>
+            {
+                BAD_ADDRESS
+            }
+            // Under a tracer even an ignored signal interrupts, so this is never plain EINTR.
+            _ => RESTARTS_UNLESS_HANDLED,
+        },
+    }
+}
+
+fn empty_sets(caller: &Caller) {
+    let words = (caller.int(0).clamp(0, LARGEST_SET) as usize).div_ceil(64);
+    for &set in caller.call.args[1..4].iter().filter(|&&set| set != 0) {
+        caller.thread().write(set, &vec![0; 8 * words]);
+    }
+}

@@ -1,0 +1,204 @@
+//! Asks `/proc` what a process tree is waiting for, without tracing it.
+
+mod alarms;
+mod injection;
+mod restarts;
+mod sleeper;
+
+use std::time::Duration;
+
+use super::confinement::Confinement;
+use super::descriptors::Descriptors;
+use super::inner_terminal;
+use super::proc::{
+    self, ProcFiles, ThreadId, number_after, other_threads_of, processes_in, text_after, tree_of,
+};
+use super::sockets::Sockets;
+use crate::harness::os::plain_unix::is_plain_unix;
+use crate::harness::os::probe::Probe;
+use crate::harness::os::pty::Pty;
+use crate::harness::os::supervisor::Supervisor;
+use crate::harness::os::{Activity, Owner, State, Timer};
+use crate::harness::support::hash_of;
+use alarms::Alarms;
+use restarts::Restarts;
+use sleeper::{Kind, Sleeper};
+
+/// While Java ends, its own thread waits for one that is still reading, in up to 30 naps of this length.
+const JVM_LAST_NAP: Duration = Duration::from_millis(10);
+
+/// A wait for longer than this may begin anew without anyone's noticing.
+const FAR: Duration = Duration::from_secs(5);
+
+#[derive(Default)]
+pub struct ProcProbe {
+    supervisor: u32,
+    /// The supervisor's list of children when it was first seen asleep.
+    first_children: Option<String>,
+    /// The last look at which all were asleep.
+    last: Option<(Vec<Sleeper>, Activity)>,
+    files: ProcFiles,
+    sockets: Sockets,
+    restarts: Restarts,
+    alarms: Alarms,
+    confinement: Option<Confinement>,
+}
+
+impl Probe for ProcProbe {
+    fn look(&mut self, pty: &Pty) -> Activity {
+        match self.confinement.clone() {
+            None => self.look_at_threads(pty),
+            Some(confinement) => confinement
+                .unless_asked(|| self.look_at_threads(pty))
+                .unwrap_or(Activity::of(State::Running)),
+        }
+    }
+
+    fn busiest_process(&self) -> Option<String> {
+        proc::name_of_busiest(tree_of(self.supervisor).into_iter().skip(1))
+    }
+}
+
+impl ProcProbe {
+    /// Watches the descendants of `supervisor`. `None` where `/proc` cannot be relied on.
+    pub fn new(supervisor: &Supervisor) -> Option<Self> {
+        (!is_plain_unix() && proc::can_be_trusted()).then(|| Self {
+            supervisor: supervisor.id(),
+            alarms: Alarms::beside_filters(supervisor.confinement.is_some().into()),
+            confinement: supervisor.confinement.clone(),
+            ..Self::default()
+        })
+    }
+
+    fn look_at_threads(&mut self, pty: &Pty) -> Activity {
+        // Every thread must sleep, not only the reader, or a pipeline's output could still be coming.
+        let sleepers = match self.sleepers() {
+            Ok(sleepers) => sleepers,
+            Err(state) => return Activity::of(state),
+        };
+        if let Some((before, activity)) = &self.last
+            && *before == sleepers
+            && !self.alarms.has_one_run_out()
+        {
+            return activity.clone();
+        }
+        let activity = self.activity_of(&sleepers, pty).unwrap_or(Activity::of(State::Unknown));
+        // What was read counts only if no thread has run in the meantime.
+        if activity.state == State::Running || self.sleepers().as_ref() != Ok(&sleepers) {
+            return Activity::of(State::Running);
+        }
+        self.last = Some((sleepers, activity.clone()));
+        activity
+    }
+
+    fn activity_of(&mut self, sleepers: &[Sleeper], pty: &Pty) -> Option<Activity> {
+        let mut activity = Activity::of(State::Elsewhere);
+        let mut suspended = sleepers.iter().filter(|sleeper| sleeper.kind == Kind::Suspended);
+        if suspended.any(|sleeper| pty.has_in_foreground(sleeper.id.process)) {
+            activity.state = State::Suspended;
+        }
+        let mut readers: Vec<u32> = Vec::new();
+        let mut timeouts: Vec<(ThreadId, Option<Duration>)> = Vec::new();
+        for sleeper in sleepers {
+            let &Sleeper { id, kind, switches, .. } = sleeper;
+            if !matches!(kind, Kind::Asleep | Kind::JvmThread) {
+                continue;
+            }
+            let call = self.files.read(id, "syscall")?;
+            if !proc::shows_sleep(&call) {
+                return Some(Activity::of(State::Running));
+            }
+            let has_run = !self.last.as_ref().is_some_and(|(before, _)| before.contains(sleeper));
+            let sleep = self.restarts.sleep_of(call, Descriptors::new(id, pty), has_run)?;
+            if kind == Kind::JvmThread {
+                if sleep.timeout.is_some_and(|timeout| timeout <= JVM_LAST_NAP) {
+                    return Some(Activity::of(State::Running));
+                }
+                continue;
+            }
+            if sleep.sources.terminal {
+                activity.state = State::Reading;
+                readers.push(id.process);
+                activity.main_thread_reads |= id.is_main() && sleep.is_blocking_read;
+            }
+            if let Some(timeout) = sleep.timeout {
+                let is_helpers = sleep.is_on_lock && !id.is_main();
+                let of_loop =
+                    |descriptor: u32| Owner::EventLoop { process: id.process, descriptor };
+                let is_free = |owner: &Owner| activity.timers.iter().all(|it| it.owner != *owner);
+                let owner = sleep.event_loop.map(of_loop).filter(is_free);
+                let owner = owner.unwrap_or(Owner::Thread(id.thread));
+                let awaits_keys =
+                    sleep.sources.terminal || (id.is_main() && sleep.event_loop.is_some());
+                let sleep = hash_of((id.thread, switches));
+                activity.timers.push(Timer { owner, sleep, timeout, is_helpers, awaits_keys });
+            }
+            timeouts.push((id, sleep.timeout));
+            for master in sleep.sources.inner_terminals {
+                inner_terminal::hand_over(id.process, master)?;
+            }
+            activity.awaits_outside |= sleep.is_unknown_call;
+            for socket in sleep.sources.sockets {
+                let tree = sleepers.iter().map(|sleeper| sleeper.id).filter(|id| id.is_main());
+                activity.awaits_outside |= self.sockets.leads_outside(&socket, id, tree);
+            }
+        }
+        let askers = askers_among(&timeouts, readers);
+        activity.timers.extend(self.alarms.timers(&askers, sleepers, &mut self.files));
+        Some(activity)
+    }
+
+    /// Every thread of the process tree, or else why they cannot all be seen asleep.
+    fn sleepers(&mut self) -> Result<Vec<Sleeper>, State> {
+        let mut sleepers = Vec::new();
+        let top = self.top_processes().ok_or(State::Running)?;
+        let mut to_visit = top.clone();
+        while let Some(id) = to_visit.pop() {
+            let unreadable =
+                || if proc::is_hidden(id.process) { State::Unknown } else { State::Running };
+            let status = self.files.read(id, "status").ok_or_else(unreadable)?;
+            let sleeper = Sleeper::of(id, &status, &mut self.files).ok_or(State::Running)?;
+            if id.is_main() && number_after(&status, "\nThreads:\t") != Some(1) {
+                to_visit.extend(other_threads_of(id.process).ok_or_else(unreadable)?);
+            } else if sleeper.kind == Kind::Zombie && top.contains(&id) {
+                // The supervisor is about to say that it has ended.
+                return Err(State::Running);
+            }
+            sleepers.push(sleeper);
+            let children = self.files.read(id, "children").ok_or_else(unreadable)?;
+            to_visit.extend(processes_in(&children).ok_or(State::Running)?);
+        }
+        Ok(sleepers)
+    }
+
+    /// The supervisor's children, or `None` if it may be about to say that the program has ended.
+    /// A `status` file is slow to read, and the supervisor's matters only once its children change.
+    fn top_processes(&mut self) -> Option<Vec<ThreadId>> {
+        let supervisor = ThreadId::main_of(self.supervisor);
+        let children = self.files.read(supervisor, "children")?;
+        if self.first_children.as_ref() != Some(&children) {
+            text_after(&self.files.read(supervisor, "status")?, "\nState:\tS")?;
+            // Its status says that it sleeps even while it reaps a child. This file is exact.
+            if self.files.read(supervisor, "syscall").is_some_and(|it| !proc::shows_sleep(&it)) {
+                return None;
+            }
+            self.first_children.get_or_insert_with(|| children.clone());
+        }
+        processes_in(&children)
+    }
+}
+
+/// For each process that reads the terminal, a thread whose wait can begin anew. The alarm of any
+/// other process is more likely a limit, as that of `timeout`, than something to wait for.
+fn askers_among(timeouts: &[(ThreadId, Option<Duration>)], mut readers: Vec<u32>) -> Vec<ThreadId> {
+    // Beside a tick, even a far timeout would begin anew for ever.
+    let are_all_far = timeouts.iter().all(|(_, timeout)| timeout.is_none_or(|it| it > FAR));
+    readers.sort_unstable();
+    readers.dedup();
+    let asker_of = |process: u32| {
+        let threads = timeouts.iter().filter(|(id, _)| id.process == process);
+        let (id, timeout) = threads.min_by_key(|(_, timeout)| timeout.is_some())?;
+        (timeout.is_none() || are_all_far).then_some(*id)
+    };
+    readers.into_iter().filter_map(asker_of).collect()
+}

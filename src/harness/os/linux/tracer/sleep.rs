@@ -1,0 +1,127 @@
+//! What `/proc` has shown of one thread's sleep.
+//!
+//! State `S` is no proof of sleep, as a thread shows it before it has left the processor. Its
+//! `syscall` file tells that, and its statistics tell whether it has run between two looks.
+
+use crate::harness::os::linux::descriptors::{Descriptors, Sources};
+use crate::harness::os::linux::proc::{self, ProcFiles, ThreadId};
+use crate::harness::os::linux::processor::older_calls::POLL;
+use crate::harness::os::linux::processor::{Asleep, Call};
+use crate::harness::os::linux::syscall;
+use crate::harness::os::pty::Pty;
+
+pub struct Sleep {
+    pub id: ThreadId,
+    pub is_suspended: bool,
+    /// Whether anything that could wake the thread has happened since the last rest.
+    pub may_have_woken: bool,
+    /// Whether its statistics have changed since the last rest.
+    pub has_run: bool,
+    pub waker: Waker,
+    runs: String,
+    /// Its `syscall` file, once that has shown it asleep.
+    call: Option<String>,
+    awaits: Option<Sources>,
+}
+
+/// What can end a sleep.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Waker {
+    Signal,
+    /// A signal can, or a call of the same process about the lock at this address.
+    Lock(u64),
+    Anything,
+}
+
+#[derive(PartialEq)]
+pub enum Seen {
+    /// The thread has not run since its runs were last noted.
+    Asleep,
+    /// It has run since then, and may have woken others.
+    AsleepAgain,
+    /// It is a first thread that has ended, and stays a zombie for as long as the others live.
+    Ended,
+    Awake,
+}
+
+/// Whether this kernel keeps the statistics.
+pub fn can_be_seen() -> bool {
+    let own = proc::read(ThreadId::main_of(std::process::id()), "schedstat");
+    own.is_some_and(|runs| runs.trim() != "0 0 0")
+}
+
+impl Sleep {
+    pub fn unknown(id: ThreadId) -> Self {
+        Self {
+            id,
+            is_suspended: false,
+            may_have_woken: true,
+            has_run: true,
+            waker: Waker::Anything,
+            runs: String::new(),
+            call: None,
+            awaits: None,
+        }
+    }
+
+    /// Tells whether the thread has run since this was last called.
+    pub fn note_runs(&mut self, files: &mut ProcFiles) -> bool {
+        let runs = files.read(self.id, "schedstat").unwrap_or_default();
+        let has_run = runs.is_empty() || runs != self.runs;
+        if has_run {
+            *self = Self { runs, is_suspended: self.is_suspended, ..Self::unknown(self.id) };
+        }
+        has_run
+    }
+
+    pub fn look(&mut self, files: &mut ProcFiles) -> Seen {
+        let state = files.read(self.id, "stat");
+        let seen = match state.as_ref().and_then(|it| it.rsplit_once(") ")?.1.bytes().next()) {
+            Some(b'S') if self.call.is_some() || self.find_call(files) => Seen::Asleep,
+            Some(b't') if self.is_suspended => Seen::Asleep,
+            Some(b'Z') => Seen::Ended,
+            _ => return Seen::Awake,
+        };
+        if self.note_runs(files) { Seen::AsleepAgain } else { seen }
+    }
+
+    pub fn awaits(&mut self, pty: &Pty) -> &Sources {
+        self.awaits.get_or_insert_with(|| {
+            let sleep_in = |call: &String| {
+                syscall::sleep_of(&as_first_made(call), Descriptors::new(self.id, pty))
+            };
+            self.call.as_ref().and_then(sleep_in).map(|sleep| sleep.sources).unwrap_or_default()
+        })
+    }
+
+    /// Tells whether the thread has left the processor.
+    fn find_call(&mut self, files: &mut ProcFiles) -> bool {
+        self.call = files.read(self.id, "syscall").filter(|call| proc::shows_sleep(call));
+        let asleep = self.call.as_deref().and_then(Asleep::parse);
+        self.waker = asleep.map_or(Waker::Anything, |asleep| Waker::of(asleep.call));
+        self.call.is_some()
+    }
+}
+
+impl Waker {
+    fn of(Call { number, args }: Call) -> Self {
+        let operation = args[1] as i32;
+        let is_private_wait = operation & libc::FUTEX_PRIVATE_FLAG != 0
+            && [libc::FUTEX_WAIT, libc::FUTEX_WAIT_BITSET]
+                .contains(&(operation & libc::FUTEX_CMD_MASK));
+        match number {
+            // It has no descriptors and no timeout.
+            libc::SYS_ppoll if args[1..3] == [0, 0] => Self::Signal,
+            libc::SYS_futex if is_private_wait && args[3] == 0 => Self::Lock(args[0]),
+            _ => Self::Anything,
+        }
+    }
+}
+
+/// After a signal with no handler, the kernel goes on with an endless `poll` under another number.
+fn as_first_made(call: &str) -> String {
+    match (call.strip_prefix(&format!("{} ", libc::SYS_restart_syscall)), POLL) {
+        (Some(arguments), Some(poll)) => format!("{poll} {arguments}"),
+        _ => call.to_owned(),
+    }
+}

@@ -1,0 +1,84 @@
+//! Recognises a *tick*: the tracer wakes one thread of a resting program, and that thread's very
+//! next call is another timed wait. It can then have woken no other thread, and changed nothing.
+//!
+//! Most jumps of an idle program are ticks, and after one it is enough to look at that thread.
+
+use crate::harness::os::linux::processor::Call;
+use crate::harness::os::linux::processor::older_calls::{EPOLL_WAIT, POLL, SELECT};
+
+/// Following a thread to its next call costs a stop if that call is no wait. A thread that has
+/// disappointed so many times in a row is followed only at every `RETRY`th wake.
+const MOST_MISSES: u32 = 3;
+const RETRY: u32 = 16;
+
+#[derive(Default)]
+pub struct Ticks {
+    since_rest: SinceRest,
+    /// This grows whenever the program may have done anything but tick.
+    pub changes: u64,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum SinceRest {
+    Nothing,
+    /// This thread has been woken, and has made no call yet.
+    Woken(u32),
+    /// This thread has been woken, and has gone into its next wait.
+    Ticked(u32),
+    #[default]
+    Anything,
+}
+
+/// How often one thread has been woken since it last ticked.
+#[derive(Default)]
+pub struct Misses(u32);
+
+impl Ticks {
+    pub fn note_rest(&mut self) {
+        self.since_rest = SinceRest::Nothing;
+    }
+
+    pub fn note_change(&mut self) {
+        self.since_rest = SinceRest::Anything;
+        self.changes += 1;
+    }
+
+    pub fn note_wake(&mut self, thread: u32, misses: &mut Misses) {
+        let is_worth_following = misses.0 < MOST_MISSES || misses.0.is_multiple_of(RETRY);
+        misses.0 = misses.0.wrapping_add(1);
+        if self.since_rest == SinceRest::Nothing && is_worth_following {
+            self.since_rest = SinceRest::Woken(thread);
+        } else {
+            self.note_change();
+        }
+    }
+
+    /// Whether the thread is on its way from a wake to its next call, with all others at rest.
+    pub fn follows(&self, thread: u32) -> bool {
+        self.since_rest == SinceRest::Woken(thread)
+    }
+
+    pub fn note_tick(&mut self, thread: u32, misses: &mut Misses) {
+        self.since_rest = SinceRest::Ticked(thread);
+        misses.0 = 0;
+    }
+
+    /// Gives the thread that has ticked, if nothing else has happened since the last rest.
+    pub fn only_ticker(&self) -> Option<u32> {
+        if let SinceRest::Ticked(thread) = self.since_rest { Some(thread) } else { None }
+    }
+}
+
+/// Whether the call does nothing but wait, unlike one that takes a lock or a message.
+pub fn only_waits(call: &Call) -> bool {
+    match call.number {
+        libc::SYS_nanosleep | libc::SYS_clock_nanosleep => true,
+        libc::SYS_ppoll | libc::SYS_pselect6 => true,
+        libc::SYS_epoll_pwait | libc::SYS_epoll_pwait2 => true,
+        libc::SYS_futex => {
+            let operation = call.args[1] as i32 & libc::FUTEX_CMD_MASK;
+            [libc::FUTEX_WAIT, libc::FUTEX_WAIT_BITSET].contains(&operation)
+        }
+        number => [POLL, SELECT, EPOLL_WAIT].contains(&Some(number)),
+    }
+}
