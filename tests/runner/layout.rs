@@ -175,7 +175,7 @@ fn only_os_asks_which_system_this_is() {
 
 #[test]
 fn the_terminal_and_the_rule_for_waiting_have_no_io_and_no_clock() {
-    for folder in ["harness/screen", "harness/run/terminal/waiting"] {
+    for folder in ["harness/screen", "harness/run/terminal/observed/rule"] {
         let effects = r"rustix|libc|std::(fs|io|process|thread)|Instant|Stopwatch|\b(Pty|Link)\b";
         assert_eq!(mentioning(folder, effects), [""; 0]);
     }

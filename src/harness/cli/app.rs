@@ -23,6 +23,9 @@ pub struct Options {
     /// How many sessions run at once [default: one for each core, and more while some are asleep]
     #[arg(long, short, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     jobs: Option<u16>,
+    /// Write a line to this file for each look at a program on a terminal, and what was decided
+    #[arg(long, global = true, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    pub trace: Option<PathBuf>,
     /// When to use colour; auto follows the terminal and NO_COLOR
     #[arg(long, global = true, value_name = "WHEN", default_value_t)]
     pub color: ColorChoice,

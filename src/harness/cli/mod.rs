@@ -11,6 +11,7 @@ mod save;
 mod search;
 mod selection;
 mod suggest;
+mod tracing;
 mod upgrading;
 
 use std::ffi::OsString;
@@ -64,7 +65,11 @@ pub fn main(programs: Vec<Program>, default_root: Option<PathBuf>) -> ExitCode {
     }
     let name = Path::new(&invoked).file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let app = App { console: &console, options, programs, name, definition: Cli::command };
-    status_of(command.run(&app), &console)
+    let result = match &app.options.trace {
+        Some(file) => tracing::with_trace(file, app.options.root.as_deref(), || command.run(&app)),
+        None => command.run(&app),
+    };
+    status_of(result, &console)
 }
 
 fn console_for(colour: ColorChoice, invoked: &str, root: Option<PathBuf>) -> Console {

@@ -15,7 +15,7 @@ use crate::harness::report::{Evidence, Explanation};
 use crate::harness::run::{Engine, MostAtOnce};
 use crate::harness::store::cargo_insta;
 use crate::harness::store::inventory::Inventory;
-use crate::harness::support::error::{Error, Result};
+use crate::harness::support::error::{OrBug, Result};
 use crate::harness::support::lock;
 use crate::harness::support::visible::visible;
 
@@ -90,7 +90,7 @@ impl SessionTests {
     }
 
     fn check(&self, session: Session) -> Result<Checked> {
-        self.engine.run_one(self.checker.job(session))?.ok_or_else(Error::bug)
+        self.engine.run_one(self.checker.job(session))?.or_bug()
     }
 
     /// A failure like one that has been reported gets no diff of its own.

@@ -4,7 +4,7 @@ use std::fmt::{self, Debug};
 use std::path::Path;
 use std::time::Duration;
 
-use super::dialogue::Dialogue;
+use super::conversation::Conversation;
 use super::terminal::Terminal;
 use crate::harness::corpus::config::Config;
 use crate::harness::corpus::config::keys::{FilterKeys, Keys, Seconds, TextOrFlag, unplaced};
@@ -175,12 +175,12 @@ impl TerminalBuilder {
         self.with(|keys| keys.filters.get_or_insert_default().push(unplaced(filter)))
     }
 
-    fn open(self) -> Result<Dialogue> {
+    fn open(self) -> Result<Conversation> {
         let root = Root::find_or_take(Some(Path::new(".")))?;
         let settings = Config::new(root.clone(), Vec::new(), None).settings_in_code(self.keys)?;
         let name = Session::NAME_WITHOUT_A_FILE.to_owned();
         let session = Session { name, extension: names::KEYS_EXTENSION, settings };
-        Dialogue::open(root, session, self.most_steps)
+        Conversation::open(root, session, self.most_steps)
     }
 }
 

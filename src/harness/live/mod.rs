@@ -1,8 +1,7 @@
 //! Tests as code: a test holds a running program, and chooses each step by what it sees.
 
 mod builder;
-mod dialogue;
-mod remote;
+mod conversation;
 mod screen;
 mod terminal;
 

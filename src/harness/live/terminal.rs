@@ -7,13 +7,13 @@ use std::time::Duration;
 
 use clap::ColorChoice;
 
-use super::dialogue::Dialogue;
+use super::conversation::Conversation;
 use super::screen::Screen;
 use crate::harness::corpus::keys_file::{self, MAX_STROKES};
 use crate::harness::libtest::presentation_for;
 use crate::harness::screen::input::Button;
 use crate::harness::screen::{Code, Key, Leftover, Modifiers, Point, SignalKey};
-use crate::harness::support::error::{Error, Result};
+use crate::harness::support::error::{Error, OrBug, Result};
 use crate::harness::transcript::{
     Ending, FolderKind, FolderPaths, Gesture, GestureKind, Place, Stroke,
 };
@@ -43,7 +43,7 @@ use crate::harness::transcript::{
 /// Every method panics at its caller's line, showing the screen, if the program has crashed or
 /// hangs, if a step cannot be done, or if the moment for it could only be guessed.
 pub struct Terminal {
-    dialogue: RefCell<Dialogue>,
+    conversation: RefCell<Conversation>,
     folders: Vec<FolderPaths>,
     /// Whether a panic of its own has shown the screen already.
     has_failed: Cell<bool>,
@@ -58,16 +58,16 @@ pub struct Finished {
 
 impl Terminal {
     #[track_caller]
-    pub(super) fn started(dialogue: Result<Dialogue>) -> Self {
-        let mut dialogue = match dialogue {
-            Ok(dialogue) => dialogue,
+    pub(super) fn started(conversation: Result<Conversation>) -> Self {
+        let mut conversation = match conversation {
+            Ok(conversation) => conversation,
             Err(error) => panic!("{}", report_of(&error, "")),
         };
-        let heard = dialogue.hear();
-        let folders =
-            dialogue.last.iter().flat_map(|last| last.unshowable.folders.clone()).collect();
-        let terminal = Self { dialogue: dialogue.into(), folders, has_failed: false.into() };
-        terminal.or_fail(heard);
+        let started = conversation.check_start();
+        let folders = conversation.last.unshowable.folders.clone();
+        let terminal =
+            Self { conversation: conversation.into(), folders, has_failed: false.into() };
+        terminal.or_fail(started);
         terminal
     }
 
@@ -127,7 +127,7 @@ impl Terminal {
     #[track_caller]
     pub fn screen(&self) -> Screen {
         self.check_alive();
-        let window = self.dialogue.borrow().window();
+        let window = self.conversation.borrow().window();
         self.or_fail(window.and_then(Screen::of))
     }
 
@@ -142,14 +142,14 @@ impl Terminal {
     /// The fresh home that was made for the program. It stays until this value is dropped.
     #[track_caller]
     pub fn home(&self) -> &Path {
-        self.or_fail(self.folder(FolderKind::HOME).ok_or_else(Error::bug))
+        self.or_fail(self.folder(FolderKind::HOME).or_bug())
     }
 
     /// How the program has ended. It fails if the program is still waiting for input.
     #[track_caller]
     pub fn finish(&mut self) -> Finished {
         self.check_alive();
-        let finished = self.dialogue.get_mut().end().and_then(|end| {
+        let finished = self.conversation.get_mut().end().and_then(|end| {
             let status = match end.ending {
                 Ending::Interrupted(signal) => 128 + SignalKey::number_of(signal)?,
                 _ => end.ending.status()?,
@@ -171,14 +171,14 @@ impl Terminal {
     #[track_caller]
     fn step(&mut self, strokes: Result<Vec<Stroke>>) -> &mut Self {
         let strokes = self.or_fail(strokes);
-        let performed = self.dialogue.get_mut().perform(strokes);
+        let performed = self.conversation.get_mut().perform(strokes);
         self.or_fail(performed);
         self
     }
 
     #[track_caller]
     fn check_alive(&self) {
-        let performed = self.dialogue.borrow_mut().perform(Vec::new());
+        let performed = self.conversation.borrow_mut().perform(Vec::new());
         self.or_fail(performed);
     }
 
@@ -189,26 +189,23 @@ impl Terminal {
             Err(error) => error,
         };
         self.has_failed.set(true);
-        let dialogue = self.dialogue.borrow();
-        let picture = dialogue.last.as_ref().map(|_| dialogue.picture()).unwrap_or_default();
+        let picture = self.conversation.borrow().picture();
         panic!("{}", report_of(&error, &picture))
     }
 }
 
 impl Drop for Terminal {
     fn drop(&mut self) {
-        let dialogue = self.dialogue.get_mut();
         // The test's own assertion has failed, and says nothing of the screen.
         if std::thread::panicking() && !self.has_failed.get() {
-            eprint!("{}", dialogue.picture());
+            eprint!("{}", self.conversation.get_mut().picture());
         }
-        let _ = dialogue.close();
     }
 }
 
 impl Debug for Terminal {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.dialogue.borrow().picture())
+        out.write_str(&self.conversation.borrow().picture())
     }
 }
 

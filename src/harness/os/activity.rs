@@ -1,5 +1,6 @@
 //! What the system shows of a program's processes at one moment.
 
+use std::fmt::{self, Display};
 use std::time::Duration;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -55,5 +56,19 @@ pub struct Timer {
 impl Activity {
     pub fn of(state: State) -> Self {
         Self { state, timers: Vec::new(), main_thread_reads: false, awaits_outside: false }
+    }
+}
+
+impl Display for Activity {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self.state {
+            State::Running => "running",
+            State::Reading => "reading the terminal",
+            State::Elsewhere => "asleep, and not reading the terminal",
+            State::Suspended => "suspended",
+            State::Unknown => "the system does not say",
+        })?;
+        self.timers.iter().try_for_each(|timer| write!(out, ", a timer of {:?}", timer.timeout))?;
+        out.write_str(if self.awaits_outside { ", awaiting something outside" } else { "" })
     }
 }

@@ -1,5 +1,6 @@
 //! The way to take over the time of a program's processes.
 
+use std::fmt::{self, Display};
 use std::time::Duration;
 
 use super::pty::Pty;
@@ -59,6 +60,16 @@ pub struct Rest {
     pub has_ended: bool,
     /// Whether the look has passed over a thread, which something outside may have woken.
     pub is_presumed: bool,
+}
+
+impl Display for Rest {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let presumably = if self.is_presumed { "presumably " } else { "" };
+        write!(out, "{presumably}asleep at {:?}", self.now)?;
+        self.next_due.iter().try_for_each(|due| write!(out, ", a timer at {due:?}"))?;
+        self.polls.last.iter().try_for_each(|at| write!(out, ", looked for a key at {at:?}"))?;
+        out.write_str(if self.request.is_some() { ", awaiting a reply from outside" } else { "" })
+    }
 }
 
 /// The last two moments at which the program looked for a key, since it was typed at.

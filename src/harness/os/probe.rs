@@ -5,11 +5,6 @@ use super::{Activity, State};
 
 pub trait Probe {
     fn look(&mut self, pty: &Pty) -> Activity;
-
-    /// The name of the process that has run the longest.
-    fn busiest_process(&self) -> Option<String> {
-        None
-    }
 }
 
 /// The probe of a system that does not say what its processes wait for.

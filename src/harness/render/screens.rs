@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use crate::harness::screen::{Emulator, Shot, Shots, Size};
-use crate::harness::support::error::Error;
+use crate::harness::support::error::OrBug;
 use crate::harness::transcript::{Broken, Medium};
 
 /// A broken run has no golden, so no more than these are spent on what it printed last.
@@ -29,7 +29,7 @@ pub struct Replay<'a> {
 
 impl Screens for Shots {
     fn at(&mut self, place: usize) -> Result<Shot, Broken> {
-        Ok(self.take(place).ok_or_else(Error::bug)?)
+        Ok(self.take(place).or_bug()?)
     }
 
     fn resize_at(&mut self, _: usize, _: Size) -> Result<(), Broken> {
@@ -37,7 +37,7 @@ impl Screens for Shots {
     }
 
     fn at_end(&mut self) -> Result<Shot, Broken> {
-        Ok(self.take_last().ok_or_else(Error::bug)?)
+        Ok(self.take_last().or_bug()?)
     }
 }
 

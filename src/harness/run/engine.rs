@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::build::Builds;
+use super::build::{BinFiles, Builds};
 use super::concurrency::MostAtOnce;
 use super::job::Job;
 use super::pool::{self, Task};
@@ -11,7 +11,7 @@ use crate::harness::corpus::config::{Settings, Target};
 use crate::harness::corpus::{Root, Session};
 use crate::harness::os::supervisor::Supervisor;
 use crate::harness::render::Rendering;
-use crate::harness::support::error::{Error, Result};
+use crate::harness::support::error::{OrBug, Result};
 use crate::harness::transcript::Driver;
 
 pub struct Engine {
@@ -92,25 +92,17 @@ impl Engine {
     }
 
     pub fn run_one<T: Send + 'static>(&self, job: Job<T>) -> Result<T> {
-        self.run_all([job])?.pop().ok_or_else(Error::bug)
+        self.run_all([job])?.pop().or_bug()
     }
 
     /// Runs the build of a session now, which would otherwise come just before its first run.
-    pub fn prepare(&self, session: &Session) -> Result<()> {
-        self.builds.prepare(&[&session.settings])?;
-        Ok(())
+    pub fn prepare(&self, session: &Session) -> Result<BinFiles> {
+        Ok(self.builds.prepare(&[&session.settings])?.1)
     }
 
     /// One run of a session.
     pub fn play(&self, session: &Session, driver: impl Driver + 'static) -> Result<Rendering> {
         self.run_one(Job::driving(session.clone(), driver))
-    }
-
-    /// A run that its driver may keep open while it starts others, so no build waits for its end.
-    pub fn play_without_end(&self, session: &Session, driver: impl Driver + 'static) -> Result<()> {
-        let bin_files = self.builds.prepare(&[&session.settings])?.1;
-        let task = Task { index: 0, job: Job::driving(session.clone(), driver) };
-        pool::run(&self.root, bin_files, vec![task], self.most, |_, _| {})
     }
 }
 

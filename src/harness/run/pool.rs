@@ -7,14 +7,15 @@ use std::time::Duration;
 
 use super::build::BinFiles;
 use super::concurrency::{MostAtOnce, RunningSessions};
+use super::executable::Executable;
 use super::job::{AfterRun, Job, Stage};
 use super::memory::{self, STACK_SIZE, Watchdog};
-use super::{Executable, terminal};
+use super::terminal;
 use crate::harness::corpus::config::Target;
 use crate::harness::corpus::{Root, Session};
 use crate::harness::os::signals;
 use crate::harness::render::Rendering;
-use crate::harness::support::error::{Error, Result};
+use crate::harness::support::error::{Error, OrBug, Result};
 use crate::harness::support::{interrupt, lock};
 use crate::harness::transcript::{Driver, Transcript};
 
@@ -141,7 +142,7 @@ impl<T: Send + 'static> Pool<T> {
 
     fn work_on(&self, task: &mut Task<T>, worker: &Worker<T>) -> Result<T> {
         interrupt::check()?;
-        let mut stage = task.job.start().ok_or_else(Error::bug)?;
+        let mut stage = task.job.start().or_bug()?;
         let session = &task.job.session;
         loop {
             let (driver, then) = match stage {
@@ -155,7 +156,7 @@ impl<T: Send + 'static> Pool<T> {
                 Some(Parked { index: task.index, session: session.clone(), then });
             let run = self.run_program(session, driver, worker);
             // If the job has gone, this worker was abandoned and nobody reads its result.
-            let parked = lock(&worker.parked).take().ok_or_else(Error::bug)?;
+            let parked = lock(&worker.parked).take().or_bug()?;
             let run = Rendering::of(run?, &session.settings);
             interrupt::check()?;
             stage = (parked.then)(session, run);
@@ -168,28 +169,11 @@ impl<T: Send + 'static> Pool<T> {
         driver: Box<dyn Driver>,
         worker: &Worker<T>,
     ) -> Result<Transcript> {
-        let settings = &session.settings;
-        let with_args = |words: &[String]| [words, &settings.args].concat();
-        let mut executable = Executable { words: Vec::new(), file: None, folder: self.root.path() };
-        match &settings.target {
-            Some(Target::Memory { function, .. }) => {
-                return memory::run(&self.root, session, function, driver, &worker.watchdog);
-            }
-            Some(Target::Command(words)) => executable.words = with_args(words),
-            Some(Target::Bin(name)) => {
-                // Under its bare name, so that a usage message does not show cargo's folders.
-                executable.words = with_args(&[name.to_string()]);
-                executable.file = Some(self.bin_files.get(name).ok_or_else(Error::bug)?);
-            }
-            Some(Target::Other(other)) => {
-                executable.words = other.command_for(settings, &self.root)?;
-                executable.folder = &other.folder;
-            }
-            Some(Target::Lacking(error)) => return Err(error.clone()),
-            // The settings of a session are refused without one.
-            None => return Err(Error::bug()),
+        if let Some(Target::Memory { function, .. }) = &session.settings.target {
+            return memory::run(&self.root, session, function, driver, &worker.watchdog);
         }
-        let run = terminal::run(&self.root, session, &executable, driver, self.running.enter());
+        let executable = Executable::of(&self.root, &session.settings, &self.bin_files)?;
+        let run = terminal::play(&self.root, session, &executable, driver, self.running.enter());
         signals::give_way_to_an_ending_signal();
         run
     }

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display};
 use std::io;
+use std::panic::Location;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -22,9 +23,14 @@ impl Error {
         Self { cause: format!("{place}: {}", self.cause), ..self }
     }
 
-    /// A fault in the runner itself.
+    /// Reports a fault in the runner itself, at the caller's place in its source.
+    #[track_caller]
     pub fn bug() -> Self {
-        Self::new("the runner itself failed", "please report this as a bug")
+        let caller = Location::caller();
+        // In another crate's build the path begins with the folders of the user's machine.
+        let file = caller.file().rsplit_once("src/").map_or(caller.file(), |(_, file)| file);
+        let cause = format!("the runner itself failed, at src/{file}:{}", caller.line());
+        Self::new(cause, "please report this as a bug")
     }
 
     pub fn no_thread(error: &io::Error) -> Self {
@@ -46,7 +52,23 @@ impl Error {
     }
 }
 
-/// The remedy when the system, and not a file or a program, is at fault.
+pub trait OrBug<T> {
+    /// Takes a value that only a fault in the runner could leave out.
+    #[track_caller]
+    fn or_bug(self) -> Result<T>;
+}
+
+impl<T> OrBug<T> for Option<T> {
+    fn or_bug(self) -> Result<T> {
+        // A closure would hide the caller's place.
+        match self {
+            Some(value) => Ok(value),
+            None => Err(Error::bug()),
+        }
+    }
+}
+
+/// This is the remedy when the system, and not a file or a program, is at fault.
 pub const SHORTAGE: &str =
     "the system is short of open files, processes or memory; raise its limits, or lower --jobs";
 
@@ -61,5 +83,19 @@ pub fn is_shortage(error: &io::Error) -> bool {
 impl Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}\n  help: {}", self.cause, self.remedy)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bug_names_its_place() {
+        let (error, line) = (None::<()>.or_bug().unwrap_err(), line!());
+        assert!(
+            error.cause.ends_with(&format!(" at src/harness/support/error.rs:{line}")),
+            "{error}"
+        );
     }
 }

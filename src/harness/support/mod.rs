@@ -9,6 +9,7 @@ pub mod interrupt;
 pub mod span;
 pub mod stopwatch;
 pub mod text_file;
+pub mod trace;
 pub mod visible;
 pub mod widths;
 pub mod wording;

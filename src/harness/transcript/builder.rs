@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{
     Action, Actions, Broken, Done, Driver, Echo, Ending, FolderPaths, Form, KeyStep, MAX_OUTPUT,
-    Manner, Medium, Moment, Timing, Transcript, Unshowable, Warning,
+    Manner, Medium, Moment, Timing, Transcript, Turn, Unshowable, Warning,
 };
 use crate::harness::screen::{Leftover, Shots, Size, Window};
 
@@ -94,32 +94,20 @@ impl TranscriptBuilder {
         }
     }
 
-    /// Asks the driver, and logs its answer unless that is a check. The caller performs it, and sees to the echo.
-    pub fn next_action(
-        &mut self,
-        window: Option<&Window>,
-        echo: Echo,
-    ) -> Result<Option<Action<'_>>, Broken> {
+    /// Asks the driver for the next line of a run in memory, and logs its answer.
+    pub fn next_action(&mut self, echo: Echo) -> Result<Option<Action<'_>>, Broken> {
         let manner = self.driver.manner();
-        let action = match self.transcript.actions.end_of_input() {
-            None => self.driver.next_action(&self.transcript, window, echo),
-            Some(_) => None,
-        };
-        let Transcript { actions, output, unshowable, .. } = &mut self.transcript;
-        match action {
-            Some(Action::Line(line)) => actions.add(Done::Line(echo), line, output.len()),
-            Some(Action::Step(step)) if step.is_check() => {}
-            Some(Action::Step(step)) => {
-                unshowable.add_values_of(step);
-                actions.add_step(step, output.len());
-            }
-            None if manner == Manner::Lines => actions.add(Done::EndOfInput, "", output.len()),
-            Some(Action::Press(_)) | None => {}
-        }
-        if actions.log().len() > actions.typed().len() + MAX_ENDS_OF_INPUT {
-            return Err(Broken::AsksWithoutEnd);
-        }
-        Ok(action)
+        let action = ask(&mut *self.driver, &self.transcript, None, echo);
+        log(&mut self.transcript, manner, action, echo).map(|()| action)
+    }
+
+    pub fn ask_driver(&mut self, window: Option<&Window>, echo: Echo) -> Turn {
+        Turn::of(ask(&mut *self.driver, &self.transcript, window, echo))
+    }
+
+    /// Logs an action unless it is a check. The caller performs it, and sees to the echo.
+    pub fn log(&mut self, action: Option<Action>, echo: Echo) -> Result<(), Broken> {
+        log(&mut self.transcript, self.driver.manner(), action, echo)
     }
 
     /// For a step that was not logged, so that the report can name it.
@@ -145,4 +133,41 @@ impl TranscriptBuilder {
         run.actions.left_over = self.driver.finish(&run);
         run
     }
+}
+
+/// A driver is not asked again once it has ended the input.
+fn ask<'a>(
+    driver: &'a mut dyn Driver,
+    so_far: &Transcript,
+    window: Option<&Window>,
+    echo: Echo,
+) -> Option<Action<'a>> {
+    if so_far.actions.end_of_input().is_some() {
+        None
+    } else {
+        driver.next_action(so_far, window, echo)
+    }
+}
+
+fn log(
+    run: &mut Transcript,
+    manner: Manner,
+    action: Option<Action>,
+    echo: Echo,
+) -> Result<(), Broken> {
+    let Transcript { actions, output, unshowable, .. } = run;
+    match action {
+        Some(Action::Line(line)) => actions.add(Done::Line(echo), line, output.len()),
+        Some(Action::Step(step)) if step.is_check() => {}
+        Some(Action::Step(step)) => {
+            unshowable.add_values_of(step);
+            actions.add_step(step, output.len());
+        }
+        None if manner == Manner::Lines => actions.add(Done::EndOfInput, "", output.len()),
+        Some(Action::Press(_)) | None => {}
+    }
+    if actions.log().len() > actions.typed().len() + MAX_ENDS_OF_INPUT {
+        return Err(Broken::AsksWithoutEnd);
+    }
+    Ok(())
 }

@@ -1,7 +1,7 @@
 //! Whoever drives a program: a session's file, a person, a test, or the generator.
 
 use super::{Echo, KeyStep, Stroke, Transcript, Warning};
-use crate::harness::screen::{Scrolled, Window};
+use crate::harness::screen::Window;
 use crate::harness::support::error::Result;
 
 #[derive(Clone, Copy)]
@@ -11,6 +11,34 @@ pub enum Action<'a> {
     Step(&'a KeyStep),
     /// One key, click or paste of a person's. Which line or step it belongs to is known only at the end.
     Press(&'a Stroke),
+}
+
+/// An action that belongs to no driver, or the lack of one.
+pub enum Turn {
+    Line(String),
+    Step(KeyStep),
+    Press(Stroke),
+    EndOfInput,
+}
+
+impl Turn {
+    pub fn of(action: Option<Action>) -> Self {
+        match action {
+            Some(Action::Line(line)) => Self::Line(line.to_owned()),
+            Some(Action::Step(step)) => Self::Step(step.clone()),
+            Some(Action::Press(stroke)) => Self::Press(stroke.clone()),
+            None => Self::EndOfInput,
+        }
+    }
+
+    pub fn action(&self) -> Option<Action<'_>> {
+        match self {
+            Self::Line(line) => Some(Action::Line(line)),
+            Self::Step(step) => Some(Action::Step(step)),
+            Self::Press(stroke) => Some(Action::Press(stroke)),
+            Self::EndOfInput => None,
+        }
+    }
 }
 
 /// Which actions a driver gives. That decides what is waited for before each, and the golden's form.
@@ -51,9 +79,6 @@ pub trait Driver: Send {
 
     /// Sees the output when it has grown.
     fn watch(&mut self, _so_far: &Transcript) {}
-
-    /// Sees the frame of an executable once more, just before `finish`.
-    fn watch_last_frame(&mut self, _window: &Window, _scrolled: &Scrolled) {}
 
     /// Sees the whole run, and says how many lines or steps were left over.
     fn finish(&mut self, _run: &Transcript) -> usize {

@@ -68,6 +68,16 @@ pub struct Glimpse {
 }
 
 impl Ending {
+    /// Names the ending for a trace, which must hold no text of the session's or the program's.
+    pub fn kind_in_words(&self) -> String {
+        match self {
+            Self::Exited(status) => format!("exited with status {status}"),
+            Self::Stopped => "stopped while waiting".into(),
+            Self::Interrupted(signal) => format!("ended by {signal}"),
+            Self::Broken(_) => "broken".into(),
+        }
+    }
+
     pub fn broken(&self) -> Option<&Broken> {
         match self {
             Self::Broken(broken) => Some(broken),

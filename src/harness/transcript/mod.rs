@@ -24,7 +24,7 @@ use crate::harness::screen::{Leftover, Shots, Size};
 use crate::harness::support::error::Error;
 pub use actions::{Actions, Done, Logged, Moment};
 pub use builder::TranscriptBuilder;
-pub use driver::{Action, Driver, Manner};
+pub use driver::{Action, Driver, Manner, Turn};
 pub use ending::{AtEnd, Broken, Ending, Glimpse};
 pub use folders::{FolderKind, FolderPaths};
 pub use gesture::{Gesture, GestureKind, Place};

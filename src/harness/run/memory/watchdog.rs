@@ -110,7 +110,7 @@ impl MemoryTerminal for Connection {
     fn read_line(&self, line: &mut Vec<u8>) -> io::Result<()> {
         self.step(|run| {
             // Keys for a program in memory are refused when their file is read.
-            if let Some(Action::Line(typed)) = run.builder.next_action(None, Echo::Terminal)? {
+            if let Some(Action::Line(typed)) = run.builder.next_action(Echo::Terminal)? {
                 line.extend_from_slice(typed.as_bytes());
                 line.push(b'\n');
             }

@@ -2,21 +2,21 @@
 
 use crate::harness::screen::{Point, TerminalModel};
 use crate::harness::support::edition::Edition;
-use crate::harness::support::error::{Error, Result};
+use crate::harness::support::error::{Error, OrBug, Result};
 use crate::harness::support::visible::excerpt;
 use crate::harness::support::wording::{count, quoted, some_of};
-use crate::harness::transcript::{Gesture, Place};
+use crate::harness::transcript::{Gesture, Place, Stroke};
 
 const MOST_NAMED: usize = 10;
 const LONGEST_QUOTE: usize = 100;
 
-/// Where it begins and where it ends.
+/// Finds the cells where a gesture begins and where it ends.
 pub fn cells_of(gesture: &Gesture, model: &TerminalModel, edition: Edition) -> Result<[Point; 2]> {
     let cell_of = |place: &Place| {
         let point = match place {
             Place::Cell(point) => *point,
             Place::Text(text, number) => {
-                let window = model.window().ok_or_else(Error::bug)?;
+                let window = model.window().or_bug()?;
                 choose(&window.places_of(text, edition), text, *number)?
             }
         };
@@ -24,6 +24,23 @@ pub fn cells_of(gesture: &Gesture, model: &TerminalModel, edition: Edition) -> R
     };
     let at = cell_of(&gesture.at)?;
     Ok([at, gesture.to.as_ref().map_or(Ok(at), cell_of)?])
+}
+
+/// Finds the cells of a person's gesture, and the same gesture by each text that stands there.
+pub fn of_a_person(
+    gesture: &Gesture,
+    model: &TerminalModel,
+    edition: Edition,
+) -> Result<([Point; 2], Vec<Stroke>)> {
+    gesture.kind.check_heard(&model.wishes())?;
+    let cells = cells_of(gesture, model, edition)?;
+    let is_at_a_thing = gesture.to.is_none() && !gesture.kind.is_wheel();
+    let window = model.window().filter(|_| is_at_a_thing);
+    let labels = window.map(|window| window.labels_at(cells[0], edition)).unwrap_or_default();
+    let by_text = |label: String| {
+        Stroke::Mouse(Gesture { at: Place::Text(label, None), ..gesture.clone() }.into())
+    };
+    Ok((cells, labels.into_iter().map(by_text).collect()))
 }
 
 fn choose(places: &[Point], text: &str, number: Option<usize>) -> Result<Point> {
@@ -56,7 +73,7 @@ fn choose(places: &[Point], text: &str, number: Option<usize>) -> Result<Point> 
 }
 
 fn check_reachable(point: Point, model: &TerminalModel) -> Result<()> {
-    let size = model.size().ok_or_else(Error::bug)?;
+    let size = model.size().or_bug()?;
     if !(1..=size.columns).contains(&point.column) || !(1..=size.rows).contains(&point.row) {
         return Err(Error::new(
             format_args!("{point} is outside the window of {size}"),

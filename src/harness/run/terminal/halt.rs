@@ -1,4 +1,4 @@
-//! Why a dialogue with a program is over.
+//! Why a run is over.
 
 use std::io;
 use std::process::ExitStatus;

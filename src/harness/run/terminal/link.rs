@@ -6,23 +6,21 @@ use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
 use super::halt::Halt;
-use super::remains::Remains;
 use super::timeout::Timeout;
-use super::waiting::patience::LONGEST_HOLD;
-use crate::harness::os::clock::{Clock, Rest};
+use crate::harness::corpus::Session;
 use crate::harness::os::pty::{Pty, signal_of};
 use crate::harness::os::supervisor::Supervisor;
-use crate::harness::screen::{END, Size, TerminalModel};
+use crate::harness::run::concurrency::RunningSession;
+use crate::harness::screen::{SignalKey, TerminalModel};
+use crate::harness::support::edition::Rules;
 use crate::harness::support::interrupt;
 use crate::harness::support::stopwatch::Stopwatch;
 use crate::harness::support::text_file::last_line;
-use crate::harness::transcript::{Broken, Ending, Moment, Transcript, TranscriptBuilder};
+use crate::harness::support::trace::RunTrace;
+use crate::harness::transcript::{Broken, Doubt, Ending, Transcript, TranscriptBuilder};
 
 const NAP_WHILE_FULL: Duration = Duration::from_millis(2);
-/// Bytes that do not complete a line never show as having arrived, so that is not awaited for longer.
-const LONGEST_HAND_OVER: Duration = Duration::from_millis(50);
-const NAP_FOR_HAND_OVER: Duration = Duration::from_micros(50);
-/// A flood must not keep the runner from its other checks for longer.
+/// A flood must not keep the runner from its other checks for longer than this.
 const LONGEST_DRAIN: Duration = Duration::from_millis(20);
 /// A terminal takes no more input than this.
 const MOST_REPLIES: usize = 4096;
@@ -30,90 +28,72 @@ const MOST_REPLIES: usize = 4096;
 const SPIN: usize = 256 << 10;
 const LONGEST_SPIN_PERIOD: usize = 8192;
 
-/// Of an input. Only the first counts as a key that the program may leave unread.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Part {
-    First,
-    Later,
-}
-
-pub struct Link {
-    /// It comes first, as the supervisor cannot end before its tracer has let the processes go.
-    clock: Option<Box<dyn Clock>>,
+pub struct Link<'a> {
+    pub session: &'a Session,
     pub supervisor: Supervisor,
     pub pty: Pty,
     pub model: TerminalModel,
     pub builder: TranscriptBuilder,
-    /// Of the wait that is going on.
+    /// Each wait starts this anew.
     pub timeout: Timeout,
+    pub trace: RunTrace,
+    /// This is how many bytes the last key had, unless the program has been sent more since.
+    pub last_key_length: Option<usize>,
+    running: RunningSession<'a>,
     real_time: Stopwatch,
-    /// Output that has been read, and that there was no time to draw.
+    /// This output has been read, and there was no time to draw it.
     backlog: Vec<u8>,
-    /// Since when the model has held replies.
-    queried_at: Option<Duration>,
-    /// How many bytes the last key had, unless the program has been sent a reply since.
-    last_key_length: Option<usize>,
 }
 
-impl Link {
+impl<'a> Link<'a> {
     pub fn new(
+        session: &'a Session,
         supervisor: Supervisor,
-        clock: Option<Box<dyn Clock>>,
         pty: Pty,
         model: TerminalModel,
         builder: TranscriptBuilder,
-        timeout: Duration,
+        running: RunningSession<'a>,
     ) -> Self {
         Self {
-            clock,
+            session,
             supervisor,
             pty,
             model,
             builder,
-            timeout: Timeout::new(timeout),
+            timeout: Timeout::new(session.settings.timeout),
+            trace: RunTrace::of(&session.name),
+            last_key_length: None,
+            running,
             real_time: Stopwatch::start(),
             backlog: Vec::new(),
-            queried_at: None,
-            last_key_length: None,
         }
     }
 
-    /// The time since the start as the program has it, by which its timers fire.
-    pub fn program_time(&mut self) -> Duration {
-        self.clock.as_ref().map_or_else(|| self.real_time.now(), |clock| clock.now())
+    pub fn rules(&self) -> &'static Rules {
+        self.session.settings.edition.rules()
     }
 
     pub fn real_time(&mut self) -> Duration {
         self.real_time.now()
     }
 
-    pub fn has_clock(&self) -> bool {
-        self.clock.is_some()
+    pub fn begin_wait(&mut self) {
+        self.timeout = Timeout::new(self.timeout.limit);
     }
 
-    /// This and the next three do nothing without the clock.
-    pub fn look_for_rest(&mut self) -> Result<Option<Rest>, Halt> {
-        Ok(self.clock.as_mut().map_or(Ok(None), |clock| {
-            clock.look(&self.pty, crate::harness::os::clock::Care::Thorough)
-        })?)
+    /// Tells the pool how the wait goes, since a session that sleeps makes room for another.
+    pub fn note_pace(&mut self, is_asleep: bool) {
+        self.running.note_wait_so_far(self.timeout.used());
+        self.timeout.give_back(|time| self.running.lost_of(time));
+        self.running.set_asleep(is_asleep);
     }
 
-    pub fn is_reading(&mut self) -> bool {
-        self.clock.as_mut().is_some_and(|clock| clock.is_reading(&self.pty))
+    pub fn note_asleep(&mut self) {
+        self.running.set_asleep(true);
     }
 
-    pub fn advance_to(&mut self, time: Duration) -> Result<(), Halt> {
-        Ok(self.clock.as_mut().map_or(Ok(()), |clock| clock.advance_to(time))?)
-    }
-
-    /// Tells whether there was a process to attend to.
-    pub fn serve_clock(&mut self, longest: Duration) -> Result<bool, Halt> {
-        Ok(self.clock.as_mut().map_or(Ok(false), |clock| clock.serve(&self.pty, longest))?)
-    }
-
-    pub fn press(&mut self, bytes: &[u8], part: Part) -> Result<(), Halt> {
-        self.last_key_length = (part == Part::First).then_some(bytes.len());
-        self.type_key(bytes)
+    pub fn note_doubt(&mut self, doubt: Doubt) {
+        self.builder.timing().doubt.get_or_insert(doubt);
     }
 
     /// Whether the last key is still whole in the terminal.
@@ -122,79 +102,18 @@ impl Link {
         Ok(self.pty.has_unread_input()? && self.pty.unread_bytes()? >= length as u64)
     }
 
-    /// Keeps the screen for the golden and, under the clock, the time for the reports.
-    pub fn keep_moment(&mut self) {
-        self.take_shot();
-        if let Some(clock) = &self.clock {
-            self.builder.note_time(clock.now());
-        }
-    }
-
-    /// Sends the bytes of one key, on a terminal that acts on them as a person's does.
-    pub fn type_key(&mut self, bytes: &[u8]) -> Result<(), Halt> {
-        let modes = self.pty.modes()?;
-        if bytes == [END] && modes.echoes_end {
-            // The echo is known by being the very next output.
-            self.drain()?;
-        }
-        self.note_typed();
-        let signal = self.model.signal_for(bytes, &modes).filter(|_| bytes != [END]);
-        self.model.note_typed(bytes, &modes);
-        // The kernel would signal first and echo afterwards, in a race with the program's answer.
-        if let Some((key, echo)) = signal
-            && self.pty.raise(key, &modes)?
-        {
-            self.add_output(&echo)?;
-            self.builder.let_driver_watch();
-            return Ok(());
-        }
-        self.handing_over(bytes, Self::write)
-    }
-
-    pub fn send_end(&mut self) -> Result<(), Halt> {
-        self.type_key(&[END])
-    }
-
-    pub fn send(&mut self, bytes: &[u8]) -> Result<(), Halt> {
-        self.note_typed();
-        if self.model.has_screen() {
-            self.model.note_typed(bytes, &self.pty.modes()?);
-        }
-        self.handing_over(bytes, Self::write)
-    }
-
-    fn note_typed(&mut self) {
-        if let Some(clock) = &mut self.clock {
-            clock.note_typed();
-        }
-    }
-
-    /// Under the clock, nothing may be on its way to the program when time goes on. The kernel hands
-    /// bytes over later, and can only be hurried while none are waiting.
-    fn handing_over(
+    /// Writes all of `bytes`, and has `nap` pass the time for which the terminal is full.
+    pub fn write(
         &mut self,
-        bytes: &[u8],
-        write: impl FnOnce(&mut Self, &[u8]) -> Result<(), Halt>,
+        mut bytes: &[u8],
+        mut nap: impl FnMut(&mut Self, Duration) -> Result<(), Halt>,
     ) -> Result<(), Halt> {
-        if !self.has_clock() || !self.pty.has_unread_input()? {
-            return write(self, bytes);
-        }
-        let expected = self.pty.unread_bytes()? + bytes.len() as u64;
-        write(self, bytes)?;
-        let started = Instant::now();
-        while self.pty.unread_bytes()? < expected && started.elapsed() < LONGEST_HAND_OVER {
-            std::thread::sleep(NAP_FOR_HAND_OVER);
-        }
-        Ok(())
-    }
-
-    fn write(&mut self, mut bytes: &[u8]) -> Result<(), Halt> {
         let mut timeout = Timeout::new(self.timeout.limit);
         while !bytes.is_empty() {
             let written = self.pty.write(bytes)?;
             bytes = &bytes[written..];
             if written == 0 {
-                self.nap(NAP_WHILE_FULL)?;
+                nap(self, NAP_WHILE_FULL)?;
                 self.check_still_going()?;
                 timeout.check()?;
             }
@@ -207,30 +126,17 @@ impl Link {
         Ok(self.model.discipline.is_output_stopped && !self.pty.takes_output()?)
     }
 
-    /// Answers the program's queries once it is asleep, so that they reach it at the same point in
-    /// every run. Tells whether any were unanswered.
-    pub fn answer_queries(&mut self, is_asleep: bool) -> bool {
-        let Some(queried_at) = self.queried_at else { return false };
-        if is_asleep || self.program_time() - queried_at > LONGEST_HOLD {
-            let replies = std::mem::take(&mut self.model.replies);
-            // This fails only if the program has left thousands of answers unread.
-            let _ =
-                self.handing_over(&replies, |link, bytes| Ok(link.pty.write(bytes).map(drop)?));
-            self.queried_at = None;
-            self.last_key_length = None;
-        }
-        true
+    /// Answers the queries that the program has put to its terminal. A waiter does that once the
+    /// program is asleep, so that the answers reach it at the same point in every run.
+    pub fn send_replies(&mut self) {
+        // This fails only if the program has left thousands of answers unread.
+        let _ = self.pty.write(&std::mem::take(&mut self.model.replies));
+        self.last_key_length = None;
+        self.trace.add(format_args!("answer: the program's queries"));
     }
 
     pub fn take_shot(&mut self) {
         self.model.take_shot(self.output().len());
-    }
-
-    pub fn resize(&mut self, size: Size) -> Result<(), Halt> {
-        self.builder.mark(Moment::Resize(size));
-        self.model.resize(size);
-        self.note_typed();
-        Ok(self.pty.resize(size)?)
     }
 
     pub fn check_still_going(&mut self) -> Result<(), Halt> {
@@ -238,26 +144,30 @@ impl Link {
         self.supervisor.status().map_or(Ok(()), |status| Err(Halt::Ended(status)))
     }
 
+    pub fn check_not_left_suspended(&self, is_suspended: bool) -> Result<(), Broken> {
+        let was_typed = self.model.discipline.signal_keys.contains(&SignalKey::Suspend);
+        if is_suspended && was_typed { Err(Broken::Suspended) } else { Ok(()) }
+    }
+
+    /// There is no time for a nap while output waits to be drawn.
+    pub fn has_backlog(&self) -> bool {
+        !self.backlog.is_empty()
+    }
+
     /// Sleeps until there is output, the program ends or the time is up.
     pub fn nap(&mut self, longest: Duration) -> Result<(), Halt> {
         self.nap_or_key(Some(longest), false).map(drop)
     }
 
-    /// The same, and tells whether a person has ended it with a key, if those are heeded.
+    /// Naps, and tells whether a person has ended the nap with a key, if keys are heeded.
     pub fn nap_or_key(
         &mut self,
         longest: Option<Duration>,
         heeds_keys: bool,
     ) -> Result<bool, Halt> {
-        let mut longest = if self.backlog.is_empty() { longest } else { Some(Duration::ZERO) };
+        let longest = if self.has_backlog() { Some(Duration::ZERO) } else { longest };
         self.real_time.plan_gap(longest.unwrap_or_default());
         self.timeout.plan_gap(longest.unwrap_or_default());
-        if self.serve_clock(longest.unwrap_or_default())? {
-            if !heeds_keys {
-                return Ok(false);
-            }
-            longest = Some(Duration::ZERO);
-        }
         let woken = self.pty.nap(&self.supervisor, longest, heeds_keys);
         if woken.by_output {
             self.drain()?;
@@ -294,16 +204,6 @@ impl Link {
         Ok(has_printed)
     }
 
-    pub fn close(mut self) -> (TranscriptBuilder, Remains) {
-        if let Some(window) = self.model.window() {
-            self.builder.driver.watch_last_frame(&window, self.model.scrolled());
-        }
-        self.keep_moment();
-        let Self { clock, supervisor, pty, model, mut builder, .. } = self;
-        builder.set_shots(model.shots);
-        (builder, Remains { clock, supervisor, pty })
-    }
-
     pub fn output(&self) -> &[u8] {
         &self.builder.so_far().output
     }
@@ -320,7 +220,7 @@ impl Link {
         }
     }
 
-    fn add_output(&mut self, output: &[u8]) -> Result<(), Broken> {
+    pub fn add_output(&mut self, output: &[u8]) -> Result<(), Broken> {
         let output = self.model.without_echo_of_end(output);
         let before = self.output().len();
         self.builder.add_output(output)?;
@@ -329,11 +229,8 @@ impl Link {
             return Err(Broken::AsksWithoutEnd);
         }
         self.model.show(output)?;
-        if !self.model.replies.is_empty() && self.queried_at.is_none() {
-            self.queried_at = Some(self.program_time());
-        }
         if self.model.replies.len() >= MOST_REPLIES {
-            self.answer_queries(true);
+            self.send_replies();
         }
         Ok(())
     }

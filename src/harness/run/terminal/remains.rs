@@ -1,35 +1,63 @@
-//! A program's processes once its transcript is whole, and how they are ended.
+//! Sees out the processes of a run that is over.
 
 use std::time::{Duration, Instant};
 
 use super::halt::Halt;
-use super::waiting::patience::{BETWEEN_CLOCKED_LOOKS, TO_END, TO_END_AT_WORK};
-use crate::harness::os::clock::Clock;
+use super::link::Link;
+use super::timeout::Timeout;
+use super::waiter::{Doing, Waiter};
 use crate::harness::os::pty::Pty;
 use crate::harness::os::supervisor::Supervisor;
-use crate::harness::os::{State, probe};
 use crate::harness::support::interrupt;
 
+/// Processes that outlive the program may stay busy for this long before they are killed.
+const AFTERLIFE: Duration = Duration::from_secs(1);
+/// Where the system does not show whether they are busy, this much silence stands for sleep.
+const QUIET_AFTERLIFE: Duration = Duration::from_millis(200);
+/// After SIGTERM a program gets this long to sleep on timers.
+const TO_END: Duration = Duration::from_secs(1);
+/// It gets this long in all.
+const TO_END_AT_WORK: Duration = Duration::from_secs(5);
 const FIRST_NAP: Duration = Duration::from_micros(200);
+const LONGEST_NAP: Duration = Duration::from_millis(2);
 
+/// A program's processes once its transcript is whole.
 pub struct Remains {
-    /// It comes first, as the supervisor cannot end before its tracer has let the processes go.
-    pub clock: Option<Box<dyn Clock>>,
+    /// It comes first, as the supervisor cannot end before a tracer has let the processes go.
+    pub waiter: Box<dyn Waiter>,
     pub supervisor: Supervisor,
     pub pty: Pty,
 }
 
-/// What a program that was asked to end is doing.
-enum Doing {
-    Work,
-    /// Something may still wake it.
-    Sleep,
-    Nothing,
+/// Lets a process such as `tee` pass on what a program that has ended left it.
+pub fn hear_out_survivors(link: &mut Link, waiter: &mut dyn Waiter) -> Result<(), Halt> {
+    let mut timeout = Timeout::new(link.timeout.limit);
+    let mut printed_at = Duration::ZERO;
+    let mut nap = FIRST_NAP;
+    loop {
+        let has_survivors = link.supervisor.has_survivors();
+        let are_asleep = if has_survivors { waiter.are_all_asleep(&link.pty)? } else { Some(true) };
+        let has_printed = link.drain()?;
+        let now = timeout.used();
+        if has_printed {
+            printed_at = now;
+        }
+        let is_over = are_asleep.unwrap_or(now - printed_at > QUIET_AFTERLIFE) && !has_printed;
+        if is_over || (has_survivors && now > AFTERLIFE) {
+            return Ok(());
+        }
+        if has_survivors {
+            waiter.idle(&link.pty, &link.supervisor, nap)?;
+            nap = LONGEST_NAP.min(nap * 2);
+        } else {
+            timeout.check()?;
+        }
+    }
 }
 
 impl Remains {
     pub fn kill(self) {
-        drop(self.clock);
+        drop(self.waiter);
         self.pty.close(self.supervisor);
     }
 
@@ -43,40 +71,23 @@ impl Remains {
     }
 
     fn wait_for_the_end(&mut self) -> Result<(), Halt> {
+        let Self { waiter, supervisor, pty } = self;
         let started = Instant::now();
-        let deadline = self.clock.as_mut().map_or(Duration::ZERO, |clock| {
-            clock.note_typed();
-            clock.now() + TO_END
-        });
-        let mut probe = None;
+        waiter.note_signal();
         let mut has_ended = false;
         let mut nap = FIRST_NAP;
         let mut slept = Duration::ZERO;
         while slept < TO_END && started.elapsed() < TO_END_AT_WORK && !interrupt::is_raised() {
             let last_look = Instant::now();
-            let is_served =
-                self.clock.as_mut().map_or(Ok(false), |clock| clock.serve(&self.pty, nap))?;
-            if !is_served {
-                self.pty.nap(&self.supervisor, Some(nap), false);
-            }
-            nap = BETWEEN_CLOCKED_LOOKS.min(nap * 2);
-            has_ended = has_ended || self.supervisor.status().is_some();
-            if has_ended && !self.supervisor.has_survivors() {
+            waiter.idle(pty, supervisor, nap)?;
+            nap = LONGEST_NAP.min(nap * 2);
+            has_ended = has_ended || supervisor.status().is_some();
+            if has_ended && !supervisor.has_survivors() {
                 break;
             }
-            let doing = match &mut self.clock {
-                Some(clock) => let_time_pass(clock.as_mut(), &self.pty, deadline, has_ended)?,
-                None => doing_by(
-                    probe
-                        .get_or_insert_with(|| {
-                            crate::harness::os::system::probe_for(&self.supervisor)
-                        })
-                        .as_mut(),
-                    &self.pty,
-                ),
-            };
+            let doing = waiter.let_end(pty, TO_END, has_ended)?;
             // A full terminal holds a program up, which then only looks idle.
-            let has_printed = self.pty.read(&mut [0; 4096])? > 0;
+            let has_printed = pty.read(&mut [0; 4096])? > 0;
             match doing {
                 _ if has_printed => nap = FIRST_NAP,
                 Doing::Work => {}
@@ -85,37 +96,5 @@ impl Remains {
             }
         }
         Ok(())
-    }
-}
-
-fn doing_by(probe: &mut dyn probe::Probe, pty: &Pty) -> Doing {
-    let activity = probe.look(pty);
-    let may_wake =
-        activity.awaits_outside || activity.timers.iter().any(|timer| timer.timeout <= TO_END);
-    match activity.state {
-        State::Running => Doing::Work,
-        State::Unknown => Doing::Sleep,
-        _ if may_wake => Doing::Sleep,
-        _ => Doing::Nothing,
-    }
-}
-
-/// `is_end_known` tells whether the supervisor has reported the end of the first process.
-fn let_time_pass(
-    clock: &mut dyn Clock,
-    pty: &Pty,
-    deadline: Duration,
-    is_end_known: bool,
-) -> Result<Doing, Halt> {
-    let Some(rest) = clock
-        .look(pty, crate::harness::os::clock::Care::Thorough)?
-        .filter(|rest| rest.has_ended == is_end_known)
-    else {
-        return Ok(Doing::Work);
-    };
-    match rest.next_due.filter(|due| *due <= deadline) {
-        _ if rest.request.is_some() => Ok(Doing::Sleep),
-        Some(due) => Ok(clock.advance_to(due).map(|()| Doing::Work)?),
-        None => Ok(Doing::Nothing),
     }
 }

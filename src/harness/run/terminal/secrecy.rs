@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use anstyle::Effects;
 
-use super::waiting::ends_like_a_prompt;
+use super::prompt::ends_like_a_prompt;
 use crate::harness::screen::{Code, Key, Leftover, Row, Window};
 use crate::harness::transcript::{Echo, Stroke};
 

@@ -23,7 +23,7 @@ use super::tracer::{Caller, Handler, Plan};
 use super::tracing::answer_held_call;
 use crate::harness::os::bounds::{Bounds, Denial, impossible};
 use crate::harness::os::plain_unix::is_plain_unix;
-use crate::harness::support::error::{Error, Result};
+use crate::harness::support::error::{Error, OrBug, Result};
 use crate::harness::support::lock;
 use guard::Guard;
 use processes::Family;
@@ -72,7 +72,7 @@ impl Confinement {
         };
         thread.spawn(confined).map_err(|error| Error::no_thread(&error))?;
         let listener = receiver.recv().map_err(|_| Error::bug())?.map_err(impossible)?;
-        self.listen(listener.ok_or_else(Error::bug)?).map_err(|error| Error::no_thread(&error))
+        self.listen(listener.or_bug()?).map_err(|error| Error::no_thread(&error))
     }
 
     pub fn restrictions(&self, is_traced: bool) -> io::Result<Restrictions> {

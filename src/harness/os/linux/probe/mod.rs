@@ -11,7 +11,7 @@ use super::confinement::Confinement;
 use super::descriptors::Descriptors;
 use super::inner_terminal;
 use super::proc::{
-    self, ProcFiles, ThreadId, number_after, other_threads_of, processes_in, text_after, tree_of,
+    self, ProcFiles, ThreadId, number_after, other_threads_of, processes_in, text_after,
 };
 use super::sockets::Sockets;
 use crate::harness::os::plain_unix::is_plain_unix;
@@ -52,10 +52,6 @@ impl Probe for ProcProbe {
                 .unless_asked(|| self.look_at_threads(pty))
                 .unwrap_or(Activity::of(State::Running)),
         }
-    }
-
-    fn busiest_process(&self) -> Option<String> {
-        proc::name_of_busiest(tree_of(self.supervisor).into_iter().skip(1))
     }
 }
 

@@ -10,7 +10,7 @@ use std::process::Command;
 
 use crate::harness::corpus::placeholders::{self, Folders};
 use crate::harness::corpus::{Root, Session};
-use crate::harness::run::{Executable, locate};
+use crate::harness::run::executable::{Executable, locate};
 use crate::harness::support::error::{Error, Result};
 use crate::harness::transcript::{FolderKind, FolderPaths, Transcript};
 use home::Home;

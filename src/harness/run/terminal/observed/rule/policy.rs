@@ -1,5 +1,6 @@
 //! The one rule for when to type a line or a key, and for when to say that it was a guess.
 
+use std::fmt::{self, Display};
 use std::time::Duration;
 
 use super::patience::{
@@ -16,6 +17,16 @@ pub enum Decision {
     Wait,
     Type,
     Guess(Doubt),
+}
+
+impl Display for Decision {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Wait => out.write_str("wait"),
+            Self::Type => out.write_str("ready"),
+            Self::Guess(doubt) => write!(out, "ready by a guess, as {}", doubt.in_words()),
+        }
+    }
 }
 
 /// What one look at the program has shown.

@@ -251,11 +251,11 @@ fn a_program_that_wakes_from_a_pause_after_its_prompt_is_not_taken_for_one_that_
 fn a_watch_for_late_work() {
     // Each character is the screen's look for 100 ms.
     for (case, looks, is_ready, end) in [
-        ("it stands", "aaaaaaaaaaaaaaaaaaaaaaaaa", true, (Watched::Stood, 1100)),
-        ("a spinner", "aabbcccccccccccccccccccccc", true, (Watched::Changed, 400)),
-        ("a blink", "aaaabbbbaaaabbbbaaaabbbbaa", true, (Watched::Stood, 1600)),
-        ("one change", "aaaabbbbbbbbbbbbbbbbbbbbbb", true, (Watched::Undecided, 2200)),
-        ("it computes", "aaaaaaaaaaaaaaaaaaaaaaaaaa", false, (Watched::Undecided, 2200)),
+        ("it stands", "aaaaaaaaaaaaaaaaaaaaaaaaa", true, (WatchResult::Stood, 1100)),
+        ("a spinner", "aabbcccccccccccccccccccccc", true, (WatchResult::Changed, 400)),
+        ("a blink", "aaaabbbbaaaabbbbaaaabbbbaa", true, (WatchResult::Stood, 1600)),
+        ("one change", "aaaabbbbbbbbbbbbbbbbbbbbbb", true, (WatchResult::Undecided, 2200)),
+        ("it computes", "aaaaaaaaaaaaaaaaaaaaaaaaaa", false, (WatchResult::Undecided, 2200)),
     ] {
         let mut watch = FrameWatch::of(b'a'.into(), Duration::from_millis(TIMEOUT));
         let got = looks.bytes().zip((0..).step_by(100)).find_map(|(look, time)| {

@@ -1,8 +1,5 @@
 //! Follows a program's timers from look to look, to tell those that come back from those that
 //! may still add to the screen.
-//!
-//! A *tick* is a timer that has fired and been set again with about the same timeout while the
-//! screen stayed the same. A time in which it stays the same is a *calm*.
 
 use std::collections::HashMap;
 use std::time::Duration;

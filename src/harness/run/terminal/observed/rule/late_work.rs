@@ -26,7 +26,7 @@ pub struct FrameWatch {
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Watched {
+pub enum WatchResult {
     Stood,
     Changed,
     /// It may have begun to compute, and show nothing of that yet.
@@ -49,9 +49,9 @@ impl FrameWatch {
 
     /// `None` while the watch goes on. A blink is no change: the screen has only one other look,
     /// and the watch ends as it comes back from that, so that the next keys have that whole phase.
-    pub fn take_in(&mut self, look: u64, waited: Duration, is_ready: bool) -> Option<Watched> {
+    pub fn take_in(&mut self, look: u64, waited: Duration, is_ready: bool) -> Option<WatchResult> {
         if look != self.frame && *self.other_look.get_or_insert(look) != look {
-            return Some(Watched::Changed);
+            return Some(WatchResult::Changed);
         }
         if look == self.frame && self.last_look != self.frame {
             self.came_back_at = waited;
@@ -59,8 +59,8 @@ impl FrameWatch {
         self.last_look = look;
         let watched = if self.other_look.is_some() { self.came_back_at } else { waited };
         if look == self.frame && watched >= self.length && is_ready {
-            return Some(Watched::Stood);
+            return Some(WatchResult::Stood);
         }
-        (waited - self.came_back_at >= 2 * self.length).then_some(Watched::Undecided)
+        (waited - self.came_back_at >= 2 * self.length).then_some(WatchResult::Undecided)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Move, Passage, is_polling};
+use super::passage::{Course, Passage, is_polling};
 use crate::harness::os::clock::{Polls, Rest};
 
 const DAY: u64 = 86_400_000;
@@ -15,8 +15,8 @@ fn rest(now: u64, next_due: Option<u64>) -> Rest {
     Rest { now: ms(now), next_due: next_due.map(ms), ..Rest::default() }
 }
 
-fn to(time: u64) -> Move {
-    Move::AdvanceTo(ms(time))
+fn to(time: u64) -> Course {
+    Course::AdvanceTo(ms(time))
 }
 
 #[test]
@@ -27,15 +27,15 @@ fn time_goes_to_the_next_deadline_or_the_end_and_then_on_to_the_goal() {
         (750, Some(1001), true, to(1000)),
         (1000, Some(1000), true, to(1000)),
         (1000, Some(400), true, to(1000)),
-        (1000, Some(1001), true, Move::Done),
-        (1000, None, true, Move::Done),
+        (1000, Some(1001), true, Course::Done),
+        (1000, None, true, Course::Done),
         (1000, Some(600_000), false, to(600_000)),
         (1000, Some(1000 + DAY), false, to(1000 + DAY)),
-        (1000, Some(1001 + DAY), false, Move::Hold),
-        (1000, None, false, Move::Hold),
+        (1000, Some(1001 + DAY), false, Course::Hold),
+        (1000, None, false, Course::Hold),
     ] {
         let next =
-            Passage::until(ms(1000)).next_move(&rest(now, next_due), has_reached_goal, ms(0));
+            Passage::until(ms(1000)).course_at(&rest(now, next_due), has_reached_goal, ms(0));
         assert_eq!(next, expected, "{now} {next_due:?}");
     }
 }
@@ -44,13 +44,13 @@ fn time_goes_to_the_next_deadline_or_the_end_and_then_on_to_the_goal() {
 fn a_program_that_nothing_will_wake_gets_a_last_chance() {
     let mut passage = Passage::until(ms(0));
     for (real, next_due, expected) in [
-        (100, None, Move::Hold),
-        (599, None, Move::Hold),
+        (100, None, Course::Hold),
+        (599, None, Course::Hold),
         (599, Some(5), to(5)),
-        (700, None, Move::Hold),
-        (1200, None, Move::GiveUp),
+        (700, None, Course::Hold),
+        (1200, None, Course::GiveUp),
     ] {
-        assert_eq!(passage.next_move(&rest(0, next_due), false, ms(real)), expected, "{real}");
+        assert_eq!(passage.course_at(&rest(0, next_due), false, ms(real)), expected, "{real}");
     }
 }
 
@@ -58,18 +58,18 @@ fn a_program_that_nothing_will_wake_gets_a_last_chance() {
 fn each_request_outside_keeps_time_to_real_time() {
     let mut passage = Passage::until(ms(9000));
     for (real, request, now, next_due, expected) in [
-        (5000, Some(1), 0, Some(100), Move::Hold),
-        (5099, Some(1), 0, Some(100), Move::Hold),
+        (5000, Some(1), 0, Some(100), Course::Hold),
+        (5099, Some(1), 0, Some(100), Course::Hold),
         (5100, Some(1), 0, Some(100), to(100)),
         (5150, Some(1), 100, Some(100), to(100)),
-        (5150, Some(1), 100, Some(200), Move::Hold),
-        (7000, Some(2), 100, Some(200), Move::Hold),
+        (5150, Some(1), 100, Some(200), Course::Hold),
+        (7000, Some(2), 100, Some(200), Course::Hold),
         (7000, None, 100, Some(200), to(200)),
-        (8000, Some(3), 9000, None, Move::Hold),
-        (9999, Some(3), 9000, None, Move::Hold),
+        (8000, Some(3), 9000, None, Course::Hold),
+        (9999, Some(3), 9000, None, Course::Hold),
     ] {
         let rest = Rest { request, ..rest(now, next_due) };
-        assert_eq!(passage.next_move(&rest, false, ms(real)), expected, "{real} {request:?}");
+        assert_eq!(passage.course_at(&rest, false, ms(real)), expected, "{real} {request:?}");
     }
 }
 

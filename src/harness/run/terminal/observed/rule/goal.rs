@@ -2,7 +2,8 @@
 
 use super::patience::SHORTEST_CHORD_TIMER;
 use crate::harness::os::Timer;
-use crate::harness::screen::{Code, Key};
+use crate::harness::run::terminal::waiter::is_esc;
+use crate::harness::screen::Key;
 
 #[derive(Clone, Copy)]
 pub struct WaitGoal {
@@ -41,6 +42,8 @@ pub enum Before {
     Key,
     /// The next part of one input, such as the release of a click.
     Part,
+    /// A signal key of the same step, which is to come as soon as a text has.
+    Signal,
 }
 
 impl WaitGoal {
@@ -55,12 +58,10 @@ impl WaitGoal {
 
     /// After most keys, a known tick need not be waited out. These others often start something.
     pub fn after(key: Option<Key>) -> Self {
-        let Some(key) = key else { return Self::FRAME };
-        match key.code {
-            Code::Esc => Self { follows_esc: true, ..Self::FRAME },
-            Code::Char('[') if key.modifiers.ctrl => Self { follows_esc: true, ..Self::FRAME },
-            _ if key == Key::ENTER || key.raises_signal() => Self::FRAME,
-            _ => Self::KEY,
+        match key {
+            Some(key) if is_esc(key) => Self { follows_esc: true, ..Self::FRAME },
+            Some(key) if key != Key::ENTER && !key.raises_signal() => Self::KEY,
+            _ => Self::FRAME,
         }
     }
 }

@@ -1,10 +1,9 @@
-//! Whether a program is asking: by how its output looks, and by the `prompt` of its settings.
+//! Tells whether a program is asking for input, by what it has shown.
 
-use super::Before;
+use super::goal::Before;
 use crate::harness::os::State;
+use crate::harness::run::terminal::prompt::{Response, ends_like_a_prompt};
 use crate::harness::screen::Window;
-use crate::harness::support::text_file::last_line;
-use crate::harness::transcript::Transcript;
 use crate::harness::transcript::pattern::Pattern;
 
 /// This many bytes are enough to tell how a prompt ends.
@@ -26,14 +25,8 @@ pub enum Asked {
 pub enum Shown {
     Nothing,
     Text,
-    /// Text that ends as a question does.
+    /// The text ends as a question does.
     Prompt,
-}
-
-/// What the program has put out: its window if it has a screen, else its latest response.
-pub struct Response<'a> {
-    pub window: Option<&'a Window>,
-    pub so_far: &'a Transcript,
 }
 
 impl Response<'_> {
@@ -50,7 +43,7 @@ impl Response<'_> {
         }
     }
 
-    /// Whether it ends like `prompt`; `None` if that has no say.
+    /// Whether the response ends like `prompt`. `None` means that the pattern has no say.
     pub fn is_at(
         &self,
         prompt: &Pattern,
@@ -58,22 +51,18 @@ impl Response<'_> {
         before: Before,
         state: State,
     ) -> Option<bool> {
-        let matches = || match self.window {
-            Some(window) => prompt.is_match(&window.text_before_cursor()),
-            None => prompt.is_match(&*self.so_far.latest_response()),
-        };
-        // A program that keeps asking after the end of input is not to be waited for each time.
-        let has_ended = self.so_far.actions.end_of_input().is_some();
         match asked {
-            Asked::NewLine if has_ended && state == State::Reading => matches().then_some(true),
-            Asked::NewLine => Some(matches()),
+            Asked::NewLine if self.is_past_the_input() && state == State::Reading => {
+                self.ends_like(prompt).then_some(true)
+            }
+            Asked::NewLine => Some(self.ends_like(prompt)),
             _ if state == State::Reading && self.so_far.screen.is_some() => None,
             Asked::RestOfLine => Some(true),
-            Asked::Keys => (before != Before::Frame || matches()).then_some(true),
+            Asked::Keys => (before != Before::Frame || self.ends_like(prompt)).then_some(true),
         }
     }
 
-    /// As much as it takes to suggest a `prompt`.
+    /// Gives as much of the response as it takes to suggest a `prompt`.
     pub fn end(&self) -> Vec<u8> {
         if let Some(window) = self.window {
             return window.end_before_cursor().into();
@@ -83,13 +72,7 @@ impl Response<'_> {
     }
 }
 
-/// Whether text ends in an unfinished line, other than one like `Loading...`.
-pub fn ends_like_a_prompt(text: &[u8]) -> bool {
-    let line = last_line(text).trim_ascii_end();
-    !line.is_empty() && !line.ends_with(b"...") && !line.ends_with("…".as_bytes())
-}
-
-/// Whether it looks like a question or a menu, and not like the end of some printed lines.
+/// Whether the window looks like a question or a menu, and not like the end of some printed lines.
 fn is_asking(window: &Window) -> bool {
     let Window { rows, cursor, .. } = window;
     let has_text_from = |row: usize| rows[row..].iter().any(|row| !row.is_blank());

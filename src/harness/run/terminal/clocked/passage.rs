@@ -1,26 +1,39 @@
 //! The rule under the clock: what to do with the program's time whenever all its threads sleep.
 
+use std::fmt::{self, Display};
 use std::time::Duration;
 
 use super::patience::{LAST_CHANCE, LONGEST_POLL, LONGEST_STEP};
 use crate::harness::os::clock::Rest;
 
-/// One stretch of time: a fixed length, and then as much as it takes to reach a goal.
+/// A *passage* is one stretch of time: a fixed length, and then as much as it takes to reach a goal.
 pub struct Passage {
     earliest_end: Duration,
-    /// The request that it awaits a reply to, with its own time and the real one when it sent that.
+    /// The request that awaits a reply, with the program's time and the real one when it was sent.
     request: Option<(u64, Duration, Duration)>,
-    /// The real time at which it was first found with nothing left to wake it.
+    /// The real time at which the program was first found with nothing left to wake it.
     stuck_since: Option<Duration>,
 }
 
+/// What to do at a rest.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Move {
+pub enum Course {
     Done,
     AdvanceTo(Duration),
-    /// Its time must stand still for now, while real time passes.
+    /// The program's time must stand still for now, while real time passes.
     Hold,
     GiveUp,
+}
+
+impl Display for Course {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Done => out.write_str("ready"),
+            Self::AdvanceTo(time) => write!(out, "jump to {time:?}"),
+            Self::Hold => out.write_str("wait in real time"),
+            Self::GiveUp => out.write_str("give up"),
+        }
+    }
 }
 
 impl Passage {
@@ -34,9 +47,9 @@ impl Passage {
     }
 
     /// `real` is the time that has really passed.
-    pub fn next_move(&mut self, rest: &Rest, has_reached_goal: bool, real: Duration) -> Move {
+    pub fn course_at(&mut self, rest: &Rest, has_reached_goal: bool, real: Duration) -> Course {
         if has_reached_goal && self.is_time_up(rest) {
-            return Move::Done;
+            return Course::Done;
         }
         self.request = rest.request.map(|number: u64| {
             self.request.filter(|(known, ..)| *known == number).unwrap_or((number, rest.now, real))
@@ -47,22 +60,22 @@ impl Passage {
             (Some(next), Some((_, sent, really_sent)))
                 if next - sent > real.saturating_sub(really_sent) =>
             {
-                Move::Hold
+                Course::Hold
             }
             (Some(next), _) => {
                 self.stuck_since = None;
-                Move::AdvanceTo(next)
+                Course::AdvanceTo(next)
             }
-            (None, Some(_)) => Move::Hold,
+            (None, Some(_)) => Course::Hold,
             (None, None) if real < *self.stuck_since.get_or_insert(real) + LAST_CHANCE => {
-                Move::Hold
+                Course::Hold
             }
-            (None, None) => Move::GiveUp,
+            (None, None) => Course::GiveUp,
         }
     }
 }
 
-/// Whether it looks for keys between its sleeps. One look before a long sleep does not count, as
+/// Whether the program looks for keys between its sleeps. One look before a long sleep does not count, as
 /// curses takes one whenever it draws.
 pub fn is_polling(rest: &Rest) -> bool {
     let (Some(last), Some(next_due)) = (rest.polls.last, rest.next_due) else { return false };

@@ -1,0 +1,321 @@
+//! The waiter for a program under the clock. It lets the program's time pass up to where the next
+//! key or frame belongs.
+//!
+//! Time moves only at a *rest*, when every thread is asleep, and `passage.rs` says how far.
+
+mod passage;
+mod patience;
+mod person;
+#[cfg(test)]
+mod tests;
+
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use super::halt::Halt;
+use super::link::Link;
+use super::person::Person;
+use super::prompt::Response;
+use super::secrecy::Sight;
+use super::waiter::{Doing, Wait, Waiter, is_esc};
+use crate::harness::os::clock::{Care, Clock, Rest};
+use crate::harness::os::pty::Pty;
+use crate::harness::os::supervisor::Supervisor;
+use crate::harness::screen::Window;
+use crate::harness::support::interrupt;
+use crate::harness::transcript::{Broken, Doubt, Limit, Stall, Warning};
+use passage::{Course, Passage, is_polling};
+use patience::{
+    AFTER_LONE_ESC, BETWEEN_LOOKS, FOR_A_PROMPT, HELD_IN_A_DRAG, LONGEST_HAND_OVER, TIME_TO_DRAW,
+};
+use person::RealPace;
+
+const NAP_FOR_HAND_OVER: Duration = Duration::from_micros(50);
+
+pub struct Clocked {
+    clock: Box<dyn Clock>,
+    /// The window at the end of the last wait.
+    window: Option<Rc<Window>>,
+    /// When the program's next timer is due, as of its last rest.
+    next_due: Option<Duration>,
+    typed_at: Duration,
+    pace: RealPace,
+    /// Once the program has been asked to end, no timer fires after this time.
+    last_moment: Option<Duration>,
+}
+
+/// What time goes on for, once the fixed length has passed.
+#[derive(Clone, Copy)]
+enum Until<'a> {
+    Nothing,
+    /// The program has read what was typed.
+    Taken,
+    /// It has also turned to the terminal for more.
+    Turned {
+        needs_prompt: bool,
+        next_is_signal: bool,
+    },
+    Shown(&'a str),
+}
+
+impl Waiter for Clocked {
+    fn wait(&mut self, link: &mut Link, wait: Wait) -> Result<(), Halt> {
+        link.trace.add(format_args!("wait: for {}", wait.in_words()));
+        let (pause, at_once) = (link.session.settings.pause, Duration::ZERO);
+        match wait {
+            Wait::Line { next_is_signal } => {
+                self.pass(link, pause, Until::Turned { needs_prompt: true, next_is_signal })
+            }
+            Wait::Frame(gap) if gap.is_start && gap.precedes_wait => {
+                self.pass(link, at_once, Until::Nothing)
+            }
+            Wait::Frame(gap) => {
+                let next_is_signal = gap.next_is_signal;
+                self.pass(link, pause, Until::Turned { needs_prompt: false, next_is_signal })
+            }
+            Wait::Stroke { gap, has_frame, may_send_secret } => {
+                let least = if gap.last_key.is_some_and(is_esc) { AFTER_LONE_ESC } else { at_once };
+                let left = (self.typed_at + least).saturating_sub(self.clock.now());
+                if has_frame && left.is_zero() {
+                    return Ok(());
+                }
+                self.pass(link, left, Until::Taken)?;
+                // A step is written by whether masks were shown, so they must have been drawn.
+                let may_miss_masks = link.rules().lets_fields_draw
+                    && self.sight().is_some_and(|it| !it.is_drawn && may_send_secret(it.window));
+                if may_miss_masks { self.pass(link, TIME_TO_DRAW, Until::Nothing) } else { Ok(()) }
+            }
+            Wait::RestOfLine | Wait::EndOfDrawnLine | Wait::Part => {
+                self.pass(link, at_once, Until::Taken)
+            }
+            Wait::HeldButton => self.pass(link, HELD_IN_A_DRAG, Until::Taken),
+            Wait::Time(length) => self.pass(link, length, Until::Nothing),
+            Wait::Text { text, .. } => self.pass(link, at_once, Until::Shown(text)),
+        }
+    }
+
+    fn wait_for_person(&mut self, link: &mut Link, person: &mut Person) -> Result<(), Halt> {
+        self.keep_pace_until_key(link, person)
+    }
+
+    fn write(&mut self, link: &mut Link, bytes: &[u8]) -> Result<(), Halt> {
+        self.clock.note_typed();
+        self.typed_at = self.clock.now();
+        handing_over(link, bytes.len(), |link| link.write(bytes, |link, time| self.nap(link, time)))
+    }
+
+    fn note_signal(&mut self) {
+        self.clock.note_typed();
+    }
+
+    fn sight(&self) -> Option<Sight<'_>> {
+        let may_yet_draw = self.next_due.is_some_and(|due| due <= self.typed_at + TIME_TO_DRAW);
+        Some(Sight { window: self.window.as_ref()?, is_drawn: !may_yet_draw })
+    }
+
+    fn own_time(&self) -> Option<Duration> {
+        Some(self.clock.now())
+    }
+
+    fn idle(&mut self, pty: &Pty, supervisor: &Supervisor, longest: Duration) -> Result<(), Halt> {
+        if !self.clock.serve(pty, longest)? {
+            pty.nap(supervisor, Some(longest), false);
+        }
+        Ok(())
+    }
+
+    fn are_all_asleep(&mut self, pty: &Pty) -> Result<Option<bool>, Halt> {
+        Ok(Some(self.clock.look(pty, Care::Thorough)?.is_some()))
+    }
+
+    fn let_end(&mut self, pty: &Pty, grace: Duration, has_ended: bool) -> Result<Doing, Halt> {
+        let last_moment = *self.last_moment.get_or_insert(self.clock.now() + grace);
+        let rest = self.clock.look(pty, Care::Thorough)?;
+        let Some(rest) = rest.filter(|rest| rest.has_ended == has_ended) else {
+            return Ok(Doing::Work);
+        };
+        match rest.next_due.filter(|due| *due <= last_moment) {
+            _ if rest.request.is_some() => Ok(Doing::Sleep),
+            Some(due) => Ok(self.clock.advance_to(due).map(|()| Doing::Work)?),
+            None => Ok(Doing::Nothing),
+        }
+    }
+}
+
+impl Clocked {
+    pub fn new(clock: Box<dyn Clock>, link: &mut Link) -> Self {
+        link.builder.timing().has_clock = true;
+        if !clock.has_fixed_addresses() {
+            link.builder.warn(Warning::AddressesVary);
+        }
+        let (window, next_due, typed_at, pace, last_moment) = Default::default();
+        Self { clock, window, next_due, typed_at, pace, last_moment }
+    }
+
+    /// Lets `length` pass, and then as much time as it takes to reach `until`.
+    fn pass(&mut self, link: &mut Link, length: Duration, until: Until) -> Result<(), Halt> {
+        link.begin_wait();
+        let began = self.clock.now();
+        let earliest_end = began + length;
+        let mut passage = Passage::until(earliest_end);
+        // This is the last rest, with the real time at which it was found.
+        let mut last_rest: Option<(Rest, Duration)> = None;
+        let mut rest = self.look_for_rest(link, Care::Quick)?;
+        loop {
+            if let Some(at) = rest.take() {
+                let real = link.timeout.used();
+                last_rest = Some((at, real));
+                let is_there = passage.is_time_up(&at)
+                    && self.has_reached(link, until, &at, at.now - earliest_end)?;
+                if at.request.is_some() {
+                    link.note_doubt(Doubt::Connection);
+                }
+                let course = passage.course_at(&at, is_there, real);
+                link.trace.add(format_args!("look: {at} -> {course}"));
+                match course {
+                    Course::AdvanceTo(now) => {
+                        self.clock.advance_to(now)?;
+                        rest =
+                            at.next_due.is_none_or(|due| due > now).then_some(Rest { now, ..at });
+                    }
+                    // Only a jump may go by a presumed rest.
+                    _ if at.is_presumed => rest = self.look_for_rest(link, Care::Thorough)?,
+                    Course::Done => {
+                        // Even if no time has passed, the program has slept, and so is not spinning.
+                        self.clock.advance_to(at.now)?;
+                        self.window = link.model.window();
+                        return Ok(());
+                    }
+                    Course::Hold => link.note_asleep(),
+                    Course::GiveUp => {
+                        let limit =
+                            at.next_due.map_or(Limit::NoTimer(at.now - began), |_| Limit::Day);
+                        return Err(Broken::Stalled(never_reached(until, limit)).into());
+                    }
+                }
+            }
+            if link.timeout.check().is_err() {
+                let limit = link.timeout.limit;
+                let stall = match last_rest.filter(|(_, real)| *real > limit / 2) {
+                    None => Stall::NeverSleeps(limit, self.clock.busiest_process()),
+                    Some((rest, _)) if rest.request.is_some() => Stall::AwaitsOutside(limit),
+                    Some((rest, _)) if rest.now < earliest_end => Stall::TooManyTimers(limit),
+                    Some((rest, _)) => {
+                        never_reached(until, Limit::Timeout { real: limit, own: rest.now - began })
+                    }
+                };
+                return Err(Broken::Stalled(stall).into());
+            }
+            if rest.is_none() {
+                self.nap(link, BETWEEN_LOOKS)?;
+                rest = self.look_for_rest(link, Care::Quick)?;
+            }
+        }
+    }
+
+    /// `overtime` has passed since the fixed length.
+    fn has_reached(
+        &mut self,
+        link: &mut Link,
+        until: Until,
+        rest: &Rest,
+        overtime: Duration,
+    ) -> Result<bool, Halt> {
+        let (needs_prompt, next_is_signal) = match until {
+            Until::Nothing => return Ok(true),
+            Until::Shown(text) => return Ok(link.model.shows(text)),
+            _ if link.is_output_stopped()? => return Ok(true),
+            Until::Taken => return Ok(!link.pty.has_unread_input()?),
+            Until::Turned { needs_prompt, next_is_signal } => (needs_prompt, next_is_signal),
+        };
+        let has_turned =
+            !link.pty.has_unread_input()? && (self.clock.is_reading(&link.pty) || is_polling(rest));
+        let sleeps_for_good = rest.next_due.is_none() && rest.request.is_none();
+        if !has_turned {
+            // Ctrl-C is for a program that sleeps for good.
+            return Ok(sleeps_for_good && next_is_signal);
+        }
+        // A thread that is always reading can hide work, so `prompt` has a say.
+        if let Some(prompt) = link.session.settings.prompt.as_ref().filter(|_| needs_prompt) {
+            self.window = link.model.window();
+            let response =
+                Response { window: self.window.as_deref(), so_far: link.builder.so_far() };
+            if !response.is_past_the_input() && !response.ends_like(&prompt.pattern) {
+                if !sleeps_for_good && overtime < FOR_A_PROMPT {
+                    return Ok(false);
+                }
+                link.note_doubt(Doubt::PromptDiffers);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Returns `None` unless every thread sleeps, with nothing on its way to it or from it.
+    fn look_for_rest(&mut self, link: &mut Link, care: Care) -> Result<Option<Rest>, Halt> {
+        if care == Care::Quick && self.clock.has_only_ticked() {
+            interrupt::check().map_err(Halt::Failed)?;
+            if let Some(rest) = self.clock.look(&link.pty, care)?.filter(|rest| rest.is_presumed) {
+                self.next_due = rest.next_due;
+                return Ok(Some(rest));
+            }
+        }
+        // Each of these two may wake a thread.
+        link.pty.hand_over_input()?;
+        link.drain()?;
+        let rest = self.clock.look(&link.pty, care)?.filter(|rest| !rest.has_ended);
+        let has_printed = rest.is_some() && link.drain()?;
+        link.check_still_going()?;
+        let mut rest = rest.filter(|_| !has_printed);
+        if !link.model.replies.is_empty() && rest.take().is_some() {
+            let length = link.model.replies.len();
+            handing_over(link, length, |link| {
+                link.send_replies();
+                Ok(())
+            })?;
+        }
+        match rest {
+            Some(rest) => {
+                self.next_due = rest.next_due;
+                link.check_not_left_suspended(rest.is_suspended)?;
+            }
+            None => {
+                link.trace.add(format_args!("look: running -> wait"));
+                link.note_pace(false);
+            }
+        }
+        Ok(rest)
+    }
+
+    /// Attends to the program's stops, for no longer than `longest`.
+    fn nap(&mut self, link: &mut Link, longest: Duration) -> Result<(), Halt> {
+        let longest = if link.has_backlog() { Duration::ZERO } else { longest };
+        if self.clock.serve(&link.pty, longest)? { Ok(()) } else { link.nap(longest) }
+    }
+}
+
+/// Nothing may be on its way to the program when time goes on. The kernel hands bytes over later,
+/// and can be hurried only while none are waiting, so otherwise their arrival is awaited.
+fn handing_over(
+    link: &mut Link,
+    length: usize,
+    write: impl FnOnce(&mut Link) -> Result<(), Halt>,
+) -> Result<(), Halt> {
+    if !link.pty.has_unread_input()? {
+        return write(link);
+    }
+    let expected = link.pty.unread_bytes()? + length as u64;
+    write(link)?;
+    let started = Instant::now();
+    while link.pty.unread_bytes()? < expected && started.elapsed() < LONGEST_HAND_OVER {
+        std::thread::sleep(NAP_FOR_HAND_OVER);
+    }
+    Ok(())
+}
+
+fn never_reached(until: Until, limit: Limit) -> Stall {
+    match until {
+        Until::Shown(text) => Stall::NeverShows(text.to_owned(), limit),
+        Until::Taken => Stall::NeverTakesKey(limit),
+        Until::Turned { .. } | Until::Nothing => Stall::NeverTurns(limit),
+    }
+}

@@ -1,0 +1,405 @@
+//! The waiter for a program without the clock. It looks at the program again and again in real
+//! time, until the policy in `rule/` says to type.
+
+mod awaited;
+mod person;
+mod rule;
+mod watch;
+
+use std::time::Duration;
+
+use super::halt::Halt;
+use super::link::Link;
+use super::person::Person;
+use super::prompt::Response;
+use super::secrecy::Sight;
+use super::waiter::{Doing, Gap, Wait, Waiter};
+use crate::harness::os::probe::Probe;
+use crate::harness::os::pty::Pty;
+use crate::harness::os::supervisor::Supervisor;
+use crate::harness::os::{Activity, State, system};
+use crate::harness::screen::Key;
+use crate::harness::support::error::Error;
+use crate::harness::transcript::{Broken, Doubt, Glimpse};
+use awaited::Awaited;
+use rule::patience::{BETWEEN_LATE_LOOKS, LONGEST_HOLD};
+use rule::{
+    Asked, Before, Decision, FrameWatch, LateWork, Observation, Pace, Shown, Skips, WaitGoal,
+    WaitPolicy, WatchResult,
+};
+use watch::ScreenWatch;
+
+pub struct Observed {
+    probe: Box<dyn Probe>,
+    policy: WaitPolicy,
+    pace: Pace,
+    late_work: LateWork,
+    watch: ScreenWatch,
+    /// The text of a `<wait>` that is the next thing to do.
+    awaited: Option<Awaited>,
+    /// These two belong to the wait that is going on.
+    goal: WaitGoal,
+    asked: Asked,
+    /// How much output there was at the last look.
+    output_seen: usize,
+    /// The time of the last look, if that found the program asleep on a timer and had to wait on.
+    asleep_at: Option<Duration>,
+    /// Since when the program's queries have gone unanswered.
+    queried_at: Option<Duration>,
+}
+
+impl Waiter for Observed {
+    fn wait(&mut self, link: &mut Link, wait: Wait) -> Result<(), Halt> {
+        link.trace.add(format_args!("wait: for {}", wait.in_words()));
+        match wait {
+            Wait::Line { next_is_signal } => {
+                self.wait_for(
+                    link,
+                    WaitGoal { next_is_signal, ..WaitGoal::FRAME },
+                    Asked::NewLine,
+                )?;
+                let may_draw_late = link.model.has_screen()
+                    && self.policy.has_passed_something_over()
+                    && !link.pty.modes()?.gathers_lines;
+                if may_draw_late { self.wait_out_late_work(link, None) } else { Ok(()) }
+            }
+            Wait::RestOfLine => self.wait_for(link, WaitGoal::KEY, Asked::RestOfLine),
+            Wait::EndOfDrawnLine => self.wait_for(link, WaitGoal::FRAME, Asked::RestOfLine),
+            Wait::Frame(gap) => {
+                self.look_out_for(link, gap.awaited.as_deref());
+                self.wait_for(
+                    link,
+                    WaitGoal { before: Before::Frame, ..goal_in(&gap) },
+                    Asked::Keys,
+                )?;
+                // A step that begins with a wait is there for what comes late.
+                if gap.awaited.is_some() {
+                    Ok(())
+                } else {
+                    self.wait_out_late_work(link, gap.last_key)
+                }
+            }
+            Wait::Stroke { has_frame: true, .. } => Ok(()),
+            Wait::Stroke { gap, may_send_secret, .. } => {
+                let mut goal = goal_in(&gap);
+                if goal.before == Before::Key {
+                    goal.skips = Skips::ChordTimers;
+                }
+                // A step is written by whether masks were shown, so they must have been drawn.
+                if link.rules().hides_secrets && self.watch.window().is_some_and(may_send_secret) {
+                    goal.before = Before::Frame;
+                }
+                self.wait_for(link, goal, Asked::Keys)
+            }
+            // No timer is waited out, as a program tells a click from a long press by one.
+            Wait::Part => self.wait_for(link, WaitGoal::PART, Asked::Keys),
+            Wait::HeldButton => self.wait_for(link, WaitGoal::KEY, Asked::Keys),
+            // A session that has such a wait and no clock is refused as it is read.
+            Wait::Time(_) => Err(Error::bug().into()),
+            Wait::Text { text, gap, ends_step } => {
+                let before =
+                    if gap.next_is_signal && !ends_step { Before::Signal } else { Before::Frame };
+                self.wait_for_text(link, text, WaitGoal { before, ..goal_in(&gap) })
+            }
+        }
+    }
+
+    fn wait_for_person(&mut self, link: &mut Link, person: &mut Person) -> Result<(), Halt> {
+        self.hold_key_back(link, person)
+    }
+
+    fn write(&mut self, link: &mut Link, bytes: &[u8]) -> Result<(), Halt> {
+        self.awaited = None;
+        link.write(bytes, Link::nap)
+    }
+
+    fn note_signal(&mut self) {
+        self.awaited = None;
+    }
+
+    fn note_stop(&mut self, link: &mut Link) {
+        if !self.policy.has_seen_it_read() {
+            link.note_doubt(Doubt::NotReading);
+        }
+    }
+
+    fn sight(&self) -> Option<Sight<'_>> {
+        Some(Sight { window: self.watch.window()?, is_drawn: true })
+    }
+
+    fn glimpse_of(&self, text: &str) -> Option<Glimpse> {
+        self.awaited.as_ref()?.glimpse_of(text)
+    }
+
+    fn idle(&mut self, pty: &Pty, supervisor: &Supervisor, longest: Duration) -> Result<(), Halt> {
+        pty.nap(supervisor, Some(longest), false);
+        Ok(())
+    }
+
+    fn are_all_asleep(&mut self, pty: &Pty) -> Result<Option<bool>, Halt> {
+        let state = self.probe.look(pty).state;
+        Ok((state != State::Unknown).then_some(state != State::Running))
+    }
+
+    fn let_end(&mut self, pty: &Pty, grace: Duration, _: bool) -> Result<Doing, Halt> {
+        let Activity { state, timers, awaits_outside, .. } = self.probe.look(pty);
+        Ok(match state {
+            State::Running => Doing::Work,
+            State::Unknown => Doing::Sleep,
+            _ if awaits_outside || timers.iter().any(|timer| timer.timeout <= grace) => {
+                Doing::Sleep
+            }
+            _ => Doing::Nothing,
+        })
+    }
+}
+
+impl Observed {
+    pub fn new(link: &Link) -> Self {
+        let timeout = link.timeout.limit;
+        Self {
+            probe: system::probe_for(&link.supervisor),
+            policy: WaitPolicy::new(link.model.has_screen(), timeout),
+            pace: Pace::new(timeout),
+            late_work: LateWork::default(),
+            watch: ScreenWatch::default(),
+            awaited: None,
+            goal: WaitGoal::FRAME,
+            asked: Asked::NewLine,
+            output_seen: 0,
+            asleep_at: None,
+            queried_at: None,
+        }
+    }
+
+    fn wait_for(&mut self, link: &mut Link, goal: WaitGoal, asked: Asked) -> Result<(), Halt> {
+        self.begin_wait(link, goal, asked);
+        self.wait_on(link)
+    }
+
+    fn begin_wait(&mut self, link: &mut Link, goal: WaitGoal, asked: Asked) {
+        link.begin_wait();
+        self.policy.begin(goal, link.real_time());
+        self.watch.begin_wait();
+        self.pace.expect_output();
+        (self.goal, self.asked) = (goal, asked);
+    }
+
+    /// Goes on with the wait that has begun, until the program is ready.
+    fn wait_on(&mut self, link: &mut Link) -> Result<(), Halt> {
+        loop {
+            link.nap(self.pace.nap())?;
+            if self.is_ready(link)? {
+                return Ok(());
+            }
+            self.check_time(link)?;
+        }
+    }
+
+    fn look_out_for(&mut self, link: &mut Link, text: Option<&str>) {
+        if !self.awaited.as_ref().zip(text).is_some_and(|(known, text)| known.is_for(text)) {
+            self.awaited = text.map(|text| Awaited::new(text, link.real_time()));
+        }
+    }
+
+    /// Returns once the text is to be seen while the program is waiting.
+    fn wait_for_text(&mut self, link: &mut Link, text: &str, goal: WaitGoal) -> Result<(), Halt> {
+        self.look_out_for(link, Some(text));
+        self.begin_wait(link, goal, Asked::Keys);
+        loop {
+            link.nap(self.pace.nap())?;
+            // The text says when, so this is no guess.
+            if self.look(link)? != Decision::Wait && link.model.shows(text) {
+                self.awaited = None;
+                return Ok(());
+            }
+            match self.check_time(link) {
+                Err(_) if !link.model.shows(text) => {
+                    return Err(Halt::Broken(match self.glimpse_of(text) {
+                        Some(glimpse) => Broken::PassedBy(text.to_owned(), glimpse),
+                        None => Broken::NeverShown(text.to_owned(), link.timeout.limit),
+                    }));
+                }
+                in_time => in_time?,
+            }
+        }
+    }
+
+    /// Work can hide behind a tick or a connection. So if the wait for a frame has ended beside one,
+    /// this returns when the screen has stood for a while, and notes a doubt if it did not at first.
+    fn wait_out_late_work(&mut self, link: &mut Link, last_key: Option<Key>) -> Result<(), Halt> {
+        if !self.policy.has_passed_something_over() || !self.late_work.is_worth_a_watch(last_key) {
+            return Ok(());
+        }
+        link.trace.add(format_args!("wait: for work that a tick or a connection may hide"));
+        while self.policy.has_passed_something_over() && self.changes_by_itself(link)? {
+            self.late_work.has_been_seen = true;
+            link.note_doubt(Doubt::LateWork);
+            self.check_time(link)?;
+            self.wait_on(link)?;
+        }
+        Ok(())
+    }
+
+    fn changes_by_itself(&mut self, link: &mut Link) -> Result<bool, Halt> {
+        let started = link.real_time();
+        let frame = self.watch.fingerprint();
+        let mut watch = FrameWatch::of(frame, link.timeout.limit);
+        loop {
+            link.nap(self.pace.nap().max(BETWEEN_LATE_LOOKS))?;
+            let is_ready = self.look(link)? != Decision::Wait;
+            match watch.take_in(self.watch.fingerprint(), link.real_time() - started, is_ready) {
+                None => {}
+                Some(WatchResult::Undecided) => {
+                    self.wait_on(link)?;
+                    return Ok(self.watch.fingerprint() != frame);
+                }
+                Some(result) => return Ok(result == WatchResult::Changed),
+            }
+        }
+    }
+
+    /// Takes one look, and notes how the program was waiting if it is to be typed at.
+    fn is_ready(&mut self, link: &mut Link) -> Result<bool, Halt> {
+        match self.look(link)? {
+            Decision::Wait => return Ok(false),
+            Decision::Type => {}
+            Decision::Guess(doubt) => link.note_doubt(doubt),
+        }
+        // A report suggests a `prompt` from these, which must not quote a hidden value.
+        let may_be_quoted = link.builder.so_far().unshowable.values.is_empty();
+        if self.goal.before == Before::Frame && self.asked != Asked::RestOfLine && may_be_quoted {
+            let end = Response { window: self.watch.window(), so_far: link.builder.so_far() }.end();
+            link.builder.timing().add_prompt(&end);
+        }
+        Ok(true)
+    }
+
+    fn look(&mut self, link: &mut Link) -> Result<Decision, Halt> {
+        // The order matters: input first, then the processes, then whatever they printed.
+        let has_unread_input = link.pty.has_unread_input()?;
+        let is_output_stopped = link.is_output_stopped()?;
+        let has_read_all = !has_unread_input || is_output_stopped;
+        let mut activity =
+            if has_read_all { self.probe.look(&link.pty) } else { Activity::of(State::Running) };
+        if is_output_stopped && activity.state == State::Elsewhere {
+            activity = Activity { state: State::Reading, main_thread_reads: true, ..activity };
+        }
+        let has_printed_since = link.drain()?;
+        if let Some(awaited) = &mut self.awaited {
+            let now = link.real_time();
+            awaited.look_at(&link.model, now);
+        }
+        link.check_still_going()?;
+        let is_asleep = activity.state != State::Running && !has_printed_since;
+        let had_queries = self.answer_queries(link, is_asleep || has_unread_input);
+
+        let has_printed = link.output().len() > self.output_seen;
+        let mut decision = Decision::Wait;
+        if has_read_all && !has_printed_since && !had_queries {
+            self.output_seen = link.output().len();
+            link.check_not_left_suspended(activity.state == State::Suspended)?;
+            decision = self.decide(link, &activity, has_printed)?;
+        }
+        let state: &dyn std::fmt::Display =
+            if has_read_all { &activity } else { &"input is unread" };
+        let output = if has_printed { ", and has printed" } else { "" };
+        link.trace.add(format_args!("look: {state}{output} -> {decision}"));
+        if decision != Decision::Wait {
+            let timing = link.builder.timing();
+            timing.saw_wait = true;
+            timing.saw_timer |= !activity.timers.is_empty();
+            timing.saw_connection |= activity.awaits_outside;
+        }
+        self.count_sleep(
+            link,
+            is_asleep && !activity.timers.is_empty() && decision == Decision::Wait,
+        );
+        if has_printed || (had_queries && is_asleep) {
+            self.pace.hurry();
+        } else {
+            self.pace.slow_down(&activity, link.real_time(), self.policy.next_due());
+        }
+        link.note_pace(self.pace.is_asleep());
+        Ok(decision)
+    }
+
+    /// Tells whether any queries were unanswered.
+    fn answer_queries(&mut self, link: &mut Link, is_asleep: bool) -> bool {
+        if link.model.replies.is_empty() {
+            self.queried_at = None;
+            return false;
+        }
+        let now = link.real_time();
+        if is_asleep || now - *self.queried_at.get_or_insert(now) > LONGEST_HOLD {
+            link.send_replies();
+            self.queried_at = None;
+        }
+        true
+    }
+
+    fn count_sleep(&mut self, link: &mut Link, is_asleep: bool) {
+        let now = link.real_time();
+        if let Some(since) = std::mem::replace(&mut self.asleep_at, is_asleep.then_some(now)) {
+            link.builder.timing().slept += now - since;
+        }
+    }
+
+    fn decide(
+        &mut self,
+        link: &mut Link,
+        activity: &Activity,
+        has_printed: bool,
+    ) -> Result<Decision, Halt> {
+        let (now, state) = (link.real_time(), activity.state);
+        let prompt = link.session.settings.prompt.as_ref();
+        let mut has_changed = has_printed;
+        let mut takes_keys = false;
+        if link.model.has_screen() {
+            if has_printed {
+                self.watch.note_output();
+            }
+            // A window that is caught half drawn has not changed. Only `prompt` makes one count.
+            if state == State::Running && prompt.is_none() {
+                return Ok(Decision::Wait);
+            }
+            let is_late = link.timeout.used() > link.timeout.limit / 2;
+            has_changed = self.watch.has_changed(&link.model, link.session, is_late)?;
+            takes_keys = state == State::Elsewhere && !link.pty.modes()?.gathers_lines;
+        }
+        if self.is_time_to_interrupt(link, state)? {
+            return Ok(Decision::Type);
+        }
+        let response = Response { window: self.watch.window(), so_far: link.builder.so_far() };
+        let before = self.goal.before;
+        let at_prompt =
+            prompt.and_then(|it| response.is_at(&it.pattern, self.asked, before, state));
+        let shown = if state == State::Running { Shown::Nothing } else { response.shown(before) };
+        let seen = Observation { now, activity, has_changed, shown, at_prompt, takes_keys };
+        Ok(self.policy.decide(&seen))
+    }
+
+    /// Whether the text has come after which a signal key is to cut the program's work short. If a
+    /// frame comes before that key, a program that takes keys must still finish drawing it.
+    fn is_time_to_interrupt(&self, link: &Link, state: State) -> Result<bool, Halt> {
+        if !self.goal.next_is_signal || !self.awaited.as_ref().is_some_and(Awaited::is_shown) {
+            return Ok(false);
+        }
+        Ok(match state {
+            State::Running => false,
+            _ if self.goal.before == Before::Signal => true,
+            State::Reading => link.pty.modes()?.gathers_lines,
+            State::Elsewhere => true,
+            State::Suspended | State::Unknown => false,
+        })
+    }
+
+    fn check_time(&mut self, link: &mut Link) -> Result<(), Halt> {
+        let Err(timed_out) = link.timeout.check() else { return Ok(()) };
+        Err(self.watch.restless_rows().map_or(timed_out, Broken::NeverSettles).into())
+    }
+}
+
+fn goal_in(gap: &Gap) -> WaitGoal {
+    WaitGoal { next_is_signal: gap.next_is_signal, ..WaitGoal::after(gap.last_key) }
+}

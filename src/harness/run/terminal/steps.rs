@@ -1,0 +1,217 @@
+//! Performs steps of keys, each stroke when the waiter says that the program is ready for it.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use super::halt::Halt;
+use super::link::Link;
+use super::secrecy::{self, Secrecy};
+use super::waiter::{Gap, Wait, Waiter};
+use super::{aim, checks, keyboard, send};
+use crate::harness::screen::{Key, Point, Window};
+use crate::harness::transcript::{Broken, Echo, GestureKind, KeyStep, Moment, Stroke};
+
+#[derive(Default)]
+pub struct StepPlayer {
+    /// The last stroke that acted.
+    last: Option<Stroke>,
+    /// The strokes of this step that are not yet begun.
+    rest: VecDeque<Stroke>,
+    /// Whether a frame has been waited for since `last`.
+    has_frame: bool,
+    secrecy: Secrecy,
+    /// The `file:line` of the included step that is being performed.
+    included: Option<Arc<str>>,
+    /// How many of the next keys are those of an `<env>`.
+    keys_of_a_value: usize,
+    /// The cells of the last gesture.
+    aim: [Point; 2],
+}
+
+impl StepPlayer {
+    pub fn wait_for_frame(&mut self, link: &mut Link, waiter: &mut dyn Waiter) -> Result<(), Halt> {
+        if std::mem::replace(&mut self.has_frame, true) {
+            return Ok(());
+        }
+        let gap = self.gap(link);
+        if !gap.follows_wait {
+            waiter.wait(link, Wait::Frame(gap))?;
+        }
+        self.note_secrets(link, waiter, None);
+        Ok(())
+    }
+
+    pub fn perform(
+        &mut self,
+        link: &mut Link,
+        waiter: &mut dyn Waiter,
+        step: &KeyStep,
+    ) -> Result<(), Halt> {
+        self.rest = step.strokes.iter().cloned().collect();
+        self.included = None;
+        let performed = self.perform_rest(link, waiter);
+        if step.is_check() {
+            if performed.is_ok() {
+                return Ok(());
+            }
+            link.builder.log_failed(step);
+        }
+        link.builder.actions().set_included(self.included.clone());
+        performed
+    }
+
+    /// A step that is cut short may be in the middle of a secret, or still have one to come.
+    pub fn note_end(&mut self, link: &mut Link, waiter: &dyn Waiter, halt: &Halt) {
+        let is_broken = matches!(halt, Halt::Broken(_));
+        if is_broken {
+            self.note_secrets(link, waiter, None);
+        }
+        let unsent = self.rest.iter().skip(self.keys_of_a_value);
+        if (is_broken || link.rules().hides_unsent_words)
+            && self.included.is_none()
+            && secrecy::may_hold_one(unsent, self.secrecy.is_in_a_field())
+        {
+            link.builder.actions().hide_last_step();
+        }
+    }
+
+    /// Counts the inputs of the last step that were never sent.
+    pub fn keys_left(&self) -> usize {
+        self.rest.iter().filter(|stroke| stroke.is_input()).count()
+    }
+
+    /// A program that has ended is broken, unless its last screen meets the waits and the
+    /// expectations that were to come.
+    pub fn check_what_is_to_come(
+        &self,
+        link: &mut Link,
+        waiter: &dyn Waiter,
+    ) -> Result<(), Broken> {
+        let mut texts = self.all_to_come(link).filter_map(Stroke::awaited_text);
+        texts.try_for_each(|text| checks::text_at_the_end(link, waiter, text))?;
+        drop(texts);
+        checks::expectations_at_the_end(link, self.rest.clone().into())
+    }
+
+    fn perform_rest(&mut self, link: &mut Link, waiter: &mut dyn Waiter) -> Result<(), Halt> {
+        while let Some(stroke) = self.rest.front().cloned() {
+            match stroke {
+                Stroke::Expect(expectation) => {
+                    self.wait_for_frame(link, waiter)?;
+                    checks::expectation(link, &expectation)?;
+                }
+                Stroke::From { place, begins_a_step } => {
+                    self.wait_for_frame(link, waiter)?;
+                    (self.included, self.secrecy) = (place, Secrecy::default());
+                    if begins_a_step {
+                        link.builder.actions().begins_included |= self.last.is_none();
+                        link.take_shot();
+                        link.builder.mark(Moment::LeftOut);
+                    }
+                }
+                Stroke::Env(variable) => self.keys_of_a_value = variable.value.chars().count(),
+                _ => {
+                    self.act(link, waiter, stroke)?;
+                    continue;
+                }
+            }
+            self.rest.pop_front();
+        }
+        Ok(())
+    }
+
+    /// `stroke` is the first of `rest`.
+    fn act(
+        &mut self,
+        link: &mut Link,
+        waiter: &mut dyn Waiter,
+        stroke: Stroke,
+    ) -> Result<(), Halt> {
+        if matches!(&stroke, Stroke::Mouse(gesture) if gesture.needs_the_window()) {
+            self.wait_for_frame(link, waiter)?;
+        }
+        let gap = self.gap(link);
+        match &stroke {
+            Stroke::Wait(length) => waiter.wait(link, Wait::Time(*length))?,
+            Stroke::WaitFor(text) => {
+                let ends_step = !self.rest.iter().skip(1).any(Stroke::acts);
+                waiter.wait(link, Wait::Text { text, gap, ends_step })?;
+            }
+            _ if gap.follows_wait => {}
+            _ => {
+                let may_send_secret = &|window: &Window| self.secrecy.is_in_doubt(&stroke, window);
+                waiter
+                    .wait(link, Wait::Stroke { gap, has_frame: self.has_frame, may_send_secret })?;
+            }
+        }
+        if let Stroke::Resize(size) = stroke {
+            keyboard::resize(link, waiter, size)?;
+        } else if stroke.is_input() {
+            self.prepare_for(link, waiter, &stroke)?;
+        }
+        // A program that ends before a key is released has still read that key.
+        self.last = self.rest.pop_front();
+        self.has_frame = false;
+        if stroke.is_input() { send::input(link, waiter, &stroke, self.aim) } else { Ok(()) }
+    }
+
+    fn prepare_for(
+        &mut self,
+        link: &mut Link,
+        waiter: &dyn Waiter,
+        input: &Stroke,
+    ) -> Result<(), Halt> {
+        if let Stroke::Mouse(gesture) = input {
+            gesture.kind.check_heard(&link.model.wishes()).map_err(Broken::Unmet)?;
+            if !gesture.is_repeat {
+                let edition = link.session.settings.edition;
+                self.aim = aim::cells_of(gesture, &link.model, edition).map_err(Broken::Unmet)?;
+                let places = if gesture.kind == GestureKind::Drag { 2 } else { 1 };
+                for &cell in &self.aim[..places] {
+                    link.builder.mark(Moment::Mouse(cell));
+                }
+            }
+        }
+        // No heading spells these keys out, so they have no secret to give away.
+        if self.keys_of_a_value > 0 || self.included.is_some() {
+            self.keys_of_a_value = self.keys_of_a_value.saturating_sub(1);
+        } else {
+            let echo = link.pty.modes()?.echo();
+            self.note_secrets(link, waiter, Some((input, echo)));
+        }
+        Ok(())
+    }
+
+    fn note_secrets(
+        &mut self,
+        link: &mut Link,
+        waiter: &dyn Waiter,
+        next: Option<(&Stroke, Echo)>,
+    ) {
+        let Some(sight) = waiter.sight() else { return };
+        let step = link.builder.so_far().actions.typed().len().saturating_sub(1);
+        for step in self.secrecy.before_input(next, step, sight) {
+            link.builder.actions().hide_step(step);
+        }
+    }
+
+    /// Lists the strokes of this step and the later ones, as far as the driver knows them.
+    fn all_to_come<'a>(&'a self, link: &'a Link) -> impl Iterator<Item = &'a Stroke> {
+        let later = link.builder.driver.coming_steps().flat_map(|step| &step.strokes);
+        self.rest.iter().chain(later)
+    }
+
+    /// Only the strokes that act count, so that an `<expect>` or an `<include>` changes no wait.
+    fn gap(&self, link: &Link) -> Gap {
+        let coming: Vec<&Stroke> = self.all_to_come(link).filter(|it| it.acts()).take(2).collect();
+        let next_key = coming.iter().find(|stroke| !stroke.is_wait()).and_then(|it| it.key());
+        Gap {
+            is_start: self.last.is_none(),
+            last_key: self.last.as_ref().and_then(Stroke::key),
+            follows_wait: self.last.as_ref().is_some_and(Stroke::is_wait),
+            precedes_wait: coming.first().is_some_and(|stroke| stroke.is_wait()),
+            awaited: coming.first().and_then(|stroke| stroke.awaited_text()).map(str::to_owned),
+            next_is_signal: next_key.is_some_and(Key::raises_signal),
+        }
+    }
+}
