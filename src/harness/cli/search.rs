@@ -8,8 +8,9 @@ use crate::harness::corpus::config::Config;
 use crate::harness::corpus::{Session, discover, names};
 use crate::harness::explore::budget::Budget;
 use crate::harness::explore::confining::Confining;
+use crate::harness::explore::generators::{Generator, KeyGenerator, LineGenerator};
 use crate::harness::explore::keys::Forbidden;
-use crate::harness::explore::trials::{KeySearch, TrialRunner};
+use crate::harness::explore::trials::TrialRunner;
 use crate::harness::os::confinement::Confinement;
 use crate::harness::report::{Console, SearchProgress};
 use crate::harness::support::error::{Error, Result};
@@ -55,7 +56,11 @@ impl SearchOptions {
 
     /// With `--keys`, what to search from. If no session of `chosen` has keys, their settings are
     /// used, or else those of the top folder.
-    pub fn key_search(&self, config: &mut Config, chosen: &[Session]) -> Result<Option<KeySearch>> {
+    pub fn key_search(
+        &self,
+        config: &mut Config,
+        chosen: &[Session],
+    ) -> Result<Option<KeyGenerator>> {
         if !self.keys {
             return Ok(None);
         }
@@ -79,7 +84,7 @@ impl SearchOptions {
                 "set `command` or `bin` in session.toml",
             ));
         }
-        Ok(Some(KeySearch { forbidden, stand_ins }))
+        Ok(Some(KeyGenerator::new(forbidden, stand_ins)))
     }
 
     /// The time counts from when the first build is done. `runs` is `usize::MAX` if only that ends it.
@@ -88,7 +93,7 @@ impl SearchOptions {
         app: &App,
         config: &Config,
         corpus: Vec<Session>,
-        keys: Option<KeySearch>,
+        keys: Option<KeyGenerator>,
         runs: usize,
         doing: &'static str,
     ) -> Result<(TrialRunner, SearchProgress)> {
@@ -100,12 +105,16 @@ impl SearchOptions {
         }
         let total = corpus.len().checked_add(runs).filter(|total| *total < usize::MAX);
         let progress = SearchProgress::start(total, doing, self.time);
+        let generator: Box<dyn Generator> = match keys {
+            Some(keys) => Box::new(keys),
+            None => Box::new(LineGenerator::default()),
+        };
         let mut runner = TrialRunner::new(
             engine,
             corpus,
             self.seed,
             Budget::starting_now(self.time),
-            keys,
+            generator,
             confining,
         );
         runner.progress = progress.bar.clone();

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::generate::has_huge_number;
+use super::generate::{Model, has_huge_number};
 use super::keys::{Walk, Watched};
 use super::reading::Exchange;
 use crate::harness::corpus::script::lines_of;
@@ -51,6 +51,14 @@ pub fn is_hung_by_a_number(run: &Rendering) -> bool {
 }
 
 impl Trial {
+    /// Tells `model` if a huge number has hung `run`, which is this trial's or another program's on its lines.
+    pub fn warn_of_hang(&self, run: &Rendering, model: &mut Arc<Model>) {
+        if is_hung_by_a_number(run) {
+            let typed = run.actions.typed().len().min(self.exchanges.len());
+            Arc::make_mut(model).beware_of_numbers(&self.exchanges[..typed]);
+        }
+    }
+
     /// One run of the lines or steps of `script`.
     pub fn of_script(session: &Session, script: Script) -> Job<Self> {
         let lines = Some(script.lines());

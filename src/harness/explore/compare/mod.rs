@@ -119,7 +119,7 @@ impl Comparison {
 
     /// Only differences count towards this, so a search that gives up has found some.
     pub fn gave_up(&self, runner: &TrialRunner) -> bool {
-        self.slow_pairs >= runner.most_slow()
+        self.slow_pairs >= runner.generator.most_slow()
     }
 
     /// The differences to report.
@@ -228,7 +228,7 @@ impl Comparison {
             session = stopping(&session);
         }
         if best.has_timed_out {
-            session = runner.hurried(&session);
+            session = runner.generator.hurried(&session);
         }
         let effort = Effort::for_a_run_that(best.is_slow, !best.is_from_corpus());
         // That much is known to be enough, even if there is no time to try it.

@@ -186,7 +186,7 @@ impl MessageCoverage {
         let effort = Effort::for_a_run_that(is_slow(&witness.run), true);
         let mut base = witness.base.clone();
         if witness.run.broken().is_some_and(Broken::is_timeout) {
-            base = runner.hurried(&base);
+            base = runner.generator.hurried(&base);
         }
         // Only a novelty that needs the end of input gets it.
         if self.try_instead(runner, novelty, witness, stopping(&base), &lines) {

@@ -34,7 +34,7 @@ pub fn search(coverage: &mut dyn Coverage, runner: &mut TrialRunner, runs: usize
         slow_runs += trials.iter().filter(|trial| is_slow(&trial.run)).count();
         trials.iter().for_each(|trial| coverage.note_corpus(trial));
     }
-    while slow_runs < runner.most_slow()
+    while slow_runs < runner.generator.most_slow()
         && let Some(trials) = runner.generated_round(runs, coverage.found() > 0)?
     {
         runner.progress.inc(trials.len() as u64);
@@ -42,5 +42,5 @@ pub fn search(coverage: &mut dyn Coverage, runner: &mut TrialRunner, runs: usize
         trials.into_iter().for_each(|trial| coverage.note_generated(trial));
         runner.progress.set_message(format!("{} found", coverage.found()));
     }
-    Ok(slow_runs >= runner.most_slow())
+    Ok(slow_runs >= runner.generator.most_slow())
 }

@@ -149,7 +149,7 @@ impl ScreenCoverage {
                 .progress
                 .set_message(format!("shrinking fault {}", proposals.sessions.len() + 1));
             let has_it = |trial: &Trial| KeyFault::of(trial).is_some_and(|it| fault.covers(&it));
-            let shrunk = match runner.may_vary(&found.walk) {
+            let shrunk = match runner.generator.may_vary(&found.walk) {
                 true => shrunk(runner, &found.session, steps_of(&found), total - index, has_it),
                 false => None,
             };
@@ -179,7 +179,9 @@ impl ScreenCoverage {
                 proposals.only_slow += 1;
                 continue;
             };
-            reported.extend(runner.may_vary(&trial.walk).then(|| (fault.symptom.clone(), lines)));
+            reported.extend(
+                runner.generator.may_vary(&trial.walk).then(|| (fault.symptom.clone(), lines)),
+            );
             self.known_faults.push(fault);
             let messages = Vec::new();
             proposals.sessions.push(Proposal {

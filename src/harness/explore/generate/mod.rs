@@ -31,7 +31,7 @@ const LINES_TO_QUIT: usize = 8;
 /// How often a plan may miss the prompt before it skips ahead.
 const MOST_DETOURS: usize = 4;
 
-pub struct Generator {
+pub struct Answerer {
     model: Arc<Model>,
     chooser: Chooser,
     length: usize,
@@ -53,7 +53,7 @@ enum Finish {
     EndOfInput,
 }
 
-impl Generator {
+impl Answerer {
     pub fn new(model: Arc<Model>, mut rng: Rng) -> Self {
         let mut plan = Vec::new();
         let paths = if rng.bool() { &model.paths[..model.paths_of_corpus] } else { &model.paths };
@@ -150,7 +150,7 @@ impl Generator {
     }
 }
 
-impl Driver for Generator {
+impl Driver for Answerer {
     fn next_action(
         &mut self,
         so_far: &Transcript,
