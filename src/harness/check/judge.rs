@@ -60,17 +60,16 @@ fn against_stored(
     }
     let mut numbering = Numbering::from_line(stored.first_line);
     let fresh_text = Golden::new(fresh.text());
-    let [whole_old, whole_new] = [&stored.golden, &fresh_text].map(|golden| golden.written_out());
+    let whole_old = stored.golden.written_out();
     let (mut old, mut new) = (&stored.golden, &fresh_text);
     // Short frames are compared as they are only if they cannot be read, or hide no other difference.
-    if let (Some(whole_old), Some(whole_new)) = (&whole_old, &whole_new) {
-        if !leniency.is_exact()
-            && leniency.are_equal(whole_old.golden.text(), whole_new.golden.text())
+    if let Some(whole_old) = &whole_old {
+        if !leniency.is_exact() && leniency.are_equal(whole_old.golden.text(), fresh.golden.text())
         {
             return None;
         }
-        if whole_old.golden.text() != whole_new.golden.text() {
-            (old, new) = (&whole_old.golden, &whole_new.golden);
+        if whole_old.golden.text() != fresh.golden.text() {
+            (old, new) = (&whole_old.golden, &fresh.golden);
             numbering.origins = whole_old.origins.clone();
         }
     }

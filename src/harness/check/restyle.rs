@@ -1,7 +1,7 @@
 //! Finds out whether two screens first differ in their styles alone, and how.
 
 use crate::harness::golden::note::{Statement, statements_in};
-use crate::harness::golden::{Golden, Line, Mark};
+use crate::harness::golden::{Frame, Golden, Line, Mark};
 use crate::harness::render::painting::Painting;
 use crate::harness::transcript::Form;
 
@@ -19,23 +19,42 @@ pub struct Restyle {
 }
 
 /// A picture with its text and its notes apart, and written out if it is a repeat.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default)]
 struct Layers<'a> {
     /// Unless it is the size of the window, which shows in the rows if it matters.
     heading: Option<&'a str>,
     rows: Vec<&'a str>,
     notes: Vec<&'a str>,
+    frame: Option<&'a Frame>,
+}
+
+impl Layers<'_> {
+    fn has_text_of(&self, other: &Self) -> bool {
+        self.heading == other.heading && self.rows == other.rows
+    }
+
+    fn statements(self) -> Vec<Statement> {
+        let Some(frame) = self.frame else {
+            return self.notes.into_iter().flat_map(statements_in).take(MOST_STATEMENTS).collect();
+        };
+        let mut all = Vec::new();
+        frame.describe(|note| {
+            if all.len() < MOST_STATEMENTS {
+                all.extend(note.statements().into_iter().take(MOST_STATEMENTS - all.len()));
+            }
+        });
+        all
+    }
 }
 
 /// What differs in the first pictures of two goldens that differ, if their text is the same.
 pub fn first_restyling(old: &Golden, new: &Golden) -> Option<Vec<Restyle>> {
-    let (old, new) = layers_of(old).zip(layers_of(new)).find(|(old, new)| old != new)?;
-    if old.heading != new.heading || old.rows != new.rows {
+    let mut pairs = layers_of(old).zip(layers_of(new));
+    let (old, new) = pairs.find(|(old, new)| !old.has_text_of(new) || old.notes != new.notes)?;
+    if !old.has_text_of(&new) {
         return None;
     }
-    let [old, new] = [old, new].map(|layers| -> Vec<Statement> {
-        layers.notes.into_iter().flat_map(statements_in).take(MOST_STATEMENTS).collect()
-    });
+    let [old, new] = [old, new].map(Layers::statements);
     let said_of = |statements: &[Statement], subject: &Option<String>| {
         statements.iter().find(|it| it.subject == *subject).map(|it| it.look.clone())
     };
@@ -88,7 +107,7 @@ fn layers_of(golden: &Golden) -> impl Iterator<Item = Layers<'_>> {
                 let lines = picture.body.iter().filter(|line| line.is(Mark::is_note) == are_notes);
                 lines.map(|line| line.text).collect()
             };
-            (layers.rows, layers.notes) = (texts(false), texts(true));
+            (layers.rows, layers.notes, layers.frame) = (texts(false), texts(true), picture.frame);
         }
         layers.rows.extend(picture.ending.iter().map(|line| line.text));
         layers.clone()

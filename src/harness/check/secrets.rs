@@ -76,7 +76,7 @@ impl Secrets {
         }
         match copied {
             0 => Cow::Borrowed(golden),
-            _ => Cow::Owned(Golden::new(shown + &golden.text()[copied..])),
+            _ => Cow::Owned(golden.retold(shown + &golden.text()[copied..])),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Chooses the notes for the styles and the cursor of some lines.
 
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{CursorPlace, Item, Note};
 use crate::harness::support::edition::Edition;
@@ -21,7 +21,7 @@ pub struct StyledLine<'a> {
 pub struct Span {
     pub places: Range<usize>,
     /// In words, such as `bold white on blue`.
-    pub style: Rc<str>,
+    pub style: Arc<str>,
     /// Whether it goes on past the text, over all the blanks to its right.
     pub reaches_edge: bool,
 }

@@ -3,24 +3,26 @@
 //! A column here counts the characters of a row as a golden has it, so no table of widths is needed.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use super::{Event, Mark, Span, StyledLine, describe};
+use super::{Event, Mark, Note, Span, StyledLine, describe};
 use crate::harness::support::edition::Edition;
 use crate::harness::support::escape::escaped;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Frame {
-    /// Less the empty ones at the bottom.
-    pub(super) rows: Vec<Row>,
-    pub(super) elsewhere: Option<String>,
-    /// Its row and column, counting from 0.
+    /// The empty rows at the bottom are left out. Frames share the rows that have not changed.
+    pub(super) rows: Vec<Arc<Row>>,
+    /// This is the style of all that has no other.
+    pub elsewhere: Option<String>,
+    /// The cursor's row and column count from 0.
     pub(super) cursor: Option<(usize, usize)>,
     pub(super) events: Vec<Event>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Row {
-    /// Escaped.
+    /// The text is escaped.
     pub text: String,
     /// Their places are columns. That of one which reaches the edge ends at `EDGE`.
     pub spans: Vec<Span>,
@@ -31,25 +33,42 @@ pub(super) const EDGE: usize = usize::MAX;
 /// Writes frames one after another, each whole unless it repeats the last.
 #[derive(Default)]
 pub struct WholeFrames {
-    last: Option<Frame>,
+    /// A repeat is there again.
+    all: Vec<Arc<Frame>>,
+    /// Whether the next frame must be written even if it repeats the last.
+    is_next_whole: bool,
 }
 
 impl WholeFrames {
-    /// Tells whether it was written whole.
+    /// Tells whether the frame was written whole.
     pub fn add(&mut self, frame: &Frame, out: &mut String) -> bool {
-        if self.last.as_ref() == Some(frame) {
+        let may_repeat = !std::mem::take(&mut self.is_next_whole);
+        // What has happened once is not repeated.
+        let last = self.all.last().filter(|last| may_repeat && last.events.is_empty());
+        if let Some(same) = last.filter(|last| ***last == *frame) {
+            self.all.push(Arc::clone(same));
             Mark::NoChange.add_to(out);
             return false;
         }
         out.extend(frame.rows[..frame.text_height()].iter().flat_map(|row| [&row.text, "\n"]));
-        let height = frame.rows.len().max(frame.cursor.map_or(0, |(row, _)| row + 1));
-        let lines = (0..height).map(|index| frame.line(index));
-        let add = |note| Mark::Note(note).add_to(out);
-        describe(lines, frame.elsewhere.clone(), Edition::Second, add);
+        frame.describe(|note| Mark::Note(note).add_to(out));
         frame.write_events(out);
-        // What has happened once is not repeated.
-        self.last = frame.events.is_empty().then(|| frame.clone());
+        let mut kept = frame.clone();
+        for (row, old) in kept.rows.iter_mut().zip(self.all.last().iter().flat_map(|it| &it.rows)) {
+            if row == old {
+                *row = Arc::clone(old);
+            }
+        }
+        self.all.push(kept.into());
         true
+    }
+
+    pub fn write_next_whole(&mut self) {
+        self.is_next_whole = true;
+    }
+
+    pub fn into_frames(self) -> Vec<Arc<Frame>> {
+        self.all
     }
 }
 
@@ -62,7 +81,7 @@ impl Frame {
         let mut frame = Self { elsewhere, events, ..Self::default() };
         for (index, line) in lines.enumerate() {
             let (row, cursor) = Row::of(line);
-            frame.rows.push(row);
+            frame.rows.push(row.into());
             frame.cursor = cursor.map(|column| (index, column)).or(frame.cursor);
         }
         frame.trim();
@@ -70,7 +89,7 @@ impl Frame {
     }
 
     pub(super) fn trim(&mut self) {
-        while self.rows.pop_if(|row| *row == Row::default()).is_some() {}
+        while self.rows.pop_if(|row| **row == Row::default()).is_some() {}
     }
 
     /// Leaves what the next frame begins with: the window, in which nothing has happened yet.
@@ -87,8 +106,19 @@ impl Frame {
         scrolled
     }
 
-    /// Up to the last row that has text.
-    pub(super) fn text_height(&self) -> usize {
+    /// Lists its rows down to the last that has text, a style or the cursor.
+    pub fn lines(&self) -> impl Iterator<Item = StyledLine<'_>> {
+        let height = self.rows.len().max(self.cursor.map_or(0, |(row, _)| row + 1));
+        (0..height).map(|index| self.line(index))
+    }
+
+    /// Gives `add` each note that stands below the frame when it is written whole.
+    pub fn describe(&self, add: impl FnMut(Note)) {
+        describe(self.lines(), self.elsewhere.clone(), Edition::Second, add);
+    }
+
+    /// Counts the rows down to the last that has text.
+    pub fn text_height(&self) -> usize {
         self.rows.iter().rposition(|row| !row.text.is_empty()).map_or(0, |last| last + 1)
     }
 
@@ -102,16 +132,16 @@ impl Frame {
 
     pub(super) fn row_mut(&mut self, row: usize) -> &mut Row {
         if self.rows.len() <= row {
-            self.rows.resize_with(row + 1, Row::default);
+            self.rows.resize_with(row + 1, Arc::default);
         }
-        &mut self.rows[row]
+        Arc::make_mut(&mut self.rows[row])
     }
 
     pub(super) fn write_events(&self, out: &mut String) {
         self.events.iter().for_each(|event| Mark::Event(event.clone()).add_to(out));
     }
 
-    /// A row with its places in bytes.
+    /// Gives a row with its places in bytes.
     pub(super) fn line(&self, row: usize) -> StyledLine<'_> {
         let text = self.text(row);
         let mut offsets = Offsets::of(text);
@@ -131,7 +161,7 @@ impl Frame {
 }
 
 impl Row {
-    /// With the column of the cursor.
+    /// The column of the cursor comes with the row.
     fn of(line: StyledLine) -> (Self, Option<usize>) {
         let StyledLine { text, spans, cursor } = line;
         let mut row = Self { text: escaped(text), spans: Vec::with_capacity(spans.len()) };

@@ -11,7 +11,8 @@ mod short;
 #[cfg(test)]
 mod tests;
 
-use std::sync::OnceLock;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use crate::harness::support::edition::Edition;
 pub use describe::{Span, StyledLine, describe};
@@ -26,7 +27,10 @@ pub use short::ShortFrames;
 #[derive(Clone, Debug)]
 pub struct Golden {
     text: String,
-    /// Each with the place of its line.
+    /// These are the values that its pictures were written from, as far as they are known. Only
+    /// the notes of the other pictures have to be read.
+    frames: Vec<Arc<Frame>>,
+    /// Each mark comes with the place of its line.
     marks: OnceLock<Vec<(usize, Mark)>>,
 }
 
@@ -43,7 +47,9 @@ pub struct Line<'a> {
 #[derive(Default)]
 pub struct Picture<'a> {
     pub heading: Option<Line<'a>>,
-    /// Its rows and notes.
+    /// This is the value that the body was written from, if that is known.
+    pub frame: Option<&'a Frame>,
+    /// The body has the rows and the notes.
     pub body: Vec<Line<'a>>,
     /// What follows the last frame: the status and the files.
     pub ending: Vec<Line<'a>>,
@@ -51,7 +57,25 @@ pub struct Picture<'a> {
 
 impl Golden {
     pub fn new(text: impl Into<String>) -> Self {
-        Self { text: text.into(), marks: OnceLock::new() }
+        Self::of_frames(text, Vec::new())
+    }
+
+    /// Each of the first pictures of `text` must have been written from one of `frames`.
+    pub fn of_frames(text: impl Into<String>, frames: Vec<Arc<Frame>>) -> Self {
+        Self { text: text.into(), frames, marks: OnceLock::new() }
+    }
+
+    /// Gives the same pictures in a text that differs only in its headings or its end.
+    pub fn retold(&self, text: impl Into<String>) -> Self {
+        Self::of_frames(text, self.frames.clone())
+    }
+
+    /// If the golden has frames, `range` must begin at one of them.
+    pub fn part(&self, range: Range<usize>) -> Self {
+        let steps_up_to = |place: usize| self.step_starts().take_while(|at| *at <= place).count();
+        let end = if range.end == self.text.len() { usize::MAX } else { steps_up_to(range.end) };
+        let frames = self.frames.iter().take(end).skip(steps_up_to(range.start));
+        Self::of_frames(&self.text[range], frames.cloned().collect())
     }
 
     pub fn text(&self) -> &str {
@@ -114,10 +138,11 @@ impl Golden {
 
     pub fn pictures(&self) -> impl Iterator<Item = Picture<'_>> {
         let mut lines = self.lines().peekable();
+        let mut frames = self.frames.iter().map(|frame| &**frame);
         std::iter::from_fn(move || {
             lines.peek()?;
             let heading = lines.next_if(|line| line.is(Mark::is_heading));
-            let mut picture = Picture { heading, ..Picture::default() };
+            let mut picture = Picture { heading, frame: frames.next(), ..Picture::default() };
             while let Some(line) = lines.next_if(|line| !line.is(Mark::is_heading)) {
                 if !picture.ending.is_empty() || (picture.is_frame() && line.is(Mark::is_ending)) {
                     picture.ending.push(line);

@@ -2,7 +2,7 @@
 //!
 //! In edition 1, filters act on the words of a note too, so the parser makes what it can of any text.
 
-use std::fmt::{self, Display, Write};
+use std::fmt::{self, Display};
 use std::ops::Range;
 
 use crate::harness::support::wording::count;
@@ -58,10 +58,7 @@ impl Display for Note {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Styles { rows, items, unreadable } => {
-                match rows.len() {
-                    1 => write!(out, "row {}", rows.end)?,
-                    _ => write!(out, "rows {}-{}", rows.start + 1, rows.end)?,
-                }
+                out.write_str(&named(rows))?;
                 let mut separator = ": ";
                 for item in items {
                     write!(out, "{separator}{item}")?;
@@ -82,26 +79,59 @@ impl Display for Note {
 
 impl Display for Item {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut details = String::new();
         out.write_str(&self.style)?;
         if !self.text.is_empty() {
             write!(out, " {}", quoted(&self.text))?;
         }
-        if self.spaces > 0 {
-            let and = if self.text.is_empty() { "" } else { " and" };
-            write!(details, "{and} {}", count(self.spaces, "space"))?;
-        }
-        if let Some(column) = self.from_column {
-            write!(details, " from column {column}")?;
-        }
-        if self.reaches_edge {
-            details += " to the edge";
-        }
-        if details.is_empty() { Ok(()) } else { write!(out, " ({})", details.trim_start()) }
+        let details = self.details();
+        if details.is_empty() { Ok(()) } else { write!(out, " ({details})") }
+    }
+}
+
+impl Item {
+    fn details(&self) -> String {
+        let and = if self.text.is_empty() { "" } else { "and " };
+        let parts = [
+            (self.spaces > 0).then(|| format!("{and}{}", count(self.spaces, "space"))),
+            self.from_column.map(|column| format!("from column {column}")),
+            self.reaches_edge.then(|| "to the edge".to_owned()),
+        ];
+        Vec::from_iter(parts.into_iter().flatten()).join(" ")
+    }
+}
+
+impl Statement {
+    fn of_item(ItemWords { style, quoted, details }: ItemWords, rows: &str) -> Self {
+        let subject = match (quoted, details) {
+            ("", _) => format!("the blank ({details}) in {rows}"),
+            (_, "") => format!("{quoted} in {rows}"),
+            _ => format!("{quoted} ({details}) in {rows}"),
+        };
+        Self { subject: Some(subject), look: style.to_owned() }
+    }
+
+    fn of_the_rest(style: &str) -> Self {
+        Self { subject: Some("the rest of the screen".to_owned()), look: style.to_owned() }
     }
 }
 
 impl Note {
+    pub fn statements(&self) -> Vec<Statement> {
+        let of_item = |item: &Item, rows: &Range<usize>| {
+            let text = if item.text.is_empty() { String::new() } else { quoted(&item.text) };
+            let words = ItemWords { style: &item.style, quoted: &text, details: &item.details() };
+            Statement::of_item(words, &named(rows))
+        };
+        match self {
+            Self::Styles { rows, items, .. } => items.iter().map(|it| of_item(it, rows)).collect(),
+            Self::Elsewhere(style) => vec![Statement::of_the_rest(style)],
+            Self::Cursor { .. } => {
+                let look = self.to_string().trim_start_matches("cursor ").to_owned();
+                vec![Statement { subject: None, look }]
+            }
+        }
+    }
+
     pub(super) fn parse(words: &str) -> Option<Self> {
         if let Some(style) = words.strip_prefix("elsewhere: ") {
             return Some(Self::Elsewhere(style.to_owned()));
@@ -129,7 +159,7 @@ impl Note {
     }
 }
 
-/// All that the `line` of a note says, whatever a filter has made of its numbers.
+/// Reads all that the `line` of a note says, whatever a filter has made of its numbers.
 pub fn statements_in(line: &str) -> Vec<Statement> {
     let words = line.trim_start_matches('⟦').trim_end_matches('⟧');
     if let Some(place) = words.strip_prefix("cursor ") {
@@ -137,17 +167,11 @@ pub fn statements_in(line: &str) -> Vec<Statement> {
     }
     let (rows, mut rest) = words.split_once(": ").unwrap_or_default();
     if rows == "elsewhere" {
-        let subject = Some("the rest of the screen".to_owned());
-        return vec![Statement { subject, look: rest.to_owned() }];
+        return vec![Statement::of_the_rest(rest)];
     }
     let mut statements = Vec::new();
-    while let Some((ItemWords { style, quoted, details }, later)) = ItemWords::first_in(rest) {
-        let subject = match (quoted, details) {
-            ("", _) => format!("the blank ({details}) in {rows}"),
-            (_, "") => format!("{quoted} in {rows}"),
-            _ => format!("{quoted} ({details}) in {rows}"),
-        };
-        statements.push(Statement { subject: Some(subject), look: style.to_owned() });
+    while let Some((words, later)) = ItemWords::first_in(rest) {
+        statements.push(Statement::of_item(words, rows));
         rest = later;
     }
     statements
@@ -188,6 +212,13 @@ impl<'a> ItemWords<'a> {
             }
         }
         Some(item)
+    }
+}
+
+fn named(rows: &Range<usize>) -> String {
+    match rows.len() {
+        1 => format!("row {}", rows.end),
+        _ => format!("rows {}-{}", rows.start + 1, rows.end),
     }
 }
 

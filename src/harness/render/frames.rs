@@ -17,7 +17,8 @@ pub struct Frames {
     pub short: Option<ShortFrames>,
     /// At the last frame.
     pub leftovers: Vec<Leftover>,
-    repeats: WholeFrames,
+    /// Edition 1 has none of these values, as its filters act on the words of its notes.
+    pub values: WholeFrames,
     /// The text of the last frame, in edition 1.
     last: Option<String>,
     events: Events,
@@ -34,8 +35,8 @@ impl Frames {
     ) -> Result<Self, Broken> {
         let short =
             writer.edition.rules().has_short_frames.then(|| ShortFrames::new(size, writer.edition));
-        let (whole, leftovers, repeats, last, events) = Default::default();
-        let mut frames = Self { whole, short, leftovers, repeats, last, events };
+        let (whole, leftovers, values, last, events) = Default::default();
+        let mut frames = Self { whole, short, leftovers, values, last, events };
         Mark::Screen(size).add_to(&mut frames.whole);
         let mut headings = Vec::new();
         for (index, step) in actions.typed().iter().enumerate() {
@@ -44,7 +45,7 @@ impl Frames {
                 frames.add(shot, writer)?;
             } else {
                 // A reader of the golden cannot tell a frame that is left out from an empty one.
-                frames.repeats.add(&Frame::default(), &mut frames.whole);
+                frames.values.add(&Frame::default(), &mut frames.whole);
             }
             headings.push(frames.whole.len());
             let heading = match writer.edition.rules().hides_secrets || is_broken {
@@ -66,7 +67,8 @@ impl Frames {
         actions.move_to(headings);
         // The report of a broken run shows the last frame, so that must not be left out.
         if is_broken {
-            (frames.repeats, frames.last) = Default::default();
+            frames.values.write_next_whole();
+            frames.last = None;
         }
         frames.add(screens.at_end()?, writer)?;
         Ok(frames)
@@ -83,7 +85,7 @@ impl Frames {
             let frame = Frame::of(lines, elsewhere, events);
             // A flood has millions of spans.
             drop(page);
-            self.repeats.add(&frame, &mut self.whole);
+            self.values.add(&frame, &mut self.whole);
             short.add(frame);
         } else {
             let mut text = String::new();

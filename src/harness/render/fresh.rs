@@ -109,7 +109,13 @@ impl FreshGolden {
             close(&mut short, frames.as_bytes());
             short + &text[end_of_screen..]
         });
-        Self { golden: Golden::new(text), short, typed_at, end_of_input, end_of_screen }
+        Self {
+            golden: Golden::of_frames(text, run.frames.clone()),
+            short,
+            typed_at,
+            end_of_input,
+            end_of_screen,
+        }
     }
 }
 

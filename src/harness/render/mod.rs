@@ -26,7 +26,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::harness::corpus::config::Settings;
-use crate::harness::golden::{ShortFrames, TYPED};
+use crate::harness::golden::{Frame, ShortFrames, TYPED};
 use crate::harness::screen::{Emulator, Leftover, Shots, Size};
 use crate::harness::support::edition::Edition;
 use crate::harness::support::error::Error;
@@ -60,6 +60,8 @@ pub struct Rendering {
     pub text: Vec<u8>,
     /// The frames as edition 2 stores them.
     short: Option<String>,
+    /// These are the values that the frames of `text` were written from.
+    frames: Vec<Arc<Frame>>,
     /// The lines, counting from 0, that do not show where they were typed.
     unshown: Vec<usize>,
     /// Whether it lacks the middle of a flood, as only that of a broken run can.
@@ -111,6 +113,7 @@ impl Rendering {
             form,
             text: Vec::new(),
             short: None,
+            frames: Vec::new(),
             unshown: Vec::new(),
             has_gap: false,
             actions,
@@ -134,6 +137,7 @@ impl Rendering {
         {
             rendering.text.clear();
             rendering.short = None;
+            rendering.frames.clear();
             rendering.files.clear();
             rendering.actions.move_to(std::iter::repeat(0));
             rendering.ending.break_with(broken);
@@ -204,6 +208,7 @@ impl Rendering {
         let (text, leftovers) = if self.form == Form::Frames {
             let frames = Frames::of(screens, writer, &mut self.actions, size, is_broken)?;
             self.short = frames.short.map(ShortFrames::into_text);
+            self.frames = frames.values.into_frames();
             (frames.whole, frames.leftovers)
         } else {
             let lines = Scrollback::of(screens, writer, &mut self.actions, size, &self.ending)?;

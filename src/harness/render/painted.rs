@@ -1,11 +1,11 @@
-//! Puts the styles and the cursor that notes tell of back on their rows, so that those can be drawn.
+//! A row with its styles and its cursor, as a report draws it.
 
 use std::ops::Range;
 
 use unicode_width::UnicodeWidthChar;
 
 use super::styled::LINK;
-use crate::harness::golden::{CursorPlace, Item};
+use crate::harness::golden::{CursorPlace, Item, StyledLine};
 
 /// No row is padded further than this, wherever a note points.
 const FURTHEST: usize = 10_000;
@@ -39,6 +39,19 @@ impl PaintedRow {
         Self { text: text.to_owned(), ..Self::default() }
     }
 
+    pub fn of(line: StyledLine) -> Self {
+        let mut row = Self::plain(&String::from_utf8_lossy(line.text));
+        let furthest = line.text.len() + FURTHEST;
+        let spans = line.spans.iter();
+        for span in spans.take_while(|span| is_sound(&span.style) && span.places.end <= furthest) {
+            let Range { start, end } = span.places;
+            let end = if span.reaches_edge { line.text.len().max(start) } else { end };
+            row.add_span(start..end, &span.style, span.reaches_edge);
+        }
+        line.cursor.into_iter().for_each(|offset| row.put_cursor_at(offset.min(furthest)));
+        row
+    }
+
     pub fn style_at(&self, offset: usize) -> &str {
         let later = self.spans.partition_point(|(span, _)| span.end <= offset);
         self.spans
@@ -47,13 +60,10 @@ impl PaintedRow {
             .map_or("", |(_, style)| style)
     }
 
-    /// An item that a filter has made senseless is passed over.
+    /// Finds the places of the items of a note. An item that a filter has made senseless is passed over.
     pub fn add_styles(&mut self, items: &[Item]) {
         let mut read_to = self.spans.last().map_or(0, |(span, _)| span.end);
-        let is_of_a_style = |it: char| matches!(it, 'a'..='z' | '0'..='9' | '#' | ' ' | '-');
-        let is_sound =
-            |item: &&Item| item.style.split(LINK).take(1).flat_map(str::chars).all(is_of_a_style);
-        for item in items.iter().take_while(is_sound) {
+        for item in items.iter().take_while(|item| is_sound(&item.style)) {
             let text = item.text.clone() + &" ".repeat(item.spaces.min(FURTHEST));
             let start = match item.from_column.filter(|column| *column <= FURTHEST) {
                 Some(column) => Some(offset_of_column(&self.text, column)),
@@ -66,18 +76,26 @@ impl PaintedRow {
             self.pad_to(start + text.len());
             if self.text[start..].starts_with(&text) {
                 read_to = start + text.len();
-                self.spans.push((start..read_to, item.style.clone()));
-                self.to_the_edge = item.reaches_edge.then(|| item.style.clone());
+                self.add_span(start..read_to, &item.style, item.reaches_edge);
             }
         }
     }
 
     pub fn put_cursor(&mut self, place: &CursorPlace) {
         let indent = self.text.len() - self.text.trim_start_matches(' ').len();
-        let offset = match place {
+        self.put_cursor_at(match place {
             CursorPlace::Column(column) => FURTHEST.min(column - 1),
             CursorPlace::After(text) => indent + text.len(),
-        };
+        });
+    }
+
+    fn add_span(&mut self, places: Range<usize>, style: &str, reaches_edge: bool) {
+        self.pad_to(places.end);
+        self.spans.push((places, style.to_owned()));
+        self.to_the_edge = reaches_edge.then(|| style.to_owned());
+    }
+
+    fn put_cursor_at(&mut self, offset: usize) {
         let end = self.text.len();
         self.pad_to(offset + 1);
         if let Some(style) = &self.to_the_edge {
@@ -89,6 +107,12 @@ impl PaintedRow {
     fn pad_to(&mut self, length: usize) {
         self.text += &" ".repeat(length.saturating_sub(self.text.len()));
     }
+}
+
+/// Whether `style` is in the words of a style, which a filter or an edit may have spoilt.
+fn is_sound(style: &str) -> bool {
+    let mut before_a_link = style.split(LINK).take(1).flat_map(str::chars);
+    before_a_link.all(|it| matches!(it, 'a'..='z' | '0'..='9' | '#' | ' ' | '-'))
 }
 
 #[cfg(all(test, feature = "screen"))]

@@ -1,4 +1,4 @@
-//! Turns lines of a golden into painted rows, by their notes or by the colour codes in them.
+//! Turns a frame into painted rows. Where there is only text, they come from its notes or colour codes.
 
 use std::sync::LazyLock;
 
@@ -7,7 +7,7 @@ use regex::Regex;
 
 use super::painted::PaintedRow;
 use super::styled::words_for;
-use crate::harness::golden::{Line, Mark, Note};
+use crate::harness::golden::{Frame, Line, Mark, Note};
 use crate::harness::transcript::Form;
 
 /// However many rows the notes name, a screen gets no more than this many empty ones.
@@ -31,6 +31,12 @@ pub struct Painting<'a> {
 }
 
 impl<'a> Painting<'a> {
+    pub fn of_frame(frame: &'a Frame) -> Self {
+        let lines = frame.lines().take(frame.text_height() + MOST_EMPTY_ROWS);
+        let rows = lines.map(PaintedRow::of).collect();
+        Self { rows, base: frame.elsewhere.as_deref(), ..Self::default() }
+    }
+
     /// A mark that is no note becomes a row. That of a terminal left broken has the style `alarm`.
     pub fn of(lines: impl IntoIterator<Item = Line<'a>>, form: Form) -> Self {
         let mut painting = Self::default();

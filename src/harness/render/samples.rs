@@ -37,6 +37,7 @@ impl Rendering {
             form: Form::Exact,
             text: text.into(),
             short: None,
+            frames: Vec::new(),
             unshown: Vec::new(),
             has_gap: false,
             actions: Actions::default(),

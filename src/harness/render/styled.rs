@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::num::NonZeroU32;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anstyle::{Color, Effects, Style};
 
@@ -37,10 +37,10 @@ struct Line<'a> {
 
 /// The words for each style and link of a page, which its spans share.
 #[derive(Default)]
-struct Wording(BTreeMap<(Style, Option<NonZeroU32>), Rc<str>>);
+struct Wording(BTreeMap<(Style, Option<NonZeroU32>), Arc<str>>);
 
 impl Wording {
-    fn of(&mut self, span: &PageSpan, page: &Page) -> Rc<str> {
+    fn of(&mut self, span: &PageSpan, page: &Page) -> Arc<str> {
         const MOST_KEPT: usize = 1000;
         if self.0.len() > MOST_KEPT {
             self.0.clear();
@@ -56,7 +56,7 @@ impl Wording {
             words.retain(|part| !part.is_empty());
             words.join(" ").into()
         });
-        Rc::clone(words)
+        Arc::clone(words)
     }
 }
 
@@ -130,7 +130,7 @@ impl Line<'_> {
     fn spans(
         &self,
         own: &[&PageSpan],
-        mut words_of: impl FnMut(&PageSpan) -> Rc<str>,
+        mut words_of: impl FnMut(&PageSpan) -> Arc<str>,
     ) -> Vec<Span> {
         let width = own.last().map_or(0, |last| self.offset_of(last.end)).max(self.text.len());
         let mut spans: Vec<Span> = Vec::with_capacity(own.len());

@@ -4,10 +4,12 @@ use std::collections::HashMap;
 
 use proptest::prelude::*;
 
+use super::painting::Painting;
 use super::samples::ANY_OUTPUT;
 use super::*;
 use crate::harness::corpus::Script;
 use crate::harness::golden::Golden;
+use crate::harness::golden::note::statements_in;
 use crate::harness::screen::Row;
 use crate::harness::transcript::{Done, Echo, TranscriptBuilder};
 
@@ -126,5 +128,25 @@ proptest! {
         prop_assert!(!fresh.text().trim_end_matches('\n').ends_with(char::is_whitespace) && !fresh.text().ends_with("\n\n"));
         let rebuilt = stored.written_out().unwrap().golden;
         prop_assert_eq!(rebuilt.text(), fresh.golden.text(), "{}", fresh.text());
+    }
+
+    #[test]
+    fn a_frame_is_painted_and_told_of_as_its_notes_would_be(
+        parts in prop::collection::vec(prop::collection::vec(ANY_OUTPUT, 0..30).prop_map(|pieces| pieces.concat()), 1..6),
+        first_step in 0..5usize,
+    ) {
+        let whole = FreshGolden::of(&run_of(&parts, Form::Frames)).golden;
+        let start = whole.step_starts().nth(first_step).unwrap_or(0);
+        let golden = whole.part(start..whole.text().len());
+        for picture in golden.pictures().filter(|picture| !picture.is_repeat()) {
+            let frame = picture.frame.unwrap();
+            let on_screen = picture.body.iter().filter(|line| line.mark.is_none() || line.note().is_some());
+            let [typed, read] = [Painting::of_frame(frame), Painting::of(on_screen.copied(), Form::Frames)];
+            prop_assert_eq!((typed.rows, typed.base), (read.rows, read.base), "{}", golden.text());
+            let mut told = Vec::new();
+            frame.describe(|note| told.extend(note.statements()));
+            let notes = picture.body.iter().filter(|line| line.note().is_some());
+            prop_assert!(told == Vec::from_iter(notes.flat_map(|line| statements_in(line.text))));
+        }
     }
 }

@@ -4,7 +4,7 @@ use crate::harness::check::{Verdict, judge};
 use crate::harness::cli::app::{App, Exit};
 use crate::harness::cli::selection;
 use crate::harness::diff::Extent;
-use crate::harness::golden::Golden;
+use crate::harness::render::FreshGolden;
 use crate::harness::render::Rendering;
 use crate::harness::report::{Evidence, Explanation, failure};
 use crate::harness::support::error::Result;
@@ -30,9 +30,10 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
     let breakdown = judge::breakdown(&run);
     match &breakdown {
         None if args.frames && run.form == Form::Frames => {
-            let golden = Golden::new(run.golden_text());
-            let whole = golden.written_out().ok_or_else(|| Broken::TooLarge.explain())?;
-            whole.golden.without_repeats().for_each(|frame| app.console.say(&frame));
+            FreshGolden::of(&run)
+                .golden
+                .without_repeats()
+                .for_each(|frame| app.console.say(&frame));
         }
         None => app.console.say(&run.golden_text()),
         Some(breakdown) => {

@@ -127,7 +127,7 @@ impl Move {
     fn moved_to(&self, row: usize, frame: &Frame) -> Row {
         let source = self.from + row - self.rows.start;
         let Some(Range { start, end }) = self.columns else {
-            return frame.rows.get(source).cloned().unwrap_or_default();
+            return frame.rows.get(source).map(|row| Row::clone(row)).unwrap_or_default();
         };
         let mut text: String = characters_in(frame.text(row), 0..start).collect();
         text.extend(characters_in(frame.text(source), start..end));

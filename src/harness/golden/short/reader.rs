@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::iter::Peekable;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::change::{Change, PLAIN};
 use super::styles::read_items;
@@ -32,7 +32,7 @@ struct Reader<'a, Lines: Iterator> {
     frame: Frame,
     /// The line on which the text of each row was last written.
     origins: Vec<Option<usize>>,
-    names: HashMap<&'a str, Rc<str>>,
+    names: HashMap<&'a str, Arc<str>>,
     work_left: usize,
 }
 
@@ -83,7 +83,10 @@ impl WrittenOut<'_> {
             whole.extend([line, "\n"]);
             origins.push(Some(index));
         }
-        Some(Self { golden: Cow::Owned(Golden::new(whole)), origins: Some(origins) })
+        Some(Self {
+            golden: Cow::Owned(Golden::of_frames(whole, frames.into_frames())),
+            origins: Some(origins),
+        })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fmt::Write;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::change::{Change, PLAIN, range_of, words_for};
 use super::letters::is_letter_or_digit;
@@ -22,7 +22,7 @@ pub const LONGEST_QUOTE: usize = 20;
 /// renames few others, and one that changes keeps its name.
 #[derive(Default)]
 pub struct Names {
-    of_styles: HashMap<Rc<str>, String>,
+    of_styles: HashMap<Arc<str>, String>,
     given_in_row: HashMap<usize, usize>,
 }
 
@@ -73,7 +73,7 @@ impl Names {
                 let name = format!("{}{}", letters_for(*given), row + 1);
                 *given += 1;
                 let _ = write!(out, "{}", Change::Name { name: &name, style });
-                self.of_styles.insert(Rc::clone(style), name);
+                self.of_styles.insert(Arc::clone(style), name);
             }
         }
     }
@@ -122,7 +122,7 @@ impl Names {
 pub fn read_items(
     items: &str,
     text: &str,
-    names: &HashMap<&str, Rc<str>>,
+    names: &HashMap<&str, Arc<str>>,
 ) -> Option<Restyling<'static>> {
     let keeps_the_rest = items.ends_with(AND_THE_REST);
     let mut items =

@@ -178,9 +178,10 @@ fn frames_of<'a>(golden: &'a Golden, mut title: &'a str, mut look: Look) -> Vec<
         title = events.iter().find_map(|line| title_in(line.mark?)).unwrap_or(title);
         look = look.after(events.iter().filter_map(|line| line.mark));
         events.retain(|line| repeated.is_none() && line.mark.and_then(title_in).is_none());
-        let window = match repeated {
-            Some(last) => Rc::clone(&last.window),
-            None => Rc::new(Painting::of(on_screen, Form::Frames)),
+        let window = match (repeated, picture.frame) {
+            (Some(last), _) => Rc::clone(&last.window),
+            (None, Some(frame)) => Rc::new(Painting::of_frame(frame)),
+            (None, None) => Rc::new(Painting::of(on_screen, Form::Frames)),
         };
         frames.push(Frame {
             heading: picture.heading,

@@ -62,6 +62,6 @@ impl Cut {
             let limit = (start..=limit).rfind(|&at| text.is_char_boundary(at)).unwrap_or(start);
             (End::BetweenLines, text[start..limit].rfind('\n').map_or(limit, |lf| start + lf + 1))
         };
-        Part { golden: Golden::new(&text[start..length]), start, end }
+        Part { golden: golden.part(start..length), start, end }
     }
 }

@@ -39,7 +39,7 @@ impl Walkthrough {
         let FreshGolden { golden: mut new, typed_at, .. } = FreshGolden::of(run);
         // A broken run has not ended, and is not going to be a golden.
         if is_broken && let Some(open) = new.text().strip_suffix(&format!("{END}\n")) {
-            new = Golden::new(open);
+            new = new.retold(open);
         }
         let secrets = Secrets::of([run]);
         let old = old.as_ref().map(|old| secrets.hide_in(old));
