@@ -24,10 +24,15 @@ use crate::harness::os::confinement::Restrictions;
 /// One more than the highest number of a signal.
 const SIGNALS: libc::c_int = if cfg!(target_os = "linux") { 65 } else { 32 };
 
-/// Allocated before the fork, with room for the largest launch that may come.
+/// A launch needs this many bytes of stack, beside a copy of its words if it is a script.
+const STACK: usize = 128 << 10;
+
+/// These are allocated before the fork, with room for the largest launch that may come.
 struct Buffers {
     bytes: Vec<u8>,
     pointers: Vec<*const c_char>,
+    /// A program runs on this until it has been executed.
+    stack: Vec<u128>,
 }
 
 // SAFETY: the pointers are made and used only after the fork, where there is one thread.
@@ -43,8 +48,11 @@ pub fn spawn(
     mut restrictions: Option<Restrictions>,
 ) -> io::Result<Child> {
     let plan = Plan::new(Role::Terminal, &lifeline, restrictions.is_none());
-    let mut buffers =
-        Buffers { bytes: Vec::with_capacity(room), pointers: Vec::with_capacity(room) };
+    let mut buffers = Buffers {
+        bytes: Vec::with_capacity(room),
+        pointers: Vec::with_capacity(room),
+        stack: Vec::with_capacity(STACK / size_of::<u128>() + room),
+    };
     let mut never_run = Command::new("supervisor");
     // SAFETY: the closure runs between fork and exec, and `lifeline` stays open until the spawn
     // has returned.
@@ -63,13 +71,18 @@ unsafe fn serve(
     process::umask(Mode::from_bits_retain(0o022));
     restrictions.as_deref_mut().map_or(Ok(()), Restrictions::bound_files)?;
     forked::take_charge(plan)?;
+    // Programs inherit these, whatever the runner was told to ignore. All are blocked here.
+    for signal in (1..SIGNALS).filter(|signal| *signal != libc::SIGCHLD) {
+        // SAFETY: restoring a default installs no handler.
+        unsafe { libc::signal(signal, libc::SIG_DFL) };
+    }
     // SAFETY: this never returns now, so no closed descriptor is used. The lifeline is never closed.
     let mut lifeline = unsafe {
         forked::keep_only_lifeline(plan);
         ManuallyDrop::new(File::from_raw_fd(LIFELINE))
     };
-    while let Some(launch) = receive(&mut lifeline, buffers) {
-        let started = start(&launch, &mut lifeline, restrictions.as_deref());
+    while let Some(launch) = receive(&mut lifeline, &mut buffers.bytes, &mut buffers.pointers) {
+        let started = start(&launch, &mut lifeline, restrictions.as_deref(), &mut buffers.stack);
         let error = started.as_ref().err().map_or(0, number_of);
         let _ = lifeline.write_all(&error.to_ne_bytes());
         let Ok((program, terminal)) = started else { break };
@@ -82,12 +95,16 @@ unsafe fn serve(
     signal_hook::low_level::exit(0)
 }
 
-fn receive<'a>(lifeline: &mut File, buffers: &'a mut Buffers) -> Option<Launch<'a>> {
+fn receive<'a>(
+    lifeline: &mut File,
+    bytes: &'a mut Vec<u8>,
+    pointers: &'a mut Vec<*const c_char>,
+) -> Option<Launch<'a>> {
     let mut length = [0; size_of::<usize>()];
     lifeline.read_exact(&mut length).ok()?;
-    buffers.bytes.resize(usize::from_ne_bytes(length), 0);
-    lifeline.read_exact(&mut buffers.bytes).ok()?;
-    launch::decode(&buffers.bytes, &mut buffers.pointers)
+    bytes.resize(usize::from_ne_bytes(length), 0);
+    lifeline.read_exact(bytes).ok()?;
+    launch::decode(bytes, pointers)
 }
 
 /// Takes the terminal, and returns once the program has been executed.
@@ -95,6 +112,7 @@ fn start(
     launch: &Launch,
     lifeline: &mut File,
     restrictions: Option<&Restrictions>,
+    stack: &mut Vec<u128>,
 ) -> io::Result<(libc::pid_t, OwnedFd)> {
     let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
     // A copy gets a number above those of the standard streams, which the program's will replace.
@@ -103,19 +121,16 @@ fn start(
     let (mut failure, low_writer) = io::pipe()?;
     let mut writer = low_writer.try_clone()?;
     drop(low_writer);
-    // SAFETY: this process has one thread, and both copies go on to make only system calls.
-    let program = match unsafe { libc::fork() } {
-        -1 => return Err(io::Error::last_os_error()),
-        0 => {
-            let held = if launch.is_traced { wait_for_tracer(lifeline) } else { Ok(()) };
-            let held =
-                held.and_then(|()| restrictions.map_or(Ok(()), |it| hold_calls(it, lifeline)));
-            let Err(error) = held.and_then(|()| execute(launch, &terminal));
-            let _ = writer.write_all(&number_of(&error).to_ne_bytes());
-            signal_hook::low_level::exit(1)
-        }
-        program => program,
+    let mut become_program = || {
+        let held = if launch.is_traced { wait_for_tracer(lifeline) } else { Ok(()) };
+        let held = held.and_then(|()| restrictions.map_or(Ok(()), |it| hold_calls(it, lifeline)));
+        let Err(error) = held.and_then(|()| execute(launch, &terminal));
+        let _ = writer.write_all(&number_of(&error).to_ne_bytes());
     };
+    let program = spawn_child(&mut become_program, stack);
+    if program == -1 {
+        return Err(io::Error::last_os_error());
+    }
     drop(writer);
     let mut error = [0; 4];
     if failure.read_exact(&mut error).is_err() {
@@ -123,6 +138,34 @@ fn start(
     }
     forked::reap(program);
     Err(io::Error::from_raw_os_error(i32::from_ne_bytes(error)))
+}
+
+/// Has a new process call `child`, which must execute a program or return, and gives its id.
+///
+/// The child shares the supervisor's memory until then, while the supervisor stands still. Copying
+/// that memory, only to throw it away, would cost a twelfth of a short session.
+#[cfg(target_os = "linux")]
+fn spawn_child(mut child: &mut dyn FnMut(), stack: &mut Vec<u128>) -> libc::pid_t {
+    extern "C" fn enter(child: *mut libc::c_void) -> libc::c_int {
+        // SAFETY: this is the reference below, whose owner is suspended until the child is done with it.
+        unsafe { (*child.cast::<&mut dyn FnMut()>())() };
+        1
+    }
+    let top = stack.spare_capacity_mut().as_mut_ptr_range().end;
+    let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
+    // SAFETY: the child has an aligned stack of its own, makes only system calls, and frees nothing.
+    unsafe { libc::clone(enter, top.cast(), flags, (&raw mut child).cast()) }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn spawn_child(child: &mut dyn FnMut(), _: &mut Vec<u128>) -> libc::pid_t {
+    // SAFETY: this process has one thread, and both copies go on to make only system calls.
+    let id = unsafe { libc::fork() };
+    if id == 0 {
+        child();
+        signal_hook::low_level::exit(1)
+    }
+    id
 }
 
 /// Gives up new privileges, as a process must that is to get a seccomp filter, and asks for fixed
@@ -143,7 +186,7 @@ fn hold_calls(restrictions: &Restrictions, lifeline: &File) -> io::Result<()> {
     restrictions.hold_calls()?.map_or(Ok(()), |listener| hand_over::send(lifeline, &listener))
 }
 
-/// Becomes a foreground job, as under a shell, whatever the runner was told to ignore.
+/// Becomes a foreground job, as under a shell.
 fn execute(launch: &Launch, terminal: &OwnedFd) -> io::Result<std::convert::Infallible> {
     rustix::stdio::dup2_stdin(terminal)?;
     rustix::stdio::dup2_stdout(terminal)?;
@@ -151,10 +194,6 @@ fn execute(launch: &Launch, terminal: &OwnedFd) -> io::Result<std::convert::Infa
     process::chdir(launch.folder)?;
     process::setpgid(None, None)?;
     rustix::termios::tcsetpgrp(terminal, process::getpid())?;
-    for signal in 1..SIGNALS {
-        // SAFETY: restoring a default installs no handler.
-        unsafe { libc::signal(signal, libc::SIG_DFL) };
-    }
     forked::unblock_all_signals();
     // SAFETY: there is one thread, and both lists are of live C strings and end in a null pointer.
     unsafe {

@@ -5,7 +5,7 @@
 use std::time::{Duration, Instant};
 
 use super::injection::{self, Alarm};
-use super::sleeper::Sleeper;
+use super::sleeper::{Sleeper, sleeps_of};
 use crate::harness::os::linux::proc::{ProcFiles, ThreadId, number_after};
 use crate::harness::os::{Owner, Timer};
 
@@ -37,16 +37,18 @@ impl Alarms {
         all: &[Sleeper],
         files: &mut ProcFiles,
     ) -> Vec<Timer> {
-        let sleeps: Vec<(ThreadId, u64)> = all.iter().map(|it| (it.id, it.sleeps)).collect();
+        let with_alarms = askers.iter().map(|&asker| (asker, alarms_of(asker.process, all, files)));
+        let questions: Vec<(ThreadId, Vec<Alarm>)> =
+            with_alarms.filter(|it| !it.1.is_empty()).collect();
+        // Counting sleeps is slow, and most programs have no alarm to ask for.
+        let counted = if questions.is_empty() { &[] } else { all };
+        let sleeps = counted.iter().filter_map(|it| Some((it.id, sleeps_of(it.id, files)?)));
+        let sleeps: Vec<(ThreadId, u64)> = sleeps.collect();
         if sleeps != self.asked_at || self.has_one_run_out() {
             self.asked_at = sleeps;
             self.deadlines.clear();
             self.questions += 1;
-            for &asker in askers {
-                let is_of_process = |it: &&Sleeper| it.id.process == asker.process;
-                let has_interval = all.iter().filter(is_of_process).any(|it| it.heeds_alarm_signal);
-                self.ask(asker, has_interval, files);
-            }
+            questions.iter().for_each(|(asker, alarms)| self.ask(*asker, alarms, files));
         }
         let timer = |&(process, deadline): &(u32, Instant)| Timer {
             awaits_keys: false,
@@ -58,15 +60,11 @@ impl Alarms {
         self.deadlines.iter().map(timer).collect()
     }
 
-    fn ask(&mut self, asker: ThreadId, has_interval: bool, files: &mut ProcFiles) {
-        let listed =
-            files.read(ThreadId::main_of(asker.process), "../../timers").unwrap_or_default();
-        let mut alarms: Vec<Alarm> = listed.split("\nID: ").filter_map(created_alarm).collect();
-        alarms.extend(has_interval.then_some(Alarm::Interval));
-        if alarms.is_empty() || has_its_own_filter(asker, self.given_filters, files) {
+    fn ask(&mut self, asker: ThreadId, alarms: &[Alarm], files: &mut ProcFiles) {
+        if has_its_own_filter(asker, self.given_filters, files) {
             return;
         }
-        let Some(answer) = injection::time_left(asker, &alarms) else { return };
+        let Some(answer) = injection::time_left(asker, alarms) else { return };
         if let Some((_, sleeps)) = self.asked_at.iter_mut().find(|(id, _)| *id == asker) {
             *sleeps = answer.sleeps + 1;
         }
@@ -75,7 +73,15 @@ impl Alarms {
     }
 }
 
-/// One entry of the `timers` file, unless it sends no signal or counts the processor's time.
+/// Lists the timers that a process may have running.
+fn alarms_of(process: u32, all: &[Sleeper], files: &mut ProcFiles) -> Vec<Alarm> {
+    let listed = files.read(ThreadId::main_of(process), "../../timers").unwrap_or_default();
+    let has_interval = all.iter().any(|it| it.id.process == process && it.heeds_alarm_signal);
+    let created = listed.split("\nID: ").filter_map(created_alarm);
+    created.chain(has_interval.then_some(Alarm::Interval)).collect()
+}
+
+/// Reads one entry of the `timers` file, unless it sends no signal or counts the processor's time.
 fn created_alarm(entry: &str) -> Option<Alarm> {
     let clock = libc::clockid_t::try_from(number_after(entry, "ClockID: ")?).ok()?;
     let is_idle = entry.contains("notify: none")

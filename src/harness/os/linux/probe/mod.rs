@@ -10,9 +10,7 @@ use std::time::Duration;
 use super::confinement::Confinement;
 use super::descriptors::Descriptors;
 use super::inner_terminal;
-use super::proc::{
-    self, ProcFiles, ThreadId, number_after, other_threads_of, processes_in, text_after,
-};
+use super::proc::{self, ProcFiles, ThreadId, other_threads_of, processes_in};
 use super::sockets::Sockets;
 use crate::harness::os::plain_unix::is_plain_unix;
 use crate::harness::os::probe::Probe;
@@ -96,7 +94,7 @@ impl ProcProbe {
         let mut readers: Vec<u32> = Vec::new();
         let mut timeouts: Vec<(ThreadId, Option<Duration>)> = Vec::new();
         for sleeper in sleepers {
-            let &Sleeper { id, kind, switches, .. } = sleeper;
+            let &Sleeper { id, kind, runs, .. } = sleeper;
             if !matches!(kind, Kind::Asleep | Kind::JvmThread) {
                 continue;
             }
@@ -126,7 +124,7 @@ impl ProcProbe {
                 let owner = owner.unwrap_or(Owner::Thread(id.thread));
                 let awaits_keys =
                     sleep.sources.terminal || (id.is_main() && sleep.event_loop.is_some());
-                let sleep = hash_of((id.thread, switches));
+                let sleep = hash_of((id.thread, runs));
                 activity.timers.push(Timer { owner, sleep, timeout, is_helpers, awaits_keys });
             }
             timeouts.push((id, sleep.timeout));
@@ -152,9 +150,9 @@ impl ProcProbe {
         while let Some(id) = to_visit.pop() {
             let unreadable =
                 || if proc::is_hidden(id.process) { State::Unknown } else { State::Running };
-            let status = self.files.read(id, "status").ok_or_else(unreadable)?;
-            let sleeper = Sleeper::of(id, &status, &mut self.files).ok_or(State::Running)?;
-            if id.is_main() && number_after(&status, "\nThreads:\t") != Some(1) {
+            let stat = self.files.read(id, "stat").ok_or_else(unreadable)?;
+            let sleeper = Sleeper::of(id, &stat, &mut self.files).ok_or(State::Running)?;
+            if sleeper.has_other_threads {
                 to_visit.extend(other_threads_of(id.process).ok_or_else(unreadable)?);
             } else if sleeper.kind == Kind::Zombie && top.contains(&id) {
                 // The supervisor is about to say that it has ended.
@@ -168,13 +166,13 @@ impl ProcProbe {
     }
 
     /// The supervisor's children, or `None` if it may be about to say that the program has ended.
-    /// A `status` file is slow to read, and the supervisor's matters only once its children change.
+    /// The supervisor's state matters only once its children change.
     fn top_processes(&mut self) -> Option<Vec<ThreadId>> {
         let supervisor = ThreadId::main_of(self.supervisor);
         let children = self.files.read(supervisor, "children")?;
         if self.first_children.as_ref() != Some(&children) {
-            text_after(&self.files.read(supervisor, "status")?, "\nState:\tS")?;
-            // Its status says that it sleeps even while it reaps a child. This file is exact.
+            self.files.read(supervisor, "stat")?.rsplit_once(") ")?.1.strip_prefix('S')?;
+            // Its state says that it sleeps even while it reaps a child. This file is exact.
             if self.files.read(supervisor, "syscall").is_some_and(|it| !proc::shows_sleep(&it)) {
                 return None;
             }

@@ -1,6 +1,7 @@
-//! One sleeping thread, as its `status` file shows it.
+//! One sleeping thread, as `/proc` shows it.
 
-use crate::harness::os::linux::proc::{ProcFiles, ThreadId, has_signal, number_after, text_after};
+use crate::harness::os::linux::proc::{ProcFiles, ThreadId, number_after};
+use crate::harness::support::hash_of;
 
 /// How the names of some runtimes' own threads begin. They tick for ever, and never print.
 const HOUSEKEEPERS: [&str; 12] = [
@@ -26,13 +27,9 @@ const JVM_THREAD: &str = "VM Thread";
 pub struct Sleeper {
     pub id: ThreadId,
     pub kind: Kind,
-    /// How often it has gone to sleep.
-    pub sleeps: u64,
-    /// How often it has left a processor, for that or another reason.
-    pub switches: u64,
-    /// How often it has been given a processor, if the kernel counts that. A thread that has run
-    /// shows state `S` before it leaves again, and for as long as it polls for its children.
-    arrivals: Option<u64>,
+    /// This differs once the thread has run.
+    pub runs: u64,
+    pub has_other_threads: bool,
     pub heeds_alarm_signal: bool,
 }
 
@@ -46,34 +43,53 @@ pub enum Kind {
 }
 
 impl Sleeper {
-    /// `None` if the thread is awake.
-    pub fn of(id: ThreadId, status: &str, files: &mut ProcFiles) -> Option<Self> {
-        let name = text_after(status, "Name:\t")?;
+    /// Reads a thread's `stat` file, and returns `None` if the thread is awake.
+    pub fn of(id: ThreadId, stat: &str, files: &mut ProcFiles) -> Option<Self> {
+        let (name, fields) = stat.split_once('(')?.1.rsplit_once(") ")?;
+        let mut fields = fields.split(' ');
         let is_housekeeper =
             !id.is_main() && HOUSEKEEPERS.iter().any(|start| name.starts_with(start));
-        let kind = match text_after(status, "\nState:\t")?.as_bytes().first()? {
-            b'S' if is_housekeeper => Kind::Housekeeper,
-            b'S' if name.starts_with(JVM_THREAD) => Kind::JvmThread,
-            b'S' => Kind::Asleep,
-            b'T' => Kind::Suspended,
-            b'Z' => Kind::Zombie,
+        let kind = match fields.next()? {
+            "S" if is_housekeeper => Kind::Housekeeper,
+            "S" if name.starts_with(JVM_THREAD) => Kind::JvmThread,
+            "S" => Kind::Asleep,
+            "T" => Kind::Suspended,
+            "Z" => Kind::Zombie,
             _ => return None,
         };
-        let sleeps = number_after(status, "\nvoluntary_ctxt_switches:\t")?;
-        let switches = sleeps + number_after(status, "\nnonvoluntary_ctxt_switches:\t")?;
-        let heeds_alarm_signal = id.is_main() && heeds_alarm_signal(status);
-        // This is read after the state, so that it counts the run in which the state was set.
-        let statistics = files.read(id, "schedstat").unwrap_or_default();
-        let arrivals = statistics.split_whitespace().nth(2).and_then(|it: &str| it.parse().ok());
-        Some(Self { id, kind, sleeps, switches, arrivals, heeds_alarm_signal })
+        // These are the fields 20, 32 and 34 of proc_pid_stat(5), and the state was the third.
+        let mut number_past = |skipped: usize| fields.nth(skipped)?.parse::<u64>().ok();
+        let (threads, blocked, caught) = (number_past(16)?, number_past(11)?, number_past(1)?);
+        Some(Self {
+            id,
+            kind,
+            // This is read after the state, so that it counts the run in which the state was set.
+            runs: runs_of(id, files)?,
+            has_other_threads: id.is_main() && threads != 1,
+            heeds_alarm_signal: id.is_main()
+                && [blocked, caught].into_iter().any(singles_alarm_out),
+        })
     }
 }
 
-/// This reads the process's `status`. A process that catches or blocks every signal, as bash and Go do, has no
-/// special interest in this one.
-fn heeds_alarm_signal(status: &str) -> bool {
-    let singles_it_out = |set: &str| {
-        has_signal(status, set, libc::SIGALRM) && !has_signal(status, set, libc::SIGXCPU)
-    };
-    singles_it_out("\nSigCgt:\t") || singles_it_out("\nSigBlk:\t")
+/// Counts how often the thread has gone to sleep.
+pub fn sleeps_of(id: ThreadId, files: &mut ProcFiles) -> Option<u64> {
+    number_after(&files.read(id, "status")?, "\nvoluntary_ctxt_switches:\t")
+}
+
+/// A thread that has run shows state `S` before it leaves the processor again, and for as long as it
+/// polls for its children. Only the scheduler's statistics show such a run, if the kernel keeps them.
+fn runs_of(id: ThreadId, files: &mut ProcFiles) -> Option<u64> {
+    if let Some(statistics) = files.read(id, "schedstat").filter(|it| it.trim_end() != "0 0 0") {
+        return Some(hash_of(statistics));
+    }
+    let status = files.read(id, "status")?;
+    let switches = ["\nvoluntary_ctxt_switches:\t", "\nnonvoluntary_ctxt_switches:\t"];
+    switches.into_iter().map(|label| number_after(&status, label)).sum()
+}
+
+/// A process that catches or blocks every signal, as bash and Go do, has no special interest in this one.
+fn singles_alarm_out(signals: u64) -> bool {
+    let has = |signal: i32| signals >> (signal - 1) & 1 == 1;
+    has(libc::SIGALRM) && !has(libc::SIGXCPU)
 }

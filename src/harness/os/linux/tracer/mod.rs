@@ -7,9 +7,11 @@ mod calls;
 mod exec;
 mod filters;
 mod handler;
+mod interception;
 mod room;
 mod sleep;
 mod sleepers;
+mod stops;
 mod thread;
 mod ticks;
 mod tree;
@@ -20,7 +22,7 @@ use std::time::{Duration, Instant};
 
 use super::inner_terminal;
 use super::proc::{self, ThreadId, number_after};
-use super::tracing::{Stop, Tracee, WaitTimer, next_stop};
+use super::tracing::{Stop, Tracee, next_stop};
 use crate::harness::os::clock::{Care, Failure};
 use crate::harness::os::pty::Pty;
 use crate::harness::os::supervisor::{Startup, Supervisor};
@@ -28,6 +30,7 @@ use crate::harness::support::error::{Error, Result};
 pub use filters::{Filter, Filters, Row, later, older, row, without_kinds};
 pub use handler::{BAD_ADDRESS, Caller, Handler, INVALID, NewProgram, Outcome, Plan};
 use sleepers::Found;
+use stops::Stops;
 use tree::{Handlers, Tree};
 
 const OPTIONS: libc::c_int = libc::PTRACE_O_TRACECLONE
@@ -35,11 +38,6 @@ const OPTIONS: libc::c_int = libc::PTRACE_O_TRACECLONE
     | libc::PTRACE_O_TRACEVFORK
     | libc::PTRACE_O_TRACEEXEC
     | libc::PTRACE_O_TRACESECCOMP;
-/// The tracer spins for a stop that comes within this time, since going to sleep and being woken
-/// takes about as long. Yielding instead would lose a whole turn on a busy machine.
-const LONGEST_SPIN: Duration = Duration::from_micros(50);
-const SHORTEST_NAP: Duration = Duration::from_micros(25);
-const LONGEST_NAP: Duration = Duration::from_millis(2);
 /// Something outside may wake a thread that quick looks pass over. So a thorough look follows this
 /// many of them, or one for each thread if that is more.
 const MOST_PRESUMED: usize = 64;
@@ -50,13 +48,11 @@ pub struct Tracer {
     first: u32,
     /// The stop at which the first process has just become the program, until it is handled.
     first_stop: Option<Stop>,
-    /// Whether the program has been given a key or a signal since the last look.
+    /// Whether the program has been given a key or a signal, for which a parked thread must be let go.
     is_disturbed: bool,
     presumed_in_a_row: usize,
     pub has_fixed_addresses: bool,
-    timer: WaitTimer,
-    /// How long to wait for a stop. A thread falls into an untimed sleep without one.
-    nap: Duration,
+    stops: Stops,
 }
 
 /// What a look has found of a program whose threads are all asleep.
@@ -86,7 +82,7 @@ impl Tracer {
                 "mount /proc, and use a real Linux kernel with no emulator in between",
             )));
         }
-        let timer = WaitTimer::new().map_err(Failure::NotStarted)?;
+        let stops = Stops::new().map_err(Failure::NotStarted)?;
         let (mut supervisor, first) =
             Supervisor::spawn_held(program).map_err(Failure::NotStarted)?;
         Tracee(first)
@@ -99,8 +95,7 @@ impl Tracer {
             is_disturbed: false,
             presumed_in_a_row: 0,
             has_fixed_addresses: exec::has_fixed_addresses(first),
-            timer,
-            nap: SHORTEST_NAP,
+            stops,
         };
         supervisor.let_go().map_err(Failure::NotStarted)?;
         tracer.first_stop = Some(run_until_exec(Tracee(first)));
@@ -116,16 +111,17 @@ impl Tracer {
         }
         self.unpark();
         let started = Instant::now();
-        let mut nap = self.nap;
-        self.nap = LONGEST_NAP.min(nap * 2);
         loop {
-            match self.next_stop_within(nap.min(longest)) {
+            // A thread that is followed cannot fall asleep without a stop.
+            let Tree { ticks, sleepers, .. } = &mut self.tree;
+            match self.stops.next(longest, || ticks.follows_one() || sleepers.is_suspect_running())
+            {
                 Ok(Some((tracee, stop))) => self.tree.handle(tracee, stop, handlers, pty)?,
                 Ok(None) => return Ok(true),
                 Err(_no_tracee) => return Ok(false),
             }
-            (nap, self.nap) = (LONGEST_SPIN, SHORTEST_NAP);
-            if self.is_parked() || started.elapsed() >= longest {
+            self.stops.expect_one();
+            if self.is_parked() || self.has_only_ticked() || started.elapsed() >= longest {
                 return Ok(true);
             }
         }
@@ -140,7 +136,7 @@ impl Tracer {
         care: Care,
         has_inner_terminal: bool,
     ) -> Result<Option<AllAsleep>> {
-        if std::mem::take(&mut self.is_disturbed) && self.is_parked() {
+        if self.is_disturbed && self.is_parked() {
             self.unpark();
             return Ok(None);
         }
@@ -156,7 +152,7 @@ impl Tracer {
         // A thread that has just ended or been continued looks asleep.
         if let Ok(Some((tracee, stop))) = next_stop(None, false) {
             self.tree.handle(tracee, stop, handlers, pty)?;
-            self.nap = SHORTEST_NAP;
+            self.stops.expect_one();
             return Ok(None);
         }
         let is_presumed = found == Found::Presumed;
@@ -172,7 +168,7 @@ impl Tracer {
             ticks.note_wake(id.thread, &mut thread.misses);
             sleepers.note_resumed(id, false);
         }
-        self.nap = SHORTEST_NAP;
+        self.stops.expect_one();
         Tracee(id.thread).interrupt();
     }
 
@@ -180,7 +176,7 @@ impl Tracer {
     pub fn note_disturbed(&mut self) {
         self.tree.ticks.note_change();
         self.is_disturbed = true;
-        self.nap = SHORTEST_NAP;
+        self.stops.expect_one();
     }
 
     /// Notes that any thread may have been sent a signal.
@@ -223,36 +219,21 @@ impl Tracer {
     }
 
     fn unpark(&mut self) {
+        self.is_disturbed = false;
         if let Some(id) = self.tree.parked.take() {
             self.tree.sleepers.note_resumed(id, false);
             Tracee(id.thread).run(0);
+            self.stops.expect_one();
         }
     }
 
     fn find_asleep(&mut self, care: Care) -> Option<Found> {
         match self.tree.ticks.only_ticker() {
             _ if self.is_parked() => Some(Found::All),
-            Some(thread) if care == Care::Quick => self.tree.sleepers.look_at(thread),
-            _ => self.tree.sleepers.look(care),
-        }
-    }
-
-    /// A spin ends early once the thread that was last let go has fallen asleep.
-    fn next_stop_within(&mut self, time: Duration) -> io::Result<Option<(Tracee, Stop)>> {
-        if time > LONGEST_SPIN {
-            self.timer.set(time);
-            let next = next_stop(None, true);
-            self.timer.set(Duration::ZERO);
-            return next;
-        }
-        let started = Instant::now();
-        let mut is_running = true;
-        loop {
-            let next = next_stop(None, false)?;
-            if next.is_some() || !is_running || started.elapsed() >= time {
-                return Ok(next);
+            Some((thread, wait)) if care == Care::Quick => {
+                self.tree.sleepers.look_at_ticker(thread, wait)
             }
-            is_running = self.tree.sleepers.is_suspect_running();
+            _ => self.tree.sleepers.look(care),
         }
     }
 

@@ -15,10 +15,11 @@ pub struct Sleep {
     pub is_suspended: bool,
     /// Whether anything that could wake the thread has happened since the last rest.
     pub may_have_woken: bool,
-    /// Whether its statistics have changed since the last rest.
+    /// Whether it has run since the last rest.
     pub has_run: bool,
     pub waker: Waker,
-    runs: String,
+    /// These are its statistics, unless it has only ticked since they were last read.
+    runs: Option<String>,
     /// Its `syscall` file, once that has shown it asleep.
     call: Option<String>,
     awaits: Option<Sources>,
@@ -58,31 +59,45 @@ impl Sleep {
             may_have_woken: true,
             has_run: true,
             waker: Waker::Anything,
-            runs: String::new(),
+            runs: Some(String::new()),
             call: None,
             awaits: None,
         }
     }
 
+    /// Whether its statistics are likely to have changed.
+    pub fn is_stale(&self) -> bool {
+        self.may_have_woken || self.runs.is_none()
+    }
+
     /// Tells whether the thread has run since this was last called.
     pub fn note_runs(&mut self, files: &mut ProcFiles) -> bool {
-        let runs = files.read(self.id, "schedstat").unwrap_or_default();
-        let has_run = runs.is_empty() || runs != self.runs;
-        if has_run {
-            *self = Self { runs, is_suspended: self.is_suspended, ..Self::unknown(self.id) };
+        let runs = files.read(self.id, "schedstat");
+        let has_changed = runs.is_none() || runs != self.runs;
+        if has_changed {
+            // A tick has been told of already.
+            let has_run = self.has_run || self.runs.is_some();
+            *self =
+                Self { runs, has_run, is_suspended: self.is_suspended, ..Self::unknown(self.id) };
         }
-        has_run
+        has_changed
     }
 
     pub fn look(&mut self, files: &mut ProcFiles) -> Seen {
-        let state = files.read(self.id, "stat");
-        let seen = match state.as_ref().and_then(|it| it.rsplit_once(") ")?.1.bytes().next()) {
+        let seen = match self.state(files) {
             Some(b'S') if self.call.is_some() || self.find_call(files) => Seen::Asleep,
             Some(b't') if self.is_suspended => Seen::Asleep,
             Some(b'Z') => Seen::Ended,
             _ => return Seen::Awake,
         };
         if self.note_runs(files) { Seen::AsleepAgain } else { seen }
+    }
+
+    /// Whether a thread that has ticked into `wait` is asleep. It cannot leave that wait without a
+    /// stop, so its statistics do not matter, and one that only a signal ends is as good as begun.
+    pub fn has_ticked_to_sleep(&mut self, wait: Call, files: &mut ProcFiles) -> bool {
+        *self = Self { runs: None, waker: Waker::of(wait), ..Self::unknown(self.id) };
+        self.waker == Waker::Signal || (self.state(files) == Some(b'S') && self.find_call(files))
     }
 
     pub fn awaits(&mut self, pty: &Pty) -> &Sources {
@@ -92,6 +107,10 @@ impl Sleep {
             };
             self.call.as_ref().and_then(sleep_in).map(|sleep| sleep.sources).unwrap_or_default()
         })
+    }
+
+    fn state(&self, files: &mut ProcFiles) -> Option<u8> {
+        files.read(self.id, "stat")?.rsplit_once(") ")?.1.bytes().next()
     }
 
     /// Tells whether the thread has left the processor.

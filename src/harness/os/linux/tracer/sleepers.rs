@@ -12,6 +12,7 @@ use std::collections::BTreeMap;
 use super::sleep::{Seen, Sleep, Waker};
 use crate::harness::os::clock::Care;
 use crate::harness::os::linux::proc::{self, ProcFiles, ThreadId, text_after};
+use crate::harness::os::linux::processor::Call;
 
 #[derive(Default)]
 pub struct Sleepers {
@@ -53,7 +54,7 @@ impl Sleepers {
     /// Notes that the tracer lets a thread go on, or leaves it suspended.
     pub fn note_resumed(&mut self, id: ThreadId, is_suspended: bool) {
         if let Some(sleep) = self.threads.get_mut(&id.thread) {
-            (sleep.may_have_woken, sleep.is_suspended) = (true, is_suspended);
+            (sleep.may_have_woken, sleep.has_run, sleep.is_suspended) = (true, true, is_suspended);
             self.suspect = Some(id);
         }
     }
@@ -122,11 +123,10 @@ impl Sleepers {
         }
     }
 
-    /// Looks at one thread alone, as no other can have woken.
-    pub fn look_at(&mut self, thread: u32) -> Option<Found> {
+    /// Looks only at a thread that has ticked into `wait`, as no other can have woken.
+    pub fn look_at_ticker(&mut self, thread: u32, wait: Call) -> Option<Found> {
         let sleep = self.threads.get_mut(&thread)?;
-        sleep.note_runs(&mut self.files);
-        (sleep.look(&mut self.files) == Seen::Asleep).then_some(Found::Presumed)
+        sleep.has_ticked_to_sleep(wait, &mut self.files).then_some(Found::Presumed)
     }
 
     /// Begins anew at a rest, and gives the threads that have run since the last one.
@@ -142,7 +142,7 @@ impl Sleepers {
     fn are_asleep(&mut self, is_chosen: impl Fn(&Sleep) -> bool) -> Option<bool> {
         let Self { threads, files, suspect, .. } = self;
         let mut chosen: Vec<&mut Sleep> = threads.values_mut().filter(|it| is_chosen(it)).collect();
-        for sleep in chosen.iter_mut().filter(|sleep| sleep.may_have_woken) {
+        for sleep in chosen.iter_mut().filter(|sleep| sleep.is_stale()) {
             sleep.note_runs(files);
         }
         // Threads wake each other without a stop, so the first pass may only find out which have run.

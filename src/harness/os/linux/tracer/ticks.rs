@@ -23,8 +23,8 @@ enum SinceRest {
     Nothing,
     /// This thread has been woken, and has made no call yet.
     Woken(u32),
-    /// This thread has been woken, and has gone into its next wait.
-    Ticked(u32),
+    /// This thread has been woken, and has gone into this wait.
+    Ticked(u32, Call),
     #[default]
     Anything,
 }
@@ -58,14 +58,22 @@ impl Ticks {
         self.since_rest == SinceRest::Woken(thread)
     }
 
-    pub fn note_tick(&mut self, thread: u32, misses: &mut Misses) {
-        self.since_rest = SinceRest::Ticked(thread);
+    pub fn follows_one(&self) -> bool {
+        matches!(self.since_rest, SinceRest::Woken(_))
+    }
+
+    pub fn note_tick(&mut self, thread: u32, wait: Call, misses: &mut Misses) {
+        self.since_rest = SinceRest::Ticked(thread, wait);
         misses.0 = 0;
     }
 
-    /// Gives the thread that has ticked, if nothing else has happened since the last rest.
-    pub fn only_ticker(&self) -> Option<u32> {
-        if let SinceRest::Ticked(thread) = self.since_rest { Some(thread) } else { None }
+    /// Gives the thread that has ticked and its wait, if nothing else has happened since the last rest.
+    pub fn only_ticker(&self) -> Option<(u32, Call)> {
+        if let SinceRest::Ticked(thread, wait) = self.since_rest {
+            Some((thread, wait))
+        } else {
+            None
+        }
     }
 }
 

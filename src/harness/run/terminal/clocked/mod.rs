@@ -4,6 +4,7 @@
 //! Time moves only at a *rest*, when every thread is asleep, and `passage.rs` says how far.
 
 mod passage;
+mod passing;
 mod patience;
 mod person;
 #[cfg(test)]
@@ -15,7 +16,6 @@ use std::time::{Duration, Instant};
 use super::halt::Halt;
 use super::link::Link;
 use super::person::Person;
-use super::prompt::Response;
 use super::secrecy::Sight;
 use super::waiter::{Doing, Wait, Waiter, is_esc};
 use crate::harness::os::clock::{Care, Clock, Rest};
@@ -23,11 +23,9 @@ use crate::harness::os::pty::Pty;
 use crate::harness::os::supervisor::Supervisor;
 use crate::harness::screen::Window;
 use crate::harness::support::interrupt;
-use crate::harness::transcript::{Broken, Doubt, Limit, Stall, Warning};
-use passage::{Course, Passage, is_polling};
-use patience::{
-    AFTER_LONE_ESC, BETWEEN_LOOKS, FOR_A_PROMPT, HELD_IN_A_DRAG, LONGEST_HAND_OVER, TIME_TO_DRAW,
-};
+use crate::harness::transcript::Warning;
+use passing::Until;
+use patience::{AFTER_LONE_ESC, HELD_IN_A_DRAG, LONGEST_HAND_OVER, TIME_TO_DRAW};
 use person::RealPace;
 
 const NAP_FOR_HAND_OVER: Duration = Duration::from_micros(50);
@@ -39,23 +37,11 @@ pub struct Clocked {
     /// When the program's next timer is due, as of its last rest.
     next_due: Option<Duration>,
     typed_at: Duration,
+    /// A program that has just got a key is at work, so a look at it would be wasted.
+    has_just_typed: bool,
     pace: RealPace,
     /// Once the program has been asked to end, no timer fires after this time.
     last_moment: Option<Duration>,
-}
-
-/// What time goes on for, once the fixed length has passed.
-#[derive(Clone, Copy)]
-enum Until<'a> {
-    Nothing,
-    /// The program has read what was typed.
-    Taken,
-    /// It has also turned to the terminal for more.
-    Turned {
-        needs_prompt: bool,
-        next_is_signal: bool,
-    },
-    Shown(&'a str),
 }
 
 impl Waiter for Clocked {
@@ -100,7 +86,7 @@ impl Waiter for Clocked {
 
     fn write(&mut self, link: &mut Link, bytes: &[u8]) -> Result<(), Halt> {
         self.clock.note_typed();
-        self.typed_at = self.clock.now();
+        (self.typed_at, self.has_just_typed) = (self.clock.now(), true);
         handing_over(link, bytes.len(), |link| link.write(bytes, |link, time| self.nap(link, time)))
     }
 
@@ -148,115 +134,22 @@ impl Clocked {
         if !clock.has_fixed_addresses() {
             link.builder.warn(Warning::AddressesVary);
         }
-        let (window, next_due, typed_at, pace, last_moment) = Default::default();
-        Self { clock, window, next_due, typed_at, pace, last_moment }
-    }
-
-    /// Lets `length` pass, and then as much time as it takes to reach `until`.
-    fn pass(&mut self, link: &mut Link, length: Duration, until: Until) -> Result<(), Halt> {
-        link.begin_wait();
-        let began = self.clock.now();
-        let earliest_end = began + length;
-        let mut passage = Passage::until(earliest_end);
-        // This is the last rest, with the real time at which it was found.
-        let mut last_rest: Option<(Rest, Duration)> = None;
-        let mut rest = self.look_for_rest(link, Care::Quick)?;
-        loop {
-            if let Some(at) = rest.take() {
-                let real = link.timeout.used();
-                last_rest = Some((at, real));
-                let is_there = passage.is_time_up(&at)
-                    && self.has_reached(link, until, &at, at.now - earliest_end)?;
-                if at.request.is_some() {
-                    link.note_doubt(Doubt::Connection);
-                }
-                let course = passage.course_at(&at, is_there, real);
-                link.trace.add(format_args!("look: {at} -> {course}"));
-                match course {
-                    Course::AdvanceTo(now) => {
-                        self.clock.advance_to(now)?;
-                        rest =
-                            at.next_due.is_none_or(|due| due > now).then_some(Rest { now, ..at });
-                    }
-                    // Only a jump may go by a presumed rest.
-                    _ if at.is_presumed => rest = self.look_for_rest(link, Care::Thorough)?,
-                    Course::Done => {
-                        // Even if no time has passed, the program has slept, and so is not spinning.
-                        self.clock.advance_to(at.now)?;
-                        self.window = link.model.window();
-                        return Ok(());
-                    }
-                    Course::Hold => link.note_asleep(),
-                    Course::GiveUp => {
-                        let limit =
-                            at.next_due.map_or(Limit::NoTimer(at.now - began), |_| Limit::Day);
-                        return Err(Broken::Stalled(never_reached(until, limit)).into());
-                    }
-                }
-            }
-            if link.timeout.check().is_err() {
-                let limit = link.timeout.limit;
-                let stall = match last_rest.filter(|(_, real)| *real > limit / 2) {
-                    None => Stall::NeverSleeps(limit, self.clock.busiest_process()),
-                    Some((rest, _)) if rest.request.is_some() => Stall::AwaitsOutside(limit),
-                    Some((rest, _)) if rest.now < earliest_end => Stall::TooManyTimers(limit),
-                    Some((rest, _)) => {
-                        never_reached(until, Limit::Timeout { real: limit, own: rest.now - began })
-                    }
-                };
-                return Err(Broken::Stalled(stall).into());
-            }
-            if rest.is_none() {
-                self.nap(link, BETWEEN_LOOKS)?;
-                rest = self.look_for_rest(link, Care::Quick)?;
-            }
-        }
-    }
-
-    /// `overtime` has passed since the fixed length.
-    fn has_reached(
-        &mut self,
-        link: &mut Link,
-        until: Until,
-        rest: &Rest,
-        overtime: Duration,
-    ) -> Result<bool, Halt> {
-        let (needs_prompt, next_is_signal) = match until {
-            Until::Nothing => return Ok(true),
-            Until::Shown(text) => return Ok(link.model.shows(text)),
-            _ if link.is_output_stopped()? => return Ok(true),
-            Until::Taken => return Ok(!link.pty.has_unread_input()?),
-            Until::Turned { needs_prompt, next_is_signal } => (needs_prompt, next_is_signal),
-        };
-        let has_turned =
-            !link.pty.has_unread_input()? && (self.clock.is_reading(&link.pty) || is_polling(rest));
-        let sleeps_for_good = rest.next_due.is_none() && rest.request.is_none();
-        if !has_turned {
-            // Ctrl-C is for a program that sleeps for good.
-            return Ok(sleeps_for_good && next_is_signal);
-        }
-        // A thread that is always reading can hide work, so `prompt` has a say.
-        if let Some(prompt) = link.session.settings.prompt.as_ref().filter(|_| needs_prompt) {
-            self.window = link.model.window();
-            let response =
-                Response { window: self.window.as_deref(), so_far: link.builder.so_far() };
-            if !response.is_past_the_input() && !response.ends_like(&prompt.pattern) {
-                if !sleeps_for_good && overtime < FOR_A_PROMPT {
-                    return Ok(false);
-                }
-                link.note_doubt(Doubt::PromptDiffers);
-            }
-        }
-        Ok(true)
+        let (window, next_due, typed_at, has_just_typed, pace, last_moment) = Default::default();
+        Self { clock, window, next_due, typed_at, has_just_typed, pace, last_moment }
     }
 
     /// Returns `None` unless every thread sleeps, with nothing on its way to it or from it.
     fn look_for_rest(&mut self, link: &mut Link, care: Care) -> Result<Option<Rest>, Halt> {
+        // A tick leaves the terminal as it was.
         if care == Care::Quick && self.clock.has_only_ticked() {
             interrupt::check().map_err(Halt::Failed)?;
-            if let Some(rest) = self.clock.look(&link.pty, care)?.filter(|rest| rest.is_presumed) {
-                self.next_due = rest.next_due;
-                return Ok(Some(rest));
+            match self.clock.look(&link.pty, care)? {
+                Some(rest) if rest.is_presumed => {
+                    self.next_due = rest.next_due;
+                    return Ok(Some(rest));
+                }
+                Some(_) => {}
+                None => return Ok(None),
             }
         }
         // Each of these two may wake a thread.
@@ -310,12 +203,4 @@ fn handing_over(
         std::thread::sleep(NAP_FOR_HAND_OVER);
     }
     Ok(())
-}
-
-fn never_reached(until: Until, limit: Limit) -> Stall {
-    match until {
-        Until::Shown(text) => Stall::NeverShows(text.to_owned(), limit),
-        Until::Taken => Stall::NeverTakesKey(limit),
-        Until::Turned { .. } | Until::Nothing => Stall::NeverTurns(limit),
-    }
 }

@@ -1,0 +1,77 @@
+//! Waits for the next stop of any traced thread, by spinning where that pays and else by sleeping.
+
+use std::io;
+use std::time::{Duration, Instant};
+
+use crate::harness::os::linux::tracing::{Stop, Tracee, WaitTimer, next_stop};
+
+/// Setting a timer, going to sleep and being woken takes about half this long. Yielding instead would
+/// lose a whole turn on a busy machine.
+const LONGEST_SPIN: Duration = Duration::from_micros(100);
+/// On a busy machine a spin only keeps the program from its processor. So after this many in a row
+/// have come to nothing, only every `RETRY`th wait is a spin.
+const MOST_IN_VAIN: u32 = 4;
+const RETRY: u32 = 8;
+const SHORTEST_NAP: Duration = Duration::from_micros(100);
+const LONGEST_NAP: Duration = Duration::from_millis(2);
+
+pub struct Stops {
+    timer: WaitTimer,
+    /// A thread falls into an untimed sleep without a stop, so naps begin short. This is `None` if a
+    /// thread has just been let go.
+    nap: Option<Duration>,
+    /// How many waits there have been since a spin last paid.
+    in_vain: u32,
+}
+
+impl Stops {
+    pub fn new() -> io::Result<Self> {
+        Ok(Self { timer: WaitTimer::new()?, nap: None, in_vain: 0 })
+    }
+
+    /// Notes that a thread has been let go or woken, and may well stop again at once.
+    pub fn expect_one(&mut self) {
+        self.nap = None;
+    }
+
+    /// Returns `None` if no stop has come in the time, or `is_running` says that the thread which
+    /// was let go has fallen asleep. It is an error if no thread is left.
+    pub fn next(
+        &mut self,
+        longest: Duration,
+        is_running: impl FnMut() -> bool,
+    ) -> io::Result<Option<(Tracee, Stop)>> {
+        let is_soon = self.nap.is_none();
+        let nap = self.nap.unwrap_or(SHORTEST_NAP).min(longest);
+        self.nap = Some(self.nap.map_or(SHORTEST_NAP, |nap| LONGEST_NAP.min(nap * 2)));
+        let may_pay = self.in_vain < MOST_IN_VAIN || self.in_vain.is_multiple_of(RETRY);
+        self.in_vain = self.in_vain.wrapping_add(is_soon.into());
+        if nap.is_zero() || (is_soon && may_pay) {
+            return self.spin(LONGEST_SPIN.min(longest), is_running);
+        }
+        self.timer.set(nap);
+        let next = next_stop(None, true);
+        self.timer.set(Duration::ZERO);
+        next
+    }
+
+    fn spin(
+        &mut self,
+        longest: Duration,
+        mut is_running: impl FnMut() -> bool,
+    ) -> io::Result<Option<(Tracee, Stop)>> {
+        let started = Instant::now();
+        let mut is_asleep = false;
+        loop {
+            let next = next_stop(None, false)?;
+            if next.is_some() || is_asleep {
+                self.in_vain = 0;
+                return Ok(next);
+            }
+            if started.elapsed() >= longest {
+                return Ok(None);
+            }
+            is_asleep = !is_running();
+        }
+    }
+}
