@@ -37,7 +37,7 @@ fn memory_and_terminal_stop_alike() {
 
 #[test]
 fn a_subfolder_can_go_back_to_the_end_of_input() {
-    let project = Project::shell("read a; echo bye", "").with_config(STOP);
+    let project = Project::shell("read a; echo bye", "").without_the_clock().with_config(STOP);
     assert_eq!(project.screen(), "⟦stopped⟧\n");
     project.configure("[session.a]\nat_end = 'end-of-input'");
     assert_eq!(project.screen(), "⟦end of input⟧bye\n");

@@ -23,7 +23,7 @@ fn compile(name: &str, project: &Project) {
 }
 
 fn timed_calls() -> Project {
-    let project = Project::executable(&["./timed_calls"], "");
+    let project = Project::executable(&["./timed_calls"], "").without_the_clock();
     compile("timed_calls", &project);
     project
 }
@@ -41,6 +41,24 @@ fn each_timed_call_gives_what_it_gives_in_real_time_and_needs_no_privileges() {
     assert_eq!(results(&exact), results(&real));
     project.configure("args = ['clocks']");
     assert_message("timed_calls", &(exact + &project.screen()));
+}
+
+#[test]
+fn the_clock_stands_for_a_thread_that_another_has_woken_however_many_sleep() {
+    let project = Project::executable(&["./wakes"], "").under_the_clock();
+    compile("wakes", &project);
+    let ways = ["lock", "pipe", "thread signal", "process signal", "moved lock"];
+    for sleepers in ["0", "40"] {
+        project.write(
+            "sessions/session.toml",
+            format!("command = ['./wakes', '{sleepers}']\nclock = true"),
+        );
+        let shown =
+            project.run(&["show", "a", "--timeout", "300", "--trace", "trace.txt"]).exits(0);
+        assert_eq!(shown.stdout, ways.map(|way| format!("{way}: 0 ms\n")).concat());
+        let trace = project.read("trace.txt");
+        assert!(trace.matches("presumably").count() > 400, "most looks are quick: {trace}");
+    }
 }
 
 /// Answers each line after 0.3 s.

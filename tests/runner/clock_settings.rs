@@ -21,7 +21,12 @@ fn mistakes_name_the_line_and_the_remedy() {
             "session.toml:5: `seed` has no effect",
         ),
     ] {
-        Project::shell("true", "").with_config(config).run(&[]).exits(2).says(message);
+        Project::shell("true", "")
+            .without_the_clock()
+            .with_config(config)
+            .run(&[])
+            .exits(2)
+            .says(message);
     }
     Project::maze(&["basic"])
         .with_config("clock = true")
@@ -33,13 +38,20 @@ fn mistakes_name_the_line_and_the_remedy() {
         ("clock = true", "<wait 250>", "a.keys:1: `wait` needs a time in ms, s, m or h"),
         ("clock = true", "<wait -1s>", "write it like <wait 250ms>"),
     ] {
-        Project::pressing(&["cat"], keys).with_config(config).run(&[]).exits(1).says(message);
+        Project::pressing(&["cat"], keys)
+            .without_the_clock()
+            .with_config(config)
+            .run(&[])
+            .exits(1)
+            .says(message);
     }
 }
 
 #[test]
 fn a_pause_may_be_meant_for_a_session_that_is_not_run() {
-    let project = Project::shell("read x; date +%Y:%S", "x\n").with_config("pause = '7s'");
+    let project = Project::shell("read x; date +%Y:%S", "x\n")
+        .without_the_clock()
+        .with_config("pause = '7s'");
     project
         .write("sessions/timed/b.in", "x\n")
         .write("sessions/timed/session.toml", "clock = true");
@@ -68,8 +80,12 @@ fn init_sets_the_clock_wherever_it_works() {
 
 #[test]
 fn a_flaky_session_names_the_clock_unless_it_has_one() {
-    Project::shell("date +%N", "").run(&["--repeat", "2"]).exits(1).says("with `clock = true`");
-    let process = Project::shell("echo $$", "").with_config("clock = true");
+    Project::shell("date +%N", "")
+        .without_the_clock()
+        .run(&["--repeat", "2"])
+        .exits(1)
+        .says("with `clock = true`");
+    let process = Project::shell("echo $$", "").without_the_clock().with_config("clock = true");
     process
         .run(&["--repeat", "2"])
         .exits(1)

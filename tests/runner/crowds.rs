@@ -7,7 +7,7 @@ fn cores() -> usize {
 }
 
 fn many(count: usize, script: &str) -> Project {
-    let project = Project::shell(script, "");
+    let project = Project::shell(script, "").without_the_clock();
     for number in 1..count {
         project.write(&format!("sessions/{number}.in"), "");
     }
@@ -56,7 +56,8 @@ fn sleepers_do_not_use_up_the_open_files() {
 
 #[test]
 fn a_session_gets_nothing_from_the_one_before() {
-    let project = Project::shell("echo ${ONLY-unset} ${#1} $(ls); read x </dev/tty; echo $x", "");
+    let project = Project::shell("echo ${ONLY-unset} ${#1} $(ls); read x </dev/tty; echo $x", "")
+        .without_the_clock();
     let long = "x".repeat(100_000);
     project.configure(&format!(
         "[session.b]\nenv.ONLY = 'b'\nsandbox = true\n[session.d]\nargs = ['sh', '{long}']"

@@ -12,7 +12,7 @@ fn greeter(keys: &str) -> Project {
 #[test]
 fn one_that_holds_changes_no_golden_and_reads_the_filtered_text() {
     let checked = "<expect \"Name: \">\nbob<Enter>\n<expect \"bob. pid N\"><expect not \"Bye\">\n<Enter>\n<expect \"Bye\">";
-    for settings in ["", "edition = 2\nclock = true\ntimeout = 300"] {
+    for settings in ["clock = false", "edition = 2\nclock = true\ntimeout = 300"] {
         let shown = |keys| greeter(keys).with_config(settings).screen();
         assert_eq!(shown(checked), shown("bob<Enter>\n<Enter>"));
     }

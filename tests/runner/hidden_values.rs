@@ -12,7 +12,7 @@ fn shower(keys: &str) -> Project {
 
 #[test]
 fn the_value_is_hidden_on_the_screen_in_a_title_and_in_files_whatever_it_is() {
-    for settings in ["", "edition = 2"] {
+    for settings in ["", "edition = 2\nclock = false"] {
         let project = shower("<env TOKEN><Enter>").with_config(settings);
         let shown = project
             .run_with("TOKEN", VALUE, &["show", "a"])

@@ -114,6 +114,7 @@ fn a_later_runner_removes_the_folders_of_a_killed_one_and_no_others() {
     let script =
         "ln -s {root}/precious ~/link; mkdir -m 0 ~/shut; echo ~ $PWD >$FILE; exec sleep 999";
     let project = Project::shell(script, "")
+        .without_the_clock()
         .with_config("sandbox = true\ntimeout = 999\npass_env = ['FILE']");
     project.write("precious/file", "kept");
     let [(killed, abandoned), (live, in_use)] =
@@ -125,7 +126,7 @@ fn a_later_runner_removes_the_folders_of_a_killed_one_and_no_others() {
     end_of(killed);
 
     wait_until("it is removed", || {
-        Project::shell("true", "").screen();
+        Project::shell("true", "").without_the_clock().screen();
         !abandoned[0].exists()
     });
     std::fs::remove_file(&abandoned[1]).unwrap();

@@ -17,7 +17,7 @@ fn app(keys: &str) -> Project {
 
 #[test]
 fn only_the_last_frame_is_kept_so_the_login_screen_may_change() {
-    for settings in ["", "edition = 2", "edition = 2\nclock = true\ntimeout = 300"] {
+    for settings in ["clock = false", "edition = 2", "edition = 2\nclock = true\ntimeout = 300"] {
         let project = app("<include \"login\">\n<Enter>").with_config(settings).accepted();
         if settings == "edition = 2" {
             assert_message("a_session_with_an_include", &project.screen());
@@ -59,7 +59,7 @@ fn the_nearest_file_counts_however_it_was_saved() {
 
 #[test]
 fn a_failure_names_both_files() {
-    let project = app("\n<include \"outer\">");
+    let project = app("\n<include \"outer\">").without_the_clock();
     let mut messages = String::new();
     for (outer, login) in [
         ("<include \"logn\">", ""),

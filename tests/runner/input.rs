@@ -35,7 +35,7 @@ fn the_mouse_follows_the_tracking_mode_and_the_encoding() {
         ("^?1000;1006h^?1015l", "<double-click 2,2>", "^<0;2;2M|^<0;2;2m|^<0;2;2M|^<0;2;2m|"),
         ("^?1049;1007;1h", "<wheel-down 1,1*2><wheel-up 1,1>", r"\x1bOB|\x1bOB|\x1bOA|"),
     ] {
-        for settings in ["", "edition = 2\nclock = true\ntimeout = 300"] {
+        for settings in ["clock = false", "edition = 2\nclock = true\ntimeout = 300"] {
             let project =
                 listener(setup, keys).with_config("screen = '120x5'").with_config(settings);
             assert_eq!(reads_of(&project), reads, "{setup} {keys} {settings}");
@@ -93,7 +93,7 @@ fn a_paste_is_one_read_and_bracketed_if_asked_for() {
 #[test]
 fn a_long_paste_arrives_whole_and_a_line_that_would_be_cut_is_refused() {
     let text = "é123456789".repeat(3000);
-    for settings in ["", "clock = true\ntimeout = 300"] {
+    for settings in ["clock = false", "clock = true\ntimeout = 300"] {
         let project = listener("^?2004h", &format!("<paste \"{text}\">")).with_config(settings);
         project.screen();
         assert_eq!(project.read("got").replace('|', ""), format!("\x1b[200~{text}\x1b[201~"));

@@ -106,26 +106,42 @@ fn each_layer_imports_only_from_those_before_it() {
     assert_eq!(imported.len(), LAYERS.len() - 1, "all but `runner` are imported");
 }
 
+/// A folder counts with all that is in it, its `mod.rs` included.
 #[test]
-fn no_two_files_of_a_folder_import_each_other() {
-    let sources = sources("harness");
-    let files =
-        || sources.iter().filter(|it| it.path.ends_with(".rs") && !it.path.ends_with("mod.rs"));
-    let imports = |one: &Source, other: &Source| {
-        let module: Vec<String> = other.module().into_iter().map(str::to_owned).collect();
-        one.path != other.path && one.imports().iter().any(|import| import.starts_with(&module))
-    };
-    for one in files() {
-        let folder = one.path.rsplit_once('/').unwrap().0;
-        for other in files().filter(|it| it.path.rsplit_once('/').unwrap().0 == folder) {
-            assert!(
-                !(imports(one, other) && imports(other, one)),
-                "{} and {}",
-                one.path,
-                other.path
-            );
+fn no_two_files_or_folders_of_a_folder_import_each_other() {
+    let mut imports = BTreeSet::new();
+    for source in sources("harness").iter().filter(|it| it.path.ends_with(".rs")) {
+        let own = source.module();
+        for import in source.imports() {
+            if let Some(at) = own.iter().zip(&import).position(|(one, other)| one != other) {
+                imports.insert((own[..at].join("/"), own[at].to_owned(), import[at].clone()));
+            }
         }
     }
+    assert!(imports.len() > 500);
+    let is_mutual = |(folder, one, other): &&(String, String, String)| {
+        one < other && imports.contains(&(folder.clone(), other.clone(), one.clone()))
+    };
+    assert_eq!(Vec::from_iter(imports.iter().filter(is_mutual)), [&Default::default(); 0]);
+}
+
+#[test]
+fn the_two_waiters_are_known_only_where_one_is_chosen() {
+    let mut asking =
+        mentioning("harness/run/terminal", r"\b(clocked|observed)::|os::(clock|probe)\b");
+    asking.retain(|path| !path.contains("/clocked/") && !path.contains("/observed/"));
+    assert_eq!(asking, ["harness/run/terminal/launch.rs"]);
+}
+
+#[test]
+fn no_comment_leans_on_another_for_its_subject() {
+    assert_eq!(
+        mentioning(
+            "",
+            r"(?m)^ *[^/ ].*\n *//[/!]? (Of|The same|Like|As above)\b|\n\n *//[/!]? (Of|The same)\b"
+        ),
+        [""; 0]
+    );
 }
 
 #[test]

@@ -113,6 +113,8 @@ mod terminal;
 #[cfg(target_os = "linux")]
 mod ticks;
 #[cfg(target_os = "linux")]
+mod trace;
+#[cfg(target_os = "linux")]
 mod unseen;
 #[cfg(target_os = "linux")]
 mod upgrade;

@@ -18,6 +18,8 @@ pub const RUNNER: &str = env!("CARGO_BIN_EXE_session-runner");
 pub const MAZE: &str = env!("CARGO_BIN_EXE_maze");
 /// Makes the runner do without what only Linux offers.
 pub const PLAIN_UNIX: &str = "SESSION_RUNNER_TESTS_PLAIN_UNIX";
+/// A project for an executable has this setting, as `init` writes it, unless a test says otherwise.
+const USUAL_CLOCK: &str = "clock = true # as usual\n";
 /// A script for bash, in which Space and another key within three seconds are a chord.
 #[cfg(target_os = "linux")]
 pub const CHORD: &str = r#"stty -echo -icanon; while IFS= read -rn1 key && [ "$key" != q ]; do
@@ -179,10 +181,8 @@ impl Project {
     /// The session `a`, typed into an executable.
     pub fn executable(command: &[&str], typed: &str) -> Self {
         let project = Self::empty();
-        project
-            .configure(&format!("command = {}", toml_list(command)))
-            .write("sessions/a.in", typed);
-        project
+        project.write("sessions/a.in", typed);
+        project.running(command)
     }
 
     /// The session `a`, typed into a shell script.
@@ -198,9 +198,8 @@ impl Project {
     /// The session `a`, of keys pressed in an executable.
     pub fn pressing(command: &[&str], keys: &str) -> Self {
         let project = Self::empty();
-        project.configure(&format!("command = {}", toml_list(command)));
         project.write("sessions/a.keys", keys);
-        project
+        project.running(command)
     }
 
     /// The session `a`, of keys pressed in the fixture.
@@ -208,13 +207,29 @@ impl Project {
         Self::pressing(&[&[FIXTURE.as_str()], acts].concat(), keys)
     }
 
+    fn running(self, command: &[&str]) -> Self {
+        if cfg!(target_os = "linux") && !is_plain_unix() {
+            self.write("sessions/session.toml", USUAL_CLOCK);
+        }
+        self.with_config(&format!("command = {}", toml_list(command)))
+    }
+
+    pub fn without_the_clock(self) -> Self {
+        self.write(
+            "sessions/session.toml",
+            self.read("sessions/session.toml").replace(USUAL_CLOCK, ""),
+        );
+        self
+    }
+
     pub fn with_config(self, lines: &str) -> Self {
         self.configure(lines);
         self
     }
 
+    /// Its release had no clock.
     pub fn in_edition_1(self) -> Self {
-        self.with_config("edition = 1")
+        self.without_the_clock().with_config("edition = 1")
     }
 
     pub fn in_edition_2(self) -> Self {
@@ -282,10 +297,16 @@ impl Project {
         self
     }
 
-    /// Adds lines to the top `session.toml`.
+    /// Adds lines to the top `session.toml`. The usual clock stays behind them, so that it moves no
+    /// line's number, and gives way to one of theirs.
     pub fn configure(&self, lines: &str) -> &Self {
         let before = fs::read_to_string(self.path("sessions/session.toml")).unwrap_or_default();
-        self.write("sessions/session.toml", format!("{before}{lines}\n"))
+        let mut text = before.replace(USUAL_CLOCK, "") + lines + "\n";
+        let tables = text.find("\n[").map_or(text.len(), |at| at + 1);
+        if before.contains(USUAL_CLOCK) && !text[..tables].contains("\nclock =") {
+            text.insert_str(tables, USUAL_CLOCK);
+        }
+        self.write("sessions/session.toml", text)
     }
 
     pub fn command(&self, args: &[&str]) -> Command {

@@ -23,7 +23,7 @@ fn assert_frames(project: Project, runs: &str, added: impl Fn(usize) -> String) 
 }
 
 fn pressing(command: &[&str]) -> Project {
-    Project::pressing(command, &"a<Enter>\n".repeat(STEPS))
+    Project::pressing(command, &"a<Enter>\n".repeat(STEPS)).without_the_clock()
 }
 
 #[test]
@@ -36,7 +36,8 @@ fn a_thread_that_only_shows_the_state_of_sleep_is_at_work() {
 fn an_inner_terminal_is_followed() {
     if is_installed("script") {
         let keys = "ab<Enter>\n".repeat(STEPS);
-        let project = Project::pressing(&["script", "-qc", "cat", "/dev/null"], &keys);
+        let project =
+            Project::pressing(&["script", "-qc", "cat", "/dev/null"], &keys).without_the_clock();
         assert_frames(project, "30", |_| "ab\nab\n".into());
     }
 }

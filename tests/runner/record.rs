@@ -166,7 +166,7 @@ fn under_the_clock_a_recording_has_the_waits_that_make_its_replay_equal() {
 #[test]
 #[cfg(target_os = "linux")]
 fn keys_that_are_typed_ahead_wait_for_a_slow_start_and_those_left_over_are_counted() {
-    let project = Project::on_terminal(&["sleep:2200", "discard", "menu"], "");
+    let project = Project::on_terminal(&["sleep:2200", "discard", "menu"], "").without_the_clock();
     let recorded = record_typed_ahead(&project, "\x1b[B\nzz").exits(0);
     recorded.says("the last 2 keys that you pressed").never_says("come to rest");
     assert_eq!(project.read("sessions/b.keys"), "<Down>\n<Enter>\n");
@@ -176,7 +176,8 @@ fn keys_that_are_typed_ahead_wait_for_a_slow_start_and_those_left_over_are_count
 #[test]
 #[cfg(target_os = "linux")]
 fn keys_for_a_program_that_never_rests_are_kept_and_said_to_be_late() {
-    let project = Project::on_terminal(&["menu:clock"], "").with_config("timeout = 1");
+    let project =
+        Project::on_terminal(&["menu:clock"], "").without_the_clock().with_config("timeout = 1");
     record_typed_ahead(&project, "\x1b[B\n").exits(1).says("so it got 2 keys late");
     assert_eq!(project.read("sessions/b.keys"), "<Down>\n<Enter>\n");
 }
@@ -211,7 +212,7 @@ fn clicks_are_saved_by_text_where_that_replays_equal_and_nothing_is_dropped_sile
             case $got in *';1'[Mm]) printf . ;; *) printf %s $got ;; esac
         done";
     let waits = regex::Regex::new(r"<wait \S+>").unwrap();
-    for settings in ["", "clock = true\ntimeout = 300"] {
+    for settings in ["clock = false", "clock = true\ntimeout = 300"] {
         let project =
             Project::executable(&["sh", "-c", script], "").in_edition_2().with_config(settings);
         let done = "^<0;3;1M^<0;3;1m^<2;11;1M^<2;11;1m^<0;1;2M^<0;1;2m^<65;3;1M^<65;3;1M^<0;200;1M^<0;200;1m\
@@ -233,7 +234,8 @@ fn clicks_are_saved_by_text_where_that_replays_equal_and_nothing_is_dropped_sile
 #[test]
 #[cfg(target_os = "linux")]
 fn a_persons_chord_works_and_becomes_one_step() {
-    let project = Project::executable(&["bash", "-c", crate::project::CHORD], "");
+    let project =
+        Project::executable(&["bash", "-c", crate::project::CHORD], "").without_the_clock();
     record_typed_ahead(&project, " wq").exits(0);
     assert!(project.read("sessions/b.keys").starts_with("<Space>w"));
     assert!(project.read("snapshots/b.snap").contains("hit\n"));

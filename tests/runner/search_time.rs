@@ -9,6 +9,7 @@ fn asking(prompt: &str, answer: &str) -> String {
 
 fn compare(ours: &str, corpus: &str, theirs: &str, options: &[&str]) -> Run {
     let project = Project::shell(ours, corpus)
+        .without_the_clock()
         .in_edition_2()
         .with_config("screen = '80x24'\nat_end = 'stop'");
     project.run(&[&["compare"], options, &["--", "sh", "-c", theirs]].concat())
@@ -75,6 +76,7 @@ fn a_short_yes_and_an_awkward_amount_are_soon_tried() {
 fn a_huge_number_hangs_a_program_only_once() {
     let hangs = "case $line in *[!0-9]*) ;; ?????*) echo >>hangs; exec sleep 999;; esac; echo ok";
     let project = Project::shell(&asking("n? ", hangs), "4\n")
+        .without_the_clock()
         .with_config("timeout = 3\nwritable = ['hangs']");
     let compared = project.write("hangs", "").run(&[
         "compare",
@@ -93,7 +95,7 @@ fn a_huge_number_hangs_a_program_only_once() {
 #[test]
 fn a_budget_ends_a_search_that_would_take_days_and_progress_and_the_clock_are_told() {
     let sleeper = asking("n? ", "sleep 0.4; echo ok");
-    let project = Project::shell(&sleeper, "4\n4\n4\n4\n");
+    let project = Project::shell(&sleeper, "4\n4\n4\n4\n").without_the_clock();
     let explored = project
         .run(&["explore", "--time", "8s"])
         .exits(0)
@@ -115,7 +117,9 @@ fn a_budget_that_the_corpus_does_not_fit_into_is_no_pass() {
 #[test]
 fn a_hang_is_reported_even_if_no_time_is_left_to_replay_it() {
     let script = r#"stty -echo -icanon; echo 'x: go  q: quit'; while :; do [ "$(head -c1)" = x ] && sleep 999; done"#;
-    let project = Project::pressing(&["sh", "-c", script], "").with_config("timeout = 60");
+    let project = Project::pressing(&["sh", "-c", script], "")
+        .without_the_clock()
+        .with_config("timeout = 60");
     project.run(&["explore", "--keys", "--time", "10s"]).exits(1).says("fault: timed-out");
 }
 
@@ -123,7 +127,9 @@ fn a_hang_is_reported_even_if_no_time_is_left_to_replay_it() {
 fn so_is_a_crash_that_no_replay_shows_again() {
     let script = r#"stty -echo -icanon; echo 'x: go  q: quit'
         while :; do [ "$(head -c1)" = x ] && mkdir state/once 2>/dev/null && kill -SEGV $$; done"#;
-    let project = Project::pressing(&["sh", "-c", script], "").with_config("writable = ['state']");
+    let project = Project::pressing(&["sh", "-c", script], "")
+        .without_the_clock()
+        .with_config("writable = ['state']");
     let report = project.write("state/file", "").run(&["explore", "--keys", "--runs", "8"]);
     report.exits(1).says("signal 11").says("no replay has confirmed 1 fault");
 }

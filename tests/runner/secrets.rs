@@ -148,7 +148,8 @@ fn a_field_that_shows_its_text_at_its_next_tick_has_no_secret() {
 fn show_prints_none_of_a_run_that_crashes_or_hangs() {
     for end in ["kill -SEGV $$", "echo \"Traceback (most recent call last):\"", "sleep 99"] {
         let script = format!("{ECHO_OFF}; {end}");
-        let project = Project::pressing(&["sh", "-c", &script], "hunter2<Enter>");
+        let project =
+            Project::pressing(&["sh", "-c", &script], "hunter2<Enter>").without_the_clock();
         project
             .run(&["show", "a", "--timeout", "1"])
             .exits(1)

@@ -12,9 +12,11 @@ fn stopped(script: &str, settings: &str) -> Project {
 fn what_it_does_on_its_way_out_is_done_but_is_not_in_the_golden() {
     let script = r#"trap 'seq 20000; echo late >state; sleep 0.1; touch "$0/saved"; exit 3' TERM
         echo early >state; echo ready; read"#;
-    for (settings, is_saved) in
-        [("edition = 1", false), ("edition = 2", true), ("edition = 2\nclock = true", true)]
-    {
+    for (settings, is_saved) in [
+        ("edition = 1\nclock = false", false),
+        ("edition = 2\nclock = false", true),
+        ("edition = 2\nclock = true", true),
+    ] {
         let project = stopped(script, settings);
         assert!(project.screen().ends_with("\nready\n⟦stopped⟧\n⟦file state⟧\nearly\n"));
         assert_eq!(project.has("saved"), is_saved, "{settings}");

@@ -48,7 +48,8 @@ fn every_style_of_reader_is_answered_in_its_place() {
         let project = Project::on_terminal(
             &["say:Name: ", ask, "answer", ask, "answer", "say:> ", ask],
             "bob\nann\n",
-        );
+        )
+        .without_the_clock();
         assert_eq!(
             project.screen(),
             "Name: bob\ngot bob\nann\ngot ann\n> ⟦end of input⟧⟦end⟧\n",
@@ -59,16 +60,19 @@ fn every_style_of_reader_is_answered_in_its_place() {
 
 #[test]
 fn the_echo_waits_for_a_pause_or_a_timer() {
-    let pauses = Project::on_terminal(&["say:a -> ", "sleep:200", "say:b? ", "ask"], "x\n");
+    let pauses = Project::on_terminal(&["say:a -> ", "sleep:200", "say:b? ", "ask"], "x\n")
+        .without_the_clock();
     assert_eq!(pauses.prompting(r"b\? ").screen(), "a -> b? x\n");
-    let has_timer = Project::on_terminal(&["print-later", "ask"], "x\n");
+    let has_timer = Project::on_terminal(&["print-later", "ask"], "x\n").without_the_clock();
     assert_eq!(has_timer.prompting(r"late\n").screen(), "late\nx\n");
 }
 
 #[test]
 fn a_line_survives_a_program_that_discards_early_input() {
     assert_eq!(
-        Project::on_terminal(&["say:? ", "sleep:50", "discard", "ask", "answer"], "x\n").screen(),
+        Project::on_terminal(&["say:? ", "sleep:50", "discard", "ask", "answer"], "x\n")
+            .without_the_clock()
+            .screen(),
         "? x\ngot x\n"
     );
 }
@@ -176,7 +180,9 @@ fn node_readline_works_with_a_timer() {
     }
     let script = "const lines = require('readline').createInterface({ input: process.stdin, output: process.stdout });
         setTimeout(() => lines.question('Name: ', name => { console.log('hi ' + name); lines.close(); }), 200);";
-    let project = Project::executable(&["node", "-e", script], "bob\n").prompting("Name: ");
+    let project = Project::executable(&["node", "-e", script], "bob\n")
+        .without_the_clock()
+        .prompting("Name: ");
     assert_eq!(project.screen(), "Name: bob\nhi bob\n");
 }
 
@@ -257,7 +263,8 @@ fn a_program_that_cannot_start_is_one_error() {
 #[test]
 fn a_periodic_timer_beside_a_prompt_is_no_guess() {
     let project =
-        Project::on_terminal(&["tick", "say:> ", "ask", "say:> ", "ask", "answer"], "a\nb\n");
+        Project::on_terminal(&["tick", "say:> ", "ask", "say:> ", "ask", "answer"], "a\nb\n")
+            .without_the_clock();
     assert_eq!(project.screen(), "> a\n> b\ngot b\n");
 }
 
@@ -278,7 +285,8 @@ fn a_periodic_timer_with_no_question_is_a_guess_that_prompt_makes_exact() {
 
 #[test]
 fn a_program_that_cannot_be_inspected_gets_the_fallback() {
-    let project = Project::executable(&["./hidden", "hide", "say:> ", "ask", "answer"], "a\n");
+    let project = Project::executable(&["./hidden", "hide", "say:> ", "ask", "answer"], "a\n")
+        .without_the_clock();
     project.copy_in(&FIXTURE, "hidden");
     assert_eq!(
         run(&mut project.unprivileged(&["show", "a"])).says("the timing was a guess").stdout,

@@ -35,16 +35,16 @@ fn a_wait_sees_a_delay_that_is_hidden_among_ticks() {
 
 #[test]
 fn a_wait_in_vain_is_broken_and_shows_the_screen() {
-    let project = Project::with_keys(&["menu"], "<Down>\n<wait \"Saved\">\n");
+    let project = Project::with_keys(&["menu"], "<Down>\n<wait \"Saved\">\n").without_the_clock();
     let checked = project.run(&["--timeout", "1"]).exits(1).says("sessions/a.keys:2");
     checked.says("did not show `Saved`").says("│ green");
-    let ends_first = Project::with_keys(&["menu"], "<Enter><wait \"Saved\">\n");
+    let ends_first = Project::with_keys(&["menu"], "<Enter><wait \"Saved\">\n").without_the_clock();
     ends_first.run(&[]).exits(1).says("broken").says("did not show `Saved`");
 }
 
 #[test]
 fn a_frame_that_only_passes_by_never_passes() {
-    let project = Project::with_keys(&["say:one", "ask"], "").accepted();
+    let project = Project::with_keys(&["say:one", "ask"], "").without_the_clock().accepted();
     project.edit("sessions/session.toml", "\"ask\"", "\"print-later\", \"ask\"");
     project.run(&[]).exits(1).says("late");
 }
@@ -77,7 +77,8 @@ fn what_a_worker_has_done_is_drawn_before_the_frame() {
 
 #[test]
 fn a_blink_behind_a_tick_is_no_work() {
-    let shown = Project::with_keys(&["menu:blink"], "").run(&["show", "a"]).exits(0);
+    let shown =
+        Project::with_keys(&["menu:blink"], "").without_the_clock().run(&["show", "a"]).exits(0);
     shown.says("⟦stopped⟧").never_says("warning");
 }
 
@@ -99,7 +100,7 @@ fn a_wait_that_the_program_does_not_live_to_see_is_broken() {
 #[test]
 fn a_text_that_was_shown_and_went_is_said_to_have() {
     let acts = ["say:working", "sleep:700", "say:\r\x1b[Kdone", "ask"];
-    let project = Project::with_keys(&acts, "<wait \"working\">");
+    let project = Project::with_keys(&acts, "<wait \"working\">").without_the_clock();
     let report = project.run(&["--timeout", "2"]).exits(1).says("`working` was shown after");
     let times = regex::Regex::new(r"after (\S+) s and went after (\S+) s").unwrap();
     let times = times.captures(&report.stdout).unwrap();
@@ -108,7 +109,8 @@ fn a_text_that_was_shown_and_went_is_said_to_have() {
 
 #[test]
 fn a_clock_that_is_slower_than_its_tick_is_not_accepted_either() {
-    let project = Project::with_keys(&["menu:seconds"], "").with_config("timeout = 4.4");
+    let project =
+        Project::with_keys(&["menu:seconds"], "").without_the_clock().with_config("timeout = 4.4");
     project
         .run_with("INSTA_UPDATE", "always", &[])
         .exits(1)
@@ -118,13 +120,15 @@ fn a_clock_that_is_slower_than_its_tick_is_not_accepted_either() {
 
 #[test]
 fn no_frame_is_taken_while_late_work_computes() {
-    let project = Project::with_keys(&["menu:computes"], "").with_config("timeout = 2.2");
+    let project =
+        Project::with_keys(&["menu:computes"], "").without_the_clock().with_config("timeout = 2.2");
     project.run(&["show", "a"]).exits(0).says("blue\ndone\n").says("behind a tick");
 }
 
 #[test]
 fn the_timeout_of_a_chord_is_not_waited_out_within_a_step() {
-    let project = Project::pressing(&["bash", "-c", crate::project::CHORD], "<Space>w\n<Space>\nw");
+    let project = Project::pressing(&["bash", "-c", crate::project::CHORD], "<Space>w\n<Space>\nw")
+        .without_the_clock();
     let frames = project.screen();
     assert!(frames.contains("⟦keys <Space>w⟧\nhit\n") && frames.contains("gave up"), "{frames}");
 }
@@ -137,7 +141,7 @@ fn a_signal_key_after_a_wait_comes_when_the_text_shows() {
         (copying, "<wait \"copied 3\">\n<C-c>"),
         (&format!("read a; {copying}"), "<Enter>\n<wait \"copied 3\"><C-c>"),
     ] {
-        let frames = Project::pressing(&["sh", "-c", script], keys).screen();
+        let frames = Project::pressing(&["sh", "-c", script], keys).without_the_clock().screen();
         assert!(frames.ends_with("⟦signal INT⟧\n") && !frames.contains("all"), "{frames}");
     }
 }

@@ -13,25 +13,28 @@ fn a_timer_that_sends_a_signal_is_waited_for_and_the_program_notices_nothing_els
             let ask = format!("ask-by:{wait}");
             let acts = ["ask", call, &ask, "answer", &ask, "answer"];
             assert_eq!(
-                Project::on_terminal(&acts, "a\nb\nc\n").screen(),
+                Project::on_terminal(&acts, "a\nb\nc\n").without_the_clock().screen(),
                 format!("a\ndone\n{interrupted}b\ngot b\nc\ngot c\n"),
                 "{call} in {wait}"
             );
         }
     }
-    let frames = Project::with_keys(&["raw", "key", "setitimer", "key"], "x").screen();
+    let frames =
+        Project::with_keys(&["raw", "key", "setitimer", "key"], "x").without_the_clock().screen();
     assert!(frames.contains("⟦keys x⟧\ndone\n"), "{frames}");
 }
 
 #[test]
 fn the_limit_of_timeout_is_not_waited_for() {
-    let project = Project::executable(&["timeout", "--foreground", "4.9", "head", "-1"], "a\n");
+    let project = Project::executable(&["timeout", "--foreground", "4.9", "head", "-1"], "a\n")
+        .without_the_clock();
     assert_eq!(project.screen(), "a\na\n");
 }
 
 #[test]
 fn two_connections_are_no_socket_pair() {
-    let project = Project::on_terminal(&["await-server", "say:> ", "ask"], "x\n");
+    let project =
+        Project::on_terminal(&["await-server", "say:> ", "ask"], "x\n").without_the_clock();
     let server = UnixListener::bind(project.path("server")).unwrap();
     std::thread::spawn(move || {
         std::thread::sleep(Duration::from_millis(200));
@@ -43,7 +46,8 @@ fn two_connections_are_no_socket_pair() {
 
 #[test]
 fn a_timed_wait_is_still_seen_after_a_stop() {
-    let project = Project::on_terminal(&["say:go\n", "stop-soon", "poll-for:1400", "ask"], "x\n");
+    let project = Project::on_terminal(&["say:go\n", "stop-soon", "poll-for:1400", "ask"], "x\n")
+        .without_the_clock();
     assert_eq!(project.screen(), "go\ntimed out\nx\n");
 }
 
@@ -58,24 +62,28 @@ fn a_query_is_answered_only_once_the_program_sleeps() {
 fn a_program_that_hangs_at_its_last_prompt_gets_a_warning_and_one_that_polls_does_not() {
     const STOPPED: &str = "prompt = '> '\nat_end = 'stop'\ntimeout = 2";
     for hang in ["sleep:600000", "spin"] {
-        let project = Project::on_terminal(&["say:> ", "ask", "say:> ", hang], "x\n");
+        let project =
+            Project::on_terminal(&["say:> ", "ask", "say:> ", hang], "x\n").without_the_clock();
         let project = project.with_config(STOPPED).accepted();
         project.run(&[]).exits(0).says("showed `prompt`, but was not reading");
     }
     let polls = "printf '> '; until read -t 0; do sleep 0.03; done; read a";
-    let project = Project::executable(&["bash", "-c", &format!("{polls}; {polls}")], "x\n");
+    let project = Project::executable(&["bash", "-c", &format!("{polls}; {polls}")], "x\n")
+        .without_the_clock();
     assert_eq!(project.with_config(STOPPED).screen(), "> x\n> ⟦stopped⟧\n");
 }
 
 #[test]
 fn a_pause_after_what_looks_like_a_prompt_is_waited_out() {
-    let project = Project::on_terminal(&["say:> ", "sleep:1500", "say:now> ", "ask"], "x\n");
+    let project = Project::on_terminal(&["say:> ", "sleep:1500", "say:now> ", "ask"], "x\n")
+        .without_the_clock();
     assert_eq!(project.with_config("prompt = '> '").screen(), "> now> x\n");
 }
 
 #[test]
 fn a_process_that_proc_hides_gives_a_guess_and_no_timeout() {
-    let project = Project::executable(&["./hidden", "hide", "say:> ", "ask", "answer"], "x\n");
+    let project = Project::executable(&["./hidden", "hide", "say:> ", "ask", "answer"], "x\n")
+        .without_the_clock();
     project.set_mode("", 0o755).copy_in(&FIXTURE, "hidden");
     project.copy_in(RUNNER, "runner");
     let as_nobody = |command: &str| {
@@ -97,9 +105,10 @@ fn a_process_that_proc_hides_gives_a_guess_and_no_timeout() {
 
 #[test]
 fn a_stopped_child_is_not_taken_for_an_ended_one() {
-    let project = Project::shell("(sleep 0.1; kill -CONT $$) & kill -STOP $$; echo went on", "");
+    let project = Project::shell("(sleep 0.1; kill -CONT $$) & kill -STOP $$; echo went on", "")
+        .without_the_clock();
     assert_eq!(project.screen(), "went on\n");
-    let stays_stopped = Project::shell("kill -STOP $$", "");
+    let stays_stopped = Project::shell("kill -STOP $$", "").without_the_clock();
     stays_stopped.run(&["--timeout", "0.3"]).exits(1).says("timed out");
 }
 
@@ -108,7 +117,7 @@ fn a_job_that_is_set_aside_lets_the_shell_go_on_and_its_timer_is_seen_after_fg()
     // Elsewhere `poll` is `ppoll`, whose time stands still while it is stopped.
     let millis = if cfg!(target_arch = "x86_64") { 3900 } else { 3000 };
     let keys = format!("\"$JOB\" poll-for:{millis} ask<Enter><C-z>sleep 3<Enter>fg<Enter>");
-    let project = Project::pressing(&["bash", "--norc"], &keys);
+    let project = Project::pressing(&["bash", "--norc"], &keys).without_the_clock();
     project.configure(&format!("env = {{ JOB = '{}', HISTFILE = '/dev/null' }}", *FIXTURE));
     assert!(project.screen().contains("\ntimed out\n"));
 }

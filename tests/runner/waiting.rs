@@ -18,8 +18,9 @@ const WORDS: &str = "one\ntwo\nthree\nquit\n";
 fn real(interpreter: &str, file: &str, args: &[&str], typed: &str) -> Option<Project> {
     let file = checkout().join("tests/programs").join(file);
     let command = [&[interpreter, file.to_str().unwrap()], args].concat();
-    is_installed(interpreter)
-        .then(|| Project::executable(&command, typed).with_config("timeout = 60"))
+    is_installed(interpreter).then(|| {
+        Project::executable(&command, typed).without_the_clock().with_config("timeout = 60")
+    })
 }
 
 #[test]
@@ -61,7 +62,8 @@ fn java_with_a_reader_thread_gets_one_line_a_turn_and_none_while_it_ends() {
     for pause in ["20", "0"] {
         let folder = classes.path("");
         let command = ["java", "-cp", folder.to_str().unwrap(), "ReaderThread", pause];
-        let project = Project::executable(&command, WORDS).with_config("timeout = 60");
+        let project =
+            Project::executable(&command, WORDS).without_the_clock().with_config("timeout = 60");
         let expected = "> one\ngot one\n> two\ngot two\n> three\ngot three\n⟦1 line not read⟧\n";
         assert_eq!(project.screen(), expected);
     }
@@ -84,13 +86,18 @@ fn a_wait_of_an_hour_beside_a_reader_is_no_guess() {
 #[test]
 fn rare_timed_calls_beside_a_reader_are_waited_out() {
     for call in ["futex-waitv", "sigtimedwait"] {
-        assert_eq!(Project::on_terminal(&[call], "x\n").screen(), "late> x\ngot x\n", "{call}");
+        assert_eq!(
+            Project::on_terminal(&[call], "x\n").without_the_clock().screen(),
+            "late> x\ngot x\n",
+            "{call}"
+        );
     }
 }
 
 #[test]
 fn a_read_that_gives_up_does_not_eat_the_first_line() {
-    let project = Project::on_terminal(&["ask-the-terminal", "say:> ", "ask", "answer"], "x\n");
+    let project = Project::on_terminal(&["ask-the-terminal", "say:> ", "ask", "answer"], "x\n")
+        .without_the_clock();
     assert_eq!(project.screen(), "> x\ngot x\n");
 }
 
@@ -107,7 +114,7 @@ fn a_32_bit_program_is_exact_in_read_and_a_guess_elsewhere() {
     let echo =
         [call(3, ["0", "line", "2"]), call(4, ["1", "line", "2"]), call(1, ["0"; 3])].concat();
     for (wait, is_guess) in [("", false), (&*poll, true)] {
-        let project = Project::executable(&["./old"], "x\n");
+        let project = Project::executable(&["./old"], "x\n").without_the_clock();
         let data = ".data\nline: .long 0\nstdin: .long 0, 1\n";
         project.write("old.s", format!(".globl _start\n_start:\n{wait}{echo}{data}"));
         let build = "as --32 -o old.o old.s && ld -m elf_i386 -o old old.o";
@@ -122,7 +129,7 @@ fn a_32_bit_program_is_exact_in_read_and_a_guess_elsewhere() {
 
 #[test]
 fn a_foreign_proc_gives_a_guess_and_no_timeout() {
-    let project = Project::shell("printf '> '; read x; echo got $x", "x\n");
+    let project = Project::shell("printf '> '; read x; echo got $x", "x\n").without_the_clock();
     let in_namespace = |command: &[&str]| {
         let args = [&["--map-root-user", "--pid", "--fork"], command].concat();
         project.command_of("unshare".as_ref(), "unshare", &args)
@@ -136,7 +143,8 @@ fn a_foreign_proc_gives_a_guess_and_no_timeout() {
 
 #[test]
 fn a_tick_and_a_prompt_that_does_not_match_give_a_guess() {
-    let project = Project::on_terminal(&["tick", "say:Name? ", "ask", "answer"], "x\n");
+    let project =
+        Project::on_terminal(&["tick", "say:Name? ", "ask", "answer"], "x\n").without_the_clock();
     let shown = project.configure("prompt = '> '\ntimeout = 2").run(&["show", "a"]).exits(0);
     assert_eq!(
         shown.says("`prompt` did not match").says(r"prompt = '\? '").stdout,
@@ -147,7 +155,8 @@ fn a_tick_and_a_prompt_that_does_not_match_give_a_guess() {
 #[test]
 fn asking_after_the_end_is_not_waited_for_each_time() {
     // Half the timeout for each of 100 ends of input would be more than `end_of` allows.
-    let project = Project::shell("while :; do printf 'again? '; read a; done", "");
+    let project =
+        Project::shell("while :; do printf 'again? '; read a; done", "").without_the_clock();
     project.configure("prompt = '> '\ntimeout = 2");
     assert_eq!(
         end_of(start_quietly(&mut project.command(&["--format=json", "--out=r"]))).code(),
@@ -159,8 +168,8 @@ fn asking_after_the_end_is_not_waited_for_each_time() {
 #[test]
 fn time_in_which_the_runner_is_suspended_does_not_count() {
     let script = ": >started; until [ -e go ]; do sleep 0.02; done; read x";
-    let on_terminal = Project::shell(script, "x\n");
-    let in_build = Project::shell("read x", "x\n");
+    let on_terminal = Project::shell(script, "x\n").without_the_clock();
+    let in_build = Project::shell("read x", "x\n").without_the_clock();
     in_build.configure(&format!("build = ['sh', '-c', '{script} || :']\nbuild_timeout = 2"));
     let in_memory = Project::in_memory(&["say:hi", "await-file:go"], "");
     let projects = [on_terminal, in_build, in_memory];
@@ -179,7 +188,8 @@ fn time_in_which_the_runner_is_suspended_does_not_count() {
 
 #[test]
 fn no_ignored_signal_is_inherited() {
-    let project = Project::executable(&["grep", "SigIgn", "/proc/self/status"], "");
+    let project =
+        Project::executable(&["grep", "SigIgn", "/proc/self/status"], "").without_the_clock();
     let args = ["-c", "trap '' ALRM TSTP TTOU USR1; exec \"$0\" show a", RUNNER];
     let shown = run(&mut project.command_of("sh".as_ref(), "sh", &args)).stdout;
     let ignored = u64::from_str_radix(shown.strip_prefix("SigIgn:").unwrap().trim(), 16).unwrap();
@@ -189,7 +199,8 @@ fn no_ignored_signal_is_inherited() {
 
 #[test]
 fn a_guess_says_what_was_waited_on_and_its_suggestion_makes_it_exact() {
-    let project = Project::on_terminal(&["tick", "say:go\n", "ask-by:poll", "answer"], "a\n");
+    let project = Project::on_terminal(&["tick", "say:go\n", "ask-by:poll", "answer"], "a\n")
+        .without_the_clock();
     let guessed = project.configure("timeout = 2").run(&["show", "a"]).says("waiting on a timer");
     project.configure(guessed.stderr.split_once("Its screen suggests: ").unwrap().1);
     assert_eq!(project.screen(), "go\na\ngot a\n");
@@ -197,7 +208,8 @@ fn a_guess_says_what_was_waited_on_and_its_suggestion_makes_it_exact() {
 
 #[test]
 fn a_flaky_run_says_what_was_waited_on_and_suggests_a_prompt() {
-    let project = Project::executable(&[&FIXTURE, "tick", "say:Name: ", "ask", "clock"], "x\n");
+    let project = Project::executable(&[&FIXTURE, "tick", "say:Name: ", "ask", "clock"], "x\n")
+        .without_the_clock();
     let checked = project.run(&["--repeat", "2"]).exits(1).says("flaky");
     checked.says("waiting on the terminal and on a timer").says("set prompt = ': '");
 }

@@ -11,6 +11,7 @@ mod resolve;
 mod root;
 pub mod script;
 mod session;
+pub mod walk;
 
 pub use other_program::OtherProgram;
 pub use resolve::Resolver;

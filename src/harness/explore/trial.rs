@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::generate::{Model, has_huge_number};
-use super::keys::{Walk, Watched};
+use super::keys::{Walk, WatchedScript};
 use super::reading::Exchange;
 use crate::harness::corpus::script::lines_of;
 use crate::harness::corpus::{Script, Session};
@@ -62,7 +62,7 @@ impl Trial {
     /// One run of the lines or steps of `script`.
     pub fn of_script(session: &Session, script: Script) -> Job<Self> {
         let lines = Some(script.lines());
-        Self::job(session, lines, |walk| Watched::new(script, session, walk))
+        Self::job(session, lines, |walk| WatchedScript::new(script, session, walk))
     }
 
     /// Without `lines`, the trial has those that were typed.

@@ -24,7 +24,7 @@ pub struct Scrollback {
 }
 
 /// The text since the last redraw. Rows are counted from the start of the program.
-struct Passage<'a> {
+struct Stretch<'a> {
     writer: Writer<'a>,
     first_row: usize,
     /// The top of the window when it began.
@@ -56,7 +56,7 @@ impl Scrollback {
     ) -> Result<Self, Broken> {
         let (first_row, first_top, scrolled, typed_at) = Default::default();
         let window = Window::blank(size);
-        let mut passage = Passage { writer, first_row, first_top, scrolled, window, typed_at };
+        let mut passage = Stretch { writer, first_row, first_top, scrolled, window, typed_at };
         let mut all = Self::default();
         let mut events = Events::default();
         for (index, action) in actions.log().iter().enumerate() {
@@ -83,7 +83,7 @@ impl Scrollback {
     }
 }
 
-impl Passage<'_> {
+impl Stretch<'_> {
     /// Takes in what the screen shows now. If that is a redraw, it first writes out what stood there.
     fn look(&mut self, mut shot: Shot, all: &mut Scrollback) -> Result<(), Broken> {
         self.writer.trim(&mut shot);

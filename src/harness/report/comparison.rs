@@ -45,7 +45,7 @@ pub struct Entry {
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct ComparisonReport<'a> {
     version: u32,
     passed: bool,
     error: Option<String>,
@@ -113,7 +113,7 @@ impl Compared {
     }
 
     pub fn print_json(&self, error: Option<&Error>) -> Result<()> {
-        let report = Report {
+        let report = ComparisonReport {
             version: VERSION,
             passed: self.entries.is_empty() && error.is_none(),
             error: error.map(Error::to_string),

@@ -23,7 +23,7 @@ pub struct JsonReporter {
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct JsonReport<'a> {
     version: u32,
     passed: bool,
     error: Option<String>,
@@ -109,7 +109,7 @@ fn write(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let counts = Verdict::ALL.map(|verdict| (verdict.word(), totals.of(verdict)));
-    let report = Report {
+    let report = JsonReport {
         version: VERSION,
         passed: totals.is_pass() && error.is_none(),
         error: error.map(Error::to_string),

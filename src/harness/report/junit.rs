@@ -30,12 +30,12 @@ struct Case {
     name: String,
     time: Duration,
     /// `None` for a pass.
-    mark: Option<Mark>,
+    mark: Option<JunitMark>,
     warnings: String,
 }
 
 /// The element inside a `testcase` that did not pass.
-struct Mark {
+struct JunitMark {
     element: Element,
     kind: Option<&'static str>,
     message: String,
@@ -80,7 +80,7 @@ fn case(checked: &Checked) -> Case {
     }
 }
 
-fn mark_of(checked: &Checked) -> Option<Mark> {
+fn mark_of(checked: &Checked) -> Option<JunitMark> {
     let verdict = checked.outcome.verdict();
     let element = match verdict {
         Verdict::Passed | Verdict::Updated => return None,
@@ -91,7 +91,7 @@ fn mark_of(checked: &Checked) -> Option<Mark> {
     let explanation = Explanation::of(checked)?;
     let sentences = explanation.sentences().join("; ").replace('\n', " ");
     let message = format!("{}: {sentences}", explanation.place());
-    let mut mark = Mark { element, kind: None, message, report: None };
+    let mut mark = JunitMark { element, kind: None, message, report: None };
     if verdict.is_failure() {
         mark.kind = Some(verdict.word());
         mark.report = Some(failure::report(checked, &Presentation::for_machines(), Extent::Short));
@@ -100,7 +100,7 @@ fn mark_of(checked: &Checked) -> Option<Mark> {
 }
 
 fn case_of_error(error: &Error) -> Case {
-    let mark = Mark {
+    let mark = JunitMark {
         element: Element::Error,
         kind: Some("error"),
         message: visible(error.cause.lines().next().unwrap_or_default()),
@@ -179,7 +179,7 @@ fn write_case(case: &Case, xml: &mut Writer<impl Write>) -> io::Result<()> {
     Ok(())
 }
 
-fn write_mark(mark: &Mark, xml: &mut Writer<impl Write>) -> io::Result<()> {
+fn write_mark(mark: &JunitMark, xml: &mut Writer<impl Write>) -> io::Result<()> {
     let name = match mark.element {
         Element::Skipped => "skipped",
         Element::Failure => "failure",

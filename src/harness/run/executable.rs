@@ -1,6 +1,6 @@
 //! Works out what to start on a terminal for a session.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::build::BinFiles;
 use crate::harness::corpus::Root;
@@ -36,9 +36,4 @@ impl<'a> Executable<'a> {
             Target::Memory { .. } => Err(Error::bug()),
         }
     }
-}
-
-/// Gives the file to run for a command's first word. A bare name is left for the search of `PATH`.
-pub fn locate(program: &str, folder: &Path) -> PathBuf {
-    if program.contains(std::path::is_separator) { folder.join(program) } else { program.into() }
 }

@@ -6,6 +6,7 @@ mod concurrency;
 mod engine;
 mod executable;
 mod job;
+mod locate;
 mod memory;
 mod pool;
 mod standing;

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::ownership::OrphanTest;
-use crate::harness::corpus::discover::{self, Listing};
+use crate::harness::corpus::discover::Listing;
+use crate::harness::corpus::walk::walk;
 use crate::harness::corpus::{GoldenKind, Root};
 use crate::harness::support::error::Result;
 
@@ -104,7 +105,7 @@ fn stored_files(root: &Root) -> Result<Vec<StoredFile>> {
         return Ok(stored);
     }
     let folder = root.join(Root::SNAPSHOTS);
-    discover::walk(root, Root::SNAPSHOTS, |path, entry| {
+    walk(root, Root::SNAPSHOTS, |path, entry| {
         if let Some((name, kind)) = GoldenKind::split(path)
             && !entry.file_type().is_dir()
         {

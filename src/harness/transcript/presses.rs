@@ -18,11 +18,11 @@ pub struct Press {
     /// Whether the next key came while the program gave the rest of a chord its time.
     pub begins_chord: bool,
     /// Under the clock: what passed after it.
-    pub wait: Option<Wait>,
+    pub wait: Option<Pause>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Wait {
+pub struct Pause {
     pub length: Duration,
     /// Whether a replay does the same between two keys of a step without being told.
     pub goes_unsaid: bool,

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::harness::check::{Outcome, Subject};
 use crate::harness::cli::app::{App, Exit};
-use crate::harness::cli::upgrading::{self, Move, Prospect, Tried};
+use crate::harness::cli::upgrading::{self, GoldenMove, Prospect, Tried};
 use crate::harness::corpus::{GoldenKind, Root, Session, discover, names};
 use crate::harness::report::events::Broadcast;
 use crate::harness::report::{Console, Listing, TextReporter};
@@ -43,7 +43,7 @@ pub fn run(app: &App) -> Result<Exit> {
     // Made ready first, so that no golden moves whose key cannot follow.
     let drafts = settings.iter().map(|(file, text)| root.draft(file, &[text]));
     let drafts = drafts.collect::<Result<Vec<Draft>>>()?;
-    let moves: Vec<(&Session, &Move)> =
+    let moves: Vec<(&Session, &GoldenMove)> =
         all.iter().filter_map(|it| Some((&it.session, move_of(it, &staying)?))).collect();
     for (session, found) in &moves {
         interrupt::check()?;
@@ -82,14 +82,18 @@ fn reasons_to_stay(all: &[Tried]) -> BTreeMap<String, String> {
     reasons
 }
 
-fn move_of<'a>(tried: &'a Tried, staying: &BTreeSet<&str>) -> Option<&'a Move> {
+fn move_of<'a>(tried: &'a Tried, staying: &BTreeSet<&str>) -> Option<&'a GoldenMove> {
     match &tried.prospect {
         Some(Prospect::Moves(found)) if !staying.contains(folder_of(tried)) => Some(found),
         _ => None,
     }
 }
 
-fn tell_of(console: &Console, moves: &[(&Session, &Move)], reasons: &BTreeMap<String, String>) {
+fn tell_of(
+    console: &Console,
+    moves: &[(&Session, &GoldenMove)],
+    reasons: &BTreeMap<String, String>,
+) {
     if moves.iter().any(|(_, found)| !found.news.is_empty()) {
         console.say("\nThe new goldens show what the old ones could not:\n");
         for (session, found) in moves {

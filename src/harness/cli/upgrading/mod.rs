@@ -5,4 +5,4 @@ mod settings;
 mod trial;
 
 pub use settings::changed_settings;
-pub use trial::{Move, Prospect, Tried, in_edition, try_all};
+pub use trial::{GoldenMove, Prospect, Tried, in_edition, try_all};

@@ -20,12 +20,12 @@ pub struct Tried {
 }
 
 pub enum Prospect {
-    Moves(Move),
+    Moves(GoldenMove),
     /// With the reason, which follows the session's name.
     Stays(String),
 }
 
-pub struct Move {
+pub struct GoldenMove {
     /// `None` if its golden is that already.
     pub text: Option<String>,
     pub needs_expect_crash: bool,
@@ -147,7 +147,7 @@ fn after_first_run(
             filter.place, run.edition
         ));
     }
-    let found = Move {
+    let found = GoldenMove {
         text: (!is_stored).then(|| fresh.text().to_owned()),
         needs_expect_crash: run.unexpected_trace().is_some(),
         news: news::of(&run, &fresh, present.rules()),

@@ -15,7 +15,8 @@ use std::time::Duration;
 
 use toml::de::DeValue;
 
-use super::{Root, discover, names};
+use super::walk::walk;
+use super::{Root, names};
 use crate::harness::program::Program;
 use crate::harness::support::edition::Edition;
 use crate::harness::support::error::{Error, Result};
@@ -252,7 +253,7 @@ impl Config {
 
     fn places_under_a_clock(&mut self) -> Result<&HashSet<(&'static str, String)>> {
         if self.places_under_a_clock.is_none() {
-            discover::walk(&self.root.clone(), Root::SESSIONS, |path, entry| {
+            walk(&self.root.clone(), Root::SESSIONS, |path, entry| {
                 if entry.file_type().is_dir() { self.load(path) } else { Ok(()) }
             })?;
         }

@@ -36,11 +36,11 @@ pub struct MessageCoverage {
     /// What the corpus shows, and then also what the proposals do.
     known: HashSet<Novelty>,
     statuses: HashSet<i32>,
-    found: BTreeMap<Novelty, Witness>,
+    found: BTreeMap<Novelty, Example>,
 }
 
 /// The best run so far that shows a novelty: free of faults if any is, then the shortest.
-struct Witness {
+struct Example {
     base: Session,
     run: Rendering,
     is_faulty: bool,
@@ -89,7 +89,7 @@ impl Coverage for MessageCoverage {
     fn propose(&mut self, runner: &mut TrialRunner) -> Proposals {
         self.known = self.known.drain().map(|novelty| novelty.settled(runner)).collect();
         let found = std::mem::take(&mut self.found).into_iter();
-        let mut found: Vec<(Novelty, Witness)> =
+        let mut found: Vec<(Novelty, Example)> =
             found.map(|(novelty, witness)| (novelty.settled(runner), witness)).collect();
         // Where no prompt was shown, the place of a message adds nothing to the message itself.
         let is_at_a_prompt =
@@ -134,13 +134,13 @@ impl Coverage for MessageCoverage {
 impl MessageCoverage {
     fn note(&mut self, Trial { session, run, exchanges, .. }: &Trial) {
         let is_faulty = self.is_faulty(run);
-        let is_better = |best: &Witness| {
+        let is_better = |best: &Example| {
             (is_faulty, run.actions.typed().len())
                 < (best.is_faulty, best.run.actions.typed().len())
         };
         for novelty in self.novelties(run, exchanges) {
             if !self.known.contains(&novelty) && self.found.get(&novelty).is_none_or(is_better) {
-                let witness = Witness { base: session.clone(), run: run.clone(), is_faulty };
+                let witness = Example { base: session.clone(), run: run.clone(), is_faulty };
                 self.found.insert(novelty, witness);
             }
         }
@@ -181,7 +181,7 @@ impl MessageCoverage {
         novelties
     }
 
-    fn shrink(&self, runner: &mut TrialRunner, novelty: &Novelty, witness: &mut Witness) {
+    fn shrink(&self, runner: &mut TrialRunner, novelty: &Novelty, witness: &mut Example) {
         let lines = lines_of(witness.run.actions.input());
         let effort = Effort::for_a_run_that(is_slow(&witness.run), true);
         let mut base = witness.base.clone();
@@ -200,7 +200,7 @@ impl MessageCoverage {
     }
 
     /// A session that does as well with the corpus's own `at_end` needs no setting of its own.
-    fn end_as_usual(&self, runner: &mut TrialRunner, novelty: &Novelty, witness: &mut Witness) {
+    fn end_as_usual(&self, runner: &mut TrialRunner, novelty: &Novelty, witness: &mut Example) {
         let usual = runner.original_of(&witness.base);
         if witness.run.actions.end_of_input().is_none() {
             witness.base = usual;
@@ -220,7 +220,7 @@ impl MessageCoverage {
         &self,
         runner: &mut TrialRunner,
         novelty: &Novelty,
-        witness: &mut Witness,
+        witness: &mut Example,
         base: Session,
         lines: &[String],
     ) -> bool {
@@ -231,7 +231,7 @@ impl MessageCoverage {
             && (witness.is_faulty || !is_faulty)
             && self.novelties(&run, &exchanges).contains(novelty);
         if still_holds {
-            *witness = Witness { base, run, is_faulty };
+            *witness = Example { base, run, is_faulty };
         }
         still_holds
     }
@@ -240,9 +240,9 @@ impl MessageCoverage {
         &mut self,
         runner: &mut TrialRunner,
         novelty: &Novelty,
-        witness: Witness,
+        witness: Example,
     ) -> Proposal {
-        let Witness { base, run, .. } = witness;
+        let Example { base, run, .. } = witness;
         let exchanges = runner.exchanges_of(&run);
         let novelties = self.novelties(&run, &exchanges);
         let messages = self.new_messages(novelty, &novelties, &exchanges);

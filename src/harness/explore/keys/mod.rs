@@ -13,5 +13,5 @@ mod weights;
 pub use atlas::Atlas;
 pub use forbidden::Forbidden;
 pub use shape::News;
-pub use walk::{Walk, Watched};
+pub use walk::{Walk, WatchedScript};
 pub use walker::Walker;

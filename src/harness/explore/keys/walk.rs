@@ -45,7 +45,7 @@ pub struct Witness {
 }
 
 /// The steps of any driver, as a walk.
-pub struct Watched<D> {
+pub struct WatchedScript<D> {
     driver: D,
     witness: Witness,
 }
@@ -127,13 +127,13 @@ impl Witness {
     }
 }
 
-impl<D> Watched<D> {
+impl<D> WatchedScript<D> {
     pub fn new(driver: D, session: &Session, walk: Arc<Mutex<Walk>>) -> Self {
         Self { driver, witness: Witness::new(session, walk) }
     }
 }
 
-impl<D: Driver> Driver for Watched<D> {
+impl<D: Driver> Driver for WatchedScript<D> {
     fn manner(&self) -> Manner {
         self.driver.manner()
     }

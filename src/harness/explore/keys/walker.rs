@@ -9,7 +9,7 @@ use super::atlas::{Atlas, Experience, weighted};
 use super::forbidden::Forbidden;
 use super::moves::{Move, Situation};
 use super::walk::{Walk, Witness};
-use super::weights::Moment;
+use super::weights::Occasion;
 use crate::harness::corpus::Session;
 use crate::harness::screen::{Size, Window};
 use crate::harness::support::{hash_of, lock};
@@ -73,7 +73,7 @@ impl Walker {
             self.own.add(&walk.sights[done - 1], *made, Some(sight), false);
         }
         let round_trip = walk.last_round_trip();
-        let moment = Moment {
+        let moment = Occasion {
             has_round_trip: round_trip.is_some(),
             atlas: &self.atlas,
             own: &self.own,

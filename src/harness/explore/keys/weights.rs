@@ -40,7 +40,7 @@ static USUAL_KEYS: LazyLock<Vec<(Key, f64, f64)>> = LazyLock::new(|| {
 });
 
 /// One moment of a walk.
-pub struct Moment<'a> {
+pub struct Occasion<'a> {
     pub atlas: &'a Atlas,
     /// Of this walk, which the atlas does not have yet.
     pub own: &'a Experience,
@@ -51,7 +51,7 @@ pub struct Moment<'a> {
     pub has_round_trip: bool,
 }
 
-impl Moment<'_> {
+impl Occasion<'_> {
     /// The moves that go on with the walk.
     pub fn moves(&self) -> Vec<(Move, f64)> {
         let weigh = |(made, weight): (Move, f64)| {

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
 use super::confinement::Confinement;
-use super::handlers::{self, Awaited, Connections, Files, Randomness, Time};
+use super::handlers::{self, Awaiting, Connections, Files, Randomness, Time};
 use super::proc::{self, ThreadId};
 use super::tracer::{Filters, Handler, Tracer};
 use crate::harness::os::clock::{Care, Clock, Failure, Rest};
@@ -16,10 +16,10 @@ static FILTERS: LazyLock<Filters> = LazyLock::new(|| Filters::for_rows(handlers:
 
 struct TracedClock {
     tracer: Tracer,
-    handlers: Handlers,
+    handlers: AllHandlers,
 }
 
-struct Handlers {
+struct AllHandlers {
     confinement: Option<Confinement>,
     files: Files,
     randomness: Randomness,
@@ -33,7 +33,7 @@ pub fn start(
     seed: u64,
 ) -> Result<(Supervisor, Box<dyn Clock>), Failure> {
     let (supervisor, tracer) = Tracer::start(program, &FILTERS)?;
-    let handlers = Handlers {
+    let handlers = AllHandlers {
         confinement: program.confinement.cloned(),
         files: Files::default(),
         randomness: Randomness::new(seed),
@@ -43,7 +43,7 @@ pub fn start(
     Ok((supervisor, Box::new(TracedClock { tracer, handlers })))
 }
 
-impl Handlers {
+impl AllHandlers {
     /// What the confinement denies reaches no other handler. Time comes last, as it replaces calls.
     fn in_order(&mut self) -> Vec<&mut dyn Handler> {
         let Self { confinement, files, randomness, connections, time } = self;
@@ -68,12 +68,12 @@ impl Clock for TracedClock {
         else {
             return Ok(None);
         };
-        let Handlers { connections, time, .. } = handlers;
+        let AllHandlers { connections, time, .. } = handlers;
         time.note_rest(&asleep.have_run);
         let request = match connections.awaited(tracer.processes().map(ThreadId::main_of)) {
-            Awaited::Nothing => None,
-            Awaited::Reply(request) => Some(request),
-            Awaited::Unknown => return Ok(None),
+            Awaiting::Nothing => None,
+            Awaiting::Reply(request) => Some(request),
+            Awaiting::Unknown => return Ok(None),
         };
         Ok(Some(Rest {
             now: time.now(),

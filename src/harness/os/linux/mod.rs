@@ -1,5 +1,6 @@
 //! What Linux alone can do: show what a process tree waits for, trace it, and confine it.
 
+mod call;
 pub mod clock;
 pub mod confinement;
 mod descriptors;

@@ -8,7 +8,8 @@ use seccompiler::{
     BackendError, BpfProgram, SeccompAction, SeccompCondition, SeccompFilter, SeccompRule,
 };
 
-use super::processor::{ARCHITECTURE, Call};
+use super::call::Call;
+use super::processor::ARCHITECTURE;
 
 pub const INSTRUCTION_SIZE: usize = 8;
 

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use rustix::time::{ClockId, clock_gettime};
 
+use super::call::Asleep;
 use super::descriptors::{Descriptors, Sources};
 use super::proc;
-use super::processor::Asleep;
 use super::tracing::Tracee;
 use crate::harness::os::pty::ReadTimer;
 
@@ -50,7 +50,7 @@ pub struct Sleep {
 }
 
 /// A system call, and the thread that is in it.
-struct Call<'a> {
+struct SleepingCall<'a> {
     number: libc::c_long,
     args: [u64; 6],
     thread: Descriptors<'a>,
@@ -75,7 +75,7 @@ pub fn sleep_of(line: &str, thread: Descriptors) -> Option<Sleep> {
 /// The same for a thread that makes this call.
 pub fn sleep_in(number: libc::c_long, args: [u64; 6], thread: Descriptors) -> Option<Sleep> {
     let mut call =
-        Call { number, args, thread, is_read: false, is_unknown: false, event_loop: None };
+        SleepingCall { number, args, thread, is_read: false, is_unknown: false, event_loop: None };
     let mut timeout = call.examine()?;
     let sources = call.thread.sources;
     if call.is_read && sources.terminal {
@@ -94,7 +94,7 @@ pub fn sleep_in(number: libc::c_long, args: [u64; 6], thread: Descriptors) -> Op
     })
 }
 
-impl Call<'_> {
+impl SleepingCall<'_> {
     /// Notes the descriptors that it waits for, and returns its timeout if it has one.
     fn examine(&mut self) -> Option<Option<Duration>> {
         let [first, second, third, fourth, fifth, sixth] = self.args;

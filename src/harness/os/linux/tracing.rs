@@ -9,7 +9,7 @@ use std::{io, mem, ptr};
 
 use libc::user_regs_struct;
 
-use super::processor::Call;
+use super::call::Call;
 use super::seccomp::INSTRUCTION_SIZE;
 
 #[cfg(target_env = "gnu")]
@@ -21,6 +21,8 @@ type Request = c_int;
 const TIMER_SIGNAL: c_int = libc::SIGURG;
 /// The signal can come just before the wait that it is meant for, so it comes again.
 const SIGNAL_AGAIN: Duration = Duration::from_micros(500);
+/// The machine code in the `.s` files has this size. Its last 8 bytes are for the address of the dial.
+pub const STUBS_SIZE: usize = 256;
 const TFD_IOC_SET_TICKS: u32 = 0x4008_5400;
 
 /// A thread, by its id. Requests about it must come from the thread that has seized it, and they
@@ -348,9 +350,9 @@ impl Drop for WaitTimer {
 }
 
 /// The machine code in the processor's file, which stands in for the functions of the vDSO.
-pub fn vdso_stubs() -> &'static [u8; super::processor::STUBS_SIZE] {
+pub fn vdso_stubs() -> &'static [u8; STUBS_SIZE] {
     unsafe extern "C" {
-        static session_runner_vdso_stubs: [u8; super::processor::STUBS_SIZE];
+        static session_runner_vdso_stubs: [u8; STUBS_SIZE];
     }
     // SAFETY: the assembler has laid out exactly so many read-only bytes under that name.
     unsafe { &session_runner_vdso_stubs }

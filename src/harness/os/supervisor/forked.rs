@@ -30,12 +30,12 @@ pub enum Role {
 }
 
 /// What the supervisor sends when the program has ended.
-pub struct Report {
+pub struct EndOfProgram {
     pub wait_status: i32,
     pub is_tree_gone: bool,
 }
 
-impl Report {
+impl EndOfProgram {
     pub const SIZE: usize = 5;
 
     pub fn from_bytes([status @ .., is_tree_gone]: [u8; Self::SIZE]) -> Self {
@@ -50,7 +50,7 @@ impl Report {
 
 /// What the supervisor needs to know, worked out before the fork.
 #[derive(Clone, Copy)]
-pub struct Plan {
+pub struct Orders {
     role: Role,
     /// Where the supervisor cannot adopt orphans, only a process group reaches them.
     adopts_orphans: bool,
@@ -61,7 +61,7 @@ pub struct Plan {
     descriptor_limit: RawFd,
 }
 
-impl Plan {
+impl Orders {
     pub fn new(role: Role, lifeline: &UnixStream, passes_descriptors_on: bool) -> Self {
         let limit = process::getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
         Self {
@@ -84,24 +84,24 @@ enum Children {
 
 /// Starts a supervisor, which is the returned child, and the build below it.
 pub fn spawn_build(mut command: Command, lifeline: UnixStream) -> io::Result<Child> {
-    let plan = Plan::new(Role::Build, &lifeline, true);
+    let orders = Orders::new(Role::Build, &lifeline, true);
     // SAFETY: the closure runs between fork and exec, as `split` demands, and like all below it
     // makes only system calls. `lifeline` stays open until the only spawn has returned.
-    unsafe { command.pre_exec(move || split(plan)) };
+    unsafe { command.pre_exec(move || split(orders)) };
     command.spawn()
 }
 
 /// Forks again. The child returns, to become the build, and the parent never does.
 ///
 /// # Safety
-/// Call it only between fork and exec, where this is the only thread, with `plan.lifeline` open.
-unsafe fn split(plan: Plan) -> io::Result<()> {
-    take_charge(plan)?;
+/// Call it only between fork and exec, where this is the only thread, with `orders.lifeline` open.
+unsafe fn split(orders: Orders) -> io::Result<()> {
+    take_charge(orders)?;
     // SAFETY: this process has one thread, and both copies go on to make only system calls.
     match unsafe { libc::fork() } {
         -1 => Err(io::Error::last_os_error()),
         0 => {
-            if !plan.adopts_orphans {
+            if !orders.adopts_orphans {
                 process::setpgid(None, None)?;
             }
             unblock_all_signals();
@@ -109,20 +109,20 @@ unsafe fn split(plan: Plan) -> io::Result<()> {
         }
         build => {
             // SAFETY: this never returns, so no closed descriptor is used.
-            unsafe { keep_only_lifeline(plan) };
-            supervise(build, plan);
+            unsafe { keep_only_lifeline(orders) };
+            supervise(build, orders);
             signal_hook::low_level::exit(0)
         }
     }
 }
 
 /// Makes this process deaf to signals, and the parent of every orphan below it.
-pub fn take_charge(plan: Plan) -> io::Result<()> {
+pub fn take_charge(orders: Orders) -> io::Result<()> {
     extern "C" fn wake(_: libc::c_int) {}
     block_all_signals();
     // SAFETY: the handler does nothing, and is there only so that SIGCHLD ends a wait.
     unsafe { libc::signal(libc::SIGCHLD, wake as *const () as libc::sighandler_t) };
-    if plan.adopts_orphans {
+    if orders.adopts_orphans {
         #[cfg(target_os = "linux")]
         process::set_child_subreaper(Some(process::getpid()))?;
     }
@@ -131,20 +131,20 @@ pub fn take_charge(plan: Plan) -> io::Result<()> {
 
 /// Reaps children until none is left or the lifeline closes, then ends the tree. Tells whether the
 /// program ended by itself and left no other process.
-pub fn supervise(program: libc::pid_t, plan: Plan) -> bool {
+pub fn supervise(program: libc::pid_t, orders: Orders) -> bool {
     loop {
         match look_for_ended(libc::P_ALL, 0) {
             Children::Ended(child) if child == program => {
-                if reap_program(program, plan).is_tree_gone {
+                if reap_program(program, orders).is_tree_gone {
                     return true;
                 }
             }
             Children::Ended(child) => _ = reap(child),
-            Children::AllRunning if wait_for_child_or_hang_up(None) == Woken::ByChild => {}
+            Children::AllRunning if wait_for_child_or_hang_up(None) == WokenBy::Child => {}
             Children::AllRunning | Children::None => break,
         }
     }
-    if plan.role == Role::Build {
+    if orders.role == Role::Build {
         ask_to_stop(program);
     }
     signal_group(program, Signal::KILL);
@@ -161,13 +161,13 @@ pub fn supervise(program: libc::pid_t, plan: Plan) -> bool {
 ///
 /// # Safety
 /// No other descriptor may be used afterwards.
-pub unsafe fn keep_only_lifeline(plan: Plan) {
+pub unsafe fn keep_only_lifeline(orders: Orders) {
     // SAFETY: these take plain numbers, and the caller has given the descriptors up.
     unsafe {
-        libc::dup2(plan.lifeline, LIFELINE);
+        libc::dup2(orders.lifeline, LIFELINE);
         for descriptor in LIFELINE + 1..PASSED_ON_BELOW {
             let is_inherited = descriptor > 2 && libc::fcntl(descriptor, libc::F_GETFD) == 0;
-            if !(is_inherited && plan.passes_descriptors_on) {
+            if !(is_inherited && orders.passes_descriptors_on) {
                 libc::close(descriptor);
             }
         }
@@ -175,19 +175,19 @@ pub unsafe fn keep_only_lifeline(plan: Plan) {
         if libc::syscall(libc::SYS_close_range, PASSED_ON_BELOW, libc::c_uint::MAX, 0) == 0 {
             return;
         }
-        for descriptor in PASSED_ON_BELOW..plan.descriptor_limit {
+        for descriptor in PASSED_ON_BELOW..orders.descriptor_limit {
             libc::close(descriptor);
         }
     }
 }
 
-fn reap_program(program: libc::pid_t, plan: Plan) -> Report {
+fn reap_program(program: libc::pid_t, orders: Orders) -> EndOfProgram {
     let wait_status = reap(program).unwrap_or(libc::SIGKILL);
     let group =
-        Pid::from_raw(program).filter(|_| plan.role == Role::Terminal && !plan.adopts_orphans);
+        Pid::from_raw(program).filter(|_| orders.role == Role::Terminal && !orders.adopts_orphans);
     let group = group.filter(|&group| process::test_kill_process_group(group).is_ok());
     let is_tree_gone = group.is_none() && matches!(look_for_ended(libc::P_ALL, 0), Children::None);
-    let report = Report { wait_status, is_tree_gone };
+    let report = EndOfProgram { wait_status, is_tree_gone };
     let bytes = report.to_bytes();
     // SAFETY: the buffer is a live local of the given length.
     unsafe { libc::write(LIFELINE, bytes.as_ptr().cast(), bytes.len()) };
@@ -202,7 +202,7 @@ fn reap_program(program: libc::pid_t, plan: Plan) -> Report {
 fn see_out(group: Pid) {
     let tick = libc::timespec { tv_sec: 0, tv_nsec: TICK.subsec_nanos() as _ };
     while process::test_kill_process_group(group).is_ok() {
-        if wait_for_child_or_hang_up(Some(&tick)) == Woken::ByHangUp {
+        if wait_for_child_or_hang_up(Some(&tick)) == WokenBy::HangUp {
             let _ = process::kill_process_group(group, Signal::KILL);
             return;
         }
@@ -297,14 +297,14 @@ pub fn reap(child: libc::pid_t) -> Option<i32> {
 }
 
 #[derive(PartialEq)]
-enum Woken {
+enum WokenBy {
     /// Or by the end of its time.
-    ByChild,
-    ByHangUp,
+    Child,
+    HangUp,
 }
 
 /// SIGCHLD is let through only during this wait, so none can come unnoticed just before it.
-fn wait_for_child_or_hang_up(longest: Option<&libc::timespec>) -> Woken {
+fn wait_for_child_or_hang_up(longest: Option<&libc::timespec>) -> WokenBy {
     let longest = longest.map_or(ptr::null(), ptr::from_ref);
     let while_waiting = all_signals_but(libc::SIGCHLD);
     // SAFETY: all zeros are an empty `fd_set`, and each pointer is to a live local or may be null.
@@ -314,7 +314,7 @@ fn wait_for_child_or_hang_up(longest: Option<&libc::timespec>) -> Woken {
         let none = ptr::null_mut();
         libc::pselect(LIFELINE + 1, &mut readable, none, none, longest, &while_waiting)
     };
-    if ready > 0 { Woken::ByHangUp } else { Woken::ByChild }
+    if ready > 0 { WokenBy::HangUp } else { WokenBy::Child }
 }
 
 fn block_all_signals() {

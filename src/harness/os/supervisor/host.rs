@@ -16,7 +16,7 @@ use std::process::{Child, Command};
 use rustix::fs::{Mode, OFlags};
 use rustix::process;
 
-use super::forked::{self, LIFELINE, Plan, Role};
+use super::forked::{self, LIFELINE, Orders, Role};
 use super::hand_over;
 use super::launch::{self, Launch};
 use crate::harness::os::confinement::Restrictions;
@@ -47,7 +47,7 @@ pub fn spawn(
     room: usize,
     mut restrictions: Option<Restrictions>,
 ) -> io::Result<Child> {
-    let plan = Plan::new(Role::Terminal, &lifeline, restrictions.is_none());
+    let orders = Orders::new(Role::Terminal, &lifeline, restrictions.is_none());
     let mut buffers = Buffers {
         bytes: Vec::with_capacity(room),
         pointers: Vec::with_capacity(room),
@@ -56,21 +56,21 @@ pub fn spawn(
     let mut never_run = Command::new("supervisor");
     // SAFETY: the closure runs between fork and exec, and `lifeline` stays open until the spawn
     // has returned.
-    unsafe { never_run.pre_exec(move || serve(plan, &mut buffers, restrictions.as_mut())) };
+    unsafe { never_run.pre_exec(move || serve(orders, &mut buffers, restrictions.as_mut())) };
     never_run.spawn()
 }
 
 /// # Safety
-/// Call it only between fork and exec, with the plan's lifeline open.
+/// Call it only between fork and exec, with the orders' lifeline open.
 unsafe fn serve(
-    plan: Plan,
+    orders: Orders,
     buffers: &mut Buffers,
     mut restrictions: Option<&mut Restrictions>,
 ) -> io::Result<()> {
     process::setsid()?;
     process::umask(Mode::from_bits_retain(0o022));
     restrictions.as_deref_mut().map_or(Ok(()), Restrictions::bound_files)?;
-    forked::take_charge(plan)?;
+    forked::take_charge(orders)?;
     // Programs inherit these, whatever the runner was told to ignore. All are blocked here.
     for signal in (1..SIGNALS).filter(|signal| *signal != libc::SIGCHLD) {
         // SAFETY: restoring a default installs no handler.
@@ -78,7 +78,7 @@ unsafe fn serve(
     }
     // SAFETY: this never returns now, so no closed descriptor is used. The lifeline is never closed.
     let mut lifeline = unsafe {
-        forked::keep_only_lifeline(plan);
+        forked::keep_only_lifeline(orders);
         ManuallyDrop::new(File::from_raw_fd(LIFELINE))
     };
     while let Some(launch) = receive(&mut lifeline, &mut buffers.bytes, &mut buffers.pointers) {
@@ -86,7 +86,7 @@ unsafe fn serve(
         let error = started.as_ref().err().map_or(0, number_of);
         let _ = lifeline.write_all(&error.to_ne_bytes());
         let Ok((program, terminal)) = started else { break };
-        if !forked::supervise(program, plan) {
+        if !forked::supervise(program, orders) {
             break;
         }
         // SAFETY: the request takes no argument.

@@ -21,7 +21,7 @@ use std::sync::Mutex;
 use crate::harness::os::confinement::Confinement;
 use crate::harness::os::plain_unix::is_plain_unix;
 use crate::harness::support::lock;
-use forked::Report;
+use forked::EndOfProgram;
 pub use launch::Startup;
 
 /// Those whose programs have ended and left nothing behind.
@@ -144,12 +144,12 @@ impl Supervisor {
     /// How the program ended, the first time this is asked after it has.
     pub fn status(&mut self) -> Option<ExitStatus> {
         use io::ErrorKind::{Interrupted, WouldBlock};
-        let mut bytes = [0; Report::SIZE];
+        let mut bytes = [0; EndOfProgram::SIZE];
         let report = match self.lifeline.read(&mut bytes) {
-            Ok(Report::SIZE) => Report::from_bytes(bytes),
+            Ok(EndOfProgram::SIZE) => EndOfProgram::from_bytes(bytes),
             Err(error) if matches!(error.kind(), WouldBlock | Interrupted) => return None,
             // Only SIGKILL ends the supervisor before it has spoken.
-            _ => Report { wait_status: libc::SIGKILL, is_tree_gone: false },
+            _ => EndOfProgram { wait_status: libc::SIGKILL, is_tree_gone: false },
         };
         self.is_tree_gone = report.is_tree_gone;
         Some(ExitStatus::from_raw(report.wait_status))

@@ -17,7 +17,7 @@ use crate::harness::transcript::{Form, Logged, Moment};
 const MOST_ROWS: usize = 500_000;
 
 #[derive(Default)]
-struct Frame<'a> {
+struct Picture<'a> {
     heading: Option<Line<'a>>,
     window: Rc<Painting<'a>>,
     title: &'a str,
@@ -107,8 +107,8 @@ fn add_endings(steps: &mut Steps, old: Option<&[PaintedRow]>, new: &[PaintedRow]
 fn step_of(
     steps: &mut Steps,
     number: usize,
-    old: Option<Option<&Frame>>,
-    new: Option<&Frame>,
+    old: Option<Option<&Picture>>,
+    new: Option<&Picture>,
     size: Size,
     action: Option<&Logged>,
 ) -> PageStep {
@@ -117,11 +117,11 @@ fn step_of(
         (_, None) => Some(Side::Old),
         _ => None,
     };
-    let no_frame = Frame::default();
+    let no_frame = Picture::default();
     let (old, new) = (old.map(|old| old.unwrap_or(&no_frame)), new.unwrap_or(&no_frame));
     // Other keys in the same place, or another size of the window.
     let has_other_heading = only.is_none() && old.is_some_and(|old| old.heading() != new.heading());
-    let marks_of = |frame: &Frame| {
+    let marks_of = |frame: &Picture| {
         let heading = frame.heading.filter(|_| has_other_heading);
         Painting::of(heading.into_iter().chain(frame.events.iter().copied()), Form::Frames).rows
     };
@@ -169,8 +169,8 @@ fn rows_of(
 }
 
 /// `title` and `look` are those before the first.
-fn frames_of<'a>(golden: &'a Golden, mut title: &'a str, mut look: Look) -> Vec<Frame<'a>> {
-    let mut frames: Vec<Frame> = Vec::new();
+fn frames_of<'a>(golden: &'a Golden, mut title: &'a str, mut look: Look) -> Vec<Picture<'a>> {
+    let mut frames: Vec<Picture> = Vec::new();
     for picture in golden.pictures() {
         let repeated = frames.last().filter(|_| picture.is_repeat());
         let (on_screen, mut events): (Vec<Line>, Vec<Line>) =
@@ -183,7 +183,7 @@ fn frames_of<'a>(golden: &'a Golden, mut title: &'a str, mut look: Look) -> Vec<
             (None, Some(frame)) => Rc::new(Painting::of_frame(frame)),
             (None, None) => Rc::new(Painting::of(on_screen, Form::Frames)),
         };
-        frames.push(Frame {
+        frames.push(Picture {
             heading: picture.heading,
             window,
             title,
@@ -195,7 +195,7 @@ fn frames_of<'a>(golden: &'a Golden, mut title: &'a str, mut look: Look) -> Vec<
     frames
 }
 
-impl<'a> Frame<'a> {
+impl<'a> Picture<'a> {
     fn heading(&self) -> &'a str {
         self.heading.map_or("", |line| line.text)
     }
@@ -213,11 +213,11 @@ impl<'a> Frame<'a> {
     }
 }
 
-fn headings_of<'a>(frames: &[Frame<'a>]) -> Vec<&'a str> {
-    frames.iter().map(Frame::heading).collect()
+fn headings_of<'a>(frames: &[Picture<'a>]) -> Vec<&'a str> {
+    frames.iter().map(Picture::heading).collect()
 }
 
-fn ending_of(frames: &[Frame]) -> Vec<PaintedRow> {
+fn ending_of(frames: &[Picture]) -> Vec<PaintedRow> {
     Painting::of(frames.iter().flat_map(|frame| frame.ending.iter().copied()), Form::Frames).rows
 }
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 use crate::harness::corpus::config::Settings;
 use crate::harness::corpus::{Root, placeholders};
 use crate::harness::os::supervisor::Supervisor;
-use crate::harness::run::executable::locate;
+use crate::harness::run::locate::locate;
 use crate::harness::support::error::{Error, Result, SHORTAGE, is_shortage};
 use crate::harness::support::interrupt;
 use crate::harness::support::stopwatch::Stopwatch;

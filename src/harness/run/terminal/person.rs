@@ -8,9 +8,9 @@ use std::time::Duration;
 
 use super::halt::Halt;
 use super::link::Link;
-use super::secrecy::{Secrecy, Sight};
+use super::secrecy::{LastWindow, Secrecy};
 use crate::harness::screen::{Code, Key, Modes, Window};
-use crate::harness::transcript::presses::{self, Opening, Press, Wait};
+use crate::harness::transcript::presses::{self, Opening, Pause, Press};
 use crate::harness::transcript::{
     Action, AtEnd, Done, Ending, Form, Manner, Stroke, TranscriptBuilder, Warning,
 };
@@ -46,7 +46,7 @@ impl Person {
         stroke: &Stroke,
         by_text: Vec<Stroke>,
         modes: Modes,
-        sight: Option<Sight>,
+        sight: Option<LastWindow>,
     ) {
         self.before = if modes.gathers_lines { None } else { link.model.window() };
         let number = self.presses.len();
@@ -60,8 +60,8 @@ impl Person {
             begins_chord: false,
             wait: None,
         });
-        if let Some(Sight { window, .. }) = sight {
-            let sight = Sight { window, is_drawn: true };
+        if let Some(LastWindow { window, .. }) = sight {
+            let sight = LastWindow { window, is_drawn: true };
             for press in self.secrecy.before_input(Some((stroke, modes.echo())), number, sight) {
                 self.presses[press].is_secret = true;
             }
@@ -73,7 +73,7 @@ impl Person {
     pub fn note_end(&mut self, now: Duration) {
         let length = rounded_up(now - self.pressed_at);
         if self.opening.is_some() && !length.is_zero() {
-            self.note_wait(Wait { length, goes_unsaid: false });
+            self.note_wait(Pause { length, goes_unsaid: false });
         }
     }
 
@@ -138,7 +138,7 @@ impl Person {
     }
 
     /// Notes how much of the program's time has passed since the last press, or since the start.
-    pub fn note_wait(&mut self, wait: Wait) {
+    pub fn note_wait(&mut self, wait: Pause) {
         match (self.presses.last_mut(), &mut self.opening) {
             (Some(last), _) => last.wait = Some(wait),
             (None, Some(opening)) => opening.length = wait.length,

@@ -34,7 +34,7 @@ pub struct Secrecy {
 
 /// The window at one moment.
 #[derive(Clone, Copy)]
-pub struct Sight<'a> {
+pub struct LastWindow<'a> {
     pub window: &'a Window,
     /// Whether the program has had the time to draw all that it is going to.
     pub is_drawn: bool,
@@ -74,7 +74,7 @@ impl Secrecy {
         &mut self,
         next: Option<(&Stroke, Echo)>,
         place: usize,
-        sight: Sight,
+        sight: LastWindow,
     ) -> Vec<usize> {
         let Some((stroke, echo)) = next else { return self.at_frame(sight) };
         keys_of(stroke)
@@ -98,15 +98,15 @@ impl Secrecy {
         self.entry.is_some()
     }
 
-    fn at_frame(&mut self, sight: Sight) -> Vec<usize> {
+    fn at_frame(&mut self, sight: LastWindow) -> Vec<usize> {
         // A program that draws at its ticks may show the masks only now.
         let late = self.ended.take().filter(|it| it.new_masks(sight.window) == Some(it.all.count));
         let found = self.entry.as_mut().map(|entry| entry.judge(sight, None));
         late.map(|it| it.places).into_iter().chain(found).flatten().collect()
     }
 
-    fn before_key(&mut self, key: Key, echo: Echo, place: usize, sight: Sight) -> Vec<usize> {
-        let Sight { window, .. } = sight;
+    fn before_key(&mut self, key: Key, echo: Echo, place: usize, sight: LastWindow) -> Vec<usize> {
+        let LastWindow { window, .. } = sight;
         match (key.text(), echo, &mut self.entry) {
             (Some(_), Echo::Off, _) => vec![place],
             (Some(character), Echo::Program, entry) => {
@@ -256,7 +256,11 @@ impl Entry {
     }
 
     /// Gives the places that are now known to be secret. `next` is `None` at a frame.
-    fn judge(&mut self, Sight { window, is_drawn }: Sight, next: Option<Key>) -> Vec<usize> {
+    fn judge(
+        &mut self,
+        LastWindow { window, is_drawn }: LastWindow,
+        next: Option<Key>,
+    ) -> Vec<usize> {
         let is_sent = next.is_some_and(ends_a_field);
         let start = if self.hidden > 0
             || self.new_masks(window).is_some()

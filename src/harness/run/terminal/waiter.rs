@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::halt::Halt;
 use super::link::Link;
 use super::person::Person;
-use super::secrecy::Sight;
+use super::secrecy::LastWindow;
 use crate::harness::os::pty::Pty;
 use crate::harness::os::supervisor::Supervisor;
 use crate::harness::screen::{Code, Key, Window};
@@ -31,7 +31,7 @@ pub trait Waiter {
     fn note_stop(&mut self, _link: &mut Link) {}
 
     /// Gives the window as it was when the program was last found waiting.
-    fn sight(&self) -> Option<Sight<'_>>;
+    fn sight(&self) -> Option<LastWindow<'_>>;
 
     /// Tells when the text of the next `<wait>` was to be seen, if it has come and gone unnoticed.
     fn glimpse_of(&self, _text: &str) -> Option<Glimpse> {

@@ -10,7 +10,7 @@ const ALL_KEYS: u8 = 8;
 const ASSOCIATED_TEXT: u8 = 16;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Event {
+enum KeyEvent {
     Press,
     Release,
 }
@@ -19,7 +19,7 @@ impl Key {
     pub fn bytes(self, wishes: &Wishes) -> Vec<u8> {
         let modern = match wishes.kitty {
             0 => self.as_other_key(wishes.other_keys),
-            flags => self.as_kitty_sends(flags, Event::Press),
+            flags => self.as_kitty_sends(flags, KeyEvent::Press),
         };
         modern.map_or_else(|| self.plain_bytes(wishes.cursor_keys), String::into_bytes)
     }
@@ -27,16 +27,16 @@ impl Key {
     /// Empty unless the program has asked to hear when this key is let go.
     pub fn bytes_of_release(self, wishes: &Wishes) -> Vec<u8> {
         let is_wanted = wishes.kitty & EVENT_TYPES != 0;
-        let sequence = is_wanted.then(|| self.as_kitty_sends(wishes.kitty, Event::Release));
+        let sequence = is_wanted.then(|| self.as_kitty_sends(wishes.kitty, KeyEvent::Release));
         sequence.flatten().unwrap_or_default().into_bytes()
     }
 
     /// `None` where the plain bytes are sent, which for a release is nothing.
-    fn as_kitty_sends(self, flags: u8, event: Event) -> Option<String> {
+    fn as_kitty_sends(self, flags: u8, event: KeyEvent) -> Option<String> {
         let has = |flag: u8| flags & flag != 0;
         let Self { code, modifiers } = self.on_the_keyboard();
         let typed = self.typed();
-        let is_press = event == Event::Press;
+        let is_press = event == KeyEvent::Press;
         let stays_plain = match code {
             Code::Char(_) if typed.is_some() => is_press,
             Code::Char(_) => is_press && !has(DISAMBIGUATE) && self.can_be_sent_plain(),

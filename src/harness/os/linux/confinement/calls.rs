@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use libc::{O_CREAT, O_RDWR, O_TRUNC, O_WRONLY};
 
-use crate::harness::os::linux::processor::Call;
+use crate::harness::os::linux::call::Call;
 use crate::harness::os::linux::seccomp::{self, Only};
 
 pub const FLAGS_OF_HAND_OVER: i32 = libc::MSG_DONTROUTE | libc::MSG_EOR | libc::MSG_CONFIRM;

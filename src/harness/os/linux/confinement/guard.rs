@@ -9,7 +9,7 @@ use super::files::{self, Files};
 use super::network::{Address, Network, Refusal};
 use super::processes::{self, Family};
 use crate::harness::os::bounds::{Bounds, Denial};
-use crate::harness::os::linux::processor::Call;
+use crate::harness::os::linux::call::Call;
 use crate::harness::os::linux::tracing::Tracee;
 
 const MOST_DENIALS: usize = 64;
@@ -33,7 +33,7 @@ enum Instead {
 
 /// A thread that is held up in a call.
 #[derive(Clone, Copy)]
-struct Caller {
+struct HeldCaller {
     thread: Tracee,
     args: [u64; 6],
 }
@@ -47,7 +47,7 @@ impl Guard {
     /// The result that the call gets in the place of being made, if it is not to be made.
     pub fn judge(&mut self, thread: Tracee, Call { number, args }: Call) -> Option<i64> {
         self.judged += 1;
-        let result = match self.check(Caller { thread, args }, calls::kind_of(number)?).err()? {
+        let result = match self.check(HeldCaller { thread, args }, calls::kind_of(number)?).err()? {
             Instead::Result(result) => result,
             Instead::Denied(denial) => {
                 let error = if denial == Denial::Process { libc::EPERM } else { libc::EACCES };
@@ -60,7 +60,7 @@ impl Guard {
         Some(result.into())
     }
 
-    fn check(&mut self, caller: Caller, kind: Kind) -> Result<(), Instead> {
+    fn check(&mut self, caller: HeldCaller, kind: Kind) -> Result<(), Instead> {
         // Where the kernel will refuse a call for a file that is there or is not, it is left to say so.
         let exists = |path: &PathBuf| path.symlink_metadata().is_ok();
         match kind {
@@ -117,7 +117,7 @@ impl Guard {
         }
     }
 
-    fn check_open(&mut self, caller: Caller, name: Name, flags: i32) -> Result<(), Instead> {
+    fn check_open(&mut self, caller: HeldCaller, name: Name, flags: i32) -> Result<(), Instead> {
         let has = |wanted: i32| flags & wanted == wanted;
         let must_be_new = has(libc::O_CREAT | libc::O_EXCL);
         let Some(path) = caller.path(name, !has(libc::O_NOFOLLOW) && !must_be_new)? else {
@@ -142,7 +142,7 @@ impl Guard {
         }
     }
 
-    fn check_messages(&mut self, caller: Caller, count: u64) -> Result<(), Instead> {
+    fn check_messages(&mut self, caller: HeldCaller, count: u64) -> Result<(), Instead> {
         (0..count).try_for_each(|index| {
             let at = caller.args[1].wrapping_add(index * size_of::<libc::mmsghdr>() as u64);
             let [address, length] =
@@ -151,7 +151,7 @@ impl Guard {
         })
     }
 
-    fn check_reach(&mut self, caller: Caller, address: Address) -> Result<(), Instead> {
+    fn check_reach(&mut self, caller: HeldCaller, address: Address) -> Result<(), Instead> {
         let reached =
             self.network.check(caller.thread, caller.int(0), &address, &self.files.bounds);
         reached.map_err(|refusal| match refusal {
@@ -165,7 +165,7 @@ impl Guard {
     }
 }
 
-impl Caller {
+impl HeldCaller {
     fn int(self, index: usize) -> i32 {
         self.args[index] as i32
     }

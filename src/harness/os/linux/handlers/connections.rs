@@ -5,11 +5,11 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use super::transfers::{self, Transfer};
+use crate::harness::os::linux::call::is_interruption;
 use crate::harness::os::linux::proc::{self, ThreadId, socket_at};
-use crate::harness::os::linux::processor::is_interruption;
 use crate::harness::os::linux::seccomp::Only;
 use crate::harness::os::linux::sockets::Socket;
-use crate::harness::os::linux::tracer::{Caller, Filter, Handler, Outcome, Plan, Row, row};
+use crate::harness::os::linux::tracer::{AtExit, Caller, Filter, Handler, Plan, Row, row};
 use crate::harness::support::error::Result;
 
 /// This call makes a socket for a network.
@@ -29,7 +29,7 @@ pub struct Connections {
     in_use: HashMap<u32, u64>,
 }
 
-pub enum Awaited {
+pub enum Awaiting {
     Nothing,
     /// The number differs for each request.
     Reply(u64),
@@ -80,7 +80,7 @@ impl Handler for Connections {
         Ok(Plan::Watch(caller.call))
     }
 
-    fn exit(&mut self, caller: &mut Caller, result: i64) -> Outcome {
+    fn exit(&mut self, caller: &mut Caller, result: i64) -> AtExit {
         let unfinished = [libc::EAGAIN, libc::EINPROGRESS, libc::EALREADY, libc::EISCONN];
         let is_over = !is_interruption(result) && !unfinished.contains(&(-result as i32));
         let has_connected = caller.call.number == libc::SYS_connect && result >= 0;
@@ -89,7 +89,7 @@ impl Handler for Connections {
         {
             self.awaiting.remove(&socket);
         }
-        Outcome::Result(result)
+        AtExit::Result(result)
     }
 
     fn note_gone(&mut self, thread: ThreadId) {
@@ -99,7 +99,7 @@ impl Handler for Connections {
 
 impl Connections {
     /// Every thread must be asleep. `tree` has the first thread of each process.
-    pub fn awaited(&mut self, tree: impl Iterator<Item = ThreadId> + Clone) -> Awaited {
+    pub fn awaited(&mut self, tree: impl Iterator<Item = ThreadId> + Clone) -> Awaiting {
         let mut has_pushed = false;
         self.awaiting.retain(|&inode, &mut (owner, descriptor)| {
             let owner = ThreadId::main_of(owner.process);
@@ -119,9 +119,9 @@ impl Connections {
             })
         });
         match self.awaiting.is_empty() {
-            _ if has_pushed => Awaited::Unknown,
-            true => Awaited::Nothing,
-            false => Awaited::Reply(self.requests),
+            _ if has_pushed => Awaiting::Unknown,
+            true => Awaiting::Nothing,
+            false => Awaiting::Reply(self.requests),
         }
     }
 }

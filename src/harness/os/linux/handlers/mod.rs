@@ -7,7 +7,7 @@ mod time;
 mod transfers;
 
 use super::tracer::{Row, without_kinds};
-pub use connections::{Awaited, Connections};
+pub use connections::{Awaiting, Connections};
 pub use files::Files;
 pub use randomness::Randomness;
 pub use time::Time;

@@ -5,7 +5,7 @@
 use std::time::{Duration, Instant};
 
 use super::injection::{self, Alarm};
-use super::sleeper::{Sleeper, sleeps_of};
+use super::sleeper::{SleepingThread, sleeps_of};
 use crate::harness::os::linux::proc::{ProcFiles, ThreadId, number_after};
 use crate::harness::os::{Owner, Timer};
 
@@ -34,7 +34,7 @@ impl Alarms {
     pub fn timers(
         &mut self,
         askers: &[ThreadId],
-        all: &[Sleeper],
+        all: &[SleepingThread],
         files: &mut ProcFiles,
     ) -> Vec<Timer> {
         let with_alarms = askers.iter().map(|&asker| (asker, alarms_of(asker.process, all, files)));
@@ -74,7 +74,7 @@ impl Alarms {
 }
 
 /// Lists the timers that a process may have running.
-fn alarms_of(process: u32, all: &[Sleeper], files: &mut ProcFiles) -> Vec<Alarm> {
+fn alarms_of(process: u32, all: &[SleepingThread], files: &mut ProcFiles) -> Vec<Alarm> {
     let listed = files.read(ThreadId::main_of(process), "../../timers").unwrap_or_default();
     let has_interval = all.iter().any(|it| it.id.process == process && it.heeds_alarm_signal);
     let created = listed.split("\nID: ").filter_map(created_alarm);

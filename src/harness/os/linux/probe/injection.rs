@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use crate::harness::os::linux::proc::{self, ThreadId, number_after};
-use crate::harness::os::linux::processor::{
-    Asleep, Call, RESTARTS, RESTARTS_UNLESS_HANDLED, Registers, is_interruption,
+use crate::harness::os::linux::call::{
+    Asleep, Call, RESTARTS, RESTARTS_UNLESS_HANDLED, is_interruption,
 };
+use crate::harness::os::linux::proc::{self, ThreadId, number_after};
+use crate::harness::os::linux::processor::Registers;
 use crate::harness::os::linux::tracing::{Stop, Tracee, next_stop};
 
 /// The answer goes below the 128 bytes under the stack pointer that a function may use.

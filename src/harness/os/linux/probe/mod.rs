@@ -20,7 +20,7 @@ use crate::harness::os::{Activity, Owner, State, Timer};
 use crate::harness::support::hash_of;
 use alarms::Alarms;
 use restarts::Restarts;
-use sleeper::{Kind, Sleeper};
+use sleeper::{Kind, SleepingThread};
 
 /// While Java ends, its own thread waits for one that is still reading, in up to 30 naps of this length.
 const JVM_LAST_NAP: Duration = Duration::from_millis(10);
@@ -34,7 +34,7 @@ pub struct ProcProbe {
     /// The supervisor's list of children when it was first seen asleep.
     first_children: Option<String>,
     /// The last look at which all were asleep.
-    last: Option<(Vec<Sleeper>, Activity)>,
+    last: Option<(Vec<SleepingThread>, Activity)>,
     files: ProcFiles,
     sockets: Sockets,
     restarts: Restarts,
@@ -85,7 +85,7 @@ impl ProcProbe {
         activity
     }
 
-    fn activity_of(&mut self, sleepers: &[Sleeper], pty: &Pty) -> Option<Activity> {
+    fn activity_of(&mut self, sleepers: &[SleepingThread], pty: &Pty) -> Option<Activity> {
         let mut activity = Activity::of(State::Elsewhere);
         let mut suspended = sleepers.iter().filter(|sleeper| sleeper.kind == Kind::Suspended);
         if suspended.any(|sleeper| pty.has_in_foreground(sleeper.id.process)) {
@@ -94,7 +94,7 @@ impl ProcProbe {
         let mut readers: Vec<u32> = Vec::new();
         let mut timeouts: Vec<(ThreadId, Option<Duration>)> = Vec::new();
         for sleeper in sleepers {
-            let &Sleeper { id, kind, runs, .. } = sleeper;
+            let &SleepingThread { id, kind, runs, .. } = sleeper;
             if !matches!(kind, Kind::Asleep | Kind::JvmThread) {
                 continue;
             }
@@ -143,7 +143,7 @@ impl ProcProbe {
     }
 
     /// Every thread of the process tree, or else why they cannot all be seen asleep.
-    fn sleepers(&mut self) -> Result<Vec<Sleeper>, State> {
+    fn sleepers(&mut self) -> Result<Vec<SleepingThread>, State> {
         let mut sleepers = Vec::new();
         let top = self.top_processes().ok_or(State::Running)?;
         let mut to_visit = top.clone();
@@ -151,7 +151,7 @@ impl ProcProbe {
             let unreadable =
                 || if proc::is_hidden(id.process) { State::Unknown } else { State::Running };
             let stat = self.files.read(id, "stat").ok_or_else(unreadable)?;
-            let sleeper = Sleeper::of(id, &stat, &mut self.files).ok_or(State::Running)?;
+            let sleeper = SleepingThread::of(id, &stat, &mut self.files).ok_or(State::Running)?;
             if sleeper.has_other_threads {
                 to_visit.extend(other_threads_of(id.process).ok_or_else(unreadable)?);
             } else if sleeper.kind == Kind::Zombie && top.contains(&id) {

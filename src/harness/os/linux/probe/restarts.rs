@@ -11,9 +11,9 @@ use crate::harness::os::linux::syscall::{self, Sleep};
 const MOST_KEPT: usize = 4096;
 
 #[derive(Default)]
-pub struct Restarts(HashMap<u32, Call>);
+pub struct Restarts(HashMap<u32, FirstCall>);
 
-struct Call {
+struct FirstCall {
     /// As the thread's `syscall` file had it.
     line: String,
     deadline: Option<Instant>,
@@ -39,7 +39,7 @@ impl Restarts {
             }
             let deadline =
                 sleep.timeout.and_then(|timeout: Duration| Instant::now().checked_add(timeout));
-            self.0.insert(id, Call { line, deadline });
+            self.0.insert(id, FirstCall { line, deadline });
         }
         Some(sleep)
     }

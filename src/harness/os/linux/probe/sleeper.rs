@@ -24,7 +24,7 @@ const JVM_THREAD: &str = "VM Thread";
 
 /// A sleeping thread. Equal values at two times mean that it did not run in between.
 #[derive(PartialEq)]
-pub struct Sleeper {
+pub struct SleepingThread {
     pub id: ThreadId,
     pub kind: Kind,
     /// This differs once the thread has run.
@@ -42,7 +42,7 @@ pub enum Kind {
     Zombie,
 }
 
-impl Sleeper {
+impl SleepingThread {
     /// Reads a thread's `stat` file, and returns `None` if the thread is awake.
     pub fn of(id: ThreadId, stat: &str, files: &mut ProcFiles) -> Option<Self> {
         let (name, fields) = stat.split_once('(')?.1.rsplit_once(") ")?;

@@ -1,6 +1,6 @@
 //! The registers and the calls of aarch64. `x86_64.rs` says what each item is for.
 
-use super::{Asleep, Call, INTERRUPTED};
+use crate::harness::os::linux::call::{Asleep, Call, INTERRUPTED};
 use crate::harness::os::linux::tracing::Tracee;
 
 pub const ARCHITECTURE: seccompiler::TargetArch = seccompiler::TargetArch::aarch64;

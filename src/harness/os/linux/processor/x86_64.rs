@@ -1,6 +1,6 @@
 //! The registers and the calls of x86-64.
 
-use super::{Asleep, Call, RESTARTS_UNLESS_HANDLED, is_interruption};
+use crate::harness::os::linux::call::{Asleep, Call, RESTARTS_UNLESS_HANDLED, is_interruption};
 use crate::harness::os::linux::tracing::Tracee;
 
 pub const ARCHITECTURE: seccompiler::TargetArch = seccompiler::TargetArch::x86_64;

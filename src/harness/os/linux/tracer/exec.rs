@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{BufReader, Read, Seek, SeekFrom};
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{FileExt, MetadataExt};
 
 use super::handler::{Handler, NewProgram};
 use super::room::{self, Room};
@@ -58,7 +58,8 @@ fn make_room(
     let (vectors, auxiliary) = read_vectors(&memory, registers.stack())?;
     let stack = registers.stack() - room::SIZE;
     let room = Room::at(stack + vectors.len() as u64);
-    process.write(stack, &vectors)?;
+    // Unlike `Tracee::write`, this grows the stack, which very many arguments have filled.
+    memory.write_all_at(&vectors, stack).ok()?;
     registers.move_stack(process, stack)?;
     let program = NewProgram { process: process.0, memory: &memory, auxiliary: &auxiliary, room };
     handlers.iter_mut().try_for_each(|handler| handler.note_program(&program))?;

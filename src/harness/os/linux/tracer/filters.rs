@@ -1,7 +1,7 @@
 //! Compiles the handlers' tables of calls into seccomp filters, and has a process install one.
 
 use super::room::{self, Room};
-use crate::harness::os::linux::processor::Call;
+use crate::harness::os::linux::call::Call;
 use crate::harness::os::linux::seccomp::{self, INSTRUCTION_SIZE, Only};
 use crate::harness::os::linux::tracing::Tracee;
 

@@ -5,8 +5,8 @@ use std::os::unix::fs::{FileTypeExt, MetadataExt};
 
 use super::filters::{Filter, Row};
 use super::room::Room;
+use crate::harness::os::linux::call::Call;
 use crate::harness::os::linux::proc::{self, ThreadId};
-use crate::harness::os::linux::processor::Call;
 use crate::harness::os::linux::tracing::Tracee;
 use crate::harness::os::pty::Pty;
 use crate::harness::support::error::Result;
@@ -22,8 +22,8 @@ pub trait Handler {
     fn enter(&mut self, caller: &mut Caller) -> Result<Plan>;
 
     /// This follows a plan to watch a call. `caller` has the call as the program made it.
-    fn exit(&mut self, _caller: &mut Caller, result: i64) -> Outcome {
-        Outcome::Result(result)
+    fn exit(&mut self, _caller: &mut Caller, result: i64) -> AtExit {
+        AtExit::Result(result)
     }
 
     /// The child is a new process if it is a main thread.
@@ -59,7 +59,7 @@ pub enum Plan {
 }
 
 /// What becomes of a watched call at its exit.
-pub enum Outcome {
+pub enum AtExit {
     Result(i64),
     /// The thread goes back, and makes its own call now.
     Again,

@@ -3,12 +3,13 @@
 use super::calls::{self, Kind};
 use super::exec;
 use super::filters::Filter;
-use super::handler::{Caller, Outcome, Plan};
+use super::handler::{AtExit, Caller, Plan};
 use super::thread::{Place, Purpose, Thread, WatchedCall};
 use super::ticks::only_waits;
 use super::tree::{Handlers, Process, Tree};
+use crate::harness::os::linux::call::{Call, is_interruption};
 use crate::harness::os::linux::proc::ThreadId;
-use crate::harness::os::linux::processor::{Call, Registers, is_interruption};
+use crate::harness::os::linux::processor::Registers;
 use crate::harness::os::linux::tracing::Tracee;
 use crate::harness::os::pty::Pty;
 use crate::harness::support::error::{Error, Result};
@@ -133,28 +134,28 @@ impl Tree {
                 if filter == Filter::Wakes {
                     self.sleepers.note_crowd(id.process);
                 }
-                Outcome::Again
+                AtExit::Again
             }
             Purpose::Handlers(watchers) => {
                 let changes = self.ticks.changes;
                 let mut caller = Caller { id, call, pty, changes, filters, room, known_file: None };
-                let pass_on = |outcome: Outcome, watcher: usize| match outcome {
-                    Outcome::Result(result) => handlers[watcher].exit(&mut caller, result),
-                    Outcome::Again => Outcome::Again,
+                let pass_on = |outcome: AtExit, watcher: usize| match outcome {
+                    AtExit::Result(result) => handlers[watcher].exit(&mut caller, result),
+                    AtExit::Again => AtExit::Again,
                 };
-                watchers.into_iter().fold(Outcome::Result(exit.result()), pass_on)
+                watchers.into_iter().fold(AtExit::Result(exit.result()), pass_on)
             }
         };
         match outcome {
-            Outcome::Result(result) if has_other_first_argument && is_interruption(result) => {
+            AtExit::Result(result) if has_other_first_argument && is_interruption(result) => {
                 self.set_place(id, Place::Restarting(call.args[0]));
                 self.ticks.note_change();
                 // The signal itself may go to another thread, and give no stop here.
                 tracee.interrupt();
                 entry.finish(tracee, result)
             }
-            Outcome::Result(result) => entry.finish(tracee, result),
-            Outcome::Again => entry.call_again(tracee, call),
+            AtExit::Result(result) => entry.finish(tracee, result),
+            AtExit::Again => entry.call_again(tracee, call),
         };
         if self.ticks.follows(id.thread) {
             self.set_place(id, Place::Followed);

@@ -28,7 +28,7 @@ use crate::harness::os::pty::Pty;
 use crate::harness::os::supervisor::{Startup, Supervisor};
 use crate::harness::support::error::{Error, Result};
 pub use filters::{Filter, Filters, Row, later, older, row, without_kinds};
-pub use handler::{BAD_ADDRESS, Caller, Handler, INVALID, NewProgram, Outcome, Plan};
+pub use handler::{AtExit, BAD_ADDRESS, Caller, Handler, INVALID, NewProgram, Plan};
 use sleepers::Found;
 use stops::Stops;
 use tree::{Handlers, Tree};

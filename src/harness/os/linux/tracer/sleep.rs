@@ -3,14 +3,14 @@
 //! State `S` is no proof of sleep, as a thread shows it before it has left the processor. Its
 //! `syscall` file tells that, and its statistics tell whether it has run between two looks.
 
+use crate::harness::os::linux::call::{Asleep, Call};
 use crate::harness::os::linux::descriptors::{Descriptors, Sources};
 use crate::harness::os::linux::proc::{self, ProcFiles, ThreadId};
 use crate::harness::os::linux::processor::older_calls::POLL;
-use crate::harness::os::linux::processor::{Asleep, Call};
 use crate::harness::os::linux::syscall;
 use crate::harness::os::pty::Pty;
 
-pub struct Sleep {
+pub struct SleepRecord {
     pub id: ThreadId,
     pub is_suspended: bool,
     /// Whether anything that could wake the thread has happened since the last rest.
@@ -51,7 +51,7 @@ pub fn can_be_seen() -> bool {
     own.is_some_and(|runs| runs.trim() != "0 0 0")
 }
 
-impl Sleep {
+impl SleepRecord {
     pub fn unknown(id: ThreadId) -> Self {
         Self {
             id,

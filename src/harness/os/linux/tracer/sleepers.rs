@@ -9,14 +9,14 @@
 
 use std::collections::BTreeMap;
 
-use super::sleep::{Seen, Sleep, Waker};
+use super::sleep::{Seen, SleepRecord, Waker};
 use crate::harness::os::clock::Care;
+use crate::harness::os::linux::call::Call;
 use crate::harness::os::linux::proc::{self, ProcFiles, ThreadId, text_after};
-use crate::harness::os::linux::processor::Call;
 
 #[derive(Default)]
 pub struct Sleepers {
-    threads: BTreeMap<u32, Sleep>,
+    threads: BTreeMap<u32, SleepRecord>,
     /// For each crowd, this tells whether its threads still wait for the locks that they named.
     crowds: BTreeMap<u32, bool>,
     /// The thread that is the likeliest to be running.
@@ -35,7 +35,7 @@ pub enum Found {
 impl Sleepers {
     pub fn add(&mut self, id: ThreadId) {
         self.files.forget(id);
-        self.threads.insert(id.thread, Sleep::unknown(id));
+        self.threads.insert(id.thread, SleepRecord::unknown(id));
     }
 
     pub fn remove(&mut self, id: ThreadId) {
@@ -47,7 +47,7 @@ impl Sleepers {
         }
     }
 
-    pub fn all(&mut self) -> impl Iterator<Item = &mut Sleep> {
+    pub fn all(&mut self) -> impl Iterator<Item = &mut SleepRecord> {
         self.threads.values_mut()
     }
 
@@ -99,7 +99,7 @@ impl Sleepers {
             Care::Thorough => Vec::new(),
         };
         loop {
-            let is_undisturbed = |sleep: &Sleep| {
+            let is_undisturbed = |sleep: &SleepRecord| {
                 let Some((_, knows_locks)) = crowds.iter().find(|it| it.0 == sleep.id.process)
                 else {
                     return false;
@@ -131,7 +131,7 @@ impl Sleepers {
 
     /// Begins anew at a rest, and gives the threads that have run since the last one.
     pub fn take_those_that_ran(&mut self) -> Vec<ThreadId> {
-        let take = |sleep: &mut Sleep| {
+        let take = |sleep: &mut SleepRecord| {
             sleep.may_have_woken = false;
             std::mem::take(&mut sleep.has_run).then_some(sleep.id)
         };
@@ -139,9 +139,10 @@ impl Sleepers {
     }
 
     /// Returns `None` unless all chosen threads sleep, and else whether one of them has ended.
-    fn are_asleep(&mut self, is_chosen: impl Fn(&Sleep) -> bool) -> Option<bool> {
+    fn are_asleep(&mut self, is_chosen: impl Fn(&SleepRecord) -> bool) -> Option<bool> {
         let Self { threads, files, suspect, .. } = self;
-        let mut chosen: Vec<&mut Sleep> = threads.values_mut().filter(|it| is_chosen(it)).collect();
+        let mut chosen: Vec<&mut SleepRecord> =
+            threads.values_mut().filter(|it| is_chosen(it)).collect();
         for sleep in chosen.iter_mut().filter(|sleep| sleep.is_stale()) {
             sleep.note_runs(files);
         }

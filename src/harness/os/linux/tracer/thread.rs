@@ -3,8 +3,9 @@
 use super::filters::Filter;
 use super::handler::Plan;
 use super::ticks::Misses;
+use crate::harness::os::linux::call::Call;
 use crate::harness::os::linux::proc::ThreadId;
-use crate::harness::os::linux::processor::{Call, Registers};
+use crate::harness::os::linux::processor::Registers;
 use crate::harness::os::linux::tracing::Tracee;
 
 pub struct Thread {

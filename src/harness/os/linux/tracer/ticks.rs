@@ -3,7 +3,7 @@
 //!
 //! Most jumps of an idle program are ticks, and after one it is enough to look at that thread.
 
-use crate::harness::os::linux::processor::Call;
+use crate::harness::os::linux::call::Call;
 use crate::harness::os::linux::processor::older_calls::{EPOLL_WAIT, POLL, SELECT};
 
 /// Following a thread to its next call costs a stop if that call is no wait. A thread that has

@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 use super::halt::Halt;
 use super::link::Link;
 use super::person::Person;
-use super::secrecy::Sight;
+use super::secrecy::LastWindow;
 use super::waiter::{Doing, Wait, Waiter, is_esc};
 use crate::harness::os::clock::{Care, Clock, Rest};
 use crate::harness::os::pty::Pty;
@@ -94,9 +94,9 @@ impl Waiter for Clocked {
         self.clock.note_typed();
     }
 
-    fn sight(&self) -> Option<Sight<'_>> {
+    fn sight(&self) -> Option<LastWindow<'_>> {
         let may_yet_draw = self.next_due.is_some_and(|due| due <= self.typed_at + TIME_TO_DRAW);
-        Some(Sight { window: self.window.as_ref()?, is_drawn: !may_yet_draw })
+        Some(LastWindow { window: self.window.as_ref()?, is_drawn: !may_yet_draw })
     }
 
     fn own_time(&self) -> Option<Duration> {

@@ -12,7 +12,7 @@ use crate::harness::run::terminal::person::{GRAIN, Person, rounded_up};
 use crate::harness::run::terminal::waiter::is_esc;
 use crate::harness::screen::Key;
 use crate::harness::transcript::Stroke;
-use crate::harness::transcript::presses::{Opening, Wait};
+use crate::harness::transcript::presses::{Opening, Pause};
 
 /// A program that has fallen further behind than this does not hurry to catch up.
 const MOST_BEHIND: Duration = Duration::from_millis(100);
@@ -71,7 +71,7 @@ impl Clocked {
         let length = self.clock.now() - person.pressed_at;
         let is_taken = !link.pty.has_unread_input()?;
         let goes_unsaid = length.is_zero() && is_taken && !person.last_key().is_some_and(is_esc);
-        person.note_wait(Wait { length, goes_unsaid });
+        person.note_wait(Pause { length, goes_unsaid });
         Ok(())
     }
 

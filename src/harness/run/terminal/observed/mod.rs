@@ -12,7 +12,7 @@ use std::time::Duration;
 use super::halt::Halt;
 use super::link::Link;
 use super::person::Person;
-use super::secrecy::Sight;
+use super::secrecy::LastWindow;
 use super::waiter::{Doing, Gap, Wait, Waiter};
 use crate::harness::os::probe::Probe;
 use crate::harness::os::pty::Pty;
@@ -122,8 +122,8 @@ impl Waiter for Observed {
         }
     }
 
-    fn sight(&self) -> Option<Sight<'_>> {
-        Some(Sight { window: self.watch.window()?, is_drawn: true })
+    fn sight(&self) -> Option<LastWindow<'_>> {
+        Some(LastWindow { window: self.watch.window()?, is_drawn: true })
     }
 
     fn glimpse_of(&self, text: &str) -> Option<Glimpse> {

@@ -10,7 +10,8 @@ use std::process::Command;
 
 use crate::harness::corpus::placeholders::{self, Folders};
 use crate::harness::corpus::{Root, Session};
-use crate::harness::run::executable::{Executable, locate};
+use crate::harness::run::executable::Executable;
+use crate::harness::run::locate::locate;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::transcript::{FolderKind, FolderPaths, Transcript};
 use home::Home;

@@ -9,9 +9,9 @@ use super::sockets::{self, Use};
 use super::timeouts::{WaitsFor, timeout_of};
 use super::timers::TimerPlan;
 use super::{Process, Time, readings, waits};
+use crate::harness::os::linux::call::Call;
 use crate::harness::os::linux::descriptors::is_terminal;
 use crate::harness::os::linux::handlers::transfers::{self, Transfer};
-use crate::harness::os::linux::processor::Call;
 use crate::harness::os::linux::tracer::{Caller, Filter, Plan};
 
 /// What is to become of a call.

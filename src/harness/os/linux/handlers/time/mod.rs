@@ -26,11 +26,11 @@ use std::time::Duration;
 
 use super::transfers::Transfer;
 use crate::harness::os::clock::Polls;
-use crate::harness::os::linux::proc::{self, ThreadId, has_signal};
-use crate::harness::os::linux::processor::{
+use crate::harness::os::linux::call::{
     Call, INTERRUPTED, RESTARTS, RESTARTS_UNLESS_HANDLED, is_interruption,
 };
-use crate::harness::os::linux::tracer::{Caller, Handler, NewProgram, Outcome, Plan, Tracer};
+use crate::harness::os::linux::proc::{self, ThreadId, has_signal};
+use crate::harness::os::linux::tracer::{AtExit, Caller, Handler, NewProgram, Plan, Tracer};
 use crate::harness::os::linux::tracing::Tracee;
 use crate::harness::support::error::Result;
 pub use calls::ROWS;
@@ -38,22 +38,22 @@ use clocks::Clocks;
 use dial::Dial;
 use intent::Intent;
 use keyboard::Keyboard;
-use schedule::{Schedule, Sleeper, Turn};
+use schedule::{Schedule, Sleeper, Slot};
 use sequel::{Sequel, Then};
 use sockets::{SocketTimeouts, Use};
 use spin::Spin;
-use timers::{TimerCalls, Timers};
+use timers::{SignalTimers, TimerCalls};
 
 pub struct Time {
     clocks: Clocks,
     schedule: Schedule,
-    timers: Timers,
+    timers: SignalTimers,
     keyboard: Keyboard,
     socket_timeouts: SocketTimeouts,
     processes: BTreeMap<u32, Process>,
     sequels: BTreeMap<u32, Sequel>,
-    /// A timed call that a signal has interrupted keeps its turn, if the kernel makes it again.
-    interrupted: HashMap<u32, (Call, Turn)>,
+    /// A timed call that a signal has interrupted keeps its slot, if the kernel makes it again.
+    interrupted: HashMap<u32, (Call, Slot)>,
     programs_since_sleep: u64,
 }
 
@@ -71,7 +71,7 @@ impl Time {
         Self {
             clocks: Clocks { date, now: Duration::ZERO, crept: Duration::ZERO },
             schedule: Schedule::default(),
-            timers: Timers::default(),
+            timers: SignalTimers::default(),
             keyboard: Keyboard::default(),
             socket_timeouts: SocketTimeouts::default(),
             processes: BTreeMap::new(),
@@ -118,8 +118,8 @@ impl Time {
                 && let Some(sequel) = self.sequels.get_mut(&thread.thread)
             {
                 sequel.then = Then::EndHold(Duration::ZERO);
-                let turn = self.schedule.new_turn(self.clocks.now);
-                self.schedule.set(Sleeper::Thread(thread.thread), turn);
+                let slot = self.schedule.new_slot(self.clocks.now);
+                self.schedule.set(Sleeper::Thread(thread.thread), slot);
             }
         }
     }
@@ -194,23 +194,23 @@ impl Handler for Time {
             Some(Intent::Plain(plan)) => return Ok(plan),
             Some(Intent::Watch(call, then, deadline)) => (call, then, deadline),
         };
-        let turn = deadline.map(|deadline: Duration| {
-            earlier.map_or_else(|| self.schedule.new_turn(deadline), |(_, turn)| turn)
+        let slot = deadline.map(|deadline: Duration| {
+            earlier.map_or_else(|| self.schedule.new_slot(deadline), |(_, slot)| slot)
         });
         // A wait whose time is up before it begins only finds out whether it need not wait.
-        let is_due = turn.is_some_and(|turn| turn.deadline <= self.clocks.now) && !then.is_hold();
-        if let Some(turn) = turn.filter(|_| !is_due) {
-            self.schedule.set(Sleeper::Thread(thread.thread), turn);
+        let is_due = slot.is_some_and(|slot| slot.deadline <= self.clocks.now) && !then.is_hold();
+        if let Some(slot) = slot.filter(|_| !is_due) {
+            self.schedule.set(Sleeper::Thread(thread.thread), slot);
         }
-        self.sequels.insert(thread.thread, Sequel { thread, then, turn, is_due });
+        self.sequels.insert(thread.thread, Sequel { thread, then, slot, is_due });
         Ok(if is_due { Plan::Try(call) } else { Plan::Watch(call) })
     }
 
-    fn exit(&mut self, caller: &mut Caller, result: i64) -> Outcome {
+    fn exit(&mut self, caller: &mut Caller, result: i64) -> AtExit {
         let thread = caller.id.thread;
         self.schedule.cancel(Sleeper::Thread(thread));
-        let Some(Sequel { then, turn, is_due, .. }) = self.sequels.remove(&thread) else {
-            return Outcome::Result(result);
+        let Some(Sequel { then, slot, is_due, .. }) = self.sequels.remove(&thread) else {
+            return AtExit::Result(result);
         };
         let has_timed_out = is_due && is_interruption(result);
         let result = match then {
@@ -219,10 +219,10 @@ impl Handler for Time {
                     self.process_of(caller).spin.note_timeout(thread, caller.call.number);
                 }
                 let left =
-                    turn.filter(|_| !is_due).map(|it| it.deadline.saturating_sub(self.now()));
+                    slot.filter(|_| !is_due).map(|it| it.deadline.saturating_sub(self.now()));
                 waits::finish(caller, &timeout, result, left)
             }
-            Then::EndHold(_) => return Outcome::Again,
+            Then::EndHold(_) => return AtExit::Again,
             Then::EndYield => 0,
             Then::CorrectReport if result >= 0 => {
                 readings::correct_report(caller, &self.clocks);
@@ -238,17 +238,17 @@ impl Handler for Time {
             }
             Then::NoteSocket(..) if has_timed_out => -i64::from(libc::EAGAIN),
             // With a timeout, SA_RESTART does not make a socket's call go on.
-            Then::NoteSocket(..) if result == RESTARTS && turn.is_some() => RESTARTS_UNLESS_HANDLED,
+            Then::NoteSocket(..) if result == RESTARTS && slot.is_some() => RESTARTS_UNLESS_HANDLED,
             Then::ReadKey if has_timed_out => 0,
             Then::ReadKey if is_interruption(result) => RESTARTS,
-            Then::ReadKey => return Outcome::Again,
+            Then::ReadKey => return AtExit::Again,
             Then::EndEndlessWait if result == INTERRUPTED => RESTARTS_UNLESS_HANDLED,
             _ => result,
         };
-        if let Some(turn) = turn.filter(|_| is_interruption(result)) {
-            self.interrupted.insert(thread, (caller.call, turn));
+        if let Some(slot) = slot.filter(|_| is_interruption(result)) {
+            self.interrupted.insert(thread, (caller.call, slot));
         }
-        Outcome::Result(result)
+        AtExit::Result(result)
     }
 
     fn note_child(&mut self, parent: ThreadId, child: ThreadId) {
@@ -274,7 +274,7 @@ impl Handler for Time {
         dial.show(Tracee(id), &self.clocks, spin.readings_at_start())
     }
 
-    /// A call that a signal's handler has interrupted is over, and loses its turn.
+    /// A call that a signal's handler has interrupted is over, and loses its slot.
     fn note_signal(&mut self, thread: ThreadId, signal: i32) {
         let is_caught =
             || has_signal(&proc::read(thread, "status").unwrap_or_default(), "\nSigCgt:\t", signal);

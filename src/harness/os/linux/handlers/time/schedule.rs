@@ -27,34 +27,34 @@ pub enum TimerId {
 
 /// A place in the schedule. Equal deadlines are met in the order in which they were set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Turn {
+pub struct Slot {
     pub deadline: Duration,
     order: u64,
 }
 
 #[derive(Default)]
 pub struct Schedule {
-    by_turn: BTreeMap<Turn, Sleeper>,
-    by_sleeper: BTreeMap<Sleeper, Turn>,
-    turns_given: u64,
+    by_slot: BTreeMap<Slot, Sleeper>,
+    by_sleeper: BTreeMap<Sleeper, Slot>,
+    slots_given: u64,
 }
 
 impl Schedule {
-    pub fn new_turn(&mut self, deadline: Duration) -> Turn {
-        self.turns_given += 1;
-        Turn { deadline, order: self.turns_given }
+    pub fn new_slot(&mut self, deadline: Duration) -> Slot {
+        self.slots_given += 1;
+        Slot { deadline, order: self.slots_given }
     }
 
-    /// Replaces any turn that the sleeper had.
-    pub fn set(&mut self, sleeper: Sleeper, turn: Turn) {
+    /// Replaces any slot that the sleeper had.
+    pub fn set(&mut self, sleeper: Sleeper, slot: Slot) {
         self.cancel(sleeper);
-        self.by_turn.insert(turn, sleeper);
-        self.by_sleeper.insert(sleeper, turn);
+        self.by_slot.insert(slot, sleeper);
+        self.by_sleeper.insert(sleeper, slot);
     }
 
     pub fn cancel(&mut self, sleeper: Sleeper) {
-        if let Some(turn) = self.by_sleeper.remove(&sleeper) {
-            self.by_turn.remove(&turn);
+        if let Some(slot) = self.by_sleeper.remove(&sleeper) {
+            self.by_slot.remove(&slot);
         }
     }
 
@@ -63,14 +63,14 @@ impl Schedule {
     }
 
     pub fn next_due(&self) -> Option<Duration> {
-        Some(self.by_turn.first_key_value()?.0.deadline)
+        Some(self.by_slot.first_key_value()?.0.deadline)
     }
 
     /// Takes out the first sleeper, if its deadline has come.
     pub fn take_due(&mut self, now: Duration) -> Option<(Sleeper, Duration)> {
-        let first = self.by_turn.first_entry().filter(|first| first.key().deadline <= now)?;
-        let (turn, sleeper) = first.remove_entry();
+        let first = self.by_slot.first_entry().filter(|first| first.key().deadline <= now)?;
+        let (slot, sleeper) = first.remove_entry();
         self.by_sleeper.remove(&sleeper);
-        Some((sleeper, turn.deadline))
+        Some((sleeper, slot.deadline))
     }
 }

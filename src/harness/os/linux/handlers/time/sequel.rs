@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use super::schedule::Turn;
+use super::schedule::Slot;
 use super::sockets::Use;
-use super::timeouts::Timeout;
+use super::timeouts::CallTimeout;
 use super::timers::Accepted;
 use crate::harness::os::linux::proc::ThreadId;
 
@@ -13,12 +13,12 @@ pub struct Sequel {
     pub thread: ThreadId,
     pub then: Then,
     /// The call ends at this place in the schedule, unless it has no timeout.
-    pub turn: Option<Turn>,
+    pub slot: Option<Slot>,
     pub is_due: bool,
 }
 
 pub enum Then {
-    EndWait(Timeout),
+    EndWait(CallTimeout),
     /// The wait has no timeout, but an ignored signal must not end it.
     EndEndlessWait,
     /// The thread was held for spinning, for this long.

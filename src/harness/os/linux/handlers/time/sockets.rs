@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use super::calls::SOCKET_TIMEOUTS;
 use super::clocks::Unit;
+use crate::harness::os::linux::call::Call;
 use crate::harness::os::linux::handlers::transfers::Transfer;
 use crate::harness::os::linux::proc::socket_at;
-use crate::harness::os::linux::processor::Call;
 use crate::harness::os::linux::tracer::Caller;
 
 /// Each socket is known by its inode.

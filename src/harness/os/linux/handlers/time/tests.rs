@@ -8,16 +8,16 @@ use super::calls::{Kind, ROWS};
 use super::clocks::{Clocks, Unit};
 use super::schedule::{Schedule, Sleeper, TimerId};
 use super::spin::Spin;
-use super::timeouts::{Form, timeout_of};
-use crate::harness::os::linux::processor::Call;
+use super::timeouts::{TimeoutForm, timeout_of};
+use crate::harness::os::linux::call::Call;
 
 fn ms(count: u64) -> Duration {
     Duration::from_millis(count)
 }
 
 fn set(schedule: &mut Schedule, thread: u32, deadline: u64) {
-    let turn = schedule.new_turn(ms(deadline));
-    schedule.set(Sleeper::Thread(thread), turn);
+    let slot = schedule.new_slot(ms(deadline));
+    schedule.set(Sleeper::Thread(thread), slot);
 }
 
 fn woken_by(schedule: &mut Schedule, now: u64) -> Vec<Sleeper> {
@@ -41,10 +41,10 @@ fn sleepers_wake_by_deadline_and_then_in_the_order_set() {
 }
 
 #[test]
-fn an_interrupted_wait_keeps_its_turn_among_timers() {
+fn an_interrupted_wait_keeps_its_slot_among_timers() {
     let mut schedule = Schedule::default();
     let [thread, alarm] = [Sleeper::Thread(1), Sleeper::Timer(TimerId::Alarm { process: 1 })];
-    let [first, second] = [10, 10].map(|deadline| schedule.new_turn(ms(deadline)));
+    let [first, second] = [10, 10].map(|deadline| schedule.new_slot(ms(deadline)));
     schedule.set(thread, first);
     schedule.set(alarm, second);
     schedule.cancel(thread);
@@ -62,10 +62,10 @@ fn every_call_that_waits_has_its_timeout_where_the_filter_looks() {
         let timeout = timeout_of(&Call { number, args: [0; 6] }).expect("a timeout");
         match row.only.last() {
             Some(NotNull(index)) => {
-                assert!(timeout.index == *index && timeout.form != Form::Milliseconds)
+                assert!(timeout.index == *index && timeout.form != TimeoutForm::Milliseconds)
             }
             Some(NotMinusOne(index)) => {
-                assert!(timeout.index == *index && timeout.form == Form::Milliseconds)
+                assert!(timeout.index == *index && timeout.form == TimeoutForm::Milliseconds)
             }
             _ if FORGETS_CALL_BEFORE_SIGNAL => assert!(!timeout.can_restart),
             _ => assert!([libc::SYS_nanosleep, libc::SYS_clock_nanosleep].contains(&number)),
@@ -78,8 +78,8 @@ fn the_flags_of_a_call_choose_its_clock() {
     use libc::{
         CLOCK_MONOTONIC, CLOCK_REALTIME, FUTEX_CLOCK_REALTIME, SYS_clock_nanosleep, SYS_futex,
     };
-    let length = Some(Form::Length(Unit::Nanoseconds));
-    let until = |clock| Some(Form::Deadline(clock));
+    let length = Some(TimeoutForm::Length(Unit::Nanoseconds));
+    let until = |clock| Some(TimeoutForm::Deadline(clock));
     for (number, first, second, form) in [
         (SYS_futex, 0, libc::FUTEX_WAIT | libc::FUTEX_PRIVATE_FLAG, length),
         (SYS_futex, 0, libc::FUTEX_WAIT_BITSET, until(CLOCK_MONOTONIC)),

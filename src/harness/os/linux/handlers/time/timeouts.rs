@@ -3,15 +3,15 @@
 use libc::{CLOCK_BOOTTIME, CLOCK_MONOTONIC, CLOCK_REALTIME, CLOCK_TAI, clockid_t};
 
 use super::clocks::Unit;
-use crate::harness::os::linux::processor::Call;
+use crate::harness::os::linux::call::Call;
 use crate::harness::os::linux::processor::older_calls::{EPOLL_WAIT, IO_PGETEVENTS, POLL, SELECT};
 use crate::harness::os::linux::syscall;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Timeout {
+pub struct CallTimeout {
     /// The index of the argument that holds it.
     pub index: usize,
-    pub form: Form,
+    pub form: TimeoutForm,
     pub waits_for: WaitsFor,
     /// The call's result when its time is up.
     pub when_due: i32,
@@ -22,7 +22,7 @@ pub struct Timeout {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Form {
+pub enum TimeoutForm {
     Milliseconds,
     Length(Unit),
     Deadline(clockid_t),
@@ -45,16 +45,16 @@ pub enum Left {
     AfterSignal(usize),
 }
 
-impl Timeout {
+impl CallTimeout {
     pub fn is_sleep_for_a_length(&self) -> bool {
-        self.waits_for == WaitsFor::Time && matches!(self.form, Form::Length(_))
+        self.waits_for == WaitsFor::Time && matches!(self.form, TimeoutForm::Length(_))
     }
 }
 
 /// `None` if the kernel would refuse the call, or it is by the processor's time.
-pub fn timeout_of(call: &Call) -> Option<Timeout> {
-    const LENGTH: Form = Form::Length(Unit::Nanoseconds);
-    let of = |index: usize, form: Form, waits_for: WaitsFor, when_due: i32| Timeout {
+pub fn timeout_of(call: &Call) -> Option<CallTimeout> {
+    const LENGTH: TimeoutForm = TimeoutForm::Length(Unit::Nanoseconds);
+    let of = |index: usize, form: TimeoutForm, waits_for: WaitsFor, when_due: i32| CallTimeout {
         index,
         form,
         waits_for,
@@ -62,16 +62,18 @@ pub fn timeout_of(call: &Call) -> Option<Timeout> {
         left: Left::Nowhere,
         can_restart: false,
     };
-    let sleep = |index: usize| Timeout {
+    let sleep = |index: usize| CallTimeout {
         left: Left::AfterSignal(index + 1),
         ..of(index, LENGTH, WaitsFor::Time, 0)
     };
-    let poll = |index: usize, form: Form| of(index, form, WaitsFor::Descriptors, 0);
-    let select = |form: Form| Timeout { left: Left::InPlace, ..of(4, form, WaitsFor::Sets, 0) };
-    let lock = |index: usize, form: Form| of(index, form, WaitsFor::Other, -libc::ETIMEDOUT);
+    let poll = |index: usize, form: TimeoutForm| of(index, form, WaitsFor::Descriptors, 0);
+    let select =
+        |form: TimeoutForm| CallTimeout { left: Left::InPlace, ..of(4, form, WaitsFor::Sets, 0) };
+    let lock = |index: usize, form: TimeoutForm| of(index, form, WaitsFor::Other, -libc::ETIMEDOUT);
     let restarting = |index: usize, clock: clockid_t| {
         let is_allowed = [CLOCK_REALTIME, CLOCK_MONOTONIC].contains(&clock);
-        is_allowed.then(|| Timeout { can_restart: true, ..lock(index, Form::Deadline(clock)) })
+        is_allowed
+            .then(|| CallTimeout { can_restart: true, ..lock(index, TimeoutForm::Deadline(clock)) })
     };
     let [first, second, _, _, fifth, sixth] = call.args.map(|argument: u64| argument as i32);
     Some(match Some(call.number) {
@@ -84,20 +86,24 @@ pub fn timeout_of(call: &Call) -> Option<Timeout> {
             | libc::CLOCK_REALTIME_ALARM
             | libc::CLOCK_BOOTTIME_ALARM => {
                 let is_deadline = second & libc::TIMER_ABSTIME != 0;
-                if is_deadline { of(2, Form::Deadline(first), WaitsFor::Time, 0) } else { sleep(2) }
+                if is_deadline {
+                    of(2, TimeoutForm::Deadline(first), WaitsFor::Time, 0)
+                } else {
+                    sleep(2)
+                }
             }
             _ => return None,
         },
-        Some(libc::SYS_ppoll) => Timeout { left: Left::InPlace, ..poll(2, LENGTH) },
+        Some(libc::SYS_ppoll) => CallTimeout { left: Left::InPlace, ..poll(2, LENGTH) },
         Some(libc::SYS_pselect6) => select(LENGTH),
-        Some(libc::SYS_epoll_pwait) => poll(3, Form::Milliseconds),
+        Some(libc::SYS_epoll_pwait) => poll(3, TimeoutForm::Milliseconds),
         Some(libc::SYS_epoll_pwait2) => poll(3, LENGTH),
         Some(libc::SYS_futex) => {
             let by_date = second & libc::FUTEX_CLOCK_REALTIME != 0;
             let clock = if by_date { CLOCK_REALTIME } else { CLOCK_MONOTONIC };
             match second & libc::FUTEX_CMD_MASK {
                 libc::FUTEX_WAIT => lock(3, LENGTH),
-                libc::FUTEX_WAIT_BITSET => lock(3, Form::Deadline(clock)),
+                libc::FUTEX_WAIT_BITSET => lock(3, TimeoutForm::Deadline(clock)),
                 libc::FUTEX_LOCK_PI => restarting(3, CLOCK_REALTIME)?,
                 libc::FUTEX_LOCK_PI2 | libc::FUTEX_WAIT_REQUEUE_PI => restarting(3, clock)?,
                 _ => return None,
@@ -110,9 +116,9 @@ pub fn timeout_of(call: &Call) -> Option<Timeout> {
         Some(libc::SYS_semtimedop) => of(3, LENGTH, WaitsFor::Other, -libc::EAGAIN),
         Some(libc::SYS_io_getevents) => of(4, LENGTH, WaitsFor::Other, 0),
         number if number == IO_PGETEVENTS => of(4, LENGTH, WaitsFor::Other, 0),
-        number if number == POLL => poll(2, Form::Milliseconds),
-        number if number == EPOLL_WAIT => poll(3, Form::Milliseconds),
-        number if number == SELECT => select(Form::Length(Unit::Microseconds)),
+        number if number == POLL => poll(2, TimeoutForm::Milliseconds),
+        number if number == EPOLL_WAIT => poll(3, TimeoutForm::Milliseconds),
+        number if number == SELECT => select(TimeoutForm::Length(Unit::Microseconds)),
         _ => return None,
     })
 }

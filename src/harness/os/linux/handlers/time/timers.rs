@@ -9,19 +9,19 @@ use rustix::process::{Pid, Signal, kill_process};
 use super::clocks::{Clocks, Unit};
 use super::schedule::{Schedule, Sleeper, TimerId};
 use super::timer_files::TimerFile;
+use crate::harness::os::linux::call::Call;
 use crate::harness::os::linux::proc::{self, ThreadId, has_signal};
-use crate::harness::os::linux::processor::Call;
 use crate::harness::os::linux::tracer::{Caller, INVALID};
 use crate::harness::os::linux::tracing::{TimerSignal, send_timer_signal};
 use crate::harness::support::error::Result;
 
 #[derive(Default)]
-pub struct Timers {
-    all: BTreeMap<TimerId, Timer>,
+pub struct SignalTimers {
+    all: BTreeMap<TimerId, SignalTimer>,
     tags_given: u64,
 }
 
-struct Timer {
+struct SignalTimer {
     clock: clockid_t,
     interval: Duration,
     effect: Effect,
@@ -36,7 +36,7 @@ enum Effect {
 
 /// A first time, which is zero to stop the timer, and an interval.
 #[derive(Clone, Copy, Default)]
-pub struct Setting {
+pub struct TimerSetting {
     first: Duration,
     interval: Duration,
     is_deadline: bool,
@@ -51,12 +51,12 @@ pub enum TimerPlan {
 /// What is left to do once the kernel has accepted a call.
 pub enum Accepted {
     Create,
-    SetFile(TimerFile, Setting),
+    SetFile(TimerFile, TimerSetting),
 }
 
 /// The timers, with the time and the schedule that they go by.
 pub struct TimerCalls<'a> {
-    pub timers: &'a mut Timers,
+    pub timers: &'a mut SignalTimers,
     pub schedule: &'a mut Schedule,
     pub clocks: &'a Clocks,
 }
@@ -73,7 +73,7 @@ impl TimerCalls<'_> {
             libc::SYS_setitimer => {
                 let is_null = caller.call.args[1] == 0;
                 let setting = if is_null {
-                    Setting::default()
+                    TimerSetting::default()
                 } else {
                     setting_at(caller, 1, Unit::Microseconds)?
                 };
@@ -108,7 +108,7 @@ impl TimerCalls<'_> {
             _alarm => {
                 let left = self.time_left(alarm);
                 let first = Duration::from_secs(u64::from(caller.int(0) as u32));
-                self.set_alarm(process, Setting { first, ..Setting::default() });
+                self.set_alarm(process, TimerSetting { first, ..TimerSetting::default() });
                 // To the nearest second, but a running alarm never gives 0.
                 left.map_or(0, |left| (left + Duration::from_millis(500)).as_secs().max(1) as i64)
             }
@@ -122,7 +122,7 @@ impl TimerCalls<'_> {
             Accepted::SetFile(file, setting) => {
                 let id = TimerId::Descriptor { tag: file.tag };
                 let before = self.words_of(id, Unit::Nanoseconds);
-                self.timers.all.insert(id, Timer::new(file.clock, Effect::Ticks(file)));
+                self.timers.all.insert(id, SignalTimer::new(file.clock, Effect::Ticks(file)));
                 self.set(id, setting);
                 caller.give_if_wanted(3, before)
             }
@@ -161,8 +161,8 @@ impl TimerCalls<'_> {
             _ => {}
         }
         if goes_on {
-            let turn = self.schedule.new_turn(deadline + timer.interval * (1 + missed as u32));
-            self.schedule.set(Sleeper::Timer(id), turn);
+            let slot = self.schedule.new_slot(deadline + timer.interval * (1 + missed as u32));
+            self.schedule.set(Sleeper::Timer(id), slot);
         } else if matches!(id, TimerId::Descriptor { .. }) {
             self.remove(id);
         }
@@ -211,17 +211,17 @@ impl TimerCalls<'_> {
             },
         };
         let id = TimerId::Created { process: caller.id.process, number };
-        self.timers.all.insert(id, Timer::new(caller.int(0), effect));
+        self.timers.all.insert(id, SignalTimer::new(caller.int(0), effect));
         Some(())
     }
 
-    fn set_alarm(&mut self, process: u32, setting: Setting) {
+    fn set_alarm(&mut self, process: u32, setting: TimerSetting) {
         let id = TimerId::Alarm { process };
-        self.timers.all.insert(id, Timer::new(libc::CLOCK_MONOTONIC, Effect::Alarm));
+        self.timers.all.insert(id, SignalTimer::new(libc::CLOCK_MONOTONIC, Effect::Alarm));
         self.set(id, setting);
     }
 
-    fn set(&mut self, id: TimerId, setting: Setting) {
+    fn set(&mut self, id: TimerId, setting: TimerSetting) {
         self.schedule.cancel(Sleeper::Timer(id));
         let Some(timer) = self.timers.all.get_mut(&id) else { return };
         // Only a timerfd still tells its interval once it is stopped.
@@ -232,8 +232,8 @@ impl TimerCalls<'_> {
         }
         timer.interval = setting.interval;
         let deadline = self.clocks.when(timer.clock, setting.first).filter(|_| setting.is_deadline);
-        let turn = self.schedule.new_turn(deadline.unwrap_or(self.clocks.now + setting.first));
-        self.schedule.set(Sleeper::Timer(id), turn);
+        let slot = self.schedule.new_slot(deadline.unwrap_or(self.clocks.now + setting.first));
+        self.schedule.set(Sleeper::Timer(id), slot);
     }
 
     fn remove(&mut self, id: TimerId) {
@@ -241,7 +241,7 @@ impl TimerCalls<'_> {
         self.schedule.cancel(Sleeper::Timer(id));
     }
 
-    /// A timer that is due but has not had its turn is still running, so this is never zero.
+    /// A timer that is due but has not yet fired is still running, so this is never zero.
     fn time_left(&self, id: TimerId) -> Option<Duration> {
         let left = self.schedule.deadline_of(Sleeper::Timer(id))?.saturating_sub(self.clocks.now);
         Some(left.max(Duration::from_micros(1)))
@@ -256,15 +256,15 @@ impl TimerCalls<'_> {
     }
 }
 
-impl Timer {
+impl SignalTimer {
     fn new(clock: clockid_t, effect: Effect) -> Self {
         Self { clock, interval: Duration::ZERO, effect }
     }
 }
 
-fn setting_at(caller: &Caller, index: usize, unit: Unit) -> Option<Setting> {
+fn setting_at(caller: &Caller, index: usize, unit: Unit) -> Option<TimerSetting> {
     let [a, b, c, d] = caller.words(index)?;
-    Some(Setting {
+    Some(TimerSetting {
         interval: unit.time_of([a, b])?,
         first: unit.time_of([c, d])?,
         is_deadline: false,
@@ -272,9 +272,9 @@ fn setting_at(caller: &Caller, index: usize, unit: Unit) -> Option<Setting> {
 }
 
 /// Of `timer_settime` and `timerfd_settime`, whose flags for a deadline are the same.
-fn setting_with_flags(caller: &Caller) -> Option<Setting> {
+fn setting_with_flags(caller: &Caller) -> Option<TimerSetting> {
     let is_deadline = caller.int(1) & libc::TIMER_ABSTIME != 0;
-    Some(Setting { is_deadline, ..setting_at(caller, 2, Unit::Nanoseconds)? })
+    Some(TimerSetting { is_deadline, ..setting_at(caller, 2, Unit::Nanoseconds)? })
 }
 
 fn is_pending(receiver: ThreadId, signal: i32) -> bool {

@@ -9,8 +9,8 @@ use std::sync::OnceLock;
 use elf::ElfBytes;
 use elf::endian::NativeEndian;
 
-use crate::harness::os::linux::processor::{STUBS_SIZE, VDSO_FUNCTIONS};
-use crate::harness::os::linux::tracing::vdso_stubs;
+use crate::harness::os::linux::processor::VDSO_FUNCTIONS;
+use crate::harness::os::linux::tracing::{STUBS_SIZE, vdso_stubs};
 
 const SMALLEST_PAGE: usize = 4096;
 const HEADER_SIZE: usize = 64;

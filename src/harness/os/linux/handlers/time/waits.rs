@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::clocks::{Clocks, Unit};
-use super::timeouts::{Form, Left, Timeout, WaitsFor};
-use crate::harness::os::linux::processor::{Call, RESTARTS_UNLESS_HANDLED, is_interruption};
+use super::timeouts::{CallTimeout, Left, TimeoutForm, WaitsFor};
+use crate::harness::os::linux::call::{Call, RESTARTS_UNLESS_HANDLED, is_interruption};
 use crate::harness::os::linux::tracer::{BAD_ADDRESS, Caller};
 
 /// It ends only by a signal, or by the tracer.
@@ -13,17 +13,19 @@ pub const ENDLESS_SLEEP: Call = Call { number: libc::SYS_ppoll, args: [0; 6] };
 const LARGEST_SET: i32 = 1 << 20;
 
 /// When the call's time is up. `None` if it has no timeout, or one that the kernel will refuse.
-pub fn deadline_of(caller: &Caller, timeout: &Timeout, clocks: &Clocks) -> Option<Duration> {
+pub fn deadline_of(caller: &Caller, timeout: &CallTimeout, clocks: &Clocks) -> Option<Duration> {
     let length = match timeout.form {
-        Form::Deadline(clock) => {
+        TimeoutForm::Deadline(clock) => {
             return clocks.when(clock, Unit::Nanoseconds.time_of(caller.words(timeout.index)?)?);
         }
-        Form::Milliseconds => Duration::from_millis(caller.int(timeout.index).try_into().ok()?),
-        Form::Length(Unit::Nanoseconds) => {
+        TimeoutForm::Milliseconds => {
+            Duration::from_millis(caller.int(timeout.index).try_into().ok()?)
+        }
+        TimeoutForm::Length(Unit::Nanoseconds) => {
             Unit::Nanoseconds.time_of(caller.words(timeout.index)?)?
         }
         // `select` takes more than a million microseconds.
-        Form::Length(Unit::Microseconds) => {
+        TimeoutForm::Length(Unit::Microseconds) => {
             let [seconds, more]: [u64; 2] = caller.words(timeout.index)?;
             let seconds = seconds.checked_add((more as i64 / 1_000_000).try_into().ok()?)?;
             Unit::Microseconds.time_of([seconds, (more as i64 % 1_000_000) as u64])?
@@ -32,17 +34,17 @@ pub fn deadline_of(caller: &Caller, timeout: &Timeout, clocks: &Clocks) -> Optio
     Some(clocks.now + length)
 }
 
-pub fn without_timeout(call: Call, timeout: &Timeout) -> Call {
+pub fn without_timeout(call: Call, timeout: &CallTimeout) -> Call {
     match (timeout.waits_for, timeout.form) {
         (WaitsFor::Time, _) => ENDLESS_SLEEP,
-        (_, Form::Milliseconds) => call.with(timeout.index, u64::MAX),
+        (_, TimeoutForm::Milliseconds) => call.with(timeout.index, u64::MAX),
         _ => call.with(timeout.index, 0),
     }
 }
 
 /// The result for the program, given that of the endless wait. `left` is `None` if the time is up.
-pub fn finish(caller: &Caller, timeout: &Timeout, result: i64, left: Option<Duration>) -> i64 {
-    if let (Left::InPlace, Form::Length(unit)) = (timeout.left, timeout.form) {
+pub fn finish(caller: &Caller, timeout: &CallTimeout, result: i64, left: Option<Duration>) -> i64 {
+    if let (Left::InPlace, TimeoutForm::Length(unit)) = (timeout.left, timeout.form) {
         caller.give(timeout.index, unit.words_of(left.unwrap_or_default()));
     }
     match left {

@@ -49,7 +49,7 @@ pub struct WaitPolicy {
     longest: Duration,
     timers: Timers,
     known: Habits,
-    wait: Wait,
+    wait: ThisWait,
 }
 
 /// What earlier waits have shown of the program.
@@ -69,7 +69,7 @@ struct Habits {
     was_unseen_reader: bool,
 }
 
-struct Wait {
+struct ThisWait {
     goal: WaitGoal,
     calm_since: Duration,
     /// Whether the next look that sees the timers begins a calm for them.
@@ -82,7 +82,7 @@ struct Wait {
     may_hang: bool,
 }
 
-impl Wait {
+impl ThisWait {
     fn new(goal: WaitGoal, now: Duration) -> Self {
         Self {
             goal,
@@ -104,12 +104,12 @@ impl WaitPolicy {
             longest: HORIZON.min(timeout / 2),
             timers: Timers::new(if has_screen { HORIZON_WITH_SCREEN } else { HORIZON }),
             known: Habits::default(),
-            wait: Wait::new(WaitGoal::FRAME, Duration::ZERO),
+            wait: ThisWait::new(WaitGoal::FRAME, Duration::ZERO),
         }
     }
 
     pub fn begin(&mut self, goal: WaitGoal, now: Duration) {
-        self.wait = Wait::new(goal, now);
+        self.wait = ThisWait::new(goal, now);
     }
 
     /// Goes on with the same wait, for something else.
