@@ -84,15 +84,15 @@ impl Runner {
     ///
     /// # Panics
     ///
-    /// With the report, if the run is broken, as by a timeout, or the set-up is wrong.
+    /// It panics with the report if the run is broken, as by a timeout, or the set-up is wrong.
     #[must_use = "compare this with what you expect"]
     #[track_caller]
     pub fn type_lines(&self, lines: &str) -> String {
         self.golden_text(names::USUAL_EXTENSION, lines)
     }
 
-    /// Like [`Runner::type_lines`], for the text of a `.keys` file, such as `"<Down><Enter>"`.
-    /// Needs an executable, and the `screen` feature.
+    /// Does what [`Runner::type_lines`] does for the text of a `.keys` file, such as
+    /// `"<Down><Enter>"`. It needs an executable, and the `screen` feature.
     #[must_use = "compare this with what you expect"]
     #[track_caller]
     pub fn press_keys(&self, keys: &str) -> String {

@@ -135,11 +135,9 @@ fn the_two_waiters_are_known_only_where_one_is_chosen() {
 
 #[test]
 fn no_comment_leans_on_another_for_its_subject() {
+    let after_code = r"(?m)^ *(?:[^/ \n].*)?\n *//[/!]? ";
     assert_eq!(
-        mentioning(
-            "",
-            r"(?m)^ *[^/ ].*\n *//[/!]? (Of|The same|Like|As above)\b|\n\n *//[/!]? (Of|The same)\b"
-        ),
+        mentioning("", &format!(r"{after_code}(Of |Like |The same(,| for | as | with ))")),
         [""; 0]
     );
 }

@@ -270,7 +270,8 @@ fn a_periodic_timer_beside_a_prompt_is_no_guess() {
 
 #[test]
 fn a_periodic_timer_with_no_question_is_a_guess_that_prompt_makes_exact() {
-    let project = Project::on_terminal(&["tick", "say:go\n", "ask-by:poll", "answer"], "a\n");
+    let project = Project::on_terminal(&["tick", "say:go\n", "ask-by:poll", "answer"], "a\n")
+        .without_the_clock();
     project.write("snapshots/a.snap", "---\nsource: x\n---\ngo\na\ngot a\n");
     project
         .run(&["--timeout", "2", "--repeat", "2"])

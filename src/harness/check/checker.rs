@@ -18,7 +18,7 @@ use crate::harness::store::{self, Moves, Stored, Update};
 use crate::harness::support::error::Result;
 use crate::harness::transcript::{Broken, Warning};
 
-/// Of a larger screen, a report gets only the diff.
+/// A report gets only the diff of a screen that is larger than this.
 const LARGEST_KEPT_SCREEN: usize = 4 << 20;
 
 pub struct Options {
@@ -68,7 +68,7 @@ pub struct Checker {
 /// All that the reporters are told of one session.
 pub struct Checked {
     pub name: String,
-    /// Of the session's file.
+    /// The session's file has this extension.
     pub extension: &'static str,
     /// An orphan has none.
     pub settings: Option<Arc<Settings>>,

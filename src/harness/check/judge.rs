@@ -23,7 +23,7 @@ const LONGEST_QUOTE: usize = 100;
 struct Old<'a> {
     golden: &'a Golden,
     numbering: Numbering,
-    /// Unless it is a stored golden.
+    /// A stored golden has no run.
     run: Option<&'a Rendering>,
 }
 
@@ -128,7 +128,7 @@ pub fn last_screen(run: &Rendering) -> LastScreen {
     let shown = &run.text[..later.first().map_or(run.text.len(), |next| next.place)];
     let mut start = shown.len().saturating_sub(LAST_BYTES);
     if run.form == Form::Frames {
-        // From the start of a line, since a heading that was cut could not be hidden.
+        // The text begins at the start of a line, since a heading that was cut could not be hidden.
         start = memchr::memrchr(b'\n', &shown[..start]).map_or(0, |line_end| line_end + 1);
         start = start.max(before.last().map_or(0, |step| step.place));
     }

@@ -88,7 +88,7 @@ impl Leniency {
             }
             _ => line,
         };
-        // Not `str::to_lowercase`, whose Greek sigma depends on the spaces around it.
+        // This avoids `str::to_lowercase`, whose Greek sigma depends on the spaces around it.
         let folded =
             |line: &str| line.to_uppercase().chars().flat_map(char::to_lowercase).collect();
         let mut key: String = if self.case { folded(line) } else { line.to_owned() };

@@ -60,7 +60,7 @@ pub struct Breakdown {
 /// The end of a run's screen.
 pub struct LastScreen {
     pub spot: Spot,
-    /// Escaped.
+    /// The text is escaped.
     pub text: String,
     pub lines_before: usize,
     /// Whether there were more lines than that.
@@ -89,9 +89,9 @@ pub struct Spot {
 
 /// The texts are short and safe to print.
 pub struct LastLine {
-    /// In the session's file.
+    /// The number counts the lines of the session's file.
     pub number: usize,
-    /// `None` for a line typed with echo off, which stays out of logs.
+    /// This is `None` for a line typed with echo off, which stays out of logs.
     pub text: Option<String>,
     pub prompt: String,
     /// The `file:line` of the last included step that it came to.

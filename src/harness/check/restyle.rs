@@ -12,7 +12,7 @@ const MOST_STATEMENTS: usize = 5000;
 /// One thing that a note says of one run only, or of the two in different ways.
 #[derive(Clone)]
 pub struct Restyle {
-    /// As the note has it, such as `"red" in row 2`; `None` for the cursor.
+    /// The subject is worded as in the note, such as `"red" in row 2`. The cursor has none.
     pub subject: Option<String>,
     pub old: Option<String>,
     pub new: Option<String>,
@@ -21,7 +21,7 @@ pub struct Restyle {
 /// A picture with its text and its notes apart, and written out if it is a repeat.
 #[derive(Clone, Default)]
 struct Layers<'a> {
-    /// Unless it is the size of the window, which shows in the rows if it matters.
+    /// The size of the window is left out, as it shows in the rows if it matters.
     heading: Option<&'a str>,
     rows: Vec<&'a str>,
     notes: Vec<&'a str>,

@@ -37,7 +37,8 @@ impl Secrets {
                     continue;
                 }
                 if !run.edition.rules().hides_secrets {
-                    // With the line of the session's file, so that two hidden steps still differ.
+                    // The label has the line of the session's file, so that two hidden steps still
+                    // differ.
                     shown =
                         Mark::keys(&format!("(hidden, line {})", run.actions.line_number(index)));
                 }

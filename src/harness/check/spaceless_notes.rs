@@ -8,7 +8,7 @@ use crate::harness::render::painted::offset_of_column;
 /// The rows of one picture.
 #[derive(Default)]
 pub struct SpacelessNotes<'a> {
-    /// Each with its place in words, which blank rows that stand together share.
+    /// Each row comes with its place in words, which blank rows that stand together share.
     rows: Vec<(&'a str, String)>,
     rows_with_text: usize,
 }
@@ -19,8 +19,8 @@ impl<'a> SpacelessNotes<'a> {
         self.rows_with_text += usize::from(!is_blank);
     }
 
-    /// `None` unless the lines are notes that name rows. Those on styles are reworded together,
-    /// since a blank row can part one of them into two.
+    /// Returns `None` unless the lines are notes that name rows. Those on styles are reworded
+    /// together, since a blank row can part one of them into two.
     pub fn reword(&self, lines: &[Line]) -> Option<String> {
         let mut words = String::new();
         let mut last_said = String::new();

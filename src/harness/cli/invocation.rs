@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 
 use crate::harness::support::cargo;
 
-/// For the working folder.
+/// Gives the words to type in the working folder.
 pub fn words_for(invoked: &str) -> Vec<String> {
     let here = env::current_dir().unwrap_or_default();
     by_its_tool(Path::new(invoked), &here).unwrap_or_else(|| vec![invoked.to_owned()])
 }
 
-/// For the root, with no path that leads out of it: a program from elsewhere is taken to be on `PATH`.
+/// Gives the words to type in the root, with no path that leads out of it. A program from elsewhere
+/// is taken to be on `PATH`.
 pub fn words_in(root: &Path, invoked: &str) -> Vec<String> {
     let invoked = Path::new(invoked);
     by_its_tool(invoked, root).unwrap_or_else(|| {
@@ -32,7 +33,7 @@ fn by_its_tool(invoked: &Path, here: &Path) -> Option<Vec<String>> {
     cargo_run(invoked, here)
 }
 
-/// `None` unless `invoked` is what cargo has built of the package that it says it is running.
+/// Returns `None` unless `invoked` is what cargo has built of the package that it says it is running.
 fn cargo_run(invoked: &Path, here: &Path) -> Option<Vec<String>> {
     let folder = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR")?);
     let name = invoked.file_stem()?.to_str()?;

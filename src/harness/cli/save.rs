@@ -28,7 +28,7 @@ pub fn taken_by(root: &Root, name: &str) -> Option<String> {
     root.join(&golden).exists().then_some(golden)
 }
 
-/// Like `taken_by`, for a found session, which brings its own sandbox files.
+/// Does what `taken_by` does for a found session, which brings its own sandbox files.
 pub fn taken_for_found(root: &Root, name: &str) -> Option<String> {
     let files = Root::files_folder(name);
     taken_by(root, name).or(root.has(&files).then_some(files))
@@ -54,7 +54,7 @@ pub fn found_session(
     let keys = edit::keys_needed(&inherited, &base.settings)?;
     let records_edition = inherited.records_edition && !keys.contains_key("edition");
     session = session.with(|settings| settings.records_edition = records_edition);
-    // Made ready first, so that no session is saved whose settings cannot be.
+    // The settings are made ready first, so that no session is saved whose settings cannot be.
     let mut new_config = None;
     if !keys.is_empty() {
         claim_input(&root, &config_file)?;

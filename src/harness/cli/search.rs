@@ -54,8 +54,8 @@ impl SearchOptions {
         Ok(sessions)
     }
 
-    /// With `--keys`, what to search from. If no session of `chosen` has keys, their settings are
-    /// used, or else those of the top folder.
+    /// Gives the generator for `--keys`. If no session of `chosen` has keys, their settings are used,
+    /// or else those of the top folder.
     pub fn key_search(
         &self,
         config: &mut Config,

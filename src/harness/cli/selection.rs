@@ -37,7 +37,7 @@ impl Selection {
         self.apply_by(app, root, sessions, |session| &session.name)
     }
 
-    /// Like `apply`, for anything that has a session's name.
+    /// Applies the selection to anything that has a session's name.
     pub fn apply_by<T>(
         &self,
         app: &App,

@@ -7,7 +7,7 @@ use crate::harness::support::error::{Error, Result};
 
 /// What is under `sessions/`, found without reading any settings.
 pub struct Listing {
-    /// In name order.
+    /// The files are in name order.
     files: Vec<SessionFile>,
     folders: Vec<String>,
 }
@@ -59,7 +59,7 @@ impl Listing {
         Ok(Self { files, folders })
     }
 
-    /// In order.
+    /// The names come in order.
     pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
         self.files.iter().map(|file| file.name.as_str())
     }

@@ -45,12 +45,12 @@ pub fn expand(text: &str, root: &Root, folders: Folders) -> String {
     replace(text, [&root.path().to_string_lossy(), &sandbox, &home, HOME])
 }
 
-/// For a filter, which sees the screen after the paths of a run's folders have been taken out.
+/// A filter sees the screen after the paths of a run's folders have been taken out.
 pub fn expand_in_filter(pattern: &str, root: &Root) -> String {
     expand_in_pattern(pattern, root, |folder| regex::escape(folder.shown))
 }
 
-/// For `prompt`, which sees the real paths of whichever folders a run has.
+/// The setting `prompt` sees the real paths of whichever folders a run has.
 pub fn expand_in_prompt(pattern: &str, root: &Root) -> String {
     expand_in_pattern(pattern, root, |folder| format!("(?:/.*/{})", regex::escape(folder.name)))
 }
@@ -61,7 +61,7 @@ fn expand_in_pattern(pattern: &str, root: &Root, matching: fn(FolderKind) -> Str
     replace(pattern, [&root, &sandbox, &home, &regex::escape(HOME)])
 }
 
-/// In one pass, since a path may itself hold a placeholder.
+/// All placeholders are replaced in one pass, since a path may itself hold one.
 fn replace(text: &str, [root, sandbox, home, literal_home]: [&str; 4]) -> String {
     if !text.contains('{') {
         return text.to_owned();

@@ -15,7 +15,7 @@ use crate::harness::support::wording::did_you_mean;
 use crate::harness::transcript::{HiddenValue, KeyStep, Stroke};
 
 const MOST_NESTED: usize = 16;
-/// In characters. A shorter value would be found in other text by chance.
+/// A value of fewer characters would be found in other text by chance.
 const SHORTEST_VALUE: usize = 4;
 
 pub struct Resolver<'a> {
@@ -25,14 +25,14 @@ pub struct Resolver<'a> {
     folder: &'a str,
     /// The included files that are being gone through, the outermost first.
     open: Vec<Rc<StepsFile>>,
-    /// By the folder that includes one, and the name that it is given there.
+    /// A file is known by the folder that includes it, and the name that it is given there.
     known: HashMap<(String, Arc<str>), Rc<StepsFile>>,
     room: usize,
 }
 
 struct StepsFile {
     shown: String,
-    /// Each with its `file:line`.
+    /// Each step comes with its `file:line`.
     steps: Vec<(Arc<str>, KeyStep)>,
 }
 

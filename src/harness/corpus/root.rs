@@ -60,7 +60,7 @@ impl Root {
         ))
     }
 
-    /// Like `find`, for work that needs no sessions: without any, the folder itself will do.
+    /// Finds a root for work that needs no sessions. If there are none, the folder itself will do.
     pub fn find_or_take(given: Option<&Path>) -> Result<Self> {
         let folder = given.unwrap_or(Path::new("."));
         Self::find(given)

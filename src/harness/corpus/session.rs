@@ -40,7 +40,7 @@ impl Session {
         self.with(|settings| settings.is_recorded = true)
     }
 
-    /// The same session with other settings.
+    /// Copies the session, with other settings.
     pub fn with(&self, change: impl FnOnce(&mut Settings)) -> Self {
         let mut session = self.clone();
         change(Arc::make_mut(&mut session.settings));
@@ -55,7 +55,7 @@ impl Session {
         Root::session_file(&self.name, self.extension)
     }
 
-    /// Its accepted golden, relative to the root.
+    /// Gives the path of its accepted golden, relative to the root.
     pub fn golden_file(&self) -> String {
         Root::golden_file(&self.name, GoldenKind::Accepted)
     }

@@ -21,9 +21,9 @@ pub struct Change {
 pub type Pairing = (Option<usize>, Option<usize>);
 
 pub struct Changes {
-    /// In order.
+    /// The changes are in order.
     pub found: Vec<Change>,
-    /// False if the search stopped before the end of the texts.
+    /// This is false if the search stopped before the end of the texts.
     pub is_complete: bool,
 }
 

@@ -20,7 +20,7 @@ pub use repeats::Numbering;
 pub use rows::{Extent, Row, Sign, last_rows};
 pub use words::{marks as changed_words, middles};
 
-/// Equal lines kept on each side of a change.
+/// This many equal lines are kept on each side of a change.
 const CONTEXT: usize = 3;
 /// Lines are compared for this far past the first difference, which bounds the memory needed.
 const MOST_LINES: usize = 1_000_000;
@@ -67,7 +67,7 @@ pub fn changed_lines(old: &[&str], new: &[&str]) -> Vec<Change> {
 struct Lines<'a> {
     old: Vec<&'a str>,
     new: Vec<&'a str>,
-    /// Of the old text and the new, where they are compared as frames.
+    /// These are the headings of the old text and the new, where they are compared as frames.
     headings: [Vec<usize>; 2],
     /// Whether either text goes on past `MOST_LINES`.
     is_cut: bool,

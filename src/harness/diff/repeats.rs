@@ -11,7 +11,7 @@ use crate::harness::golden::{Golden, Line, Mark, Picture};
 #[derive(Clone, Default)]
 pub struct Numbering {
     first_line: usize,
-    /// Of a short golden that has been written out: which of its lines each comes from.
+    /// If a short golden has been written out, this tells which of its lines each line comes from.
     pub origins: Option<Vec<Option<usize>>>,
     /// How many lines at the start of the text are not being looked at.
     pub(super) skipped: usize,
@@ -32,7 +32,7 @@ impl Numbering {
         Self { first_line, ..Self::default() }
     }
 
-    /// For the other text, which is in no file.
+    /// Gives the numbering of the other text, which is in no file.
     pub(super) fn counterpart(&self) -> Self {
         Self::from_line(self.first_line)
     }

@@ -13,16 +13,16 @@ use crate::harness::support::wording::count;
 /// How much of a difference to show.
 #[derive(Clone, Copy)]
 pub enum Extent {
-    /// For a report.
+    /// A report shows only the start of a long diff.
     Short,
-    /// For a review, where nothing may be accepted unseen.
+    /// A review shows all, since nothing may be accepted unseen.
     Whole,
 }
 
 #[derive(Clone, Copy)]
 struct Limits {
     rows: usize,
-    /// Of one side of one change, so that the other side gets its turn.
+    /// One side of a change gets no more rows than this, so that the other side gets its turn.
     rows_a_side: usize,
     /// Characters of a line that is shown whole, and bytes of one that is cut.
     width: usize,
@@ -113,7 +113,7 @@ pub fn last_rows(text: &str, lines_before: usize, most: usize) -> Vec<Row> {
 
 struct Layout<'a> {
     lines: &'a Lines<'a>,
-    /// Of the old text and of the new.
+    /// The old text's numbering comes first.
     numberings: &'a [Numbering; 2],
     limits: Limits,
     rows: Vec<Row>,

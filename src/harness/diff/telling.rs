@@ -20,7 +20,7 @@ type Edit = [String; 2];
 
 /// The differences that first show in one frame.
 pub struct Told {
-    /// Its old lines.
+    /// These are the frame's lines in the old text.
     pub frame: Range<usize>,
     /// Each with the old lines to show for it.
     pub changes: Vec<(Change, Range<usize>)>,
@@ -67,7 +67,7 @@ pub fn tell_once(lines: &Lines, changes: &[Change], extent: Extent) -> Vec<Told>
     told
 }
 
-/// Those that a report tells, some more than once.
+/// Lists the edits that a report tells, some more than once.
 pub fn edits(lines: &Lines, changes: &[Change]) -> Vec<Edit> {
     let pieces = pieces_of(changes);
     let counts = |index: &usize| !only_follows_text(lines, &pieces[..=*index]);
@@ -155,7 +155,7 @@ fn texts_of(lines: &Lines, piece: &Change) -> Edit {
     [lines.old[piece.old.clone()].join("\n"), lines.new[piece.new.clone()].join("\n")]
 }
 
-/// The words that differ, whatever stands around them. If none does, the characters.
+/// Finds the words that differ, whatever stands around them, or the characters if no word does.
 fn edit_of(lines: &Lines, piece: &Change) -> Edit {
     let [old, new] = texts_of(lines, piece);
     if piece.old.len() != piece.new.len() {

@@ -21,9 +21,9 @@ pub struct Trial {
     /// All the lines or steps on offer, read or not.
     pub lines: Vec<String>,
     pub run: Rendering,
-    /// Of lines, once the run has been read.
+    /// A run of lines has these, once it has been read.
     pub exchanges: Vec<Exchange>,
-    /// Of keys.
+    /// Only a run of keys has a walk.
     pub walk: Walk,
     pub took: Duration,
 }
@@ -40,7 +40,7 @@ pub fn is_slow(run: &Rendering) -> bool {
     )
 }
 
-/// The same session, stopped at a prompt when its lines run out.
+/// Makes the session stop at a prompt when its lines run out.
 pub fn stopping(session: &Session) -> Session {
     session.with(|settings| settings.at_end = AtEnd::Stop)
 }

@@ -86,7 +86,7 @@ impl TrialRunner {
         }
     }
 
-    /// Of the corpus, and of what stands in for one.
+    /// Lists the sessions of the corpus, and those that stand in for one.
     pub fn sessions(&self) -> impl Iterator<Item = &Session> {
         self.corpus.iter().chain(&self.bases)
     }
@@ -182,7 +182,7 @@ impl TrialRunner {
         trial.warn_of_hang(run, &mut self.model);
     }
 
-    /// For the corpus, of which a search that passes must have run every session.
+    /// Runs a round of the corpus, of which a search that passes must have run every session.
     pub fn run_whole_round(&mut self, jobs: Vec<Job<Trial>>) -> Result<Vec<Trial>> {
         let (trials, was_interrupted) =
             interrupt::until(self.budget.end(), || self.engine.run_all(jobs));
@@ -235,7 +235,7 @@ impl TrialRunner {
     fn note(&mut self, Trial { session, run, took, .. }: &Trial) {
         self.generator.note_length(*took);
         self.denial = self.denial.take().or_else(|| run.denial.clone());
-        // Of a run's warnings, only this one matters where the session is not the user's own.
+        // A guess is the only warning that matters where the session is not the user's own.
         if self.warnings.is_empty() {
             self.warnings.extend(run.warnings.iter().find(|warning| warning.is_guess()).cloned());
         }
@@ -244,7 +244,7 @@ impl TrialRunner {
             && session.settings.clock.is_none()
             && !std::mem::replace(&mut self.has_suggested_clock, true)
         {
-            // At once, since such a search may be given up before its report.
+            // The note comes at once, since such a search may be given up before its report.
             let note = "The program sleeps or ticks. On Linux, `clock = true` in session.toml makes that take no time.";
             self.progress.suspend(|| _ = writeln!(std::io::stderr(), "{note}"));
         }

@@ -12,7 +12,7 @@ const MANY_SPACES: usize = 4;
 /// A place counts the bytes of the text, and then one for each blank column after it.
 pub struct StyledLine<'a> {
     pub text: &'a [u8],
-    /// From left to right, and none empty.
+    /// The spans go from left to right, and none is empty.
     pub spans: Vec<Span>,
     pub cursor: Option<usize>,
 }
@@ -20,7 +20,7 @@ pub struct StyledLine<'a> {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Span {
     pub places: Range<usize>,
-    /// In words, such as `bold white on blue`.
+    /// The style is in words, such as `bold white on blue`.
     pub style: Arc<str>,
     /// Whether it goes on past the text, over all the blanks to its right.
     pub reaches_edge: bool,

@@ -22,7 +22,7 @@ const NAMES: [(Setting, &str); 7] = [
 pub enum Event {
     /// The new value, escaped. An empty one is that with which a terminal starts.
     Set(Setting, String),
-    /// So many times.
+    /// The bell has rung so many times.
     Bell(usize),
     Flash(usize),
     /// So many rows at the top of a frame are above the window.

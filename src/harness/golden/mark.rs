@@ -19,11 +19,11 @@ pub const SECRET: &str = "<secret>";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Mark {
-    /// Above the first frame.
+    /// This stands above the first frame.
     Screen(Size),
-    /// Above the frame of a step, with its keys escaped.
+    /// This stands above the frame of a step, with its keys escaped.
     Keys(String),
-    /// From this row of the window, counting from 1. Edition 1 does not say which.
+    /// The window was redrawn from this row, counting from 1. Edition 1 does not say which.
     Redrawn(Option<usize>),
     NoChange,
     Note(Note),

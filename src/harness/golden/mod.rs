@@ -37,9 +37,9 @@ pub struct Golden {
 #[derive(Clone, Copy)]
 pub struct Line<'a> {
     pub start: usize,
-    /// Without its LF.
+    /// The text has no LF.
     pub text: &'a str,
-    /// `None` for a row.
+    /// A row has no mark.
     pub mark: Option<&'a Mark>,
 }
 
@@ -97,7 +97,7 @@ impl Golden {
         })
     }
 
-    /// `None` if its marks do not tell.
+    /// Returns `None` if its marks do not tell.
     pub fn edition(&self) -> Option<Edition> {
         let is_of_first =
             |(_, mark): &(usize, Mark)| matches!(mark, Mark::Screen(_) | Mark::Redrawn(None));
@@ -122,7 +122,7 @@ impl Golden {
         })
     }
 
-    /// With the frame before in the place of each `⟦no change⟧`, a frame at a time.
+    /// Gives the text a frame at a time, with the frame before in the place of each `⟦no change⟧`.
     pub fn without_repeats(&self) -> impl Iterator<Item = String> {
         let text_of = |lines: &[Line]| -> String {
             lines.iter().flat_map(|line| [line.text, "\n"]).collect()

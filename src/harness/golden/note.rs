@@ -28,9 +28,9 @@ pub enum Note {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum CursorPlace {
-    /// With only blanks before it, or in a short frame with too much to quote.
+    /// The cursor has only blanks before it, or is in a short frame with too much to quote.
     Column(usize),
-    /// After this text, less its indent.
+    /// The cursor stands after this text, less its indent.
     After(String),
 }
 
@@ -40,7 +40,8 @@ pub struct Item {
     pub style: String,
     pub text: String,
     pub spaces: usize,
-    /// Only where the text alone, read from left to right, would name another place.
+    /// A column is given only where the text alone, read from left to right, would name another
+    /// place.
     pub from_column: Option<usize>,
     pub reaches_edge: bool,
 }
@@ -185,7 +186,7 @@ struct ItemWords<'a> {
 }
 
 impl<'a> ItemWords<'a> {
-    /// With the items that follow it.
+    /// Reads the first item, and also gives the items that follow it.
     fn first_in(items: &'a str) -> Option<(Self, &'a str)> {
         let (style, rest) = items.split_at(items.find(['"', '('])?);
         let (quoted, mut rest) = rest.split_at(length_of_quoted(rest).unwrap_or(0));
@@ -231,7 +232,7 @@ pub(super) fn quoted(text: &str) -> String {
     format!("\"{}\"", text.replace('\\', r"\\").replace('"', r#"\""#))
 }
 
-/// Of the text in quotes at the start of `words`, with both of them.
+/// Measures the text in quotes at the start of `words`, with both quotes.
 pub(super) fn length_of_quoted(words: &str) -> Option<usize> {
     let mut bytes = words.strip_prefix('"')?.bytes();
     loop {
@@ -243,7 +244,7 @@ pub(super) fn length_of_quoted(words: &str) -> Option<usize> {
     }
 }
 
-/// `None` unless `words` are one text in quotes.
+/// Returns `None` unless `words` are one text in quotes.
 pub(super) fn unquoted(words: &str) -> Option<String> {
     let length = length_of_quoted(words).filter(|length| *length == words.len())?;
     let parts = words[1..length - 1].split(r"\\").map(|part| part.replace('\\', ""));

@@ -25,7 +25,7 @@ pub fn golden_text(
     let (settings, unused) =
         Config::new(root.clone(), programs, None).settings_without_a_file(&name)?;
     let session = Session { name, extension, settings };
-    // Read like a file, since `include_str!` may bring a BOM or CR LF.
+    // The text is read like a file, since `include_str!` may bring a BOM or CR LF.
     let typed = text_file::text_of(typed.as_bytes(), &session.source(), Script::MAX_SIZE)?;
     let script = session.script_of(root, &typed)?;
     let engine = Engine::new(root, MostAtOnce::for_jobs(Some(1)), [&session])?.for_cargo_test();

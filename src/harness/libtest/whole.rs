@@ -50,7 +50,7 @@ pub fn check(
             hints.extend(Hint::after(root, &checked).filter(|hint| !hints.contains(hint)));
         }
     })?;
-    // Written directly, since libtest hides `eprint!` of a test that passes.
+    // The warnings are written directly, since libtest hides `eprint!` of a test that passes.
     let _ = std::io::stderr().write_all(warnings.blocks(presentation).concat().as_bytes());
     if let Some(error) = write_error {
         return Err(error);

@@ -24,12 +24,14 @@ pub struct TerminalBuilder {
 }
 
 impl Terminal {
-    /// For a binary or an example of the cargo package, which is built first if need be.
+    /// Begins the settings for a binary or an example of the cargo package, which is built first if
+    /// need be.
     pub fn bin(name: &str) -> TerminalBuilder {
         TerminalBuilder::of(Keys { bin: Some(name.into()), ..Keys::default() })
     }
 
-    /// For any executable, given with its arguments, such as `["python3", "app.py"]`.
+    /// Begins the settings for any executable, given with its arguments, such as `["python3",
+    /// "app.py"]`.
     pub fn command(words: impl IntoIterator<Item = impl AsRef<str>>) -> TerminalBuilder {
         TerminalBuilder::of(Keys { command: Some(owned(words)), ..Keys::default() })
     }
@@ -37,7 +39,7 @@ impl Terminal {
 
 impl TerminalBuilder {
     fn of(keys: Keys) -> Self {
-        // Not the latest, so that a later edition changes no test.
+        // The default is not the latest edition, so that a later one changes no test.
         let keys = Keys { edition: Some(Edition::Second.number()), ..keys };
         Self { keys, most_steps: USUAL_MOST_STEPS }
     }
@@ -127,7 +129,7 @@ impl TerminalBuilder {
         self.with_filter(pattern, replace, false)
     }
 
-    /// The same, with the replacement padded or cut to the width of its match.
+    /// Adds a [`filter`](Self::filter) whose replacement is padded or cut to the width of its match.
     pub fn filter_keeping_width(self, pattern: &str, replace: &str) -> Self {
         self.with_filter(pattern, replace, true)
     }
@@ -157,7 +159,7 @@ impl TerminalBuilder {
     ///
     /// # Panics
     ///
-    /// If a setting is wrong, or the program cannot be started, crashes or hangs.
+    /// It panics if a setting is wrong, or the program cannot be started, crashes or hangs.
     #[must_use = "dropping the terminal ends the program"]
     #[track_caller]
     pub fn start(self) -> Terminal {

@@ -33,7 +33,7 @@ pub struct Cell {
     pub bold: bool,
     pub dim: bool,
     pub italic: bool,
-    /// Of any kind.
+    /// Any kind of underline counts.
     pub underline: bool,
     pub blink: bool,
     pub reverse: bool,
@@ -88,7 +88,7 @@ impl Screen {
     ///
     /// # Panics
     ///
-    /// If the window has no such row.
+    /// It panics if the window has no such row.
     #[track_caller]
     pub fn row(&self, row: u16) -> String {
         text_of(self.numbered(row))
@@ -109,7 +109,7 @@ impl Screen {
     ///
     /// # Panics
     ///
-    /// If the window has no such row, or `column` is 0.
+    /// It panics if the window has no such row, or `column` is 0.
     #[track_caller]
     pub fn cell(&self, column: u16, row: u16) -> Cell {
         assert!(column > 0, "there is no column 0: columns count from 1");
@@ -151,7 +151,7 @@ impl Screen {
         }
     }
 
-    /// Its column and its row, unless it is hidden.
+    /// Gives the cursor's column and row, unless it is hidden.
     pub fn cursor(&self) -> Option<(u16, u16)> {
         let cursor = self.window.cursor;
         let before = self.window.rows.get(cursor.row)?.part(0..cursor.offset);

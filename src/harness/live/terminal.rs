@@ -210,7 +210,8 @@ impl Debug for Terminal {
 }
 
 impl Finished {
-    /// Its exit status. If a key such as `<C-c>` killed it, that is 128 and the signal's number.
+    /// Gives the exit status. If a key such as `<C-c>` killed the program, that is 128 and the
+    /// signal's number.
     pub fn status(&self) -> i32 {
         self.status
     }

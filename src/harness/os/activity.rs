@@ -20,7 +20,7 @@ pub enum State {
     Reading,
     /// All are asleep, and none is reading the terminal.
     Elsewhere,
-    /// The same, and a signal such as Ctrl-Z has stopped one in the foreground.
+    /// All are asleep, and a signal such as Ctrl-Z has stopped one in the foreground.
     Suspended,
     Unknown,
 }
@@ -42,9 +42,9 @@ pub enum Owner {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Timer {
     pub owner: Owner,
-    /// Differs each time that it is set.
+    /// This differs each time that the timer is set.
     pub sleep: u64,
-    /// As it was set, or what is left of it if it was set as a deadline.
+    /// This is the timeout as it was set, or what is left of it if it was set as a deadline.
     pub timeout: Duration,
     /// Whether it is a timed wait on a lock, in a thread that is not the first of its process.
     pub is_helpers: bool,

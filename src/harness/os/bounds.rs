@@ -17,7 +17,7 @@ pub struct Bounds {
 pub enum Denial {
     Change(PathBuf),
     Process,
-    /// With its address.
+    /// The text is the server's address.
     Server(String),
 }
 

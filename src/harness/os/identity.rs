@@ -8,7 +8,7 @@ pub fn user_names() -> Vec<String> {
     names.collect()
 }
 
-/// Without its domain.
+/// Gives the machine's name without its domain.
 pub fn host_name() -> Option<String> {
     #[cfg(unix)]
     return Some(rustix::system::uname().nodename().to_str().ok()?.split('.').next()?.to_owned());

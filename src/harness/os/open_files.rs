@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 /// The most that one session has open, which is while its program starts.
 const FOR_A_SESSION: usize = 12;
-/// For reports, builds, signals and the list of temporary folders.
+/// These are kept free for reports, builds, signals and the list of temporary folders.
 const SPARE: usize = 9;
 
 #[cfg(unix)]

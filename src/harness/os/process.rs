@@ -10,7 +10,7 @@ pub fn ignores_signal(signal: libc::c_int) -> bool {
     }
 }
 
-/// As the system's list of users has it.
+/// Looks the user's name up in the system's list of users.
 pub fn user_name() -> Option<String> {
     let mut strings = [0; 4096];
     let mut found = std::ptr::null_mut();

@@ -20,7 +20,8 @@ use crate::harness::screen::{Control, Leftover, Modes, SignalKey, Size};
 
 /// A terminal that gathers a line silently drops what comes after this many bytes.
 pub const LONGEST_LINE: usize = if cfg!(target_os = "linux") { 4095 } else { 1023 };
-/// Without a screen. Readline scrolls a line that is wider than the window.
+/// A session without a screen has this size, as readline scrolls a line that is wider than the
+/// window.
 const VERY_WIDE: Size = Size { columns: 30_000, rows: 24 };
 
 pub struct Pty {
@@ -31,7 +32,7 @@ pub struct Pty {
     pub name: CString,
     /// The slave's device number.
     pub device: u64,
-    /// As the program got them.
+    /// The program started with these modes.
     first_modes: Termios,
     /// Whether its size is given in pixels too.
     has_pixels: bool,
@@ -169,7 +170,8 @@ impl Pty {
         Woken { by_output, by_keyboard }
     }
 
-    /// Does what the kernel would for the key, less its echo. False if no process is there for it.
+    /// Does what the kernel would for the key, less its echo. It returns false if no process is there
+    /// for the signal.
     pub fn raise(&self, key: SignalKey, modes: &Modes) -> io::Result<bool> {
         let Ok(group) = termios::tcgetpgrp(&self.master) else { return Ok(false) };
         if modes.signals_flush {
@@ -178,7 +180,7 @@ impl Pty {
         Ok(rustix::process::kill_process_group(group, signal_of(key)).is_ok())
     }
 
-    /// Sends SIGTERM to the processes in the foreground. False if there are none.
+    /// Sends SIGTERM to the processes in the foreground, and returns false if there are none.
     pub fn ask_to_end(&self) -> bool {
         let group = termios::tcgetpgrp(&self.master);
         group.and_then(|group| rustix::process::kill_process_group(group, Signal::TERM)).is_ok()

@@ -82,7 +82,7 @@ impl Drop for RawTerminal {
     }
 }
 
-/// Of the runner's own terminal, if it is known.
+/// Gives the size of the runner's own terminal, if it is known.
 pub fn size() -> Option<Size> {
     let own = rustix::termios::tcgetwinsize(stdin()).ok()?;
     (own.ws_row > 0).then_some(Size { columns: own.ws_col, rows: own.ws_row })

@@ -133,7 +133,7 @@ impl Program {
     ///
     /// # Panics
     ///
-    /// If there are no words.
+    /// It panics if there are no words.
     #[track_caller]
     pub fn command(words: impl IntoIterator<Item = impl Into<String>>) -> Self {
         let words: Arc<[String]> = words.into_iter().map(Into::into).collect();

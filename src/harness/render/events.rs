@@ -40,13 +40,13 @@ impl Events {
         Ok(events)
     }
 
-    /// For a frame that is left out. What it has set is told with the next.
+    /// Skips a frame that is left out. What that frame has set is told with the next.
     pub fn pass_over(&mut self, now: &Extras) {
         let last = Arc::make_mut(&mut self.last);
         (last.bells, last.flashes) = (now.bells, now.flashes);
     }
 
-    /// Those of `up_to` as lines of a golden.
+    /// Writes the events that `up_to` gives as lines of a golden.
     pub fn write_up_to(
         &mut self,
         now: &Arc<Extras>,

@@ -90,7 +90,7 @@ impl<'a> Filters<'a> {
         Tracked::change(text, places, |old| self.applied_to(old, false))
     }
 
-    /// Like `apply`, for rising places, and returns what has become of them.
+    /// Applies the filters with rising places, and returns what has become of those.
     pub fn apply_to_screen(&self, text: &mut Vec<u8>, places: Vec<usize>) -> Result<Vec<usize>> {
         let new = self.applied_to(Tracked { text: mem::take(text), places }, true)?;
         *text = new.text;

@@ -13,9 +13,9 @@ use crate::harness::transcript::{Actions, Broken, Done, MAX_GOLDEN, Moment, Stro
 /// The texts of a run's frames.
 pub struct Frames {
     pub whole: String,
-    /// As edition 2 stores them.
+    /// These are the frames as later editions store them.
     pub short: Option<ShortFrames>,
-    /// At the last frame.
+    /// The last frame had these left on.
     pub leftovers: Vec<Leftover>,
     /// Edition 1 has none of these values, as its filters act on the words of its notes.
     pub values: WholeFrames,

@@ -8,7 +8,7 @@ use crate::harness::support::visible::visible;
 use crate::harness::transcript::{Actions, Contents, Ending, Form, SandboxFile};
 
 pub struct FreshGolden {
-    /// With any frames whole.
+    /// Any frames are whole here.
     pub golden: Golden,
     /// What is stored in its place, if that differs.
     short: Option<String>,
@@ -20,7 +20,7 @@ pub struct FreshGolden {
 }
 
 impl Rendering {
-    /// For a run that is not broken.
+    /// The run must not be broken.
     pub fn golden_text(&self) -> String {
         let fresh = FreshGolden::of(self);
         fresh.short.unwrap_or(fresh.golden.into_text())
@@ -28,12 +28,12 @@ impl Rendering {
 }
 
 impl FreshGolden {
-    /// As it is stored. It ends in something other than whitespace, then one LF.
+    /// Gives the text as it is stored. It ends in something other than whitespace, then one LF.
     pub fn text(&self) -> &str {
         self.short.as_deref().unwrap_or(self.golden.text())
     }
 
-    /// For a run that is not broken.
+    /// The run must not be broken.
     pub fn of(run: &Rendering) -> Self {
         let screen = run.text.as_slice();
         let mut text = String::with_capacity(screen.len() + 64);

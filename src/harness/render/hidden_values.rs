@@ -34,7 +34,7 @@ pub fn hide(text: Tracked, values: &[Arc<HiddenValue>], is_screen: bool) -> Trac
     text
 }
 
-/// The same for a text of the runner's own, such as a message or a golden.
+/// Hides the values in a text of the runner's own, such as a message or a golden.
 pub fn hidden_in(text: &str, values: &[Arc<HiddenValue>]) -> String {
     let hidden = hide(Tracked { text: text.into(), places: Vec::new() }, values, false);
     String::from_utf8_lossy(&hidden.text).into_owned()
@@ -80,7 +80,7 @@ fn spellings_of(value: &str) -> BTreeSet<String> {
     spellings
 }
 
-/// `None` unless `value` stands at `start`, where it may go on at the start of the next line.
+/// Returns `None` unless `value` stands at `start`, where it may go on at the start of the next line.
 fn pieces_at(text: &[u8], mut start: usize, mut rest: &[u8]) -> Option<Vec<Range<usize>>> {
     let mut found = Vec::new();
     loop {

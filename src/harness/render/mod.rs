@@ -74,7 +74,7 @@ pub struct Rendering {
     pub trace: Option<Trace>,
     pub expects_crash: bool,
     pub files: Vec<SandboxFile>,
-    /// For an older golden, which may still show them.
+    /// These are kept for an older golden, which may still show them.
     pub hidden_values: Vec<Arc<HiddenValue>>,
     /// What the confinement did not let the program do.
     pub denial: Option<Error>,
@@ -278,7 +278,7 @@ impl Rendering {
         crash.map_or(self.actions.typed().len(), |trace| trace.typed)
     }
 
-    /// Of one that can become a golden although the session does not expect it.
+    /// Warns of a crash that can become a golden although the session does not expect it.
     pub fn warning_of_crash(&self) -> Option<Warning> {
         let crash = self.crash().filter(|_| self.trace.is_none())?;
         if self.actions.end_of_input().is_some() {

@@ -54,7 +54,7 @@ pub struct PageSpan {
     pub start: Point,
     pub end: Point,
     pub style: Style,
-    /// Its place among the page's links, counting from 1.
+    /// This is the link's place among those of the page, counting from 1.
     pub link: Option<NonZeroU32>,
     pub reaches_edge: bool,
 }
@@ -187,7 +187,7 @@ impl Page {
         of_spans.chain(&mut self.cursor).chain(&mut self.window_start).chain(of_anchors)
     }
 
-    /// Its lines as rows again, and the row and the offset of its cursor.
+    /// Turns its lines into rows again, and gives the row and the offset of its cursor.
     pub fn to_rows(&self) -> (Vec<Row>, (usize, usize)) {
         let mut spans = self.spans.iter().flatten().peekable();
         let (mut rows, mut cursor, mut start) = (Vec::new(), (0, 0), 0);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::harness::support::widths;
 use crate::harness::transcript::tracked::Tracked;
 
-/// In bytes. The side of a box is looked for no further to the right.
+/// The side of a box is looked for no more bytes to the right than this.
 const WIDEST_BOX: usize = 3000;
 
 /// A part of a text, and what is to stand there.
@@ -43,7 +43,7 @@ pub fn shown_in(pieces: Vec<Range<usize>>, named: usize, shown: &str) -> Vec<Rep
     pieces.into_iter().enumerate().map(|(index, piece)| (piece, text_for(index))).collect()
 }
 
-/// `None` unless all of `rest` is there, beginning in the line at `start`.
+/// Returns `None` unless all of `rest` is there, beginning in the line at `start`.
 fn pieces_from(text: &[u8], mut start: usize, mut rest: &[u8]) -> Option<Vec<Range<usize>>> {
     let is_edge = |at: Option<usize>| {
         at.and_then(|at| text.get(at)).is_none_or(|it| !it.is_ascii_alphanumeric())
@@ -81,7 +81,7 @@ fn padding_for(replacements: &[Replacement], text: &[u8]) -> Vec<Replacement> {
     replacements.iter().filter_map(padding).collect()
 }
 
-/// Less its LF.
+/// The line's LF is left out.
 fn line_from(text: &[u8], start: usize) -> Range<usize> {
     let rest = text.get(start..).unwrap_or_default();
     start..start + memchr::memchr(b'\n', rest).unwrap_or(rest.len())

@@ -19,7 +19,7 @@ pub struct Scrollback {
     pub unshown: Vec<usize>,
     /// At the end.
     pub leftovers: Vec<Leftover>,
-    /// Of the actions so far.
+    /// The actions so far have these places.
     places: Vec<usize>,
 }
 
@@ -29,9 +29,9 @@ struct Stretch<'a> {
     first_row: usize,
     /// The top of the window when it began.
     first_top: usize,
-    /// Those of its rows that have left the window.
+    /// These rows have left the window.
     scrolled: Vec<Row>,
-    /// As it was at the last look.
+    /// The window was so at the last look.
     window: Window,
     typed_at: Vec<TypedAt>,
 }

@@ -158,7 +158,7 @@ impl Line<'_> {
     }
 }
 
-/// With percent signs for all that could end a style in a note.
+/// Spells an address with percent signs for all that could end a style in a note.
 fn as_one_word(address: &[u8]) -> String {
     let spelled = |&byte: &u8| match byte {
         b'!'..=b'~' if !b"\"(),".contains(&byte) => char::from(byte).to_string(),

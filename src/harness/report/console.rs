@@ -20,13 +20,13 @@ use crate::harness::transcript::Warning;
 pub type Invocation = Box<dyn Fn(Option<&Root>) -> Vec<String> + Send + Sync>;
 
 pub struct Console {
-    /// For stdout.
+    /// This paints what goes to stdout.
     pub paint: Paint,
     error_paint: Paint,
     invocation: Invocation,
     words_here: OnceLock<Vec<String>>,
     words_in_root: OnceLock<Vec<String>>,
-    /// Known once a root has been found.
+    /// This is known once a root has been found.
     root: OnceLock<(Root, Viewpoint)>,
     output_error: OnceLock<Error>,
 }
@@ -48,7 +48,7 @@ impl Console {
         self.root.get_or_init(|| (root.clone(), Viewpoint::of_working_folder(root)));
     }
 
-    /// For stdout.
+    /// Tells how to present what goes to stdout.
     pub fn presentation(&self) -> Presentation {
         Presentation {
             paint: self.paint,
@@ -110,7 +110,8 @@ impl Console {
         command_of(self.words_here.get_or_init(|| (self.invocation)(None)), words)
     }
 
-    /// The same for the root of any copy of the project, where a reader of a report will run it.
+    /// Words a command for the root of any copy of the project, where a reader of a report will run
+    /// it.
     pub fn command_in_root(&self, words: &[&str]) -> String {
         let root = self.root.get().map(|(root, _)| root);
         command_of(self.words_in_root.get_or_init(|| (self.invocation)(root)), words)

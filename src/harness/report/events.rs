@@ -8,9 +8,9 @@ use crate::harness::support::error::{Error, Result};
 pub enum Event<'a> {
     /// The sessions are chosen. A set-up error can end a run before this.
     Started { sessions: usize, subject: Subject },
-    /// In name order, and then the orphans.
+    /// Sessions come in name order, and then the orphans.
     Checked(&'a Checked),
-    /// Always the last event.
+    /// This is always the last event.
     Ended { totals: &'a Totals, error: Option<&'a Error> },
 }
 

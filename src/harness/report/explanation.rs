@@ -51,7 +51,7 @@ pub struct Sides {
 }
 
 impl<'a> Explanation<'a> {
-    /// `None` for a pass.
+    /// Returns `None` for a pass.
     pub fn of(checked: &'a Checked) -> Option<Self> {
         let golden = || Root::golden_file(&checked.name, GoldenKind::Accepted);
         let mut explanation = match &checked.outcome {

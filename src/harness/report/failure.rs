@@ -15,7 +15,7 @@ use crate::harness::transcript::Form;
 
 /// How much of the end of a broken run's screen is shown.
 const LAST_LINES: usize = 20;
-/// The same where it has a window, which should be seen whole.
+/// A run with a window shows this many, since the window should be seen whole.
 const LAST_ROWS: usize = 100;
 
 #[derive(Clone)]

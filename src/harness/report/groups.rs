@@ -37,10 +37,11 @@ pub struct Failures {
 pub struct Warnings(BTreeMap<Warning, Names>);
 
 struct Group {
-    /// Its first failure, in full or in a line.
+    /// This is the group's first failure, in full or in a line.
     report: String,
     others: Names,
-    /// Their reports, while there are few failures. Broken runs with one cause have different screens.
+    /// These reports are kept while there are few failures, as broken runs with one cause have
+    /// different screens.
     unlike_screens: Vec<String>,
 }
 

@@ -29,7 +29,7 @@ pub struct JunitReporter {
 struct Case {
     name: String,
     time: Duration,
-    /// `None` for a pass.
+    /// A session that has passed has no mark.
     mark: Option<JunitMark>,
     warnings: String,
 }

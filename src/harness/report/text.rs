@@ -35,7 +35,7 @@ pub struct TextReporter<'a> {
     next_step: Option<NextStep>,
 }
 
-/// What the user can do about a failure. Of several, the first kind here is suggested.
+/// What the user can do about a failure. The first kind here that applies is suggested.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum NextStep {
     Review,

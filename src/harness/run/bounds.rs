@@ -90,7 +90,7 @@ fn remedy_for<'a>(
     )
 }
 
-/// As `writable` would have it.
+/// Spells a path as `writable` would have it.
 fn as_written(path: &Path, root: &Root) -> String {
     let in_root = path
         .strip_prefix(root.path())

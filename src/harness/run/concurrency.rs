@@ -19,7 +19,7 @@ const BRISK_FOR_A_CORE: usize = 2;
 #[derive(Clone, Copy)]
 pub struct MostAtOnce {
     pub awake: usize,
-    /// With those that are asleep.
+    /// This also counts the sessions that are asleep.
     pub in_all: usize,
 }
 
@@ -41,7 +41,7 @@ pub struct RunningSession<'a> {
 }
 
 impl MostAtOnce {
-    /// At most `wanted`, or else one awake for each core. Open files never run out.
+    /// Allows at most `wanted` sessions, or else one awake for each core. Open files never run out.
     pub fn for_jobs(wanted: Option<usize>) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let by_default = (cores * MOST_FOR_A_CORE).min(MOST_IN_ALL).max(cores);

@@ -21,8 +21,8 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// For a run of `sessions`, and of others with their settings. Fails if one has a program that
-    /// this runner lacks.
+    /// Prepares a run of `sessions`, and of others with their settings. It fails if one has a program
+    /// that this runner lacks.
     pub fn new<'a>(
         root: &Root,
         most: MostAtOnce,

@@ -32,7 +32,7 @@ impl<T> Job<T> {
         Self { session, first_stage: Box::new(move |session| Some(first_stage.take()?(session))) }
     }
 
-    /// `None` if the job was started before.
+    /// Returns `None` if the job was started before.
     pub(super) fn start(&mut self) -> Option<Stage<T>> {
         (self.first_stage)(&self.session)
     }

@@ -38,13 +38,14 @@ struct Pool<T> {
 
 struct State<T> {
     waiting: VecDeque<Task<T>>,
-    /// By number. Gone from here, a worker has ended or been abandoned.
+    /// Each worker is kept under its number. One that is gone from here has ended or been abandoned.
     workers: BTreeMap<usize, Arc<Worker<T>>>,
     hired: usize,
     /// The spent tasks come back too. Their small, adjacent allocations, freed and reused on the
     /// workers, would have those share cache lines, which costs a tenth of a run in memory.
     done: Vec<(Task<T>, T)>,
-    /// Of the failed job with the lowest index, so that the same error is reported every time.
+    /// This is the error of the failed job with the lowest index, so that the same one is reported
+    /// every time.
     failure: Option<(usize, Error)>,
 }
 
@@ -228,7 +229,7 @@ impl<T: 'static> State<T> {
 impl<T: 'static> Worker<T> {
     /// What is left to do of a job whose in-memory program hangs.
     fn take_if_hung(&self) -> Option<Task<T>> {
-        // Locked first, so that a program which wakes up now cannot take its job back.
+        // The job is locked first, so that a program which wakes up now cannot take it back.
         let mut parked = lock(&self.parked);
         let run = self.watchdog.take_if_hung()?;
         let Parked { index, session, then } = parked.take()?;

@@ -61,7 +61,7 @@ enum Base {
     Data,
 }
 
-/// Each with the variable that points its tool there.
+/// Each folder comes with the variable that points its tool there.
 pub fn folders() -> impl Iterator<Item = (&'static str, PathBuf)> {
     let given = |name: &str| env::var_os(name).filter(|it| !it.is_empty()).map(PathBuf::from);
     let home = env::home_dir();

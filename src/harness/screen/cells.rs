@@ -215,7 +215,7 @@ fn style_of(cell: &Cell, shown: Flags) -> Style {
     style
 }
 
-/// `None` for the terminal's default.
+/// Returns `None` for the terminal's default.
 fn colour_of(colour: ansi::Color) -> Option<Color> {
     let number = match colour {
         ansi::Color::Spec(rgb) => return Some(RgbColor(rgb.r, rgb.g, rgb.b).into()),

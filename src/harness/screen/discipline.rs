@@ -6,11 +6,11 @@ use super::{Control, Modes, SignalKey};
 pub struct Discipline {
     /// How many bytes of a line the terminal holds back, at most.
     pub gathered: usize,
-    /// After Ctrl-S, until Ctrl-Q.
+    /// This holds from Ctrl-S until Ctrl-Q.
     pub is_output_stopped: bool,
-    /// After Ctrl-V.
+    /// This holds after Ctrl-V.
     is_next_literal: bool,
-    /// Those that have been typed. A program that reads single keys may raise their signals itself.
+    /// These keys have been typed. A program that reads single keys may raise their signals itself.
     pub signal_keys: Vec<SignalKey>,
 }
 

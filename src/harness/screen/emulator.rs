@@ -157,7 +157,8 @@ impl Emulator {
         std::mem::take(&mut self.terminal.scrolled)
     }
 
-    /// Those that are heeded. Programs ask for modern keys by themselves, so edition 1 has none.
+    /// Gives the wishes that are heeded. Programs ask for modern keys by themselves, so edition 1 has
+    /// none.
     pub fn wishes(&self) -> Wishes {
         let Terminal { edition, observer, term, .. } = &self.terminal;
         let wishes = observer.wishes(*term.mode());

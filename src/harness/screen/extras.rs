@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Extras {
-    /// Those that are not as a terminal starts.
+    /// These settings are not as a terminal starts.
     pub settings: BTreeMap<Setting, Arc<[u8]>>,
-    /// Since the program started.
+    /// The bell has rung so often since the program started.
     pub bells: usize,
     pub flashes: usize,
 }

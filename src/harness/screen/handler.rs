@@ -24,7 +24,7 @@ const SIDE_MARGINS: u16 = 69;
 const OLD_ALTERNATE_SCREEN: [u16; 2] = [47, 1047];
 const OLD_SAVE_CURSOR: u16 = 1048;
 const QUERY_OF_CURSOR: usize = 6;
-/// In bytes. Terminals take no longer one.
+/// Terminals take no link of more bytes than this.
 const LONGEST_LINK: usize = 2083;
 
 impl Terminal {

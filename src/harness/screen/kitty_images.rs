@@ -31,9 +31,9 @@ pub struct Place {
 }
 
 struct Placement {
-    /// Of the image, and of this among its placements.
+    /// These number the image, and this placement among its others.
     numbers: [usize; 2],
-    /// `None` for one that placeholders show.
+    /// This is `None` for an image that placeholders show.
     place: Option<Place>,
     image: Image,
 }

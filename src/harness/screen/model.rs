@@ -8,11 +8,11 @@ use super::{END, Emulator, Modes, Overflow, Scrolled, Shots, SignalKey, Size, Wi
 
 #[derive(Default)]
 pub struct TerminalModel {
-    /// If the session has a screen.
+    /// Only a session with a screen has an emulator.
     emulator: Option<Emulator>,
-    /// Read from the emulator when it is first asked for.
+    /// The window is read from the emulator when it is first asked for.
     window: OnceCell<Rc<Window>>,
-    /// `None` once they have been given up.
+    /// This is `None` once the shots have been given up.
     pub shots: Option<Shots>,
     scrolled: Scrolled,
     pub discipline: Discipline,
@@ -48,8 +48,8 @@ impl TerminalModel {
         self.emulator.as_ref().map(Emulator::size)
     }
 
-    /// The signal that the bytes of one key raise, and their echo. `None` while Ctrl-S has stopped
-    /// the output, which only the kernel can start again.
+    /// Gives the signal that the bytes of one key raise, and their echo. It returns `None` while
+    /// Ctrl-S has stopped the output, which only the kernel can start again.
     pub fn signal_for(&self, key: &[u8], modes: &Modes) -> Option<(SignalKey, Vec<u8>)> {
         let &[byte] = key else { return None };
         let is_ours = byte.is_ascii_control() && !self.discipline.is_output_stopped;

@@ -21,12 +21,12 @@ const MOST_PUSHED: usize = 10;
 
 #[derive(Default)]
 pub struct Observer {
-    /// Shared with the windows that were read since it last changed.
+    /// These are shared with the windows that were read since they last changed.
     pub extras: Arc<Extras>,
     titles: Vec<Arc<[u8]>>,
     /// The main screen and the alternate one each have a stack.
     kitty_keys: [Vec<KeyboardModes>; 2],
-    /// Only those for the mouse and for modifyOtherKeys.
+    /// This has only the wishes for the mouse and for modifyOtherKeys.
     pub asked: Wishes,
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Point, Row, Window};
 use crate::harness::support::edition::Edition;
 
-/// In characters. A longer phrase is more likely a sentence than the label of something.
+/// A phrase of more characters is more likely a sentence than the label of something.
 const LONGEST_LABEL: usize = 30;
 
 impl Window {

@@ -22,7 +22,7 @@ impl Size {
         [self.columns.saturating_mul(width), self.rows.saturating_mul(height)]
     }
 
-    /// `None` unless both sides are from 2 to 1000.
+    /// Returns `None` unless both sides are from 2 to 1000.
     pub fn parse(text: &str) -> Option<Self> {
         let (columns, rows) = text.split_once(['x', 'X'])?;
         let size = Self { columns: columns.parse().ok()?, rows: rows.parse().ok()? };

@@ -27,7 +27,7 @@ impl<'a> Tag<'a> {
         memchr::memchr(0, text).map_or(0, |nul| nul + 1)
     }
 
-    /// `None` if there is nothing to tell.
+    /// Returns `None` if there is nothing to tell.
     pub fn text(self) -> Option<String> {
         match self {
             Self { words: "", address: "" } => None,
@@ -40,7 +40,7 @@ impl<'a> Tag<'a> {
         self.words.split(' ').any(|own| own == word)
     }
 
-    /// Its text with `word` put in or taken out.
+    /// Gives its text with `word` put in or taken out.
     pub fn with(self, word: &str, is_on: bool) -> Option<String> {
         let others = self.words.split_whitespace().filter(|own| *own != word);
         let words: Vec<&str> = others.chain(is_on.then_some(word)).collect();

@@ -34,7 +34,7 @@ pub struct Terminal {
     pub kitty_images: KittyImages,
     /// The main screen's saved cursor, which alacritty overwrites on the way to the alternate one.
     pub saved_on_main: Option<Cursor<Cell>>,
-    /// If not, the rows that scroll away are only counted.
+    /// If this is false, the rows that scroll away are only counted.
     pub keeps_scrolled: bool,
     pub scrolled: Vec<Row>,
     /// How many more styled parts of scrolled rows are kept.
@@ -85,7 +85,7 @@ impl Terminal {
         }
     }
 
-    /// `None` for a control.
+    /// Returns `None` for a control.
     pub fn width_of(&self, character: char) -> Option<usize> {
         character
             .width()
@@ -219,7 +219,7 @@ impl Terminal {
         self.term.mode().contains(mode)
     }
 
-    /// Of the cursor, from the top of the window.
+    /// Gives the cursor's row, counted from the top of the window.
     pub fn row(&self) -> usize {
         self.term.grid().cursor.point.line.0 as usize
     }

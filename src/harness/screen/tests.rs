@@ -189,7 +189,7 @@ fn a_narrower_window_keeps_its_first_row_while_there_is_room() {
     assert_eq!((emulator.window().cursor.row, emulator.take_scrolled().len()), (1, 0));
 }
 
-/// As a terminal starts.
+/// A terminal starts with these modes.
 const USUAL: Modes = Modes {
     gathers_lines: true,
     echoes: true,

@@ -10,7 +10,8 @@ pub enum Sequence {
     SoftReset,
     /// The two forms that name no level.
     EndModifyOtherKeys,
-    /// Counting from 1, with 0 for the edge. Unless mode 69 is set, it saves the cursor instead.
+    /// The margins count from 1, with 0 for the edge. Unless mode 69 is set, the sequence saves the
+    /// cursor instead.
     SideMargins {
         left: usize,
         right: usize,
@@ -23,7 +24,7 @@ pub enum Sequence {
 /// What only edition 3 heeds. The other parser makes nothing of these.
 pub enum Rare {
     Overline(bool),
-    /// `None` for the usual size.
+    /// `None` stands for the usual size.
     RowSize(Option<&'static str>),
     /// Each has the number of a `Setting::Colour`.
     NamedColours(Vec<(usize, Vec<u8>)>),

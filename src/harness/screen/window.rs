@@ -91,7 +91,7 @@ impl Row {
 }
 
 impl Window {
-    /// As a terminal starts.
+    /// Makes the window with which a terminal starts.
     pub fn blank(size: Size) -> Self {
         let cursor = Cursor { row: 0, offset: 0, is_visible: true };
         let rows = vec![Row::default(); size.rows.into()];
@@ -123,7 +123,8 @@ impl Window {
         self.text_to_cursor_from(0)
     }
 
-    /// The same for the cursor's row and the one above, which is enough to tell how a prompt ends.
+    /// Gives the text before the cursor in its row and the one above, which is enough to tell how a
+    /// prompt ends.
     pub fn end_before_cursor(&self) -> String {
         self.text_to_cursor_from(self.cursor.row.saturating_sub(1))
     }

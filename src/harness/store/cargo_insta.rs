@@ -63,7 +63,7 @@ fn is_searched(folder: &DirEntry) -> bool {
         && !folder.path().join("Cargo.toml").exists()
 }
 
-/// `None` where cargo may be testing a package that cargo-insta does not search.
+/// Returns `None` where cargo may be testing a package that cargo-insta does not search.
 fn package_under_test() -> Option<PathBuf> {
     let package = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR")?).canonicalize().ok()?;
     if package.ancestors().skip(1).any(is_package_with_default_members) {

@@ -48,7 +48,7 @@ fn is_saved_exactly(root: &Root, session: &Session, text: &str) -> bool {
     bytes.is_ok_and(|bytes| bytes.strip_prefix(header.as_bytes()) == Some(text.as_bytes()))
 }
 
-/// Reads a golden through insta. `None` if there is no such file.
+/// Reads a golden through insta. It returns `None` if there is no such file.
 pub fn load(root: &Root, name: &str, kind: GoldenKind) -> Result<Option<StoredGolden>> {
     const RESTORE: &str = "restore it from version control, or delete it and run again";
     let shown = Root::golden_file(name, kind);

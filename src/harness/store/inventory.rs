@@ -43,7 +43,7 @@ impl Inventory {
         Ok((listing, inventory))
     }
 
-    /// For a run that looks at single sessions, and so has no walk.
+    /// Makes the inventory of a run that looks at single sessions, and so has no walk.
     pub fn not_taken() -> Self {
         Self { pending: Pending::Unknown, orphans: Vec::new() }
     }
@@ -98,7 +98,7 @@ impl StoredFile {
     }
 }
 
-/// In name order.
+/// The files come in name order.
 fn stored_files(root: &Root) -> Result<Vec<StoredFile>> {
     let mut stored = Vec::new();
     if !root.has(Root::SNAPSHOTS) {

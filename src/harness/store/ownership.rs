@@ -151,7 +151,7 @@ fn real_place(root: &Root, top: &str, shown: &str) -> Result<PathBuf> {
     }
 }
 
-/// Like `canonicalize`, for a path whose last parts need not exist yet.
+/// Resolves the links in a path whose last parts need not exist yet.
 fn with_links_resolved(path: &Path) -> PathBuf {
     match (path.canonicalize(), path.parent(), path.file_name()) {
         (Ok(real), _, _) => real,

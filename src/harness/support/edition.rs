@@ -121,7 +121,7 @@ impl Edition {
         }
     }
 
-    /// In columns.
+    /// The width is in columns.
     pub fn width_of(self, text: &str) -> usize {
         if self.rules().pins_widths { widths::of_text(text) } else { text.width() }
     }

@@ -8,7 +8,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Error {
-    /// Begins with the file and line, where there are any.
+    /// The cause begins with the file and line, where there are any.
     pub cause: String,
     pub remedy: String,
 }
@@ -18,7 +18,7 @@ impl Error {
         Self { cause: cause.to_string(), remedy: remedy.to_string() }
     }
 
-    /// The same error, said of `place`, which is a file and a line.
+    /// Says the error of `place`, which is a file and a line.
     pub fn at(self, place: &str) -> Self {
         Self { cause: format!("{place}: {}", self.cause), ..self }
     }

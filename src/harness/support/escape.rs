@@ -63,7 +63,7 @@ pub fn escaped_name(name: &[u8]) -> String {
 }
 
 fn push_marks(text: &mut String, bytes: &[u8]) {
-    // By hand, since `write!` is slow on a screen full of controls.
+    // The digits are made by hand, since `write!` is slow on a screen full of controls.
     let digit = |value: u8| char::from(b"0123456789abcdef"[usize::from(value)]);
     for byte in bytes {
         text.extend(['⟦', digit(byte >> 4), digit(byte & 0xf), '⟧']);

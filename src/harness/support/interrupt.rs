@@ -10,7 +10,7 @@ const NEVER: u64 = u64::MAX;
 
 pub static RAISED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 static START: LazyLock<Instant> = LazyLock::new(Instant::now);
-/// In microseconds since `START`.
+/// The deadline is in microseconds since `START`.
 static DEADLINE: AtomicU64 = AtomicU64::new(NEVER);
 
 pub fn is_raised() -> bool {

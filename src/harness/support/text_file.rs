@@ -9,7 +9,7 @@ use encoding_rs::UTF_8;
 use super::error::{Error, Result};
 use crate::atomic_file;
 
-/// At most `limit` bytes from the start of a file that is expected to have about `expected`.
+/// Reads at most `limit` bytes from the start of a file that is expected to have about `expected`.
 pub fn read_bytes(path: &Path, expected: usize, limit: usize) -> io::Result<Vec<u8>> {
     let mut options = File::options();
     // Opening a named pipe would otherwise wait for ever.

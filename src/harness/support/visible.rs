@@ -13,7 +13,7 @@ pub fn visible(text: &str) -> String {
     shown
 }
 
-/// Like `visible`, but line breaks stay.
+/// Makes a text safe to print, but leaves its line breaks.
 pub fn visible_lines(text: &str) -> String {
     text.split('\n').map(visible).collect::<Vec<String>>().join("\n")
 }
@@ -28,7 +28,7 @@ pub fn push(shown: &mut String, character: char) {
     }
 }
 
-/// Like `push`, and also spells out a character that is harmless but cannot be seen.
+/// Adds a character, and spells it out even if it is harmless but cannot be seen.
 pub fn push_revealed(shown: &mut String, character: char) {
     match character {
         ' ' => shown.push('·'),

@@ -2,7 +2,7 @@
 //!
 //! The figures are those that the crate unicode-width 0.2.3 derives from Unicode 18.
 
-/// For any character but a control.
+/// Gives the width of any character but a control.
 pub fn of(character: char) -> usize {
     let point = u32::from(character);
     let is_in = |ranges: &[(u32, u32)]| {

@@ -17,11 +17,11 @@ pub struct Actions {
     pub left_over: usize,
     /// How many keys of the last step it did not read.
     pub keys_left: usize,
-    /// Under the clock: the program's time before each action, and at the end.
+    /// Under the clock, these are the program's times before each action, and at the end.
     pub times: Vec<Duration>,
     /// Whether the first frame is left out, as the session begins with included steps.
     pub begins_included: bool,
-    /// Of a person's run: better ways to write a step, each with its index, if a replay agrees.
+    /// A person's run has better ways to write some steps, each with its index, if a replay agrees.
     pub rewordings: Vec<(usize, String)>,
 }
 
@@ -29,7 +29,8 @@ pub struct Actions {
 pub struct Logged {
     pub place: usize,
     pub what: Done,
-    /// With a screen: what happened in the middle of it, and at which place in the output.
+    /// With a screen, this tells what happened in the middle of the action, and at which place in the
+    /// output.
     pub moments: Vec<(usize, Moment)>,
     /// The `file:line` of the last included step that it came to.
     pub included: Option<Arc<str>>,
@@ -64,7 +65,7 @@ impl Actions {
     /// With a screen, a line that is only ^D ends the input once.
     pub const END_OF_INPUT: &str = "\x04";
 
-    /// With room for a typical session, which then never has to grow.
+    /// Leaves room for a typical session, which then never has to grow.
     pub fn with_usual_capacity() -> Self {
         Self { log: Vec::with_capacity(32), input: String::with_capacity(256), ..Self::default() }
     }
@@ -83,7 +84,7 @@ impl Actions {
         self.add(Done::Step { line: step.line, is_secret: false }, &step.text, place);
     }
 
-    /// Of the last action.
+    /// Sets the included step that the last action has come to.
     pub fn set_included(&mut self, place: Option<Arc<str>>) {
         if let Some(last) = self.log.last_mut() {
             last.included = place;
@@ -144,7 +145,7 @@ impl Actions {
         self.log.iter_mut().map(|action| &mut action.place)
     }
 
-    /// With those of their moments.
+    /// Lists the places of the actions and of their moments.
     pub fn all_places_mut(&mut self) -> impl Iterator<Item = &mut usize> {
         self.log.iter_mut().flat_map(|Logged { place, moments, .. }| {
             [place].into_iter().chain(moments.iter_mut().map(|(place, _)| place))

@@ -44,7 +44,7 @@ impl TranscriptBuilder {
         Self { driver, transcript }
     }
 
-    /// For a person's run, whose actions are known only at its end.
+    /// Sets the actions of a person's run, which are known only at its end.
     pub fn set_actions(&mut self, actions: Actions, form: Form) {
         let keys_left = self.transcript.actions.keys_left;
         self.transcript.actions = actions;
@@ -110,17 +110,17 @@ impl TranscriptBuilder {
         log(&mut self.transcript, self.driver.manner(), action, echo)
     }
 
-    /// For a step that was not logged, so that the report can name it.
+    /// Logs a step that was not logged, so that the report can name it.
     pub fn log_failed(&mut self, step: &KeyStep) {
         self.transcript.actions.add_step(step, self.transcript.output.len());
     }
 
-    /// Under the clock: notes the program's time at a frame or a prompt.
+    /// Notes the program's own time at a frame or a prompt.
     pub fn note_time(&mut self, time: Duration) {
         self.transcript.actions.times.push(time);
     }
 
-    /// For a program that has ended by itself.
+    /// The program must have ended by itself.
     pub fn note_what_was_left(&mut self, leftovers: Vec<Leftover>, keys: usize) {
         self.transcript.leftovers = leftovers;
         self.transcript.actions.keys_left = keys;

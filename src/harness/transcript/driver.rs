@@ -6,7 +6,7 @@ use crate::harness::support::error::Result;
 
 #[derive(Clone, Copy)]
 pub enum Action<'a> {
-    /// Without its LF.
+    /// The line has no LF.
     Line(&'a str),
     Step(&'a KeyStep),
     /// One key, click or paste of a person's. Which line or step it belongs to is known only at the end.
@@ -45,9 +45,10 @@ impl Turn {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Manner {
     Lines,
-    /// Only for an executable.
+    /// Only an executable can take steps.
     Steps,
-    /// Only for an executable with a screen. If only lines are typed, they may be kept as such.
+    /// Only an executable with a screen can take presses. If only lines are typed, they may be kept
+    /// as such.
     Presses {
         allows_lines: bool,
     },
@@ -87,7 +88,7 @@ pub trait Driver: Send {
 }
 
 impl dyn Driver {
-    /// As far as they are known.
+    /// Lists the steps to come, as far as they are known.
     pub fn coming_steps(&self) -> impl Iterator<Item = &KeyStep> {
         (0..).map_while(|skipped| match self.peek(skipped)? {
             Action::Step(step) => Some(step),

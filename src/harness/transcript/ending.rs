@@ -129,7 +129,7 @@ impl Broken {
         matches!(self, Self::TimedOut(_) | Self::Stalled(Stall::NeverSleeps(..)))
     }
 
-    /// The same, less a panic's message, which may quote the input, and less any times.
+    /// Leaves out a panic's message, which may quote the input, and any times.
     pub fn kind(&self) -> Self {
         match self {
             Self::Panicked { place, .. } => {

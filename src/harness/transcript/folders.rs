@@ -30,7 +30,7 @@ pub struct FolderPaths {
 }
 
 impl FolderPaths {
-    /// With its links resolved.
+    /// Gives the path with its links resolved.
     pub fn path(&self) -> &str {
         &self.spellings[0]
     }

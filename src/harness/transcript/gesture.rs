@@ -30,7 +30,7 @@ pub enum GestureKind {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Place {
     Cell(Point),
-    /// With which of several it is, counting from 1.
+    /// The number tells which of several it is, counting from 1.
     Text(String, Option<usize>),
 }
 

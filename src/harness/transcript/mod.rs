@@ -37,7 +37,7 @@ pub use warning::{OF_ITS_OWN_WORLD, Warning};
 pub const MAX_OUTPUT: usize = 64 << 20;
 /// The largest golden text, in bytes.
 pub const MAX_GOLDEN: usize = 100 << 20;
-/// Of a longer response, only the end can be a prompt.
+/// Only the end of a longer response can be a prompt.
 const LONGEST_RESPONSE: usize = 64 << 10;
 
 pub struct Transcript {
@@ -47,19 +47,20 @@ pub struct Transcript {
     pub form: Form,
     /// The size that the window had at the start, if the session has a screen.
     pub screen: Option<Size>,
-    /// Of the screen before each action, before each Enter of a line, and at the end. There are none
-    /// of a run in memory, of a person's, whose actions are known only afterwards, or of a flood.
+    /// The screen is shot before each action, before each Enter of a line, and at the end. There are
+    /// no shots of a run in memory, of a person's, whose actions are known only afterwards, or of a
+    /// flood.
     pub shots: Option<Shots>,
     pub actions: Actions,
     pub ending: Ending,
-    /// Those that the kernel keeps, of a program that has ended by itself.
+    /// These are the leftovers that the kernel keeps, of a program that has ended by itself.
     pub leftovers: Vec<Leftover>,
     pub files: Vec<SandboxFile>,
     pub unshowable: Unshowable,
     /// What the confinement did not let the program do, as in "change notes.txt", and the remedy.
     pub denial: Option<Error>,
     pub warnings: BTreeSet<Warning>,
-    /// If it ran on a terminal.
+    /// Only a run on a terminal has a timing.
     pub timing: Option<Timing>,
 }
 

@@ -51,7 +51,7 @@ impl Patterns {
         Ok(pattern)
     }
 
-    /// Like `compile`, for a pattern that matches only at the very end.
+    /// Compiles a pattern that matches only at the very end.
     pub fn compile_at_end(&mut self, text: &str) -> Result<Pattern> {
         self.compile(text)?;
         // The line break ends any comment in `text`, and `(?x)` makes it mean nothing otherwise.

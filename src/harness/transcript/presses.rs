@@ -7,7 +7,7 @@ use crate::harness::screen::{Code, Key};
 
 pub struct Press {
     pub stroke: Stroke,
-    /// For a click: the same by each text that stood there, the best first.
+    /// A click can also be written by each text that stood there, and the best comes first.
     pub by_text: Vec<Stroke>,
     /// How much output there was before it.
     pub place: usize,
@@ -17,7 +17,7 @@ pub struct Press {
     pub is_secret: bool,
     /// Whether the next key came while the program gave the rest of a chord its time.
     pub begins_chord: bool,
-    /// Under the clock: what passed after it.
+    /// Under the clock, this is the time that passed after the press.
     pub wait: Option<Pause>,
 }
 
@@ -57,7 +57,7 @@ pub fn is_editing(stroke: &Stroke) -> bool {
     stroke.key().is_some_and(|key| key.text().is_some() || key == Key::plain(Code::Backspace))
 }
 
-/// `None` unless only whole lines were typed. Slips that were rubbed out are left out.
+/// Returns `None` unless only whole lines were typed. Slips that were rubbed out are left out.
 pub fn as_lines(presses: &[Press]) -> Option<Actions> {
     let last_of_a_line = presses.iter().rposition(|press| !press.is(Key::END_OF_INPUT));
     let (typed, ends) = presses.split_at(last_of_a_line.map_or(0, |last| last + 1));

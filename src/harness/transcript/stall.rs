@@ -53,7 +53,7 @@ impl Display for Limit {
 }
 
 impl Stall {
-    /// The same, less what may differ from run to run.
+    /// Leaves out what may differ from run to run.
     pub fn kind(&self) -> Self {
         match self {
             Self::NeverTurns(_) => Self::NeverTurns(Limit::Day),

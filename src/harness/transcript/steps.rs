@@ -17,7 +17,7 @@ pub type KeySteps = Arc<[KeyStep]>;
 pub struct KeyStep {
     /// The line of the file that it stands on.
     pub line: usize,
-    /// As it is written there.
+    /// This is the step as it is written there.
     pub text: String,
     pub strokes: Vec<Stroke>,
 }
@@ -26,17 +26,18 @@ pub struct KeyStep {
 pub enum Stroke {
     Press(Key),
     Mouse(Arc<Gesture>),
-    /// With LF between its lines.
+    /// The text has LF between its lines.
     Paste(Arc<str>),
     Focus(bool),
     Resize(Size),
     WaitFor(Arc<str>),
-    /// Of the program's time.
+    /// The length is in the program's time.
     Wait(Duration),
     Expect(Expectation),
-    /// As a file is read, it has only its name. In a script, the keys of its value follow it.
+    /// As a file is read, the variable has only its name. In a script, the keys of its value follow
+    /// it.
     Env(Arc<HiddenValue>),
-    /// As a file is read. A script has the included strokes in its place.
+    /// This exists only while a file is read. A script has the included strokes in its place.
     Include(Arc<str>),
     /// What follows stands at this `file:line` of included steps, or again in the session's file.
     From {

@@ -12,7 +12,7 @@ const LONGEST_ENDING: usize = 12;
 
 #[derive(Clone, Debug, Default)]
 pub struct Timing {
-    /// Of the first guess.
+    /// This is the doubt of the first guess.
     pub doubt: Option<Doubt>,
     pub has_clock: bool,
     /// Whether it was ever found waiting, without the clock.
@@ -97,7 +97,8 @@ impl Doubt {
     }
 }
 
-/// The signs after the last word, such as `: `. If those are only white space, the word too.
+/// Matches the signs after the last word, such as `: `, and the word too if those are only white
+/// space.
 fn pattern_for_end_of(text: &str) -> String {
     let mut end: Vec<char> = text.chars().rev().take(LONGEST_ENDING).collect();
     let blanks = end.iter().take_while(|character| character.is_whitespace()).count();

@@ -15,7 +15,7 @@ pub const OF_ITS_OWN_WORLD: &str = "the program has an empty home and few of you
 pub enum Warning {
     /// A line was typed without knowing that the program was waiting. The text is a `prompt` to set.
     TimingGuessed(Doubt, Option<String>),
-    /// The same for a step of keys.
+    /// The moment for a step of keys was guessed.
     KeysGuessed(Doubt),
     /// The session was stopped at a `prompt`, where the program was not seen to read.
     StoppedUnready,

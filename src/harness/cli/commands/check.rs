@@ -46,8 +46,8 @@ pub fn run(app: &App, mut args: Args) -> Result<Exit> {
     Ok(Exit::success_if(totals.is_pass()))
 }
 
-/// In the order in which they are to end: the bar goes before anything is printed, and a report
-/// for machines comes last, to tell of a failure to print.
+/// The reporters come in the order in which they are to end: the bar goes before anything is printed,
+/// and a report for machines comes last, to tell of a failure to print.
 fn reporters<'a>(app: &App<'a>, args: &Args) -> Result<Vec<Box<dyn Reporter + 'a>>> {
     let mut reporters: Vec<Box<dyn Reporter>> = Vec::new();
     if !args.quiet {

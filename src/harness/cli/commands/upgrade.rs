@@ -40,7 +40,7 @@ pub fn run(app: &App) -> Result<Exit> {
     }
 
     let settings = upgrading::changed_settings(&mut config, &all, &staying)?;
-    // Made ready first, so that no golden moves whose key cannot follow.
+    // The settings are made ready first, so that no golden moves whose key cannot follow.
     let drafts = settings.iter().map(|(file, text)| root.draft(file, &[text]));
     let drafts = drafts.collect::<Result<Vec<Draft>>>()?;
     let moves: Vec<(&Session, &GoldenMove)> =
@@ -68,7 +68,7 @@ fn folder_of(tried: &Tried) -> &str {
     names::split_folder(&tried.session.name).0
 }
 
-/// For each folder that cannot move, where it stays and why.
+/// Tells where each folder that cannot move stays, and why.
 fn reasons_to_stay(all: &[Tried]) -> BTreeMap<String, String> {
     let mut reasons = BTreeMap::new();
     for tried in all {

@@ -14,7 +14,7 @@ use crate::harness::screen::{Emulator, Key, Size, Window, Wishes};
 use crate::harness::support::error::{Error, Result};
 use crate::harness::transcript::{Action, Driver, Echo, Manner, Stroke, Transcript, Warning};
 
-/// As in telnet. Every other key, Ctrl-C too, belongs to the program.
+/// This key leaves, as in telnet. Every other key, Ctrl-C too, belongs to the program.
 const LEAVE: Key = Key::ctrl(']');
 const MOST_AT_ONCE: usize = 4096;
 /// After this, a click is no double one, and a pointer that has stopped is hovering.
@@ -29,7 +29,7 @@ pub struct KeyRecorder {
     shown: usize,
     /// What the person's terminal has been asked for.
     asked: Wishes,
-    /// Not yet sent.
+    /// These strokes are not yet sent.
     strokes: Strokes,
     sent: Option<Stroke>,
 }
@@ -53,7 +53,8 @@ impl KeyRecorder {
         Ok(recorder)
     }
 
-    /// In forms that can always be read. The run encodes each input anew.
+    /// Asks the person's terminal for input in forms that can always be read. The run encodes each
+    /// input anew.
     fn ask_for_what_the_program_wants(&mut self) {
         let wanted = self.emulator.wishes();
         let asked = Wishes {

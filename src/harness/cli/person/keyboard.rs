@@ -8,10 +8,10 @@ use crate::harness::screen::input::decoding::{self, Input};
 
 /// How long the rest of an escape sequence may take to arrive.
 const REST_OF_KEY: Duration = Duration::from_millis(25);
-/// The same for a paste, which may come over a slow connection.
+/// The rest of a paste is awaited for this long, as it may come over a slow connection.
 const REST_OF_PASTE: Duration = Duration::from_secs(1);
 
-/// Waits for a key, and reads no further. `None` if the terminal has gone.
+/// Waits for a key, and reads no further. It returns `None` if the terminal has gone.
 pub fn read_key(terminal: &RawTerminal) -> Option<Key> {
     loop {
         if let Some(Input::Key(key)) = read_inputs(terminal, 1)?.first() {

@@ -19,7 +19,7 @@ const USUAL_LOOK: &str = "\x1b[0m\x1b[?25h";
 
 #[derive(Default)]
 pub struct LineRecorder {
-    /// `None` when stdin is not a terminal that can edit.
+    /// This is `None` when stdin is not a terminal that can edit.
     editor: Option<Editor<Mask, MemHistory>>,
     /// How much of the output the person has seen, and how much has been searched for line ends.
     shown: usize,

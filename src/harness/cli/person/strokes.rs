@@ -10,7 +10,7 @@ use crate::harness::transcript::{Gesture, GestureKind, Place, Stroke, Warning};
 #[derive(Default)]
 pub struct Strokes {
     pub done: VecDeque<Stroke>,
-    /// Of what cannot be recorded.
+    /// These tell of what cannot be recorded.
     pub warnings: Vec<Warning>,
     /// The press of the button that is down.
     held: Option<MouseEvent>,

@@ -15,18 +15,18 @@ pub struct Tried {
     pub session: Session,
     /// Against the golden that it has.
     pub checked: Checked,
-    /// `None` if it has no need to move, or fails.
+    /// This is `None` if the session has no need to move, or fails.
     pub prospect: Option<Prospect>,
 }
 
 pub enum Prospect {
     Moves(GoldenMove),
-    /// With the reason, which follows the session's name.
+    /// The text is the reason, which follows the session's name.
     Stays(String),
 }
 
 pub struct GoldenMove {
-    /// `None` if its golden is that already.
+    /// This is `None` if the golden has that text already.
     pub text: Option<String>,
     pub needs_expect_crash: bool,
     /// What its new golden shows that the old one could not.
@@ -75,7 +75,7 @@ impl Tried {
     }
 }
 
-/// As if a key set it.
+/// Gives the session the edition, as if a key had set it.
 pub fn in_edition(session: &Session, edition: Edition) -> Session {
     session.with(|settings| (settings.edition, settings.records_edition) = (edition, false))
 }

@@ -61,7 +61,7 @@ impl Config {
         Ok(*self.edition_for_new_goldens.insert(found.unwrap_or(Edition::LATEST)))
     }
 
-    /// `None` if there is no golden.
+    /// Returns `None` if there is no golden.
     fn edition_of_golden(&self, name: &str) -> Result<Option<Edition>> {
         let Some(start) = self.start_of_golden(name) else { return Ok(None) };
         let Some(number) = header::recorded_edition(&start) else {

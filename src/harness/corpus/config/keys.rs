@@ -63,7 +63,7 @@ impl TextOrFlag {
         text.map_or(Self::Flag(false), |text| Self::Text(text.to_string()))
     }
 
-    /// For a key that `false` undoes, and for which `true` means nothing.
+    /// Reads a key that `false` undoes, and for which `true` means nothing.
     pub fn text_or(self, mistake: impl FnOnce() -> Error) -> Result<Option<String>, Error> {
         match self {
             Self::Text(text) => Ok(Some(text)),
@@ -95,7 +95,7 @@ impl From<Seconds> for f64 {
     }
 }
 
-/// For a value that comes from no file.
+/// Wraps a value that comes from no file.
 pub fn unplaced<T>(value: T) -> Spanned<T> {
     Spanned::new(0..0, value)
 }

@@ -136,7 +136,7 @@ impl Config {
         Ok((Arc::new(settings), warning))
     }
 
-    /// Those that a test gives itself, with nothing inherited.
+    /// Makes the settings that a test gives itself, with nothing inherited.
     pub fn settings_in_code(&mut self, keys: Keys) -> Result<Arc<Settings>> {
         const PLACE: &str = "the test's settings";
         if let Some(Seconds(time)) = keys.timeout {

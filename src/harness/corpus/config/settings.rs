@@ -59,7 +59,7 @@ impl Target {
         }
     }
 
-    /// In the words of a report.
+    /// Names the program in the words of a report.
     pub fn describe(&self) -> String {
         match self {
             Self::Command(command) => format!("`{}` on a terminal", command_line(command)),
@@ -82,7 +82,7 @@ pub struct Prompt {
 
 pub struct Variable {
     pub name: String,
-    /// `None` unsets it.
+    /// `None` unsets the variable.
     pub value: Option<String>,
     /// The `file:line` that it comes from.
     pub place: String,

@@ -27,7 +27,7 @@ pub const VERBS: [Verb; 8] = [
     Verb { name: "include", example: r#"<include "login">"#, read: read_include },
 ];
 
-/// `text` follows a `<`. `None` if it names no action.
+/// `text` follows a `<`. It returns `None` if it names no action.
 pub fn read(text: &str) -> Result<Option<Read<'_>>> {
     let named = VERBS.iter().find_map(|verb| Some((verb, after_word(text, verb.name)?)));
     named.map(|(verb, rest)| (verb.read)(rest, text)).transpose()

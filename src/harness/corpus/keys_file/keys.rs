@@ -76,7 +76,7 @@ fn unknown(name: &str) -> Error {
     Error::new(format_args!("unknown key `<{name}>`"), remedy + FOR_A_BRACKET)
 }
 
-/// Of the action whose name is nearest to `word`.
+/// Gives an example of the action whose name is nearest to `word`.
 fn example_like(word: &str) -> Option<String> {
     let word = split_modifiers(word).1.to_lowercase().replace("scroll", "wheel");
     let gestures = GestureKind::NAMES.map(|(name, kind)| (name, pointing::example_of(kind)));

@@ -7,8 +7,8 @@ use crate::harness::screen::Point;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::transcript::{Gesture, GestureKind, Place, Stroke};
 
-/// `text` follows a `<`. Gives a stroke for each time, and what follows the `>`. `None` if it
-/// names no action of the mouse.
+/// `text` follows a `<`. Gives a stroke for each time, and what follows the `>`. It returns `None` if
+/// it names no action of the mouse.
 pub fn read(text: &str) -> Result<Option<(Vec<Stroke>, &str)>> {
     let (modifiers, named) = split_modifiers(text);
     let mut kinds = GestureKind::NAMES.into_iter();

@@ -31,7 +31,7 @@ pub fn split_quoted(text: &str) -> Option<(String, &str)> {
     unquoted(text, &ESCAPES[..2]).filter(|(quoted, _)| !quoted.trim().is_empty())
 }
 
-/// The same for a text that may have several lines, and be blank.
+/// Splits off a quoted text that may have several lines, and be blank.
 pub fn split_quoted_lines(text: &str) -> Option<(String, &str)> {
     unquoted(text, &ESCAPES).filter(|(quoted, _)| !quoted.is_empty())
 }

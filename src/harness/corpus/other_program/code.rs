@@ -71,7 +71,8 @@ pub fn find(words: &[String], folder: &Path) -> Code {
     Code::Unknown
 }
 
-/// Without its folder, and without a version or machine as in `python3.12` or `qemu-arm`.
+/// Names a program without its folder, and without a version or machine as in `python3.12` or
+/// `qemu-arm`.
 fn name_of(program: &Path) -> &str {
     let file = program.file_name().and_then(|name| name.to_str()).unwrap_or_default();
     let is_version = |character: char| character.is_ascii_digit() || character == '.';

@@ -23,7 +23,7 @@ const MOST_SHOWN: usize = 10_000;
 pub struct Classifier {
     leniency: Leniency,
     catalog: Catalog,
-    /// For each side, the prompt of the other side that goes with each of its own.
+    /// For each side, this maps its own prompts to those of the other side that go with them.
     partners: [HashMap<usize, usize>; 2],
     /// The lines that each side has shown, less their numbers.
     shown: [HashSet<u64>; 2],
@@ -49,7 +49,8 @@ impl Classifier {
         }
     }
 
-    /// In the order of their turns, each once. It is empty only if the runs agree.
+    /// Lists each difference once, in the order of their turns. The list is empty only if the runs
+    /// agree.
     pub fn differences(&mut self, runs: [&Rendering; 2]) -> Vec<Difference> {
         let mut differences = self.on_the_screen(runs);
         // A crash that was erased, or that left no more than other words, is a difference too.
@@ -100,7 +101,7 @@ impl Classifier {
         differences
     }
 
-    /// Only the first, since every later frame may show the same again.
+    /// Finds only the first difference, since every later frame may show the same again.
     fn in_frames(&mut self, runs: [&Rendering; 2], turns: &[Turns; 2]) -> Difference {
         let (turn, signature) = turns[0].first_difference(&turns[1], self.leniency);
         let crashes = runs.map(|run| {
@@ -268,7 +269,7 @@ impl Classifier {
         }
     }
 
-    /// For texts that differ only in their case, punctuation and spaces.
+    /// Tells how two texts differ, if that is only in their case, punctuation and spaces.
     fn looks(&self, [ours, theirs]: [&str; 2]) -> Vec<Kind> {
         let Leniency { space, case, punctuation, .. } = self.leniency;
         let with_each = [
@@ -330,14 +331,14 @@ impl Classifier {
         Place { messages, prompt: if messages == [None, None] { turn.asked } else { None } }
     }
 
-    /// `None` for a line without words, such as a number or part of a picture.
+    /// Returns `None` for a line without words, such as a number or part of a picture.
     fn message(&mut self, line: Option<&str>, history: &History) -> Option<usize> {
         let line = line.filter(|line| words_of(line).any(is_real_word))?;
         Some(self.catalog.learn(Line::new(&line.to_lowercase(), history)))
     }
 }
 
-/// Equal for lines that differ only in their digits. All lines without words have one.
+/// The gist is equal for lines that differ only in their digits, and for all lines without words.
 fn gist(line: &str) -> u64 {
     if words_of(line).any(is_real_word) {
         hash_of(line.replace(|it: char| it.is_ascii_digit(), ""))

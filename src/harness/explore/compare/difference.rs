@@ -9,9 +9,9 @@ use crate::harness::transcript::Broken;
 /// The numbers are those of messages in a catalog.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Kind {
-    /// Of the two, at least one broke.
+    /// At least one of the two runs broke.
     Broke([Option<Broken>; 2]),
-    /// Only one crashed, or the two with different messages.
+    /// Only one run crashed, or the two crashed with different messages.
     Crashed([Option<usize>; 2]),
     /// One went on to another question than the other, or ended.
     Path {
@@ -27,7 +27,8 @@ pub enum Kind {
     Frames(u64),
     /// Whatever else keeps two runs of lines from being equal.
     Whole,
-    /// By the words that one has in the place of the other's, wherever that happens.
+    /// The number stands for the words that one has in the place of the other's, wherever that
+    /// happens.
     Wording(u64),
     /// Both crashed alike, and their runtimes said so in different ways.
     CrashReport,

@@ -19,7 +19,7 @@ pub struct Finding {
     /// The session that `lines` run like.
     pub session: Session,
     pub lines: Vec<String>,
-    /// The same, as a report may show them.
+    /// These are the lines as a report may show them.
     pub shown_lines: Vec<String>,
     pub origin: Origin,
     pub discrepancy: Discrepancy,
@@ -35,7 +35,7 @@ pub struct Finding {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Origin {
     Corpus(String),
-    /// Counting from 1.
+    /// The number counts from 1.
     Generated(usize),
 }
 

@@ -33,7 +33,7 @@ pub struct Comparison {
     other: Target,
     leniency: Leniency,
     classifier: Classifier,
-    /// By kind and operation.
+    /// One finding is kept for each kind and operation.
     kept: HashMap<(Kind, Operation), Finding>,
     slow_pairs: usize,
     pub differing_in_corpus: Vec<String>,
@@ -282,7 +282,7 @@ impl Comparison {
         Ok(Pair::of(ours, theirs))
     }
 
-    /// For the other program, on the lines of each trial.
+    /// Makes a job for the other program from the lines of each trial.
     fn their_jobs(&self, runner: &TrialRunner, trials: &[Trial]) -> Result<Vec<Job<Trial>>> {
         let job_for = |trial: &Trial| {
             runner.replaying(&self.with_other_program(&trial.session), &trial.lines)

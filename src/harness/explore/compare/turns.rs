@@ -60,7 +60,8 @@ impl<'a> Turns<'a> {
                 && leniency.are_equal(&self.with_answers_below(), &other.with_answers_below()))
     }
 
-    /// Of runs of keys: after how many steps they first differ, and the signature of that frame's diff.
+    /// Tells after how many steps two runs of keys first differ, and gives the signature of that
+    /// frame's diff.
     pub fn first_difference(&self, other: &Self, leniency: Leniency) -> (usize, u64) {
         let mismatch = judge::against_run(self.run, other.run, leniency);
         let line = mismatch.and_then(|mismatch| mismatch.spot.after).map_or(0, |step| step.number);

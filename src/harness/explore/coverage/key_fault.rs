@@ -21,7 +21,7 @@ static GIVEN_UP: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)interrupt|SIGINT|abort|cancel|force closed").expect("the pattern is valid")
 });
 
-/// In the order of the report.
+/// The report lists symptoms in this order.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Symptom {
     Crash {

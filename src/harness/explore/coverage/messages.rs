@@ -17,7 +17,7 @@ use crate::harness::transcript::{Broken, Ending};
 /// Something that a run can show. Faults sort first, and of those the crashes.
 #[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 enum Novelty {
-    /// By its message.
+    /// A crash is known by its message.
     Crash(usize),
     Broken(Broken),
     /// An exit status that the corpus never shows.

@@ -31,7 +31,7 @@ pub struct Proposal {
 }
 
 pub enum Fault {
-    /// With its message.
+    /// The text is the crash's message.
     Crash(String),
     Broken(Broken),
     /// An exit status that the corpus never shows.

@@ -15,7 +15,7 @@ use crate::harness::support::interrupt;
 /// Bounds on what is kept during the search.
 const MOST_FAULTS: usize = 100;
 const MOST_SCREENS: usize = 500;
-/// Of faults that only their last key tells apart, so many are shrunk.
+/// So many faults are shrunk among those that only their last key tells apart.
 const MOST_ALIKE: usize = 4;
 /// If one step brings up more different texts than this in one row, they are data.
 const MOST_IN_ONE_PLACE: usize = 6;
@@ -25,9 +25,9 @@ pub struct ScreenCoverage {
     /// What the corpus shows, and then also what the proposals do.
     known_words: HashSet<String>,
     known_faults: Vec<KeyFault>,
-    /// Each with the shortest run that shows it.
+    /// Each fault comes with the shortest run that shows it.
     faults: BTreeMap<KeyFault, Trial>,
-    /// By their first word that the corpus lacks.
+    /// A screen is known by its first word that the corpus lacks.
     screens: BTreeMap<String, Sighting>,
 }
 
@@ -221,7 +221,7 @@ impl ScreenCoverage {
     }
 }
 
-/// Those that were performed.
+/// Lists the steps that were performed.
 fn steps_of(trial: &Trial) -> Vec<String> {
     trial.walk.lines(usize::MAX)
 }

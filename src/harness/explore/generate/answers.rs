@@ -15,7 +15,7 @@ pub const NONSENSE_WORD: &str = "zq";
 /// Signs that many programs give a meaning without showing them.
 const USUAL_SIGNS: [&str; 10] = ["+", "-", "*", "/", "%", "^", "=", ",", "(", ")"];
 
-/// Of a known answer, so many have their near misses tried.
+/// So many tokens of a known answer have their near misses tried.
 const MOST_TOKENS: usize = 20;
 
 /// A number, a word, white space, or any other character.
@@ -33,9 +33,9 @@ enum Class {
 
 /// What there is to make an answer of at one moment.
 pub struct Material<'a> {
-    /// Of this prompt, from all runs.
+    /// These hints come from this prompt, in all runs.
     pub hints: &'a Hints,
-    /// Of the whole program.
+    /// These hints come from the whole program.
     pub everywhere: &'a Hints,
     /// What this run has lately shown or been given, the latest last.
     pub recent_numbers: &'a [String],
@@ -59,7 +59,7 @@ fn class_of(token: &str) -> Class {
     }
 }
 
-/// Equal for answers that differ only in their numbers and their spacing.
+/// The form is equal for answers that differ only in their numbers and their spacing.
 pub fn form_of(answer: &str) -> String {
     let tokens = TOKEN.find_iter(answer.trim().trim_start_matches('+')).map(|token| token.as_str());
     let plain = tokens.map(|token| match class_of(token) {
@@ -124,7 +124,7 @@ impl Material<'_> {
         }
     }
 
-    /// The same answer with other numbers. These depend on the moment, so they may have been tried.
+    /// Gives an answer other numbers. These depend on the moment, so they may have been tried.
     pub fn renumber(&self, rng: &mut Rng, known: &str) -> String {
         let mut tokens = tokens_of(known);
         let places: Vec<usize> =
@@ -205,7 +205,7 @@ impl Material<'_> {
         }
     }
 
-    /// For answers in which each letter counts, such as a list of moves.
+    /// Varies an answer in which each letter counts, such as a list of moves.
     fn vary_letters(&self, rng: &mut Rng, known: &str, other: &str) -> String {
         let single_letters = self
             .hints
@@ -236,7 +236,7 @@ impl Material<'_> {
     }
 }
 
-/// The same answer as people also type it.
+/// Rewrites an answer as people also type it.
 fn vary_form(rng: &mut Rng, known: &str) -> String {
     let first_digit = known.find(|character: char| character.is_ascii_digit()).unwrap_or(0);
     let (before, number) = known.split_at(first_digit);

@@ -149,7 +149,8 @@ impl Chooser {
         Some(format!("{verb} {noun}"))
     }
 
-    /// Of a few, since "the" and "is" are always on the screen and a new thing is not.
+    /// Chooses among a few words, since "the" and "is" are always on the screen and a new thing is
+    /// not.
     fn least_tried_recent_word(&mut self, prompt: &Prompt) -> Option<String> {
         let latest = &self.recent_words[self.recent_words.len().saturating_sub(12)..];
         let few = [(); 3].map(|()| self.rng.choice(latest));

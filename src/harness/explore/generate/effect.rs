@@ -23,7 +23,7 @@ pub struct Effect {
     pub is_refusal: bool,
     /// Whether it is what a command says when it lacks its noun.
     pub is_failure: bool,
-    /// Never empty.
+    /// There is always at least one form.
     pub forms: Vec<Form>,
 }
 
@@ -32,7 +32,8 @@ pub struct Effect {
 pub struct Form {
     form: String,
     is_from_corpus: bool,
-    /// Those from the corpus or the screen, and boundaries, where a special case is likelier.
+    /// These answers come from the corpus or the screen, or are boundaries, where a special case is
+    /// likelier.
     pub notable: Vec<String>,
     pub others: Vec<String>,
 }

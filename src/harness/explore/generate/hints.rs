@@ -10,7 +10,7 @@ use crate::harness::explore::reading::prompt_in;
 const WIDEST_RANGE: i64 = 40;
 const MOST_HINTS: usize = 200;
 const MOST_LINES: usize = 300;
-/// Of the text before a question, this many lines are read.
+/// This many lines are read of the text before a question.
 const LINES_READ: usize = 20;
 
 #[derive(Clone, Default)]

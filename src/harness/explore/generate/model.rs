@@ -16,7 +16,7 @@ const MOST_PATHS: usize = 500;
 #[derive(Clone, Default)]
 pub struct Model {
     pub reader: Reader,
-    /// By prompt number.
+    /// A prompt's number is its index.
     pub prompts: Vec<Prompt>,
     /// Sessions worth replaying, as prompts and answers: the corpus, and then any that showed
     /// something new.

@@ -45,7 +45,7 @@ pub fn has_huge_number(text: &str) -> bool {
     HUGE.is_match(text)
 }
 
-/// With each huge number cut to its first three digits.
+/// Cuts each huge number to its first three digits.
 pub fn tamed(text: &str) -> String {
     HUGE.replace_all(text, "$1$2").into_owned()
 }

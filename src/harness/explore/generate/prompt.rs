@@ -54,7 +54,7 @@ impl Prompt {
         self.near_misses.iter().filter(|miss| !self.tried.contains(*miss)).collect()
     }
 
-    /// The same answer, unless it would pay for a hang again.
+    /// Leaves the answer as it is, unless it would pay for a hang again.
     pub fn harmless(&self, answer: String) -> String {
         if self.is_wary && !self.huge_in_corpus.contains(&answer) {
             numbers::tamed(&answer)
@@ -74,7 +74,7 @@ impl Prompt {
         }
     }
 
-    /// True if the exchange's effect is new.
+    /// Tells whether the exchange's effect is new.
     pub fn learn(&mut self, exchange: &Exchange, source: Source) -> bool {
         let is_corpus = source == Source::Corpus;
         let Some(answer) = &exchange.answer else { return false };

@@ -18,9 +18,9 @@ pub struct Vocabulary {
 struct Word {
     spelling: String,
     tries: usize,
-    /// Of the phrases with it, where the noun made a difference.
+    /// These effects came of the verb's phrases in which the noun made a difference.
     effects: BTreeSet<usize>,
-    /// Of a verb by itself, or with nonsense after it.
+    /// These effects came of the verb by itself, or with nonsense after it.
     plain_effects: BTreeSet<usize>,
 }
 
@@ -46,7 +46,8 @@ fn entry<'a>(words: &'a mut BTreeMap<String, Word>, spelling: &str) -> Option<&'
 }
 
 impl Vocabulary {
-    /// Learns from an answer that was not refused. True if it has a noun that its verb passes over.
+    /// Learns from an answer that was not refused, and tells whether it has a noun that its verb
+    /// passes over.
     pub fn learn(&mut self, answer: &str, effect: usize) -> bool {
         let (first, rest) = answer.trim().split_once(' ').unwrap_or((answer.trim(), ""));
         if !is_word(first) {
@@ -69,7 +70,7 @@ impl Vocabulary {
         is_plain && !rest.is_empty()
     }
 
-    /// Those that the program understands, and that do not end it.
+    /// Lists the verbs that the program understands, and that do not end it.
     pub fn verbs(&self, effects: &[Effect]) -> Vec<Verb<'_>> {
         let goes_on =
             |effect: &usize| !effects[*effect].is_refusal && effects[*effect].next.is_some();
@@ -89,7 +90,7 @@ impl Vocabulary {
         verbs
     }
 
-    /// Those that have made a difference to some verb.
+    /// Lists the nouns that have made a difference to some verb.
     pub fn nouns(&self) -> Vec<&str> {
         let plain: BTreeSet<&usize> =
             self.verbs.values().flat_map(|verb| &verb.plain_effects).collect();

@@ -16,7 +16,7 @@ const MOST_STATES: usize = 1500;
 const MOST_TRIED: usize = 200_000;
 const MOST_WRITTEN: usize = 60;
 const MOST_OFFERED: usize = 120;
-/// In strokes, with a few more for each step.
+/// The length of a way counts its strokes, and a few more for each step.
 const LONGEST_WAY: usize = 400;
 const VISITS_OF_AN_AIM: usize = 5;
 /// How much likelier a screen is aimed at when it is as empty or as full as it has ever been.
@@ -27,7 +27,7 @@ pub struct Atlas {
     pub experience: Experience,
     /// The different steps of the corpus that have only keys and pastes.
     pub written: Vec<Vec<Stroke>>,
-    /// On any screen. A page of help offers the keys of others.
+    /// These keys are offered on any screen, as a page of help offers the keys of others.
     pub offered: Vec<Key>,
     sessions: Vec<Vec<Arc<KeyStep>>>,
     states: Vec<State>,
@@ -45,7 +45,7 @@ struct State {
 
 #[derive(Clone, Default)]
 pub struct Experience {
-    /// By where a move was made.
+    /// Outcomes are kept by where a move was made.
     outcomes: HashMap<(Scope, Move), Outcomes>,
     /// For each screen: how often text was typed there, and how often it was taken as such.
     texts: HashMap<u64, [u32; 2]>,
@@ -53,7 +53,7 @@ pub struct Experience {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Scope {
-    /// On all screens that take text, or on all others.
+    /// The move was made on any screen that takes text, or on any other.
     Everywhere {
         is_field: bool,
     },
@@ -81,7 +81,8 @@ impl Experience {
         self.outcomes.get(&(scope, made)).copied().unwrap_or_default()
     }
 
-    /// Once is not enough for good, as a dialog may be taken for the screen behind it.
+    /// Taking text once does not settle this for good, as a dialog may be taken for the screen behind
+    /// it.
     pub fn is_field(&self, screen: u64) -> bool {
         self.texts.get(&screen).is_some_and(|[typed, taken]| 3 * taken > *typed)
     }

@@ -8,7 +8,7 @@ use crate::harness::transcript::Stroke;
 
 #[derive(Clone, Default)]
 pub struct Forbidden {
-    /// By their plain bytes, so that `<C-m>` is no way around `<Enter>`.
+    /// Keys are known by their plain bytes, so that `<C-m>` is no way around `<Enter>`.
     keys: Vec<Vec<u8>>,
     mouse: bool,
     paste: bool,

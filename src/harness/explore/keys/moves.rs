@@ -85,7 +85,7 @@ pub struct Situation<'a> {
 }
 
 impl Move {
-    /// Empty if it cannot be made now.
+    /// Gives no strokes if the move cannot be made now.
     pub fn strokes(self, now: &Situation, rng: &mut Rng) -> Vec<Stroke> {
         match self {
             Self::Key(key) => vec![Stroke::Press(key)],
@@ -142,7 +142,7 @@ impl Resize {
 }
 
 impl Aim {
-    /// With how much each deserves to be tried.
+    /// Each gesture comes with how much it deserves to be tried.
     pub const GESTURES: [(GestureKind, Self, f64); 9] = [
         (GestureKind::Click(Button::Left), Self::Text, 8.0),
         (GestureKind::Click(Button::Left), Self::Edge, 2.0),

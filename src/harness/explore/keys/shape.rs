@@ -14,7 +14,7 @@ use crate::harness::transcript::Stroke;
 
 /// So that a program which prints without end needs no more memory than any other.
 const MOST_WORDS: usize = 20_000;
-/// Of the words that have gone, so many are tried as the origin of a new one.
+/// So many of the words that have gone are tried as the origin of a new one.
 const MOST_GONE: usize = 40;
 /// Invented text has these letters, and hardly any real word does.
 const NONSENSE: &str = "zq";
@@ -22,10 +22,10 @@ const SELECTION_SIGNS: [&str; 10] = [">", ">>", "*", "❯", "▶", "→", "✓",
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Shape {
-    /// Of its groups.
+    /// This is a hash of the window's groups.
     pub screen: u64,
-    /// Of those, of how full it is, and of the marks and styles that it has. So an empty list is
-    /// another state than a long one, and so is one with nothing selected.
+    /// This is a hash of the groups, of how full the window is, and of its marks and styles. So an
+    /// empty list is another state than a long one, and so is one with nothing selected.
     pub state: u64,
     /// How many rows have text.
     pub filled: usize,
@@ -42,7 +42,7 @@ pub struct Reading {
 /// A group of words that a run shows for the first time.
 #[derive(Clone, Debug, PartialEq)]
 pub struct News {
-    /// In lower case and in reading order. There is at least one.
+    /// The words are in lower case and in reading order, and there is at least one.
     pub words: Vec<String>,
     /// The row that has the first, and its number.
     pub row: String,
@@ -180,7 +180,7 @@ impl ShapeReader {
     }
 }
 
-/// In lower case. A single letter is more likely a key or a mark than a word.
+/// Lists the words in lower case. A single letter is more likely a key or a mark than a word.
 pub fn words_in(text: &str) -> impl Iterator<Item = String> {
     let words = text.split(|it: char| !it.is_alphabetic());
     words.filter(|word| word.len() > 1).map(str::to_lowercase)
@@ -208,7 +208,7 @@ fn row_typed_into(before: &[String], after: &Window, strokes: &[Stroke]) -> Opti
     row.filter(|_| strokes.iter().all(only_edits))
 }
 
-/// Of the pointers and ticks that it has, and of its styles.
+/// Hashes the pointers and ticks that a window has, and its styles.
 fn marks_of(window: &Window) -> u64 {
     let words = window.rows.iter().flat_map(|row| row.text.split([' ', '│']));
     let signs: BTreeSet<&str> = words.filter(|word| SELECTION_SIGNS.contains(word)).collect();

@@ -15,9 +15,9 @@ use crate::harness::transcript::{Action, Driver, Echo, KeyStep, Manner, Stroke, 
 
 #[derive(Clone, Default)]
 pub struct Walk {
-    /// Before the first step, and after each that the program went on from.
+    /// There is a sight before the first step, and after each that the program went on from.
     pub sights: Vec<Sight>,
-    /// Each with the move that it was invented by.
+    /// Each step comes with the move that invented it.
     pub steps: Vec<(KeyStep, Option<Move>)>,
     /// The state that its opening was to lead to.
     pub aim: Option<u64>,
@@ -28,7 +28,7 @@ pub struct Sight {
     pub shape: Shape,
     pub news: Option<News>,
     pub offers: Vec<Key>,
-    /// Its hash.
+    /// This is a hash of the window's text.
     pub text: u64,
     /// What the step before it did.
     pub has_changed: bool,

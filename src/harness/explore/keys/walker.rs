@@ -21,7 +21,8 @@ const STEPS_TO_QUIT: usize = 2;
 const MOST_STROKES: usize = 300;
 /// How many moves are drawn in search of one that can be made.
 const MOST_DRAWS: usize = 20;
-/// What a session thinks of a move. With likes and dislikes, the effects of a few pile up.
+/// A session likes each move by one of these weights. With likes and dislikes, the effects of a few
+/// pile up.
 const LIKINGS: [f64; 6] = [0.1, 0.3, 1.0, 1.0, 1.0, 5.0];
 
 pub struct Walker {

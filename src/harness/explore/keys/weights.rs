@@ -28,7 +28,8 @@ const KEYS: [(&str, f64, f64); 10] = [
     ("<F1><F2><F3><F4><F5><F6><F7><F8><F9><F10><Insert><C-Left><C-Right>", 0.2, 0.15),
 ];
 const OFFERED_HERE: f64 = 6.0;
-/// Of a key that is offered elsewhere, that the corpus has, or that has once done something.
+/// This is the weight of a key that is offered elsewhere, that the corpus has, or that has once done
+/// something.
 const KNOWN: f64 = 3.0;
 
 static USUAL_KEYS: LazyLock<Vec<(Key, f64, f64)>> = LazyLock::new(|| {
@@ -42,7 +43,7 @@ static USUAL_KEYS: LazyLock<Vec<(Key, f64, f64)>> = LazyLock::new(|| {
 /// One moment of a walk.
 pub struct Occasion<'a> {
     pub atlas: &'a Atlas,
-    /// Of this walk, which the atlas does not have yet.
+    /// This is the experience of this walk, which the atlas does not have yet.
     pub own: &'a Experience,
     pub sight: &'a Sight,
     pub wishes: Wishes,

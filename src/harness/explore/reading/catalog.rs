@@ -44,7 +44,7 @@ impl Catalog {
         Some(self.settled_number(number))
     }
 
-    /// The line's number, new if need be. In a full catalog, new lines share the last.
+    /// Gives the line's number, which is new if need be. In a full catalog, new lines share the last.
     pub fn learn(&mut self, line: Line) -> usize {
         if let Some(number) = self.find_exact(&line) {
             self.entries[number].learn_from(&line);

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::harness::render::crash::Crash;
 
-/// Of a longer typed line, only the start is remembered in its reworked forms.
+/// Only the start of a longer typed line is remembered in its reworked forms.
 const LONGEST_REWORKED: usize = 10_000;
 const MOST_WORDS: usize = 60;
 

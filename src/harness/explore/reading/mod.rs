@@ -11,18 +11,19 @@ use crate::harness::transcript::Ending;
 use catalog::Catalog;
 use message::{History, Line, is_real_word, words_of};
 
-/// Of a longer response only the end is read.
+/// Only the end of a longer response is read.
 pub const LONGEST_RESPONSE: usize = 16 << 10;
 
 /// One answer and what came of it.
 #[derive(Clone)]
 pub struct Exchange {
     pub prompt: usize,
-    /// The prompt as shown. `None` where the program shows none, and `prompt` is only its last line.
+    /// This is the prompt as shown. It is `None` where the program shows none, and `prompt` is only
+    /// its last line.
     pub prompt_text: Option<String>,
     /// The text that led up to the answer.
     pub asked: String,
-    /// `None` for the end of input.
+    /// This is `None` for the end of input.
     pub answer: Option<String>,
     /// What followed the answer.
     pub messages: Vec<Message>,
@@ -34,7 +35,7 @@ pub struct Exchange {
 
 #[derive(Clone)]
 pub struct Message {
-    /// Its number in the catalog.
+    /// This is the message's number in the catalog.
     pub number: usize,
     pub text: String,
 }
@@ -90,7 +91,7 @@ impl Reader {
         exchanges
     }
 
-    /// `None` for a line that is no message, such as part of a picture.
+    /// Returns `None` for a line that is no message, such as part of a picture.
     fn learn_message(&mut self, text: &str, history: &History) -> Option<Message> {
         if !words_of(text).any(is_real_word) || matches!(Mark::parse(text), Some(Mark::Redrawn(_)))
         {

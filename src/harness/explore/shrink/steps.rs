@@ -10,11 +10,11 @@ const ENDS_TRIED_FIRST: [usize; 6] = [1, 2, 3, 4, 6, 10];
 /// With more steps than this, neighbours are joined.
 const MOST_READABLE: usize = 10;
 
-/// As it is written.
+/// A step is kept as it is written.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Step(String);
 
-/// Like `shrink`. No key is put in that `lines` lack.
+/// Shrinks a session of keys. No key is put in that `lines` lack.
 pub fn shrink_steps(lines: &[String], effort: Effort, mut holds: impl FnMut(&[String]) -> bool) {
     let ends = ENDS_TRIED_FIRST.into_iter().filter(|length| *length < lines.len());
     let shortest = ends.map(|length| &lines[lines.len() - length..]).find(|end| holds(end));
@@ -33,7 +33,7 @@ pub fn shrink_steps(lines: &[String], effort: Effort, mut holds: impl FnMut(&[St
     }
 }
 
-/// With each run of equal steps as one, and then each `size` steps as one.
+/// Joins each run of equal steps into one, and then each `size` steps into one.
 fn joined(lines: &[String], size: usize) -> Vec<String> {
     let rewritten = |lines: &[String]| {
         let text = lines.concat();
@@ -43,7 +43,7 @@ fn joined(lines: &[String], size: usize) -> Vec<String> {
     runs.chunks(size).map(rewritten).collect()
 }
 
-/// `None` if it has more than inputs and changes of size, such as an include.
+/// Returns `None` if it has more than inputs and changes of size, such as an include.
 fn inputs_of(text: &str) -> Option<Vec<Stroke>> {
     let strokes = keys_file::strokes_of(text, MAX_STROKES).ok()?.into_iter();
     strokes
@@ -84,7 +84,7 @@ impl Shrinkable for Step {
     }
 }
 
-/// Each lacks a half, or a quarter, and so on. Of a short list, each item is left out in turn.
+/// Each list lacks a half, or a quarter, and so on. Each item of a short list is left out in turn.
 fn without_parts<T: Clone>(all: &[T]) -> Vec<Vec<T>> {
     let sizes = std::iter::successors(Some(all.len() / 2), |size| Some(size / 2));
     let without = |size: usize| {

@@ -15,7 +15,7 @@ pub const PLAIN: &str = "plain";
 pub enum Change<'a> {
     /// The first line.
     Screen(Size, Edition),
-    /// Begins a whole frame that has no text.
+    /// This begins a whole frame that has no text.
     BlankScreen,
     Move(Move),
     /// Their text follows, from this column on, unless they are blank from there.

@@ -28,7 +28,7 @@ pub struct Edits {
 }
 
 impl Edits {
-    /// `None` if `new` is best written whole. The moves are applied to `old`.
+    /// Returns `None` if `new` is best written whole. The moves are applied to `old`.
     pub fn between(old: &mut Frame, new: &Frame) -> Option<Self> {
         if is_small(new) {
             return None;

@@ -1,6 +1,6 @@
 //! Which characters make words. Rust's own tests follow each new Unicode, and would change goldens.
 
-/// Of any script. Signs, lines, icons and emoji are not.
+/// Letters of any script count, but signs, lines, icons and emoji do not.
 pub fn is_letter(character: char) -> bool {
     match character {
         ..='\u{bf}' => character.is_ascii_alphabetic(),

@@ -9,7 +9,7 @@ use crate::harness::golden::frame::{EDGE, Frame, Row, characters_in};
 
 /// A move is worth its mark if it spares this many rows, and half of those that it covers.
 const LEAST_SPARED: usize = 3;
-/// Of rows with the same text, only so many are taken for the source of another.
+/// Only so many rows with the same text are taken for the source of another.
 const MOST_ALIKE: usize = 8;
 /// A pane beside other text is only looked for this far, and in a frame of this many cells.
 const FURTHEST_FOR_A_PANE: isize = 3;
@@ -20,7 +20,7 @@ const MOST_CELLS: usize = 100_000;
 pub struct Move {
     pub rows: Range<usize>,
     pub from: usize,
-    /// `None` for whole rows.
+    /// This is `None` if whole rows have moved.
     pub columns: Option<Range<usize>>,
 }
 

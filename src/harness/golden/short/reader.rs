@@ -21,13 +21,13 @@ const COST_OF_A_ROW: usize = 8;
 /// A golden with its frames whole.
 pub struct WrittenOut<'a> {
     pub golden: Cow<'a, Golden>,
-    /// For each of its lines, the index of the short golden's line that has it, if one does.
-    /// `None` if the golden was whole already.
+    /// For each whole line, this has the index of the short golden's line that has it, if one does.
+    /// It is `None` if the golden was whole already.
     pub origins: Option<Vec<Option<usize>>>,
 }
 
 struct Reader<'a, Lines: Iterator> {
-    /// Each with its index.
+    /// Each line comes with its index.
     lines: Peekable<Lines>,
     frame: Frame,
     /// The line on which the text of each row was last written.
@@ -37,7 +37,7 @@ struct Reader<'a, Lines: Iterator> {
 }
 
 impl Golden {
-    /// `None` unless its frames are short.
+    /// Returns `None` unless its frames are short.
     pub(in crate::harness::golden) fn edition_in_first_line(&self) -> Option<Edition> {
         match Change::parse(self.text().lines().next()?)? {
             Change::Screen(_, edition) => Some(edition),
@@ -45,7 +45,7 @@ impl Golden {
         }
     }
 
-    /// `None` if it has short frames that cannot be read.
+    /// Returns `None` if it has short frames that cannot be read.
     pub fn written_out(&self) -> Option<WrittenOut<'_>> {
         if self.edition_in_first_line().is_some() {
             return WrittenOut::of(self.text());

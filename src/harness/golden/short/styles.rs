@@ -15,7 +15,7 @@ use crate::harness::golden::note::{length_of_quoted, number, quoted, unquoted};
 const LONGEST_UNNAMED: usize = 16;
 /// The last item of a note that leaves the row's other styles as they were.
 const AND_THE_REST: &str = ", …";
-/// In characters.
+/// A note quotes no more characters than this.
 pub const LONGEST_QUOTE: usize = 20;
 
 /// A name is some letters and the row that first has the style, such as `b3`. So a new style
@@ -78,7 +78,7 @@ impl Names {
         }
     }
 
-    /// For rows with these `texts`. Text is quoted only if it fits them all.
+    /// Words the items for rows with these `texts`. Text is quoted only if it fits them all.
     pub fn items_of<'a>(
         &self,
         restyling: &Restyling,

@@ -30,7 +30,7 @@ pub struct Asleep {
 }
 
 impl Asleep {
-    /// By the thread's `syscall` file.
+    /// Reads the line of a thread's `syscall` file.
     pub fn parse(line: &str) -> Option<Self> {
         let mut words = line.split_whitespace();
         let number: i64 = words.next()?.parse().ok()?;

@@ -69,7 +69,7 @@ fn watched_for_input(line: &str) -> Option<i32> {
     (events & libc::EPOLLIN as u32 != 0).then_some(descriptor)
 }
 
-/// Of a timerfd that is running.
+/// Reads the time that is left of a timerfd that is running.
 fn time_left(info: &str) -> Option<Duration> {
     let (seconds, rest) = text_after(info, "it_value: (")?.split_once(", ")?;
     let left = Duration::new(seconds.parse().ok()?, rest.split_once(')')?.0.parse().ok()?);

@@ -6,7 +6,8 @@ use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer};
 use super::proc;
 use crate::harness::os::pty;
 
-/// Has them handed over now, which wakes whoever waits for them. `None` if that is not allowed.
+/// Has the bytes handed over now, which wakes whoever waits for them. It returns `None` if that is
+/// not allowed.
 pub fn hand_over(process: u32, master: i32) -> Option<()> {
     let master = proc::copy_descriptor(process, master).ok()?;
     // The input first, since its echo is output.

@@ -44,7 +44,7 @@ pub struct ProcFiles {
 }
 
 impl ProcFiles {
-    /// `None` if the thread has gone, or the file is closed to this user.
+    /// Returns `None` if the thread has gone, or the file is closed to this user.
     pub fn read(&mut self, id: ThreadId, name: &'static str) -> Option<String> {
         let file = self.kept.remove(&(id, name)).or_else(|| open(id, name))?;
         let text = read_from_start(&file)?;
@@ -100,7 +100,7 @@ pub fn open(id: ThreadId, name: &str) -> Option<File> {
     File::open(format!("/proc/{}/task/{}/{name}", id.process, id.thread)).ok()
 }
 
-/// For a file that is read seldom.
+/// Reads a file that is wanted too seldom to be kept open.
 pub fn read(id: ThreadId, name: &str) -> Option<String> {
     read_from_start(&open(id, name)?)
 }

@@ -10,14 +10,14 @@ use rustix::net::{AddressFamily, RecvFlags, SocketFlags, SocketType, netlink};
 
 use super::proc::{self, ThreadId};
 
-/// From `linux/sock_diag.h` and `linux/unix_diag.h`.
+/// These numbers are from `linux/sock_diag.h` and `linux/unix_diag.h`.
 const SOCK_DIAG_BY_FAMILY: u16 = 20;
 const UDIAG_SHOW_PEER: u32 = 4;
 const UNIX_DIAG_PEER: u16 = 2;
 
 pub struct Socket {
     pub inode: u64,
-    /// Of a descriptor for it, under `/proc`.
+    /// A descriptor for the socket has this path under `/proc`.
     pub path: String,
 }
 
@@ -28,8 +28,8 @@ impl Socket {
         name.into_iter().take_while(|&byte| byte != 0).collect()
     }
 
-    /// The inodes of the sockets that could get what it sends to an address of this machine.
-    /// `None` if that cannot be known.
+    /// Lists the inodes of the sockets that could get what is sent to an address of this machine. It
+    /// returns `None` if that cannot be known.
     pub fn receivers_at(&self, address: SocketAddr, owner: ThreadId) -> Option<Vec<u64>> {
         const LISTENING: &str = "0A";
         let (table, must_listen) = match self.protocol().as_slice() {
@@ -139,8 +139,8 @@ fn table_of(owner: ThreadId, name: &str) -> Option<String> {
     Some(String::from_utf8_lossy(&table).into_owned())
 }
 
-/// By tables of sockets of the internet: the inodes of those that this one is connected to on this
-/// machine, with the one that listens for it. `None` if the other end has closed.
+/// Finds, in the tables of internet sockets, the inodes of those that this one is connected to on
+/// this machine, and of the one that listens for it. It returns `None` if the other end has closed.
 fn local_peers_of(inode: u64, tables: &str) -> Option<Vec<u64>> {
     const CLOSE_WAIT: &str = "08";
     let rows: Vec<Row> = tables.lines().filter_map(Row::parse).collect();

@@ -72,7 +72,7 @@ pub fn sleep_of(line: &str, thread: Descriptors) -> Option<Sleep> {
     sleep_in(call.number, call.args, thread)
 }
 
-/// The same for a thread that makes this call.
+/// Tells what a thread that makes this call waits for.
 pub fn sleep_in(number: libc::c_long, args: [u64; 6], thread: Descriptors) -> Option<Sleep> {
     let mut call =
         SleepingCall { number, args, thread, is_read: false, is_unknown: false, event_loop: None };

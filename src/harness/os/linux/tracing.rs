@@ -34,13 +34,13 @@ pub struct Tracee(pub u32);
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stop {
     Gone,
-    /// At a call that a seccomp filter has picked.
+    /// It is at a call that a seccomp filter has picked.
     Filtered,
-    /// At the entry or the exit of a call, after `run_to_call`.
+    /// It is at the entry or the exit of a call, after `run_to_call`.
     AtCall,
     Forked,
     Executed,
-    /// By `interrupt`, or it is new, or it has been continued.
+    /// It has been stopped by `interrupt`, or is new, or has been continued.
     Interrupted,
     Suspended,
     Signalled(c_int),
@@ -61,8 +61,9 @@ impl Stop {
     }
 }
 
-/// The next stop of one of this thread's tracees, or of the one that is given. `None` if there is
-/// none yet, or a signal has ended the wait; an error if there is no such tracee.
+/// Gives the next stop of one of this thread's tracees, or of the one that is given. It returns
+/// `None` if there is none yet or a signal has ended the wait, and an error if there is no such
+/// tracee.
 pub fn next_stop(of: Option<Tracee>, waits: bool) -> io::Result<Option<(Tracee, Stop)>> {
     // Tracees always count as clones, and the supervisors that this thread has started do not.
     let options = libc::__WCLONE | libc::__WNOTHREAD | if waits { 0 } else { libc::WNOHANG };
@@ -115,7 +116,7 @@ impl Tracee {
         (result != -1).then_some(id as u32)
     }
 
-    /// `None` too if it runs 32-bit code, whose registers take less room.
+    /// Returns `None` also if the thread runs 32-bit code, whose registers take less room.
     pub fn registers(self) -> Option<user_regs_struct> {
         // SAFETY: all zeros are valid registers.
         let mut registers: user_regs_struct = unsafe { mem::zeroed() };
@@ -167,7 +168,7 @@ impl Tracee {
         (length == 8 * N).then(|| words.map(u64::from_ne_bytes))
     }
 
-    /// `None` if the program could not write there itself.
+    /// Returns `None` if the program could not write there itself.
     pub fn write(self, address: u64, bytes: &[u8]) -> Option<()> {
         let local = span(bytes.as_ptr().cast_mut().cast(), bytes.len());
         let remote = span(address as *mut c_void, bytes.len());
@@ -184,7 +185,7 @@ impl Tracee {
         self.0 as libc::pid_t
     }
 
-    /// For the requests that take a plain number.
+    /// Makes one of the requests that take a plain number.
     fn order(self, request: Request, number: c_int) -> Option<()> {
         // SAFETY: no caller's request takes an address.
         (unsafe { libc::ptrace(request, self.id(), 0usize, number as usize) } != -1).then_some(())

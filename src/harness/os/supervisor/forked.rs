@@ -336,7 +336,7 @@ pub fn unblock_all_signals() {
 }
 
 fn all_signals_but(signal: libc::c_int) -> libc::sigset_t {
-    // SAFETY: as in `block_all_signals`.
+    // SAFETY: the set is a live local, which `sigfillset` makes valid.
     unsafe {
         let mut signals: libc::sigset_t = mem::zeroed();
         libc::sigfillset(&mut signals);

@@ -37,7 +37,7 @@ struct Buffers {
 
 // SAFETY: the pointers are made and used only after the fork, where there is one thread.
 unsafe impl Send for Buffers {}
-// SAFETY: as above.
+// SAFETY: no other thread exists when the pointers are made and used.
 unsafe impl Sync for Buffers {}
 
 /// Starts a supervisor. Each launch is sent to it as a length and up to `room` bytes, and it answers
@@ -197,7 +197,7 @@ fn execute(launch: &Launch, terminal: &OwnedFd) -> io::Result<std::convert::Infa
     forked::unblock_all_signals();
     // SAFETY: there is one thread, and both lists are of live C strings and end in a null pointer.
     unsafe {
-        // Set first, so that the program is looked for on its own PATH.
+        // The variables are set first, so that the program is looked for on its own PATH.
         *environment() = launch.variables.as_ptr();
         libc::execvp(launch.file.as_ptr(), launch.words.as_ptr());
     }

@@ -24,12 +24,12 @@ use crate::harness::support::lock;
 use forked::EndOfProgram;
 pub use launch::Startup;
 
-/// Those whose programs have ended and left nothing behind.
+/// The programs of these supervisors have ended and left nothing behind.
 static IDLE: Mutex<Vec<Supervisor>> = Mutex::new(Vec::new());
 const MOST_IDLE: usize = 4;
 
 pub struct Supervisor {
-    /// `None` only once it has been released.
+    /// This is `None` only once the supervisor has been released.
     process: Option<Child>,
     lifeline: UnixStream,
     /// The size of the largest launch that it can take.

@@ -17,7 +17,7 @@ pub struct RowTable(HashMap<Row, usize>);
 #[derive(Serialize, PartialEq, Eq, Hash)]
 #[serde(untagged)]
 pub enum Row {
-    /// The same on both sides, or of a session that has only one.
+    /// The row is the same on both sides, or the session has only one side.
     Single(Cell),
     /// A side that lacks the row has `None`.
     Pair { old: Option<Cell>, new: Option<Cell>, changed: bool },

@@ -152,7 +152,7 @@ fn step_of(
     }
 }
 
-/// Their numbers, and whether any differs.
+/// Gives the numbers of the rows, and whether any differs.
 fn rows_of(
     steps: &mut Steps,
     old: Option<&[PaintedRow]>,
@@ -235,7 +235,7 @@ fn size_after(size: Size, action: &Logged) -> Size {
     })
 }
 
-/// Less that of included steps whose frames are left out.
+/// The mouse of included steps whose frames are left out does not count.
 fn mouse_in(action: &Logged) -> Vec<[u16; 2]> {
     let mut shown = action.moments.rsplit(|(_, moment)| *moment == Moment::LeftOut);
     let cells = shown.next().unwrap_or_default().iter().filter_map(|(_, moment)| match moment {

@@ -59,7 +59,7 @@ pub struct HtmlReporter<'a> {
     destination: Destination,
     console: &'a Console,
     subject: Subject,
-    /// For failures, and for other sessions.
+    /// Failures have the first budget, and other sessions the second.
     budgets: [ByteBudget; 2],
     kinds_of_failure: HashSet<Likeness>,
     data: Data,
@@ -102,7 +102,7 @@ struct Details {
     warnings: Vec<String>,
     /// What the two sides are called.
     sides: Option<[String; 2]>,
-    /// As the command line prints it.
+    /// This is the report as the command line prints it.
     report: Option<String>,
     screen: Option<Walkthrough>,
 }
@@ -306,7 +306,7 @@ fn take(budget: &mut usize, value: &impl Serialize) -> bool {
     budget.checked_sub(size_of_json(value)).map(|left| *budget = left).is_some()
 }
 
-/// As the template writes it, with `<` and the like spelled out.
+/// Measures the value as the template writes it, with `<` and the like spelled out.
 fn size_of_json(value: &impl Serialize) -> usize {
     askama::filters::json(value).map_or(usize::MAX, |json| json.to_string().len() + 1)
 }

@@ -5,7 +5,7 @@ use crate::harness::transcript::Form;
 
 pub struct Part {
     pub golden: Golden,
-    /// In the whole golden.
+    /// The part begins here in the whole golden.
     pub start: usize,
     pub end: End,
 }

@@ -12,7 +12,7 @@ use crate::harness::screen::Setting;
 use crate::harness::support::span;
 use crate::harness::support::visible::excerpt;
 
-/// In characters, of the keys of a step or of a session's arguments.
+/// The keys of a step and a session's arguments are cut after so many characters.
 pub const LONGEST_LABEL: usize = 2000;
 const LONGEST_SETTING: usize = 30;
 
@@ -30,7 +30,7 @@ pub struct PageStep {
     pub number: usize,
     /// The last of those; `None` at the start, and for a hidden line.
     pub typed: Option<String>,
-    /// By their numbers in the session's table.
+    /// Rows are given by their numbers in the session's table.
     pub rows: Vec<usize>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub differs: bool,
@@ -44,7 +44,7 @@ pub struct PageStep {
     pub frame: Option<PageFrame>,
 }
 
-/// What a frame has beside its rows. Of two values, the first is the old side's.
+/// What a frame has beside its rows. The first of two values is the old side's.
 #[derive(Serialize)]
 pub struct PageFrame {
     /// Columns and rows.
@@ -67,7 +67,7 @@ pub struct PageFrame {
 /// What a program has set for the whole terminal.
 #[derive(Serialize, Clone, Default, PartialEq)]
 pub struct Look {
-    /// By the numbers of `Setting::Colour`.
+    /// Colours are kept under the numbers of `Setting::Colour`.
     colours: BTreeMap<usize, String>,
     cursor: String,
 }

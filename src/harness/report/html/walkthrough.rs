@@ -20,7 +20,7 @@ pub struct Walkthrough {
     has_two_sides: bool,
     is_cut_short: bool,
     has_screen: bool,
-    /// Of a session of lines, for the old side and the new.
+    /// A session of lines has one look for the old side, and one for the new.
     #[serde(skip_serializing_if = "Look::are_usual")]
     looks: [Look; 2],
     /// The number of the run's last step, even if that is left out.
@@ -32,7 +32,7 @@ pub struct Walkthrough {
 }
 
 impl Walkthrough {
-    /// Of a longer golden, `size` bytes around its failure or first difference are shown.
+    /// A longer golden shows `size` bytes around its failure or first difference.
     pub fn of(screens: &Screens, leniency: Leniency, size: usize) -> Self {
         let Screens { run, old } = screens;
         let is_broken = run.broken().is_some();

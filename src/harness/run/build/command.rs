@@ -55,7 +55,7 @@ struct Build<'a> {
     what: &'a str,
     /// The remedy if it cannot be started.
     if_missing: &'a str,
-    /// Its stderr.
+    /// The build's stderr goes here.
     log: &'a File,
 }
 

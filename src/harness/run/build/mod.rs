@@ -27,7 +27,7 @@ pub struct Builds {
     planned: Vec<Arc<Settings>>,
     /// Where each build is in `planned`.
     places: HashMap<Words, usize>,
-    /// Set where other processes run the other sessions of the same run.
+    /// This is set where other processes run the other sessions of the same run.
     pub nextest_run: Option<OsString>,
     pub is_in_cargo_test: bool,
     results: Mutex<Results>,
@@ -35,10 +35,11 @@ pub struct Builds {
     products: Arc<Products>,
 }
 
-/// Of the builds that this run has started.
+/// These are the results of the builds that this run has started.
 type Results = HashMap<Words, Result<()>>;
 
-/// By their names, and by how many builds had run, since the next may write over them.
+/// Binaries are known by their names, and by how many builds had run, since the next may write over
+/// them.
 type Bins = HashMap<(Arc<str>, usize), Result<PathBuf>>;
 
 /// While this lives, no other build runs.

@@ -11,7 +11,7 @@ use crate::harness::support::lock;
 
 #[derive(Default)]
 pub struct Products {
-    /// Empty before the first, and once cargo has had its turn.
+    /// This is empty before the first build, and once cargo has had its turn.
     pub last_build: Mutex<Words>,
     builds_run: AtomicUsize,
     /// Sessions share this lock, and a build takes it alone.

@@ -40,7 +40,7 @@ struct Running {
     thread: Priority,
     has_args: bool,
     has_written: bool,
-    /// Set once the program has run into a limit, or out of lines.
+    /// This is set once the program has run into a limit, or out of lines.
     cut_short: Option<Ending>,
 }
 
@@ -66,7 +66,7 @@ impl Watchdog {
         Arc::new(Connection { watchdog: Arc::clone(self), run: number })
     }
 
-    /// `None` if the run was taken away before it ended.
+    /// Returns `None` if the run was taken away before it ended.
     pub fn finish(&self, ending: Ending) -> Option<Transcript> {
         let run = lock(&self.running).take()?;
         Some(run.finish(ending))

@@ -22,7 +22,7 @@ const LOOKED_FOR: usize = 6;
 /// A field that has had no time to draw is known by such a word, in its own row or just above it.
 const LABELS: [&str; 2] = ["password", "passphrase"];
 const ROWS_ABOVE: usize = 2;
-/// In characters. No more of a paste is followed.
+/// No more characters of a paste are followed than these.
 const LONGEST_PASTED: usize = 200;
 
 #[derive(Default)]
@@ -43,10 +43,10 @@ pub struct LastWindow<'a> {
 struct Entry {
     /// The place of each of its characters. A place is any rising number, such as a step's.
     places: Vec<usize>,
-    /// Up to which of those it has been given out as secret.
+    /// So many of those places have been given out as secret.
     hidden: usize,
     all: Letters,
-    /// Its last characters, as a field would show them.
+    /// These are its last characters, as a field would show them.
     end: String,
     /// Whether the next character need not stand behind those.
     has_moved: bool,

@@ -18,13 +18,14 @@ const LOCKS: u32 = 64 | 128;
 pub enum Input {
     Key(Key),
     Mouse(MouseEvent),
-    /// With LF between its lines.
+    /// The text has LF between its lines.
     Paste(String),
     Focus(bool),
     Unknown(Vec<u8>),
 }
 
-/// Every key that is not plain text, by its plain bytes. Of keys that send the same, the plainest counts.
+/// This has every key that is not plain text, under its plain bytes. The plainest counts among keys
+/// that send the same.
 static KEYS: LazyLock<HashMap<Vec<u8>, Key>> = LazyLock::new(|| {
     let mut keys = HashMap::new();
     let controls = ('a'..='z').chain(" \\]^_".chars()).map(Key::ctrl);
@@ -82,7 +83,7 @@ pub fn inputs_of(mut bytes: &[u8]) -> Vec<Input> {
     inputs
 }
 
-/// `None` if the first input is not whole.
+/// Returns `None` if the first input is not whole.
 fn length_of_first(bytes: &[u8]) -> Option<usize> {
     let length = match bytes {
         _ if bytes.starts_with(PASTE_START.as_bytes()) => {

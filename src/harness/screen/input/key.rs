@@ -82,7 +82,7 @@ const CONTROLS: [(Code, char); 4] =
     [(Code::Enter, '\r'), (Code::Tab, '\t'), (Code::Esc, '\x1b'), (Code::Backspace, '\x7f')];
 
 impl Code {
-    /// `None` for a control that no key sends alone, and for a byte order mark.
+    /// Returns `None` for a control that no key sends alone, and for a byte order mark.
     pub fn of_character(character: char) -> Option<Self> {
         let control = CONTROLS.into_iter().find(|(_, sent)| *sent == character);
         let is_text = !character.is_control() && character != '\u{feff}';
@@ -98,7 +98,7 @@ impl Code {
 }
 
 impl Modifiers {
-    /// As every protocol numbers them.
+    /// Gives the bits as every protocol numbers them.
     pub fn bits(self) -> u8 {
         u8::from(self.shift) + 2 * u8::from(self.alt) + 4 * u8::from(self.ctrl)
     }
@@ -134,7 +134,7 @@ impl Key {
         matches!(self.plain_bytes(CursorKeys::Normal)[..], [byte] if SignalKey::usually(byte).is_some())
     }
 
-    /// False for Ctrl with a character that has no control code.
+    /// This is false for Ctrl with a character that has no control code.
     pub fn can_be_sent_plain(self) -> bool {
         match self.code {
             Code::Char(character) if self.modifiers.ctrl => control_code(character).is_some(),

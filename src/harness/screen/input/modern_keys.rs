@@ -24,14 +24,14 @@ impl Key {
         modern.map_or_else(|| self.plain_bytes(wishes.cursor_keys), String::into_bytes)
     }
 
-    /// Empty unless the program has asked to hear when this key is let go.
+    /// Gives no bytes unless the program has asked to hear when this key is let go.
     pub fn bytes_of_release(self, wishes: &Wishes) -> Vec<u8> {
         let is_wanted = wishes.kitty & EVENT_TYPES != 0;
         let sequence = is_wanted.then(|| self.as_kitty_sends(wishes.kitty, KeyEvent::Release));
         sequence.flatten().unwrap_or_default().into_bytes()
     }
 
-    /// `None` where the plain bytes are sent, which for a release is nothing.
+    /// Returns `None` where the plain bytes are sent, which for a release is nothing.
     fn as_kitty_sends(self, flags: u8, event: KeyEvent) -> Option<String> {
         let has = |flag: u8| flags & flag != 0;
         let Self { code, modifiers } = self.on_the_keyboard();
@@ -74,7 +74,7 @@ impl Key {
         })
     }
 
-    /// `None` where xterm sends the plain bytes.
+    /// Returns `None` where xterm sends the plain bytes.
     fn as_other_key(self, level: u8) -> Option<String> {
         // Only a Shift that is written counts, so that a capital which is typed as text stays text.
         let Self { code, modifiers } =
@@ -97,7 +97,7 @@ impl Key {
         Some(format!("\x1b[27;{};{}~", 1 + modifiers.bits(), u32::from(sent)))
     }
 
-    /// The same key, with a capital as its small letter and Shift. Ctrl takes no notice of the case.
+    /// Spells a capital as its small letter and Shift. Ctrl takes no notice of the case.
     pub(super) fn on_the_keyboard(self) -> Self {
         let Code::Char(written) = self.code else { return self };
         let is_its_lower_case = |lower: &char| upper_case_of(*lower) == Some(written);
@@ -116,7 +116,7 @@ impl Key {
     }
 }
 
-/// `None` unless it is one other character.
+/// Returns `None` unless it is one other character.
 fn upper_case_of(character: char) -> Option<char> {
     let mut upper = character.to_uppercase();
     upper.next().filter(|first| *first != character && upper.len() == 0)

@@ -18,7 +18,7 @@ pub struct Point {
     pub row: u16,
 }
 
-/// By its number in a report.
+/// Each button has its number in a report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Button {
     Left = 0,
@@ -34,7 +34,7 @@ pub enum Button {
 pub enum Motion {
     Press(Button),
     Release(Button),
-    /// With this button held.
+    /// The mouse moves with this button held.
     Move(Option<Button>),
 }
 
@@ -75,7 +75,7 @@ impl Display for Point {
 }
 
 impl MouseEvent {
-    /// Empty if the program has not asked for such events.
+    /// Gives no bytes if the program has not asked for such events.
     pub fn bytes(self, wishes: &Wishes) -> Vec<u8> {
         let is_sgr = wishes.encoding == Some(Encoding::Sgr);
         let (least, mut code) = match self.motion {

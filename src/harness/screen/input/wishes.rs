@@ -26,7 +26,8 @@ pub enum Tracking {
     AllMotion = 1003,
 }
 
-/// By the number of its mode. With none, each number of a report is one byte, as in X10.
+/// Each encoding has the number of its mode. With none, each number of a report is one byte, as in
+/// X10.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Encoding {
     Utf8 = 1005,
@@ -79,7 +80,7 @@ impl Wishes {
         sequences
     }
 
-    /// `None` unless it is a mode of the mouse.
+    /// Returns `None` unless it is a mode of the mouse.
     pub fn has_mouse_mode(&self, mode: u16) -> Option<bool> {
         match (Tracking::numbered(mode), Encoding::numbered(mode)) {
             (None, None) => (mode == ALTERNATE_SCROLL).then_some(self.wheel_as_arrows),

@@ -57,8 +57,8 @@ pub fn is_harmless_device(path: &Path) -> bool {
     DEVICES.iter().chain([&SHARED_MEMORY]).any(|device| path == Path::new(device))
 }
 
-/// The real path for one that `thread` gives from its descriptor `folder`. `None` if that is no file
-/// of a folder, as a pipe is not, or if its folder is missing.
+/// Gives the real path for one that `thread` names from its descriptor `folder`. It returns `None` if
+/// that is no file of a folder, as a pipe is not, or if its folder is missing.
 pub fn resolve(thread: Tracee, folder: i32, written: &Path, follows_last: bool) -> Option<PathBuf> {
     let own_folder = PathBuf::from(format!("/proc/{}", thread.0));
     let start = if folder == libc::AT_FDCWD { "cwd".into() } else { format!("fd/{folder}") };

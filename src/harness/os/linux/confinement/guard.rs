@@ -188,7 +188,7 @@ impl HeldCaller {
         }
     }
 
-    /// The real path. `None` if it names nothing that a folder holds or could hold.
+    /// Gives the real path, or `None` if it names nothing that a folder holds or could hold.
     fn path(self, name: Name, follows: bool) -> Result<Option<PathBuf>, Instead> {
         let (folder, address) = match name {
             Name::Path(index) => (libc::AT_FDCWD, self.args[index]),

@@ -98,7 +98,8 @@ impl Confinement {
         thread::Builder::new().name("guard".into()).spawn(serve).map(drop)
     }
 
-    /// `None` if a thread may have been waiting for an answer during the look, and so only seemed asleep.
+    /// Returns `None` if a thread may have been waiting for an answer during the look, and so only
+    /// seemed asleep.
     pub fn unless_asked<T>(&self, look: impl FnOnce() -> T) -> Option<T> {
         let judged = lock(&self.guard).judged;
         let seen = look();
@@ -108,7 +109,7 @@ impl Confinement {
         (!is_asked && guard.judged == judged).then_some(seen)
     }
 
-    /// In the order in which each last happened.
+    /// The denials come in the order in which each last happened.
     pub fn take_denials(&self) -> Vec<Denial> {
         std::mem::take(&mut lock(&self.guard).denials)
     }

@@ -17,7 +17,7 @@ use crate::harness::os::linux::tracing::Tracee;
 pub struct Network {
     /// The inodes of the sockets that the run has bound or sent from.
     sockets: HashSet<u64>,
-    /// Those at which it has made Unix sockets.
+    /// The run has made Unix sockets at these paths.
     paths: HashSet<PathBuf>,
 }
 
@@ -25,9 +25,9 @@ pub enum Address {
     /// There is none, or it is the kernel's.
     None,
     Internet(SocketAddr),
-    /// `None` if its folder is missing.
+    /// The path is `None` if its folder is missing.
     Path(Option<PathBuf>),
-    /// As `/proc` spells it.
+    /// The name is spelled as in `/proc`.
     Abstract(String),
     Unknown,
 }

@@ -20,7 +20,7 @@ pub enum Alarm {
 }
 
 pub struct Answer {
-    /// Of those that are running.
+    /// This is the time left of the nearest timer that is running.
     pub nearest: Option<Duration>,
     /// How often the thread had gone to sleep when it was let go.
     pub sleeps: u64,
@@ -35,7 +35,7 @@ struct Traced {
     blocked: Option<u64>,
 }
 
-/// The thread's call is made anew afterwards, so it must have no timeout that matters.
+/// The thread's call is made anew afterwards, so it must have no timeout that matters. It returns
 /// `None` if it cannot be traced, or has woken by itself.
 pub fn time_left(id: ThreadId, alarms: &[Alarm]) -> Option<Answer> {
     let thread = Tracee(id.thread);
@@ -109,7 +109,7 @@ impl Traced {
         self.wait_for(Stop::AtCall)
     }
 
-    /// `None` if it has stopped in another way, or ended.
+    /// Returns `None` if it has stopped in another way, or ended.
     fn wait_for(&mut self, expected: Stop) -> Option<()> {
         loop {
             let Some((_, stop)) = next_stop(Some(self.thread), true).ok()? else { continue };

@@ -54,7 +54,7 @@ impl Probe for ProcProbe {
 }
 
 impl ProcProbe {
-    /// Watches the descendants of `supervisor`. `None` where `/proc` cannot be relied on.
+    /// Watches the descendants of `supervisor`. It returns `None` where `/proc` cannot be relied on.
     pub fn new(supervisor: &Supervisor) -> Option<Self> {
         (!is_plain_unix() && proc::can_be_trusted()).then(|| Self {
             supervisor: supervisor.id(),
@@ -182,8 +182,8 @@ impl ProcProbe {
     }
 }
 
-/// For each process that reads the terminal, a thread whose wait can begin anew. The alarm of any
-/// other process is more likely a limit, as that of `timeout`, than something to wait for.
+/// Finds a thread whose wait can begin anew, in each process that reads the terminal. The alarm of
+/// any other process is more likely a limit, as that of `timeout`, than something to wait for.
 fn askers_among(timeouts: &[(ThreadId, Option<Duration>)], mut readers: Vec<u32>) -> Vec<ThreadId> {
     // Beside a tick, even a far timeout would begin anew for ever.
     let are_all_far = timeouts.iter().all(|(_, timeout)| timeout.is_none_or(|it| it > FAR));

@@ -7,20 +7,21 @@ use std::time::{Duration, Instant};
 use crate::harness::os::linux::descriptors::Descriptors;
 use crate::harness::os::linux::syscall::{self, Sleep};
 
-/// Past this many, some belong to threads that have gone.
+/// Once this many calls are kept, some belong to threads that have gone.
 const MOST_KEPT: usize = 4096;
 
 #[derive(Default)]
 pub struct Restarts(HashMap<u32, FirstCall>);
 
 struct FirstCall {
-    /// As the thread's `syscall` file had it.
+    /// The thread's `syscall` file had this line.
     line: String,
     deadline: Option<Instant>,
 }
 
 impl Restarts {
-    /// Like `syscall::sleep_of`. `has_run` tells whether the thread has run since the last look.
+    /// Tells what a thread waits for, even in a restarted call. `has_run` tells whether the thread
+    /// has run since the last look.
     pub fn sleep_of(&mut self, line: String, thread: Descriptors, has_run: bool) -> Option<Sleep> {
         let id = thread.thread.thread;
         let (number, registers) = line.split_once(' ')?;

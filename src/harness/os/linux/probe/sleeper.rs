@@ -64,7 +64,7 @@ impl SleepingThread {
             id,
             kind,
             // This is read after the state, so that it counts the run in which the state was set.
-            runs: runs_of(id, files)?,
+            runs: runs_of(id, files).unwrap_or_default(),
             has_other_threads: id.is_main() && threads != 1,
             heeds_alarm_signal: id.is_main()
                 && [blocked, caught].into_iter().any(singles_alarm_out),

@@ -4,7 +4,7 @@ use crate::harness::os::linux::call::{Asleep, Call, RESTARTS_UNLESS_HANDLED, is_
 use crate::harness::os::linux::tracing::Tracee;
 
 pub const ARCHITECTURE: seccompiler::TargetArch = seccompiler::TargetArch::x86_64;
-/// Each with the place of its stand-in in the `.s` file.
+/// Each function comes with the place of its stand-in in the `.s` file.
 pub const VDSO_FUNCTIONS: &[(&str, u64)] =
     &[("clock_gettime", 0), ("gettimeofday", 64), ("time", 128)];
 /// Whether `result_before_signal` can never tell.
@@ -40,19 +40,20 @@ impl Registers {
         self.0.rax as i64
     }
 
-    /// At a stop for a signal: the result of the call that the thread is leaving, if it is leaving one.
+    /// At a stop for a signal, this gives the result of the call that the thread is leaving, if it is
+    /// leaving one.
     pub fn result_before_signal(&self) -> Option<i64> {
         (self.0.orig_rax != NO_CALL).then(|| self.result())
     }
 
-    /// At the stop by which the tracer has ended a sleep: has the thread make its call again, even one
-    /// that would fail with EINTR. `None` if it had woken by itself.
+    /// Has a thread whose sleep the tracer has ended make its call again, even one that would fail
+    /// with EINTR. It returns `None` if the thread had woken by itself.
     pub fn repeat_interrupted_call(self, thread: Tracee, _: Asleep) -> Option<()> {
         self.result_before_signal().filter(|&result| is_interruption(result))?;
         self.finish(thread, RESTARTS_UNLESS_HANDLED)
     }
 
-    /// At the stop between the exit of a call and its restart.
+    /// The thread must be at the stop between the exit of a call and its restart.
     pub fn restore_first_argument(mut self, thread: Tracee, argument: u64) -> Option<()> {
         self.0.rdi = argument;
         thread.set_registers(self.0)
@@ -81,13 +82,14 @@ impl Registers {
         self.finish(thread, result)
     }
 
-    /// At the exit of a call, given the registers of its entry.
+    /// Gives a call its result at its exit. These registers must be those of its entry.
     pub fn finish(mut self, thread: Tracee, result: i64) -> Option<()> {
         self.0.rax = result as u64;
         thread.set_registers(self.0)
     }
 
-    /// The same, but the thread goes back and makes `call`.
+    /// Has a thread at the exit of a call go back and make `call`. These registers must be those of
+    /// the entry.
     pub fn call_again(self, thread: Tracee, call: Call) -> Option<()> {
         thread.set_registers(libc::user_regs_struct {
             rip: self.0.rip - LENGTH_OF_SYSCALL,

@@ -20,7 +20,7 @@ pub struct SleepRecord {
     pub waker: Waker,
     /// These are its statistics, unless it has only ticked since they were last read.
     runs: Option<String>,
-    /// Its `syscall` file, once that has shown it asleep.
+    /// This is its `syscall` file, once that has shown it asleep.
     call: Option<String>,
     awaits: Option<Sources>,
 }

@@ -43,7 +43,7 @@ pub struct Observed {
     output_seen: usize,
     /// The time of the last look, if that found the program asleep on a timer and had to wait on.
     asleep_at: Option<Duration>,
-    /// Since when the program's queries have gone unanswered.
+    /// The program's queries have gone unanswered since this time.
     queried_at: Option<Duration>,
 }
 

@@ -17,16 +17,16 @@ pub struct ScreenWatch {
     window: Option<Rc<Window>>,
     /// Whether there has been output since.
     is_stale: bool,
-    /// Of `window`, after filters.
+    /// This is what a golden would show of `window`, after the filters.
     view: String,
-    /// Of this wait, those that came when its time was half up.
+    /// This counts the changes that came when the time of this wait was half up.
     late_changes: usize,
     /// The rows that they changed, counting from 1.
     restless_rows: BTreeSet<usize>,
 }
 
 impl ScreenWatch {
-    /// As it was at the last look.
+    /// Gives the window as it was at the last look.
     pub fn window(&self) -> Option<&Window> {
         self.window.as_deref()
     }
@@ -74,7 +74,7 @@ impl ScreenWatch {
         Ok(has_changed)
     }
 
-    /// `None` unless the screen has changed more than once late in this wait.
+    /// Returns `None` unless the screen has changed more than once late in this wait.
     pub fn restless_rows(&self) -> Option<Vec<usize>> {
         (self.late_changes > 1).then(|| self.restless_rows.iter().copied().collect())
     }

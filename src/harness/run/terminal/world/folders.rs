@@ -42,7 +42,7 @@ impl Parent {
         Ok(())
     }
 
-    /// For a sandbox in an edition that does not fix its path.
+    /// Makes the folder for a sandbox in an edition that does not fix its path.
     pub fn of_any_length() -> Result<Self> {
         let given = std::env::temp_dir();
         let above = given.canonicalize().map_err(|error| cannot_make(&given, &error))?;

@@ -17,7 +17,7 @@ static SPARE: Mutex<Vec<Home>> = Mutex::new(Vec::new());
 
 pub struct Home {
     pub parent: Parent,
-    /// Of the two folders, when they were made.
+    /// These stamps tell how the two folders were when they were made.
     made: [Option<Stamp>; 2],
 }
 
@@ -47,7 +47,7 @@ impl Home {
         self.parent.path().join(kind.name)
     }
 
-    /// Once no process of its run is left.
+    /// No process of the home's run may be left.
     pub fn give_back(self) {
         // A time of change may be too coarse to show an entry that came at once.
         let entries_in = |folder: PathBuf| folder.read_dir().ok().map(Iterator::count);

@@ -89,7 +89,7 @@ impl<'a> World<'a> {
         }
     }
 
-    /// Once the run's processes have gone.
+    /// The run's processes must have gone.
     pub fn end(self) {
         self.home.give_back();
     }

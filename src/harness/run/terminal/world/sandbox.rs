@@ -19,7 +19,7 @@ use crate::harness::transcript::{
 
 pub struct Sandbox {
     pub parent: Parent,
-    /// With links resolved, which is how the program will see it.
+    /// Links are resolved in this path, which is how the program will see it.
     pub path: PathBuf,
 }
 

@@ -21,7 +21,7 @@ pub enum Source {
 #[derive(Clone)]
 pub struct Stream {
     seed: u64,
-    /// By the number of the source.
+    /// Each source's state is kept under its number.
     states: BTreeMap<u64, u64>,
 }
 

@@ -10,11 +10,11 @@ const BUSY_AT_START: Duration = Duration::from_millis(1);
 
 #[derive(Clone, Copy)]
 pub struct Clocks {
-    /// Of the start, since 1970.
+    /// This is the date of the start, counted from 1970.
     pub date: Duration,
-    /// Since the start.
+    /// This much time has passed since the start.
     pub now: Duration,
-    /// The part of that which has crept by while the program spun. Only that counts as processor time.
+    /// This much of it has crept by while the program spun. Only that counts as processor time.
     pub crept: Duration,
 }
 
@@ -26,7 +26,7 @@ pub enum Unit {
 }
 
 impl Clocks {
-    /// `None` for a clock that the kernel must answer for.
+    /// Returns `None` for a clock that the kernel must answer for.
     pub fn reading(&self, clock: clockid_t) -> Option<Duration> {
         // Negative ones are the processor time of a process or a thread, or else a device.
         let is_of_a_task = clock < 0 && clock & 7 != 3;
@@ -68,7 +68,7 @@ impl Clocks {
 }
 
 impl Unit {
-    /// `None` if the kernel would refuse it.
+    /// Returns `None` if the kernel would refuse it.
     pub fn time_of(self, [seconds, fraction]: [u64; 2]) -> Option<Duration> {
         let nanoseconds = fraction.checked_mul(self as u64).filter(|&it| it < 1_000_000_000)?;
         (seconds <= i64::MAX as u64).then(|| Duration::new(seconds, nanoseconds as u32))

@@ -9,7 +9,7 @@ use crate::harness::os::linux::tracer::Caller;
 /// What `times` counts in.
 const TICK: Duration = Duration::from_millis(10);
 
-/// `None` if the kernel is to answer.
+/// Returns `None` if the kernel is to answer.
 pub fn read_clock(caller: &Caller, clocks: &Clocks) -> Option<i64> {
     let date = clocks.reading(libc::CLOCK_REALTIME)?;
     let unless_failed =

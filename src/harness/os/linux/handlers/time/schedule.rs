@@ -12,7 +12,7 @@ pub enum Sleeper {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum TimerId {
-    /// Of `alarm` and `setitimer`.
+    /// This is the timer of `alarm` and `setitimer`.
     Alarm {
         process: u32,
     },

@@ -15,7 +15,7 @@ struct Allowance {
 
 /// Before each of the first two holds. It is far more than programs use that do not spin.
 const AT_FIRST: Allowance = Allowance { readings: 100_000, glances: 5000 };
-/// The same for a process that is known to spin, as a game may for the end of each frame.
+/// A process that is known to spin gets less, as a game may spin for the end of each frame.
 const WHEN_KNOWN: Allowance = Allowance { readings: 10_000, glances: 50 };
 const WHILE_CREEPING: Allowance = Allowance { readings: 1000, glances: 10 };
 /// After so many holds of no time, threads are taken to spin together.
@@ -50,14 +50,15 @@ pub struct Spin {
 }
 
 impl Spin {
-    /// For a program that has just been executed, after so many others with no sleep. A script can
-    /// spin by running `date` again and again, so in the end its first reading is held.
+    /// Begins the count for a program that has just been executed, after so many others with no
+    /// sleep. A script can spin by running `date` again and again, so in the end its first reading is
+    /// held.
     pub fn after_programs(count: u64) -> Self {
         let is_spinning = count > MOST_PROGRAMS;
         Self { holds: if is_spinning { u32::MAX } else { 0 }, ..Self::default() }
     }
 
-    /// Before its first hold.
+    /// Tells how many readings a new program gets before its first hold.
     pub fn readings_at_start(&self) -> u64 {
         if self.holds == 0 { self.readings_allowed() } else { 0 }
     }
@@ -66,7 +67,7 @@ impl Spin {
         self.allowance().readings
     }
 
-    /// For how long to hold a thread once the allowance is spent.
+    /// Tells for how long to hold a thread once the allowance is spent.
     pub fn hold(&self) -> Duration {
         match self.holds {
             0 => Duration::ZERO,
@@ -81,7 +82,7 @@ impl Spin {
         self.has_spent_glances().then(|| self.hold())
     }
 
-    /// The same for a sleep, or a wait for a lock, whose time is up before it begins.
+    /// Counts a sleep, or a wait for a lock, whose time is up before it begins, and may give a hold.
     pub fn after_overdue_wait(&mut self, thread: u32, call: i64) -> Option<Duration> {
         if let Some((_, _, times)) =
             self.overdue.as_mut().filter(|it| (it.0, it.1) == (thread, call))

@@ -51,7 +51,7 @@ impl CallTimeout {
     }
 }
 
-/// `None` if the kernel would refuse the call, or it is by the processor's time.
+/// Returns `None` if the kernel would refuse the call, or it is by the processor's time.
 pub fn timeout_of(call: &Call) -> Option<CallTimeout> {
     const LENGTH: TimeoutForm = TimeoutForm::Length(Unit::Nanoseconds);
     let of = |index: usize, form: TimeoutForm, waits_for: WaitsFor, when_due: i32| CallTimeout {

@@ -20,7 +20,7 @@ pub struct TimerFile {
 }
 
 impl TimerFile {
-    /// `None` if the descriptor is no timerfd.
+    /// Returns `None` if the descriptor is no timerfd.
     pub fn of(owner: ThreadId, descriptor: i32) -> Option<Self> {
         let info = proc::read(owner, &format!("fdinfo/{descriptor}"))?;
         Some(Self {
@@ -32,7 +32,8 @@ impl TimerFile {
         })
     }
 
-    /// The same timer as it is now, wherever among `processes` it has gone. `None` if it is closed.
+    /// Finds the timer as it is now, wherever among `processes` it has gone. It returns `None` if the
+    /// timer is closed.
     pub fn find_again(&self, processes: impl Iterator<Item = u32>) -> Option<Self> {
         let anywhere = processes.flat_map(|process: u32| {
             proc::descriptors_of(process).map(move |descriptor: i32| (process, descriptor))

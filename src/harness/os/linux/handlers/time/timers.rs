@@ -109,7 +109,7 @@ impl TimerCalls<'_> {
                 let left = self.time_left(alarm);
                 let first = Duration::from_secs(u64::from(caller.int(0) as u32));
                 self.set_alarm(process, TimerSetting { first, ..TimerSetting::default() });
-                // To the nearest second, but a running alarm never gives 0.
+                // The time is rounded to the nearest second, but a running alarm never gives 0.
                 left.map_or(0, |left| (left + Duration::from_millis(500)).as_secs().max(1) as i64)
             }
         }))
@@ -271,7 +271,8 @@ fn setting_at(caller: &Caller, index: usize, unit: Unit) -> Option<TimerSetting>
     })
 }
 
-/// Of `timer_settime` and `timerfd_settime`, whose flags for a deadline are the same.
+/// Reads the setting of `timer_settime` or `timerfd_settime`, whose flags for a deadline are the
+/// same.
 fn setting_with_flags(caller: &Caller) -> Option<TimerSetting> {
     let is_deadline = caller.int(1) & libc::TIMER_ABSTIME != 0;
     Some(TimerSetting { is_deadline, ..setting_at(caller, 2, Unit::Nanoseconds)? })

@@ -12,7 +12,8 @@ pub const ENDLESS_SLEEP: Call = Call { number: libc::SYS_ppoll, args: [0; 6] };
 /// The kernel looks at no more descriptors than a process can have.
 const LARGEST_SET: i32 = 1 << 20;
 
-/// When the call's time is up. `None` if it has no timeout, or one that the kernel will refuse.
+/// Tells when the call's time is up. It returns `None` if the call has no timeout, or one that the
+/// kernel will refuse.
 pub fn deadline_of(caller: &Caller, timeout: &CallTimeout, clocks: &Clocks) -> Option<Duration> {
     let length = match timeout.form {
         TimeoutForm::Deadline(clock) => {

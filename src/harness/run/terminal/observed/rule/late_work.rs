@@ -34,8 +34,8 @@ pub enum WatchResult {
 }
 
 impl LateWork {
-    /// Of the frame after `key`, or at the start. Watching every frame would cost too much, and
-    /// most keys do the same each time.
+    /// Whether to watch the frame after `key`, or at the start. Watching every frame would cost too
+    /// much, and most keys do the same each time.
     pub fn is_worth_a_watch(&mut self, key: Option<Key>) -> bool {
         key.is_none_or(|key| key == Key::ENTER || self.watched.insert(key)) || self.has_been_seen
     }
@@ -47,8 +47,9 @@ impl FrameWatch {
         Self { length, frame, last_look: frame, other_look: None, came_back_at: Duration::ZERO }
     }
 
-    /// `None` while the watch goes on. A blink is no change: the screen has only one other look,
-    /// and the watch ends as it comes back from that, so that the next keys have that whole phase.
+    /// Returns `None` while the watch goes on. A blink is no change: the screen has only one other
+    /// look, and the watch ends as it comes back from that, so that the next keys have that whole
+    /// phase.
     pub fn take_in(&mut self, look: u64, waited: Duration, is_ready: bool) -> Option<WatchResult> {
         if look != self.frame && *self.other_look.get_or_insert(look) != look {
             return Some(WatchResult::Changed);

@@ -34,13 +34,13 @@ impl Pace {
         self.is_asleep
     }
 
-    /// After typing. Nearly every program prints before it reads again, which ends the nap.
+    /// This follows typing. Nearly every program prints before it reads again, which ends the nap.
     pub fn expect_output(&mut self) {
         self.hurry();
         self.nap = BEFORE_OUTPUT;
     }
 
-    /// After output.
+    /// This follows output, after which a program is likely to read soon.
     pub fn hurry(&mut self) {
         *self = Self { longest: self.longest, nap: SHORTEST, still: None, is_asleep: false };
     }

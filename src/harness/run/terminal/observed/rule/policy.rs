@@ -132,7 +132,8 @@ impl WaitPolicy {
         self.timers.status(Duration::ZERO, Skips::Nothing, |_| false) >= TimerStatus::Repeating
     }
 
-    /// Of the wait that has ended. Where a line follows, reading that is proof enough.
+    /// Whether the wait that has ended saw the program read. Where a line follows, reading that is
+    /// proof enough.
     pub fn has_seen_it_read(&self) -> bool {
         !self.wait.may_hang
     }
@@ -330,7 +331,7 @@ impl WaitPolicy {
         seen.now - self.wait.calm_since >= time.min(self.longest)
     }
 
-    /// Like `is_calm_for`, but brief between keys.
+    /// Between keys, a brief calm is enough.
     fn is_quiet_for(&self, time: Duration, seen: &Observation) -> bool {
         let is_between_keys = self.wait.goal.before != Before::Frame;
         self.is_calm_for(if is_between_keys { QUIET_BETWEEN_KEYS } else { time }, seen)
