@@ -116,7 +116,10 @@ impl Tracer {
             let Tree { ticks, sleepers, .. } = &mut self.tree;
             match self.stops.next(longest, || ticks.follows_one() || sleepers.is_suspect_running())
             {
-                Ok(Some((tracee, stop))) => self.tree.handle(tracee, stop, handlers, pty)?,
+                Ok(Some((tracee, stop))) => {
+                    self.tree.handle(tracee, stop, handlers, pty)?;
+                    self.stops.expects_sleep = self.tree.is_in_call(tracee);
+                }
                 Ok(None) => return Ok(true),
                 Err(_no_tracee) => return Ok(false),
             }

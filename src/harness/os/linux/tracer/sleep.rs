@@ -83,6 +83,10 @@ impl SleepRecord {
         has_changed
     }
 
+    pub fn is_plainly_awake(&self, files: &mut ProcFiles) -> bool {
+        !self.is_suspended && !matches!(self.state(files), Some(b'S' | b'Z'))
+    }
+
     pub fn look(&mut self, files: &mut ProcFiles) -> Seen {
         let seen = match self.state(files) {
             Some(b'S') if self.call.is_some() || self.find_call(files) => Seen::Asleep,

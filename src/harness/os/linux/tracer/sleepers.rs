@@ -7,20 +7,23 @@
 //! sleeping threads. The tracer stops the calls with which a crowd wakes its threads, and a quick look
 //! passes over those that no such call and no signal can have reached.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use super::sleep::{Seen, SleepRecord, Waker};
 use crate::harness::os::clock::Care;
 use crate::harness::os::linux::call::Call;
 use crate::harness::os::linux::proc::{self, ProcFiles, ThreadId, text_after};
 
+/// A glance at this many suspects saves most of the looks at all threads that would fail.
+const MOST_SUSPECTS: usize = 4;
+
 #[derive(Default)]
 pub struct Sleepers {
     threads: BTreeMap<u32, SleepRecord>,
     /// For each crowd, this tells whether its threads still wait for the locks that they named.
     crowds: BTreeMap<u32, bool>,
-    /// The thread that is the likeliest to be running.
-    suspect: Option<ThreadId>,
+    /// These threads are the likeliest to be running, and the first is the likeliest of all.
+    suspects: VecDeque<ThreadId>,
     files: ProcFiles,
 }
 
@@ -36,12 +39,13 @@ impl Sleepers {
     pub fn add(&mut self, id: ThreadId) {
         self.files.forget(id);
         self.threads.insert(id.thread, SleepRecord::unknown(id));
+        self.suspect(id);
     }
 
     pub fn remove(&mut self, id: ThreadId) {
         self.files.forget(id);
         self.threads.remove(&id.thread);
-        self.suspect.take_if(|suspect| *suspect == id);
+        self.suspects.retain(|suspect| *suspect != id);
         if id.is_main() {
             self.crowds.remove(&id.process);
         }
@@ -55,7 +59,7 @@ impl Sleepers {
     pub fn note_resumed(&mut self, id: ThreadId, is_suspended: bool) {
         if let Some(sleep) = self.threads.get_mut(&id.thread) {
             (sleep.may_have_woken, sleep.has_run, sleep.is_suspended) = (true, true, is_suspended);
-            self.suspect = Some(id);
+            self.suspect(id);
         }
     }
 
@@ -85,13 +89,16 @@ impl Sleepers {
 
     /// Whether the thread that was last let go is still at work. This costs a single read.
     pub fn is_suspect_running(&mut self) -> bool {
-        let call = self.suspect.and_then(|id| self.files.read(id, "syscall"));
+        let call = self.suspects.front().and_then(|id| self.files.read(*id, "syscall"));
         call.is_some_and(|call| !proc::shows_sleep(&call))
     }
 
     /// Returns `None` unless the program is at rest.
     pub fn look(&mut self, care: Care) -> Option<Found> {
-        if self.is_suspect_running() {
+        let Self { threads, suspects, files, .. } = self;
+        let are_many = threads.len() > 4 * MOST_SUSPECTS;
+        let mut suspects = suspects.iter().take(if are_many { MOST_SUSPECTS } else { 1 });
+        if suspects.any(|id| threads.get(&id.thread).is_some_and(|it| it.is_plainly_awake(files))) {
             return None;
         }
         let mut crowds: Vec<(u32, bool)> = match care {
@@ -140,7 +147,7 @@ impl Sleepers {
 
     /// Returns `None` unless all chosen threads sleep, and else whether one of them has ended.
     fn are_asleep(&mut self, is_chosen: impl Fn(&SleepRecord) -> bool) -> Option<bool> {
-        let Self { threads, files, suspect, .. } = self;
+        let Self { threads, files, .. } = self;
         let mut chosen: Vec<&mut SleepRecord> =
             threads.values_mut().filter(|it| is_chosen(it)).collect();
         for sleep in chosen.iter_mut().filter(|sleep| sleep.is_stale()) {
@@ -160,7 +167,8 @@ impl Sleepers {
                     }
                     Seen::Awake => {
                         sleep.may_have_woken = true;
-                        *suspect = Some(sleep.id);
+                        let id = sleep.id;
+                        self.suspect(id);
                         return None;
                     }
                 }
@@ -168,6 +176,12 @@ impl Sleepers {
             return Some(has_ended);
         }
         None
+    }
+
+    fn suspect(&mut self, id: ThreadId) {
+        self.suspects.retain(|other| *other != id);
+        self.suspects.truncate(MOST_SUSPECTS - 1);
+        self.suspects.push_front(id);
     }
 
     fn is_signalled(&mut self, process: u32) -> bool {

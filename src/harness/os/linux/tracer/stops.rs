@@ -8,6 +8,8 @@ use crate::harness::os::linux::tracing::{Stop, Tracee, WaitTimer, next_stop};
 /// Setting a timer, going to sleep and being woken takes about half this long. Yielding instead would
 /// lose a whole turn on a busy machine.
 const LONGEST_SPIN: Duration = Duration::from_micros(100);
+/// Asking whether a thread runs slows it down, so one that may stop again gets this long first.
+const HEAD_START: Duration = Duration::from_micros(12);
 /// On a busy machine a spin only keeps the program from its processor. So after this many in a row
 /// have come to nothing, only every `RETRY`th wait is a spin.
 const MOST_IN_VAIN: u32 = 4;
@@ -22,11 +24,13 @@ pub struct Stops {
     nap: Option<Duration>,
     /// How many waits there have been since a spin last paid.
     in_vain: u32,
+    /// Whether the thread that was last let go is in a watched call, most of which are waits.
+    pub expects_sleep: bool,
 }
 
 impl Stops {
     pub fn new() -> io::Result<Self> {
-        Ok(Self { timer: WaitTimer::new()?, nap: None, in_vain: 0 })
+        Ok(Self { timer: WaitTimer::new()?, nap: None, in_vain: 0, expects_sleep: false })
     }
 
     /// Notes that a thread has been let go or woken, and may well stop again at once.
@@ -71,7 +75,7 @@ impl Stops {
             if started.elapsed() >= longest {
                 return Ok(None);
             }
-            is_asleep = !is_running();
+            is_asleep = (self.expects_sleep || started.elapsed() >= HEAD_START) && !is_running();
         }
     }
 }

@@ -66,7 +66,9 @@ impl Tree {
         pty: &Pty,
     ) -> Result<()> {
         let is_followed = stop == Stop::AtCall && self.ticks.follows(tracee.0);
-        if !is_followed && !self.is_planned(tracee, stop) {
+        // A filter may stop a call that is watched already, which changes nothing.
+        let is_known = stop == Stop::Filtered && self.is_in_call(tracee);
+        if !is_followed && !is_known {
             self.ticks.note_change();
         }
         let Some(thread) = self.threads.get_mut(&tracee.0) else {
@@ -90,7 +92,7 @@ impl Tree {
             Stop::Interrupted => {}
             Stop::Forked => self.adopt_child_of(id, handlers, pty)?,
             Stop::Executed => self.after_exec(id, handlers)?,
-            Stop::Filtered if matches!(thread.place, Place::InCall(_)) => {}
+            Stop::Filtered if is_known => {}
             Stop::Filtered => plan = self.at_filter(id, handlers, pty)?,
             Stop::AtCall => match std::mem::replace(&mut thread.place, Place::Anywhere) {
                 Place::FirstExec => thread.place = Place::BeforeFirstCall,
@@ -130,10 +132,8 @@ impl Tree {
         }
     }
 
-    /// Whether a filter only stops a call that is watched already, which changes nothing.
-    fn is_planned(&self, tracee: Tracee, stop: Stop) -> bool {
-        let is_in_call = |thread: &Thread| matches!(thread.place, Place::InCall(_));
-        stop == Stop::Filtered && self.threads.get(&tracee.0).is_some_and(is_in_call)
+    pub fn is_in_call(&self, tracee: Tracee) -> bool {
+        self.threads.get(&tracee.0).is_some_and(|thread| matches!(thread.place, Place::InCall(_)))
     }
 
     fn add(&mut self, id: ThreadId, place: Place) {
