@@ -122,7 +122,7 @@ fn no_two_files_or_folders_of_a_folder_import_each_other() {
     let is_mutual = |(folder, one, other): &&(String, String, String)| {
         one < other && imports.contains(&(folder.clone(), other.clone(), one.clone()))
     };
-    assert_eq!(Vec::from_iter(imports.iter().filter(is_mutual)), [&Default::default(); 0]);
+    assert_eq!(imports.iter().find(is_mutual), None);
 }
 
 #[test]

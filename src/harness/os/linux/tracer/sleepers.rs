@@ -14,7 +14,7 @@ use crate::harness::os::clock::Care;
 use crate::harness::os::linux::call::Call;
 use crate::harness::os::linux::proc::{self, ProcFiles, ThreadId, text_after};
 
-/// A glance at this many suspects saves most of the looks at all threads that would fail.
+/// Checking this many suspects first saves most of the looks at all threads that would fail.
 const MOST_SUSPECTS: usize = 4;
 
 #[derive(Default)]

@@ -35,6 +35,8 @@ pub struct Misses(u32);
 
 impl Ticks {
     pub fn note_rest(&mut self) {
+        // Most calls give no stop, so a thread may have made some since the last one that did.
+        self.changes += u64::from(self.only_ticker().is_none());
         self.since_rest = SinceRest::Nothing;
     }
 

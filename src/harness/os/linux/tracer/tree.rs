@@ -103,6 +103,8 @@ impl Tree {
             },
             Stop::Signalled(number) => {
                 signal = number;
+                // A signal that suspends the process reaches all its threads.
+                self.sleepers.note_signal();
                 handlers.iter_mut().for_each(|handler| handler.note_signal(id, signal));
                 hide_interruption(tracee);
             }
