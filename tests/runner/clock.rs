@@ -243,7 +243,7 @@ fn a_step_that_cannot_end_is_broken_with_its_cause() {
 
 #[test]
 fn an_hour_of_sleeps_works_in_every_command() {
-    let script = "while sleep 3600; read -p \"$(date +%H) yes or no? \" answer; do echo $answer $SRANDOM; done";
+    let script = "for _ in 1 2 3; do sleep 3600; read -p \"$(date +%H) yes or no? \" answer && echo $answer $SRANDOM; done; true";
     let project = Project::executable(&["bash", "-c", script], "yes\n")
         .under_the_clock()
         .with_config("sandbox = true");

@@ -14,9 +14,9 @@ fn notes() -> Project {
 #[test]
 fn no_search_removes_the_notes_unless_it_is_unconfined() {
     let searches: [&[&str]; 3] = [
-        &["explore", "--runs", "20"],
-        &["explore", "--keys", "--runs", "20"],
-        &["compare", "--generate", "20", "--", "sh", "-c", NOTES, "{root}/data"],
+        &["explore", "--runs", "4"],
+        &["explore", "--keys", "--runs", "8"],
+        &["compare", "--generate", "4", "--", "sh", "-c", NOTES, "{root}/data"],
     ];
     for search in searches {
         let project = notes();

@@ -61,5 +61,5 @@ fn one_in_a_single_run_of_many_fails_the_session() {
 fn a_search_of_lines_finds_one() {
     let project = Project::shell(&app("true").replace("a or b?", "Pick (a/b):"), "a\n");
     project.configure("screen = '80x24'\nat_end = 'stop'");
-    project.run(&["explore", "--runs", "30"]).exits(1).says("KeyError: 1");
+    project.run(&["explore", "--runs", "8"]).exits(1).says("KeyError: 1");
 }

@@ -26,11 +26,8 @@ done"#;
 
 /// It has no session.
 fn list_with(cases: &str) -> Project {
-    let project = Project::empty();
-    let command = crate::project::toml_list(&["bash", "list.sh", cases]);
-    project
-        .write("list.sh", LIST)
-        .configure(&format!("command = {command}\nedition = 2\nscreen = '40x6'"));
+    let project = Project::empty().running(&["bash", "list.sh", cases]);
+    project.write("list.sh", LIST).configure("screen = '40x6'");
     project
 }
 
@@ -65,7 +62,7 @@ fn each_kind_of_fault_is_reported_once_with_a_session_that_shows_it() {
         ("help*:q) exit 0 ;;", "left the terminal broken: raw mode, no echo", "?q"),
         ("help*:b) while :; do :; done ;;", "timed out", "?b"),
     ] {
-        let project = list_with(cases).with_config("timeout = 3");
+        let project = list_with(cases).without_the_clock().with_config("timeout = 3");
         let report =
             explore(&project, &["--save", "found"]).exits(1).says(said).says(": 1 fault, ").stdout;
         let name = report.lines().find_map(|line| line.strip_prefix("fault: ")).unwrap();
@@ -83,14 +80,15 @@ fn to_die_of_ctrl_c_is_no_fault() {
         r#"*:$'\3') stty "$usual"; printf 'Traceback (most recent call last):\n  x\nKeyboardInterrupt\n'; exit 1 ;;"#,
         r#"*:q) stty "$usual"; echo Aborted.; exit 1 ;;"#,
     ] {
-        explore(&list_with(cases), &[]).exits(0).says("0 faults");
+        explore(&list_with(cases).without_the_clock(), &[]).exits(0).says("0 faults");
     }
 }
 
 #[test]
 fn the_mouse_and_a_tiny_window_are_tried_and_the_seed_fixes_the_result() {
     let project =
-        list_with(r"*:$'\e[M'*) kill -ABRT $$ ;; *) (($(tput lines) < 3)) && kill -BUS $$ ;;");
+        list_with(r"*:$'\e[M'*) kill -ABRT $$ ;; *) (($(tput lines) < 3)) && kill -BUS $$ ;;")
+            .without_the_clock();
     explore(&project, &[]).exits(1).says("signal 7").says("`<resize ").never_says("signal 6");
     project.edit("list.sh", "items=3", r"items=3; printf '\e[?1000h';");
     let [one, several] = ["1", "4"]
@@ -143,7 +141,7 @@ fn without_the_flag_it_is_named_and_nothing_is_pressed() {
 
 #[test]
 fn compare_holds_two_versions_equal_or_gives_one_short_session() {
-    let project = list_with("");
+    let project = list_with("").without_the_clock();
     let compare = |cases| {
         project.run(&[
             "compare",

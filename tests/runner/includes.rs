@@ -104,11 +104,13 @@ fn includes_that_multiply_or_nest_without_measure_are_refused() {
 #[test]
 fn a_saved_finding_still_finds_the_steps_that_it_includes() {
     let script = r#"read word; [ "$word" = "$PW" ] || exit; stty -icanon; echo 'x: exchange'
-        while :; do [ "$(head -c1)" = x ] && echo 'Traceback (most recent call last):'; done"#;
+        while read -rsn1 key; do [ "$key" = x ] && echo 'Traceback (most recent call last):'; done"#;
     let project = Project::empty();
-    let command = crate::project::toml_list(&["sh", "-c", script]);
-    project
-        .write("sessions/session.toml", format!("command = {command}\nenv = {{ PW = 'sesame' }}"));
+    let command = crate::project::toml_list(&["bash", "-c", script]);
+    project.write(
+        "sessions/session.toml",
+        format!("command = {command}\nclock = true\nenv = {{ PW = 'sesame' }}"),
+    );
     project.write("sessions/shop/b.keys", "<include \"login\">");
     project.write("sessions/shop/login.steps", "<env PW><Enter>");
     project.run(&["explore", "--keys", "--runs", "20", "--save", "found"]).exits(1);

@@ -207,7 +207,7 @@ impl Project {
         Self::pressing(&[&[FIXTURE.as_str()], acts].concat(), keys)
     }
 
-    fn running(self, command: &[&str]) -> Self {
+    pub fn running(self, command: &[&str]) -> Self {
         if cfg!(target_os = "linux") && !is_plain_unix() {
             self.write("sessions/session.toml", USUAL_CLOCK);
         }

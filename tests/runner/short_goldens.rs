@@ -3,9 +3,10 @@
 use crate::project::{Project, assert_message};
 
 /// A title with a counter beside it, and a coloured list that scrolls.
-const LIST: &str = r#"stty -icanon -echo; for ((top = 1; ; top++)); do
-  printf '\e[H\e[J\e[1;38;5;253;48;5;17m%-40s%d\e[m\n' "$(cat title)" $top
-  for ((row = top; row < top + 20; row++)); do printf '\e[32m%3d\e[m %s of a long list\n' $row "$(sed -n ${row}p words)"; done
+const LIST: &str = r#"stty -icanon -echo; read -r title <title; mapfile -t -O 1 words <words
+for ((top = 1; ; top++)); do
+  printf '\e[H\e[J\e[1;38;5;253;48;5;17m%-40s%d\e[m\n' "$title" $top
+  for ((row = top; row < top + 20; row++)); do printf '\e[32m%3d\e[m %s of a long list\n' $row "${words[row]}"; done
   read -n1; done"#;
 
 fn list(edition: u8) -> Project {
