@@ -56,14 +56,16 @@ impl Draft {
 pub fn write(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
     if is_special(path) {
         // A device or a pipe must be written to, not replaced; a folder fails here.
-        return fill(&mut File::create(path)?);
+        return fill(&mut File::options().append(true).open(path)?);
     }
     Draft::new(path, fill)?.replace()
 }
 
-/// Whether something other than a regular file is at `path`.
+/// Whether something other than a regular file is at `path`. A standard stream counts even if it
+/// leads to one, since that file holds other output too.
 pub fn is_special(path: &Path) -> bool {
-    fs::metadata(path).is_ok_and(|found| !found.is_file())
+    ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|stream| path.starts_with(stream))
+        || fs::metadata(path).is_ok_and(|found| !found.is_file())
 }
 
 /// Whether the regular file `path` is a draft whose writer was killed.

@@ -2,7 +2,7 @@
 
 use regex::Regex;
 
-use crate::project::{Project, is_plain_unix};
+use crate::project::{Project, is_plain_unix, run};
 
 const LOGIN: &str = r#"printf 'Password: '; stty -echo; read word; stty echo
     sleep 0.2; echo "welcome $word"; read more"#;
@@ -76,4 +76,14 @@ fn a_trace_replaces_no_session_and_a_bad_place_is_refused_at_once() {
     assert!(project.read("sessions/a.in") == "x\n" && !project.has("ran"));
     project.run(&["--trace", "trace.txt"]).exits(1);
     assert!(project.has("ran"));
+}
+
+#[test]
+fn a_trace_to_a_standard_stream_joins_the_log_that_it_leads_to() {
+    let project = Project::shell("read line", "x\n");
+    project.write("log", "earlier\n");
+    let log = std::fs::File::options().append(true).open(project.path("log")).unwrap();
+    run(project.command(&["show", "a", "--trace", "/dev/stderr"]).stderr(log)).exits(0);
+    let log = project.read("log");
+    assert!(log.starts_with("earlier\n") && log.contains("step: line 1"), "{log}");
 }

@@ -225,7 +225,7 @@ impl<'a> Run<'a> {
                 return Ok(());
             }
         };
-        person.note_press(link, stroke, by_text, modes, waiter.sight());
+        person.note_press(link, stroke, by_text, modes, waiter.last_window());
         let sent = send::input(link, &mut **waiter, stroke, aim);
         person.pressed_at = waiter.own_time().unwrap_or_default();
         sent

@@ -188,7 +188,7 @@ impl StepPlayer {
         waiter: &dyn Waiter,
         next: Option<(&Stroke, Echo)>,
     ) {
-        let Some(sight) = waiter.sight() else { return };
+        let Some(sight) = waiter.last_window() else { return };
         let step = link.builder.so_far().actions.typed().len().saturating_sub(1);
         for step in self.secrecy.before_input(next, step, sight) {
             link.builder.actions().hide_step(step);

@@ -31,7 +31,7 @@ pub trait Waiter {
     fn note_stop(&mut self, _link: &mut Link) {}
 
     /// Gives the window as it was when the program was last found waiting.
-    fn sight(&self) -> Option<LastWindow<'_>>;
+    fn last_window(&self) -> Option<LastWindow<'_>>;
 
     /// Tells when the text of the next `<wait>` was to be seen, if it has come and gone unnoticed.
     fn glimpse_of(&self, _text: &str) -> Option<Glimpse> {

@@ -68,7 +68,9 @@ impl Waiter for Clocked {
                 self.pass(link, left, Until::Taken)?;
                 // A step is written by whether masks were shown, so they must have been drawn.
                 let may_miss_masks = link.rules().lets_fields_draw
-                    && self.sight().is_some_and(|it| !it.is_drawn && may_send_secret(it.window));
+                    && self
+                        .last_window()
+                        .is_some_and(|it| !it.is_drawn && may_send_secret(it.window));
                 if may_miss_masks { self.pass(link, TIME_TO_DRAW, Until::Nothing) } else { Ok(()) }
             }
             Wait::RestOfLine | Wait::EndOfDrawnLine | Wait::Part => {
@@ -94,7 +96,7 @@ impl Waiter for Clocked {
         self.clock.note_typed();
     }
 
-    fn sight(&self) -> Option<LastWindow<'_>> {
+    fn last_window(&self) -> Option<LastWindow<'_>> {
         let may_yet_draw = self.next_due.is_some_and(|due| due <= self.typed_at + TIME_TO_DRAW);
         Some(LastWindow { window: self.window.as_ref()?, is_drawn: !may_yet_draw })
     }

@@ -122,7 +122,7 @@ impl Waiter for Observed {
         }
     }
 
-    fn sight(&self) -> Option<LastWindow<'_>> {
+    fn last_window(&self) -> Option<LastWindow<'_>> {
         Some(LastWindow { window: self.watch.window()?, is_drawn: true })
     }
 
