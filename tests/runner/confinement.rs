@@ -137,3 +137,9 @@ fn where_it_cannot_be_enforced_nothing_runs() {
         .says("session.toml:2: a run cannot be confined here");
     assert!(!project.has("ran"));
 }
+
+#[test]
+fn a_name_that_is_too_long_gets_the_error_that_the_kernel_would_give() {
+    let project = Project::shell("mkdir $(printf %05000d 0) 2>&1 | tail -c 19", "");
+    assert_eq!(project.with_config("confine = true").screen(), "File name too long\n");
+}

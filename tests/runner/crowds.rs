@@ -72,3 +72,16 @@ fn a_session_gets_nothing_from_the_one_before() {
         assert!(golden.ends_with(&format!("{name}\n{name}\n")), "{golden}");
     }
 }
+
+#[test]
+fn a_supervisor_serves_the_next_session_only_where_it_knows_that_nothing_is_left() {
+    let project = many(2, "echo $PPID >>supervisors");
+    project.run(&["--jobs", "1"]).exits(1);
+    project.run_with(crate::project::PLAIN_UNIX, "1", &["--jobs", "1"]).exits(1);
+    let supervisors = project.read("supervisors");
+    let [first, second, third, fourth] = Vec::from_iter(supervisors.lines())[..] else { panic!() };
+    assert!(
+        (first == second || crate::project::is_plain_unix()) && third != fourth,
+        "{supervisors}"
+    );
+}

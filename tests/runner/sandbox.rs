@@ -151,3 +151,9 @@ fn a_link_that_leads_nowhere_is_copied_as_it_is() {
     project.write("data/in/file", "").link("data/in/link", "../gone");
     assert_eq!(project.screen(), "../gone\n");
 }
+
+#[test]
+fn a_large_file_with_a_long_name_is_within_the_limit() {
+    let project = Project::shell("printf %01000000d 0 >$(printf %0200d 1)", "");
+    assert!(project.with_config("sandbox = true\nfiles = ['*']").screen().len() > 1_000_200);
+}

@@ -121,3 +121,13 @@ fn a_job_that_is_set_aside_lets_the_shell_go_on_and_its_timer_is_seen_after_fg()
     project.configure(&format!("env = {{ JOB = '{}', HISTFILE = '/dev/null' }}", *FIXTURE));
     assert!(project.screen().contains("\ntimed out\n"));
 }
+
+#[test]
+fn a_socket_pair_beside_the_terminal_is_no_connection() {
+    let Some(python) = crate::project::python() else { return };
+    let script = "import select, socket
+one, other = socket.socketpair()
+print('go'); select.select([0, one], [], []); print(input())";
+    let project = Project::executable(&[&python, "-c", script], "x\n").without_the_clock();
+    assert_eq!(project.screen(), "go\nx\nx\n");
+}

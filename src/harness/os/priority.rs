@@ -20,3 +20,19 @@ impl Priority {
         let _ = rustix::process::setpriority_process(Some(self.thread), 19);
     }
 }
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_lowered_thread_loses_its_priority() {
+        let own = || rustix::process::getpriority_process(Some(rustix::thread::gettid())).unwrap();
+        let before = own();
+        let lowered = std::thread::spawn(move || {
+            Priority::of_this_thread().lower();
+            own()
+        });
+        assert_eq!((lowered.join().unwrap(), own()), (19, before));
+    }
+}

@@ -108,3 +108,16 @@ fn coloured(line: &str, colours: &mut WinconBytes) -> PaintedRow {
     }
     row
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::harness::golden::Golden;
+
+    #[test]
+    fn an_event_among_lines_is_no_row_that_notes_count() {
+        let golden = Golden::new("a\n⟦bell⟧\nb\n⟦row 2: bold \"b\"⟧\n");
+        let rows = Painting::of(golden.lines(), Form::Scrollback).rows;
+        assert_eq!(Vec::from_iter(rows.iter().map(|row| row.style_at(0))), ["", "", "bold"]);
+    }
+}

@@ -95,6 +95,12 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_command_that_is_too_long_is_not_said_to_be_missing() {
+        let error = cannot_start("sh", &rustix::io::Errno::TOOBIG.into());
+        assert_eq!(error.remedy, "shorten `args` or `env`");
+    }
+
+    #[test]
     fn a_system_without_the_calls_for_terminals_is_not_told_to_mount_anything() {
         let remedy = no_terminal(&rustix::io::Errno::NOSYS.into()).remedy;
         assert!(remedy.contains("qemu-user"), "{remedy}");

@@ -36,3 +36,17 @@ impl Timeout {
         if self.used() > self.limit { Err(Broken::TimedOut(self.limit)) } else { Ok(()) }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn time_that_was_lost_to_other_sessions_does_not_count() {
+        let mut timeout = Timeout::new(Duration::ZERO);
+        std::thread::sleep(Duration::from_millis(1));
+        assert!(timeout.check().is_err());
+        timeout.give_back(|time| time + Duration::from_secs(3600));
+        assert!(timeout.check().is_ok());
+    }
+}

@@ -99,6 +99,19 @@ mod tests {
 
     use super::*;
 
+    #[test]
+    fn as_many_links_are_followed_as_the_kernel_follows() {
+        let folder = tempfile::tempdir().unwrap();
+        let top = folder.path().canonicalize().unwrap();
+        std::fs::write(top.join("0"), "").unwrap();
+        for count in 1..=MOST_LINKS + 1 {
+            let link = top.join(count.to_string());
+            std::os::unix::fs::symlink((count - 1).to_string(), &link).unwrap();
+            let real = resolve(Tracee(std::process::id()), libc::AT_FDCWD, &link, true);
+            assert_eq!(real, link.exists().then(|| top.join("0")), "{count}");
+        }
+    }
+
     proptest! {
         #![proptest_config(crate::harness::support::seeded_cases(300))]
 
