@@ -56,28 +56,28 @@ impl Scrollback {
     ) -> Result<Self, Broken> {
         let (first_row, first_top, scrolled, typed_at) = Default::default();
         let window = Window::blank(size);
-        let mut passage = Stretch { writer, first_row, first_top, scrolled, window, typed_at };
+        let mut stretch = Stretch { writer, first_row, first_top, scrolled, window, typed_at };
         let mut all = Self::default();
         let mut events = Events::default();
         for (index, action) in actions.log().iter().enumerate() {
-            passage.look(screens.at(action.place)?, &mut all)?;
-            let (row, offset) = passage.place_of_typing();
+            stretch.look(screens.at(action.place)?, &mut all)?;
+            let (row, offset) = stretch.place_of_typing();
             let is_line = index < actions.typed().len();
             let echo = (is_line && writer.edition.rules().marks_typed_lines)
                 .then(|| echo_of(actions.text(index).as_bytes()));
             let is_marked = index == actions.typed().len();
             let mut typed_at = TypedAt { row, offset, is_marked, echo, events: String::new() };
-            events.write_up_to(&passage.window.extras, writer.filters, &mut typed_at.events)?;
-            passage.typed_at.push(typed_at);
+            events.write_up_to(&stretch.window.extras, writer.filters, &mut typed_at.events)?;
+            stretch.typed_at.push(typed_at);
             for &(before_enter, _) in &action.moments {
-                passage.look(screens.at(before_enter)?, &mut all)?;
+                stretch.look(screens.at(before_enter)?, &mut all)?;
             }
         }
-        passage.look(screens.at_end()?, &mut all)?;
+        stretch.look(screens.at_end()?, &mut all)?;
         // A program that ends leaves the cursor in a row of its own, as a rule.
-        passage.write(usize::from(*ending != Ending::Stopped), &mut all)?;
-        events.write_up_to(&passage.window.extras, writer.filters, &mut all.text)?;
-        all.leftovers = passage.window.leftovers;
+        stretch.write(usize::from(*ending != Ending::Stopped), &mut all)?;
+        events.write_up_to(&stretch.window.extras, writer.filters, &mut all.text)?;
+        all.leftovers = stretch.window.leftovers;
         actions.move_to(mem::take(&mut all.places));
         Ok(all)
     }
@@ -121,7 +121,7 @@ impl Stretch<'_> {
             let is_kept = is_part_of(old, new);
             if !is_kept || !is_part_of(new, old) {
                 first_changed = first_changed.or(Some(index));
-                // A row of an earlier passage has been written, and cannot be added to.
+                // A row of an earlier stretch has been written, and cannot be added to.
                 is_redrawn |= !is_kept || top + index < self.first_row;
                 let added = new.text.get(old.text.len()..).unwrap_or_default();
                 is_redrawn |= (top + index, new.text.len() - added.trim_start_matches(' ').len())

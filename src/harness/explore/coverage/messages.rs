@@ -90,7 +90,7 @@ impl Coverage for MessageCoverage {
         self.known = self.known.drain().map(|novelty| novelty.settled(runner)).collect();
         let found = std::mem::take(&mut self.found).into_iter();
         let mut found: Vec<(Novelty, Example)> =
-            found.map(|(novelty, witness)| (novelty.settled(runner), witness)).collect();
+            found.map(|(novelty, example)| (novelty.settled(runner), example)).collect();
         // Where no prompt was shown, the place of a message adds nothing to the message itself.
         let is_at_a_prompt =
             |novelty: &&Novelty| matches!(novelty, Novelty::Message { after_prompt: Some(_), .. });
@@ -107,7 +107,7 @@ impl Coverage for MessageCoverage {
         });
         let mut proposals = Proposals::default();
         let total = found.len();
-        for (index, (novelty, mut witness)) in found.into_iter().enumerate() {
+        for (index, (novelty, mut example)) in found.into_iter().enumerate() {
             if self.known.contains(&novelty) {
                 continue;
             }
@@ -119,13 +119,13 @@ impl Coverage for MessageCoverage {
                 .progress
                 .set_message(format!("shrinking finding {}", proposals.sessions.len() + 1));
             let deadline = runner.budget.end_of_share(total - index);
-            let shrink = || self.shrink(runner, &novelty, &mut witness);
+            let shrink = || self.shrink(runner, &novelty, &mut example);
             let ((), was_interrupted) = interrupt::until(Some(deadline), shrink);
             runner.budget.note_cut_shrinking(was_interrupted);
             interrupt::until(runner.budget.end(), || {
-                self.end_as_usual(runner, &novelty, &mut witness)
+                self.end_as_usual(runner, &novelty, &mut example)
             });
-            proposals.sessions.push(self.proposal(runner, &novelty, witness));
+            proposals.sessions.push(self.proposal(runner, &novelty, example));
         }
         proposals
     }
@@ -140,8 +140,8 @@ impl MessageCoverage {
         };
         for novelty in self.novelties(run, exchanges) {
             if !self.known.contains(&novelty) && self.found.get(&novelty).is_none_or(is_better) {
-                let witness = Example { base: session.clone(), run: run.clone(), is_faulty };
-                self.found.insert(novelty, witness);
+                let example = Example { base: session.clone(), run: run.clone(), is_faulty };
+                self.found.insert(novelty, example);
             }
         }
     }
@@ -181,46 +181,46 @@ impl MessageCoverage {
         novelties
     }
 
-    fn shrink(&self, runner: &mut TrialRunner, novelty: &Novelty, witness: &mut Example) {
-        let lines = lines_of(witness.run.actions.input());
-        let effort = Effort::for_a_run_that(is_slow(&witness.run), true);
-        let mut base = witness.base.clone();
-        if witness.run.broken().is_some_and(Broken::is_timeout) {
+    fn shrink(&self, runner: &mut TrialRunner, novelty: &Novelty, example: &mut Example) {
+        let lines = lines_of(example.run.actions.input());
+        let effort = Effort::for_a_run_that(is_slow(&example.run), true);
+        let mut base = example.base.clone();
+        if example.run.broken().is_some_and(Broken::is_timeout) {
             base = runner.generator.hurried(&base);
         }
         // Only a novelty that needs the end of input gets it.
-        if self.try_instead(runner, novelty, witness, stopping(&base), &lines) {
+        if self.try_instead(runner, novelty, example, stopping(&base), &lines) {
             base = stopping(&base);
         }
         shrink(lines, effort, |lines| {
-            self.try_instead(runner, novelty, witness, base.clone(), lines)
+            self.try_instead(runner, novelty, example, base.clone(), lines)
         });
         let timeout = runner.original_of(&base).settings.timeout;
-        witness.base = witness.base.with(|settings| settings.timeout = timeout);
+        example.base = example.base.with(|settings| settings.timeout = timeout);
     }
 
     /// A session that does as well with the corpus's own `at_end` needs no setting of its own.
-    fn end_as_usual(&self, runner: &mut TrialRunner, novelty: &Novelty, witness: &mut Example) {
-        let usual = runner.original_of(&witness.base);
-        if witness.run.actions.end_of_input().is_none() {
-            witness.base = usual;
-        } else if witness.run.ending == Ending::Stopped {
+    fn end_as_usual(&self, runner: &mut TrialRunner, novelty: &Novelty, example: &mut Example) {
+        let usual = runner.original_of(&example.base);
+        if example.run.actions.end_of_input().is_none() {
+            example.base = usual;
+        } else if example.run.ending == Ending::Stopped {
             self.try_instead(
                 runner,
                 novelty,
-                witness,
+                example,
                 usual,
-                &lines_of(witness.run.actions.input()),
+                &lines_of(example.run.actions.input()),
             );
         }
     }
 
-    /// Makes `lines` the witness, if they show the novelty and bring no fault that was not there.
+    /// Makes `lines` the example, if they show the novelty and bring no fault that was not there.
     fn try_instead(
         &self,
         runner: &mut TrialRunner,
         novelty: &Novelty,
-        witness: &mut Example,
+        example: &mut Example,
         base: Session,
         lines: &[String],
     ) -> bool {
@@ -228,10 +228,10 @@ impl MessageCoverage {
         let exchanges = runner.exchanges_of(&run);
         let is_faulty = self.is_faulty(&run);
         let still_holds = run.actions.typed().len() == lines.len()
-            && (witness.is_faulty || !is_faulty)
+            && (example.is_faulty || !is_faulty)
             && self.novelties(&run, &exchanges).contains(novelty);
         if still_holds {
-            *witness = Example { base, run, is_faulty };
+            *example = Example { base, run, is_faulty };
         }
         still_holds
     }
@@ -240,9 +240,9 @@ impl MessageCoverage {
         &mut self,
         runner: &mut TrialRunner,
         novelty: &Novelty,
-        witness: Example,
+        example: Example,
     ) -> Proposal {
-        let Example { base, run, .. } = witness;
+        let Example { base, run, .. } = example;
         let exchanges = runner.exchanges_of(&run);
         let novelties = self.novelties(&run, &exchanges);
         let messages = self.new_messages(novelty, &novelties, &exchanges);

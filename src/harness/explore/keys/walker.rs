@@ -74,7 +74,7 @@ impl Walker {
             self.own.add(&walk.sights[done - 1], *made, Some(sight), false);
         }
         let round_trip = walk.last_round_trip();
-        let moment = Occasion {
+        let occasion = Occasion {
             has_round_trip: round_trip.is_some(),
             atlas: &self.atlas,
             own: &self.own,
@@ -92,8 +92,8 @@ impl Walker {
             .sum();
         let mut moves = match done.checked_sub(self.length) {
             None if strokes > MOST_STROKES => return None,
-            None => moment.moves(),
-            Some(..STEPS_TO_QUIT) => moment.ways_out(),
+            None => occasion.moves(),
+            Some(..STEPS_TO_QUIT) => occasion.ways_out(),
             Some(_) => return None,
         };
         for (made, weight) in &mut moves {

@@ -19,6 +19,13 @@ impl Call {
         self.args[index] = value;
         self
     }
+
+    /// Whether it waits for a futex to be woken, and takes no lock.
+    pub fn is_plain_futex_wait(&self) -> bool {
+        let operation = self.args[1] as i32 & libc::FUTEX_CMD_MASK;
+        self.number == libc::SYS_futex
+            && [libc::FUTEX_WAIT, libc::FUTEX_WAIT_BITSET].contains(&operation)
+    }
 }
 
 /// A thread in a call, with its stack pointer and the address of its next instruction.

@@ -58,6 +58,11 @@ impl ProcFiles {
         Some(text)
     }
 
+    /// Gives the letter for the thread's state, such as `S`.
+    pub fn state_of(&mut self, id: ThreadId) -> Option<u8> {
+        name_and_fields(&self.read(id, "stat")?)?.1.bytes().next()
+    }
+
     /// Closes the files of a thread that has gone.
     pub fn forget(&mut self, id: ThreadId) {
         self.kept.retain(|(owner, _), _| *owner != id);
@@ -153,9 +158,14 @@ pub fn name_of_busiest(processes: impl Iterator<Item = u32>) -> Option<String> {
 /// Gives the processor time that a process has used, in ticks, and its name.
 fn time_and_name(process: u32) -> Option<(u64, String)> {
     let status = std::fs::read_to_string(format!("/proc/{process}/stat")).ok()?;
-    let (name, fields) = status.split_once('(')?.1.rsplit_once(") ")?;
+    let (name, fields) = name_and_fields(&status)?;
     // These two are the times in its own code and in the kernel.
     Some((fields.split(' ').skip(11).take(2).flat_map(str::parse::<u64>).sum(), name.into()))
+}
+
+/// Splits a `stat` file into the name, which may hold anything, and the fields from the state on.
+pub fn name_and_fields(stat: &str) -> Option<(&str, &str)> {
+    stat.split_once('(')?.1.rsplit_once(") ")
 }
 
 /// Lists the process `top`, and then all its descendants.

@@ -171,7 +171,7 @@ impl ProcProbe {
         let supervisor = ThreadId::main_of(self.supervisor);
         let children = self.files.read(supervisor, "children")?;
         if self.first_children.as_ref() != Some(&children) {
-            self.files.read(supervisor, "stat")?.rsplit_once(") ")?.1.strip_prefix('S')?;
+            self.files.state_of(supervisor).filter(|state| *state == b'S')?;
             // Its state says that it sleeps even while it reaps a child. This file is exact.
             if self.files.read(supervisor, "syscall").is_some_and(|it| !proc::shows_sleep(&it)) {
                 return None;

@@ -1,6 +1,6 @@
 //! One sleeping thread, as `/proc` shows it.
 
-use crate::harness::os::linux::proc::{ProcFiles, ThreadId, number_after};
+use crate::harness::os::linux::proc::{ProcFiles, ThreadId, name_and_fields, number_after};
 use crate::harness::support::hash_of;
 
 /// How the names of some runtimes' own threads begin. They tick for ever, and never print.
@@ -45,7 +45,7 @@ pub enum Kind {
 impl SleepingThread {
     /// Reads a thread's `stat` file, and returns `None` if the thread is awake.
     pub fn of(id: ThreadId, stat: &str, files: &mut ProcFiles) -> Option<Self> {
-        let (name, fields) = stat.split_once('(')?.1.rsplit_once(") ")?;
+        let (name, fields) = name_and_fields(stat)?;
         let mut fields = fields.split(' ');
         let is_housekeeper =
             !id.is_main() && HOUSEKEEPERS.iter().any(|start| name.starts_with(start));

@@ -8,6 +8,7 @@ mod exec;
 mod filters;
 mod handler;
 mod interception;
+mod misses;
 mod room;
 mod sleep;
 mod sleepers;

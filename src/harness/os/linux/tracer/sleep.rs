@@ -84,11 +84,11 @@ impl SleepRecord {
     }
 
     pub fn is_plainly_awake(&self, files: &mut ProcFiles) -> bool {
-        !self.is_suspended && !matches!(self.state(files), Some(b'S' | b'Z'))
+        !self.is_suspended && !matches!(files.state_of(self.id), Some(b'S' | b'Z'))
     }
 
     pub fn look(&mut self, files: &mut ProcFiles) -> Seen {
-        let seen = match self.state(files) {
+        let seen = match files.state_of(self.id) {
             Some(b'S') if self.call.is_some() || self.find_call(files) => Seen::Asleep,
             Some(b't') if self.is_suspended => Seen::Asleep,
             Some(b'Z') => Seen::Ended,
@@ -101,7 +101,8 @@ impl SleepRecord {
     /// stop, so its statistics do not matter, and one that only a signal ends is as good as begun.
     pub fn has_ticked_to_sleep(&mut self, wait: Call, files: &mut ProcFiles) -> bool {
         *self = Self { runs: None, waker: Waker::of(wait), ..Self::unknown(self.id) };
-        self.waker == Waker::Signal || (self.state(files) == Some(b'S') && self.find_call(files))
+        self.waker == Waker::Signal
+            || (files.state_of(self.id) == Some(b'S') && self.find_call(files))
     }
 
     pub fn awaits(&mut self, pty: &Pty) -> &Sources {
@@ -111,10 +112,6 @@ impl SleepRecord {
             };
             self.call.as_ref().and_then(sleep_in).map(|sleep| sleep.sources).unwrap_or_default()
         })
-    }
-
-    fn state(&self, files: &mut ProcFiles) -> Option<u8> {
-        files.read(self.id, "stat")?.rsplit_once(") ")?.1.bytes().next()
     }
 
     /// Tells whether the thread has left the processor.
@@ -127,15 +124,13 @@ impl SleepRecord {
 }
 
 impl Waker {
-    fn of(Call { number, args }: Call) -> Self {
-        let operation = args[1] as i32;
-        let is_private_wait = operation & libc::FUTEX_PRIVATE_FLAG != 0
-            && [libc::FUTEX_WAIT, libc::FUTEX_WAIT_BITSET]
-                .contains(&(operation & libc::FUTEX_CMD_MASK));
+    fn of(call: Call) -> Self {
+        let Call { number, args } = call;
+        let is_private = args[1] as i32 & libc::FUTEX_PRIVATE_FLAG != 0;
         match number {
             // It has no descriptors and no timeout.
             libc::SYS_ppoll if args[1..3] == [0, 0] => Self::Signal,
-            libc::SYS_futex if is_private_wait && args[3] == 0 => Self::Lock(args[0]),
+            _ if call.is_plain_futex_wait() && is_private && args[3] == 0 => Self::Lock(args[0]),
             _ => Self::Anything,
         }
     }

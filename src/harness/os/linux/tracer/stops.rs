@@ -3,6 +3,7 @@
 use std::io;
 use std::time::{Duration, Instant};
 
+use super::misses::Misses;
 use crate::harness::os::linux::tracing::{Stop, Tracee, WaitTimer, next_stop};
 
 /// Setting a timer, going to sleep and being woken takes about half this long. Yielding instead would
@@ -10,10 +11,6 @@ use crate::harness::os::linux::tracing::{Stop, Tracee, WaitTimer, next_stop};
 const LONGEST_SPIN: Duration = Duration::from_micros(100);
 /// Asking whether a thread runs slows it down, so one that may stop again gets this long first.
 const HEAD_START: Duration = Duration::from_micros(12);
-/// On a busy machine a spin only keeps the program from its processor. So after this many in a row
-/// have come to nothing, only every `RETRY`th wait is a spin.
-const MOST_IN_VAIN: u32 = 4;
-const RETRY: u32 = 8;
 const SHORTEST_NAP: Duration = Duration::from_micros(100);
 const LONGEST_NAP: Duration = Duration::from_millis(2);
 
@@ -22,15 +19,20 @@ pub struct Stops {
     /// A thread falls into an untimed sleep without a stop, so naps begin short. This is `None` if a
     /// thread has just been let go.
     nap: Option<Duration>,
-    /// How many waits there have been since a spin last paid.
-    in_vain: u32,
+    /// On a busy machine a spin comes to nothing, and only keeps the program from its processor.
+    spins_in_vain: Misses<4, 8>,
     /// Whether the thread that was last let go is in a watched call, most of which are waits.
     pub expects_sleep: bool,
 }
 
 impl Stops {
     pub fn new() -> io::Result<Self> {
-        Ok(Self { timer: WaitTimer::new()?, nap: None, in_vain: 0, expects_sleep: false })
+        Ok(Self {
+            timer: WaitTimer::new()?,
+            nap: None,
+            spins_in_vain: Misses::default(),
+            expects_sleep: false,
+        })
     }
 
     /// Notes that a thread has been let go or woken, and may well stop again at once.
@@ -48,9 +50,7 @@ impl Stops {
         let is_soon = self.nap.is_none();
         let nap = self.nap.unwrap_or(SHORTEST_NAP).min(longest);
         self.nap = Some(self.nap.map_or(SHORTEST_NAP, |nap| LONGEST_NAP.min(nap * 2)));
-        let may_pay = self.in_vain < MOST_IN_VAIN || self.in_vain.is_multiple_of(RETRY);
-        self.in_vain = self.in_vain.wrapping_add(is_soon.into());
-        if nap.is_zero() || (is_soon && may_pay) {
+        if (is_soon && self.spins_in_vain.is_worth_a_try()) || nap.is_zero() {
             return self.spin(LONGEST_SPIN.min(longest), is_running);
         }
         self.timer.set(nap);
@@ -69,7 +69,7 @@ impl Stops {
         loop {
             let next = next_stop(None, false)?;
             if next.is_some() || is_asleep {
-                self.in_vain = 0;
+                self.spins_in_vain.note_hit();
                 return Ok(next);
             }
             if started.elapsed() >= longest {

@@ -2,7 +2,7 @@
 
 use super::filters::Filter;
 use super::handler::Plan;
-use super::ticks::Misses;
+use super::ticks::MissedTicks;
 use crate::harness::os::linux::call::Call;
 use crate::harness::os::linux::proc::ThreadId;
 use crate::harness::os::linux::processor::Registers;
@@ -11,7 +11,7 @@ use crate::harness::os::linux::tracing::Tracee;
 pub struct Thread {
     pub id: ThreadId,
     pub place: Place,
-    pub misses: Misses,
+    pub misses: MissedTicks,
 }
 
 /// Where a thread is, as far as its next stop at a call goes.
@@ -45,7 +45,7 @@ pub enum Purpose {
 
 impl Thread {
     pub fn new(id: ThreadId, place: Place) -> Self {
-        Self { id, place, misses: Misses::default() }
+        Self { id, place, misses: MissedTicks::default() }
     }
 
     /// A `signal` of 0 is none.

@@ -3,13 +3,13 @@
 //!
 //! Most jumps of an idle program are ticks, and after one it is enough to look at that thread.
 
+use super::misses::Misses;
 use crate::harness::os::linux::call::Call;
 use crate::harness::os::linux::processor::older_calls::{EPOLL_WAIT, POLL, SELECT};
 
-/// Following a thread to its next call costs a stop if that call is no wait. A thread that has
-/// disappointed so many times in a row is followed only at every `RETRY`th wake.
-const MOST_MISSES: u32 = 3;
-const RETRY: u32 = 16;
+/// Following a thread to its next call costs a stop if that call is no wait, so each thread counts
+/// its wakes that were no ticks.
+pub type MissedTicks = Misses<3, 16>;
 
 #[derive(Default)]
 pub struct Ticks {
@@ -29,10 +29,6 @@ enum SinceRest {
     Anything,
 }
 
-/// How often one thread has been woken since it last ticked.
-#[derive(Default)]
-pub struct Misses(u32);
-
 impl Ticks {
     pub fn note_rest(&mut self) {
         // Most calls give no stop, so a thread may have made some since the last one that did.
@@ -45,10 +41,8 @@ impl Ticks {
         self.changes += 1;
     }
 
-    pub fn note_wake(&mut self, thread: u32, misses: &mut Misses) {
-        let is_worth_following = misses.0 < MOST_MISSES || misses.0.is_multiple_of(RETRY);
-        misses.0 = misses.0.wrapping_add(1);
-        if self.since_rest == SinceRest::Nothing && is_worth_following {
+    pub fn note_wake(&mut self, thread: u32, misses: &mut MissedTicks) {
+        if misses.is_worth_a_try() && self.since_rest == SinceRest::Nothing {
             self.since_rest = SinceRest::Woken(thread);
         } else {
             self.note_change();
@@ -64,9 +58,9 @@ impl Ticks {
         matches!(self.since_rest, SinceRest::Woken(_))
     }
 
-    pub fn note_tick(&mut self, thread: u32, wait: Call, misses: &mut Misses) {
+    pub fn note_tick(&mut self, thread: u32, wait: Call, misses: &mut MissedTicks) {
         self.since_rest = SinceRest::Ticked(thread, wait);
-        misses.0 = 0;
+        misses.note_hit();
     }
 
     /// Gives the thread that has ticked and its wait, if nothing else has happened since the last rest.
@@ -85,10 +79,7 @@ pub fn only_waits(call: &Call) -> bool {
         libc::SYS_nanosleep | libc::SYS_clock_nanosleep => true,
         libc::SYS_ppoll | libc::SYS_pselect6 => true,
         libc::SYS_epoll_pwait | libc::SYS_epoll_pwait2 => true,
-        libc::SYS_futex => {
-            let operation = call.args[1] as i32 & libc::FUTEX_CMD_MASK;
-            [libc::FUTEX_WAIT, libc::FUTEX_WAIT_BITSET].contains(&operation)
-        }
+        libc::SYS_futex => call.is_plain_futex_wait(),
         number => [POLL, SELECT, EPOLL_WAIT].contains(&Some(number)),
     }
 }
