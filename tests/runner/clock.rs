@@ -41,7 +41,12 @@ const TIMES_KEYS: &str =
 #[test]
 fn each_step_takes_the_pause_and_a_written_wait_takes_its_place() {
     for (config, keys, expected) in [
-        ("", "ab\nc", "a@01.000 b@01.000 c@02.000"),
+        ("", "ab\nc", "a@01.000 b@01.050 c@02.050"),
+        ("key_gap = '0s'", "ab\nc", "a@01.000 b@01.000 c@02.000"),
+        ("key_gap = '2s'", "<Esc>b", r"$'\E'@01.000 b@03.000"),
+        ("edition = 2", "ab", "a@01.000 b@01.000"),
+        ("edition = 2\nkey_gap = '10ms'", "ab", "a@01.000 b@01.010"),
+        ("", "a<wait \"a@\">b<wait 0s>c", "a@01.000 b@01.050 c@01.050"),
         ("pause = '250ms'", "a\nb", "a@00.250 b@00.500"),
         ("pause = '0s'", "a\nb", "a@00.000 b@00.000"),
         ("", "a<wait 1.5s>b<wait 0ms>\nc", "a@01.000 b@02.500 c@02.500"),
@@ -52,6 +57,17 @@ fn each_step_takes_the_pause_and_a_written_wait_takes_its_place() {
     ] {
         let rows = last_rows(&bash(TIMES_KEYS, keys).with_config(config));
         assert_eq!(rows.last().unwrap(), expected, "{config} {keys}");
+    }
+}
+
+#[test]
+fn keys_come_at_a_persons_pace_unless_the_terminal_gathers_a_line() {
+    let gathering = bash("read a; read b; now; read", "abc<Enter>def<Enter>");
+    assert_eq!(last_rows(&gathering)[1], "01.000");
+    let script = "stty -icanon -echo; while read -rn1 key && [ $key ]; do printf '%s ' $(now); done; now; stty sane";
+    for config in ["", "screen = '80x24'"] {
+        let typed = bash_with_lines(script, "hi\n").with_config(config).screen();
+        assert!(typed.contains("01.000 01.050 01.100"), "{config}: {typed}");
     }
 }
 
@@ -193,6 +209,48 @@ fn random_bytes_come_from_the_seed_and_differ_between_processes() {
     let all: std::collections::HashSet<&str> = first.lines().chain(other.lines()).collect();
     assert_eq!(all.len(), 14, "{first}{other}");
     assert!(first.ends_with(" 3000000\n"), "{first}");
+}
+
+#[test]
+fn a_read_of_random_bytes_is_not_moved_by_reads_of_other_lengths() {
+    let last_of = |lengths: &str, config: &str| {
+        let script = format!(
+            "device = os.open('/dev/urandom', 0)\nprint([os.read(device, n) for n in {lengths}][-1].hex())"
+        );
+        Some(in_python(&script, "")?.with_config(config).screen())
+    };
+    assert_eq!(last_of("[16]", ""), last_of("[32, 16]", ""));
+    assert!(
+        python().is_none() || last_of("[16]", "edition = 2") != last_of("[32, 16]", "edition = 2")
+    );
+}
+
+#[test]
+fn a_read_times_out_on_any_copy_of_the_terminal() {
+    for copy in
+        ["os.dup2(0, 7)", "os.dup2(1, 7, False)", "fcntl.fcntl(0, fcntl.F_DUPFD, 9)", "os.dup(2)"]
+    {
+        let script = format!(
+            "import fcntl, termios; tty.setcbreak(0); modes = termios.tcgetattr(0)
+modes[6][termios.VMIN] = 0; modes[6][termios.VTIME] = 1; termios.tcsetattr(0, termios.TCSANOW, modes)
+copy = {copy}\nfor count in range(1, 99): os.read(copy, 1); print(count, end='\\r')"
+        );
+        let Some(project) = in_python(&script, "<wait 5s>") else { return };
+        assert_eq!(last_rows(&project)[1], "50", "{copy}");
+    }
+}
+
+#[test]
+fn the_threads_of_python_take_turns_at_its_start() {
+    // Each `stat` lets another thread have the interpreter, if that is quick enough.
+    let script = "order = []
+def work(name):
+    for _ in range(30): os.stat('/'); order.append(name)
+threads = [threading.Thread(target=work, args=name) for name in 'abc']
+for thread in threads: thread.start()
+work('m'); [thread.join() for thread in threads]; print(len(order), *order, sep='')";
+    let Some(project) = in_python(script, "") else { return };
+    project.accepted().run(&["--repeat", "8"]).exits(0);
 }
 
 #[test]

@@ -31,7 +31,7 @@ fn timed_calls() -> Project {
 #[test]
 fn each_timed_call_gives_what_it_gives_in_real_time_and_needs_no_privileges() {
     // The prompt keeps a slow machine from guessing that a sleep is a wait for input.
-    let project = timed_calls().with_config("timeout = 60\nprompt = 'never shown'");
+    let project = timed_calls().in_edition_2().with_config("timeout = 60\nprompt = 'never shown'");
     let real = project.run(&["show", "a"]).exits(0).stdout;
     project.configure("clock = true");
     let exact = run(&mut project.unprivileged(&["show", "a"])).exits(0).stdout;
@@ -39,6 +39,14 @@ fn each_timed_call_gives_what_it_gives_in_real_time_and_needs_no_privileges() {
         lines.lines().map(|line| line.split('|').next().unwrap().to_owned()).collect()
     };
     assert_eq!(results(&exact), results(&real));
+    // In edition 3 the readings add microseconds, which move no deadline.
+    let rounded = |lines: &str| {
+        let round = |number: &regex::Captures| format!("{:.0}", number[0].parse::<f64>().unwrap());
+        regex::Regex::new(r"[\d.]+e-\d+|\d+\.\d+").unwrap().replace_all(lines, round).into_owned()
+    };
+    let latest = project.edit("sessions/session.toml", "edition = 2", "edition = 3").screen();
+    assert_eq!(rounded(&latest), rounded(&exact));
+    project.edit("sessions/session.toml", "edition = 3", "edition = 2");
     project.configure("args = ['clocks']");
     assert_message("timed_calls", &(exact + &project.screen()));
 }
@@ -99,6 +107,30 @@ fn a_reply_from_outside_is_awaited_in_real_time_and_an_idle_connection_is_not() 
         let shown = project.run(&["show", "a"]).exits(0).says("the timing was not exact");
         assert_eq!(shown.stdout, "b'answer\\n'\nb'answer\\n'\n02:00\n");
     }
+}
+
+#[test]
+fn no_timeout_fires_while_a_reply_from_outside_is_arriving() {
+    let Some(python) = python() else { return };
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap();
+    std::thread::spawn(move || {
+        let mut client = listener.accept().unwrap().0;
+        BufReader::new(&client).read_line(&mut String::new()).unwrap();
+        for (word, pause) in [("one ", 20), ("two ", 1500), ("three", 0)] {
+            client.write_all(word.as_bytes()).unwrap();
+            std::thread::sleep(Duration::from_millis(pause));
+        }
+    });
+    let script = format!(
+        "import socket, time; server = socket.create_connection(('127.0.0.1', {}), 30)\n\
+         server.send(b'ask\\n'); print(server.makefile().read()); time.sleep(3600)",
+        address.port()
+    );
+    let project = Project::executable(&[&python, "-c", &script], "").under_the_clock();
+    let shown = project.run(&["show", "a"]).exits(0);
+    assert_eq!(shown.stdout, "one two three\n");
+    shown.says(&format!("a reply from {address}, outside the session")).says("services");
 }
 
 #[test]

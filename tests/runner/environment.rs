@@ -100,7 +100,8 @@ fn a_new_golden_that_names_its_caller_is_warned_of() {
     warnings_for("echo /home/ann/x").says("the golden has `ann`, which is your user name");
     warnings_for("pwd").says("which is the root's path");
     if !rustix::system::uname().nodename().to_bytes().starts_with(b"localhost") {
-        warnings_for("uname -n").says("which is this machine's name");
+        let unclocked = Project::shell("uname -n", "").without_the_clock();
+        unclocked.run(&[]).says("which is this machine's name");
     }
     warnings_for("echo planned $USER ~").never_says("the golden has");
     let recorded = Project::shell("pwd", "").run(&["record", "b"]);

@@ -38,9 +38,9 @@ fn whatever_a_run_does_to_them_the_next_has_them_new_at_another_path() {
         "touch ~/../a",
         "chmod 777 ~",
         "rmdir ~",
-        "touch -d 2001-01-01 ~",
+        "touch -d 1998-01-01 ~",
     ] {
-        let look = "find ~/.. -mindepth 1 -newermt 2002-01-01 -printf '%m %d\\n'";
+        let look = "find ~/.. -mindepth 1 -newermt 1999-01-01 -printf '%m %d\\n'";
         let project = Project::shell(&format!("{look}; echo ~ >>seen; {harm}"), "");
         project
             .write("snapshots/a.snap", golden("a", "700 1\n700 1\n"))

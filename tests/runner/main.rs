@@ -17,6 +17,10 @@ mod clock;
 #[cfg(target_os = "linux")]
 mod clock_calls;
 #[cfg(target_os = "linux")]
+mod clock_files;
+#[cfg(target_os = "linux")]
+mod clock_readings;
+#[cfg(target_os = "linux")]
 mod clock_settings;
 #[cfg(unix)]
 mod commands;

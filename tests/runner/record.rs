@@ -159,7 +159,7 @@ fn under_the_clock_a_recording_has_the_waits_that_make_its_replay_equal() {
     }
     assert!(crate::project::end_of(recorder).success());
     let keys = project.read("sessions/b.keys");
-    let shape = regex::Regex::new(r"\A<wait \S+>\n([abcq]<wait \S+>\n?){4}\z").unwrap();
+    let shape = regex::Regex::new(r"\A<wait \S+>\n([abc](<wait \S+>)?\n?){3}q\n\z").unwrap();
     assert!(shape.is_match(&keys), "{keys}");
 }
 
@@ -211,7 +211,6 @@ fn clicks_are_saved_by_text_where_that_replays_equal_and_nothing_is_dropped_sile
         while got=$(dd bs=99 count=1 status=none | tr -d '\033'); do
             case $got in *';1'[Mm]) printf . ;; *) printf %s $got ;; esac
         done";
-    let waits = regex::Regex::new(r"<wait \S+>").unwrap();
     for settings in ["clock = false", "clock = true\ntimeout = 300"] {
         let project =
             Project::executable(&["sh", "-c", script], "").in_edition_2().with_config(settings);
@@ -220,10 +219,7 @@ fn clicks_are_saved_by_text_where_that_replays_equal_and_nothing_is_dropped_sile
         let (run, drawn) = record_in_turns(&project, &[("\x1b[>1u", done)]);
         run.exits(0).says("200,1 is outside the window").says("[97;9u, which has no name");
         assert_eq!(
-            waits
-                .replace_all(&project.read("sessions/b.keys"), "")
-                .trim_start()
-                .replace("<wheel-down 3,1><wheel-down 3,1>", "<wheel-down 3,1*2>"),
+            project.read("sessions/b.keys"),
             "<click \"Save\">\n<right-click 11,1>\n<click 1,2>\n<wheel-down 3,1*2>\n<paste \"a\\nb\">\n<blur>\n<S-Enter>\n"
         );
         assert!(drawn.contains("\x1b[?1000l\x1b[?1006l\x1b[?2004l\x1b[?1004l\x1b[<u"), "{drawn:?}");
@@ -239,4 +235,34 @@ fn a_persons_chord_works_and_becomes_one_step() {
     record_typed_ahead(&project, " wq").exits(0);
     assert!(project.read("sessions/b.keys").starts_with("<Space>w"));
     assert!(project.read("snapshots/b.snap").contains("hit\n"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_recording_has_its_text_in_one_step_and_only_the_waits_that_show() {
+    // Each key changes two rows, so nothing tells that it is text until the word stands there.
+    let chat = |ticks: &str| {
+        let script = format!(
+            r#"stty -icanon -echo; while :; do
+            printf '\e[H\e[J> %s\n%s letters {ticks}\n%s\n' "$line" ${{#line}} "$sent"
+            read -t 0 && read -rn1 key || {{ sleep 0.05; continue; }}
+            case $key in '') sent="sent $line" line= ;; .) exit ;; *) line+=$key ;; esac; done"#
+        );
+        let project = Project::executable(&["bash", "-c", &script], "");
+        let turns = [
+            ("0 letters", "h"),
+            ("1 letters", "e"),
+            ("2 letters", "y"),
+            ("3 letters", "\r"),
+            ("sent hey", "."),
+        ];
+        let project = project.under_the_clock();
+        record_in_turns(&project, &turns).0.exits(0);
+        project.run(&["b"]).exits(0);
+        project.read("sessions/b.keys")
+    };
+    assert_eq!(chat(""), "hey<Enter>\n.\n");
+    let ticking = chat("'$((ticks++))'");
+    let shape = regex::Regex::new(r"\A<wait \S+>\nh.*e.*y.*<Enter><wait \S+>\n\.").unwrap();
+    assert!(shape.is_match(&ticking), "{ticking}");
 }

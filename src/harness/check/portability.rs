@@ -7,11 +7,12 @@ use memchr::memmem;
 
 use crate::harness::corpus::Root;
 use crate::harness::os::identity;
+use crate::harness::os::{HOST, USER};
 use crate::harness::render::Rendering;
 use crate::harness::transcript::Warning;
 
 /// A program is told these on every machine.
-const USUAL_NAMES: [&str; 2] = ["user", "localhost"];
+const USUAL_NAMES: [&str; 2] = [USER, HOST];
 
 static NAMES: LazyLock<Vec<(&str, String)>> = LazyLock::new(|| {
     let users = identity::user_names().into_iter().map(|name| ("your user name", name));

@@ -109,6 +109,12 @@ impl TerminalBuilder {
         self.clock().with(|keys| keys.pause = Some(span::written(time)))
     }
 
+    /// Turns the clock on, and lets this time pass between the keys of one call. The default is none,
+    /// or 50 ms from edition 3 on.
+    pub fn key_gap(self, time: Duration) -> Self {
+        self.clock().with(|keys| keys.key_gap = Some(span::written(time)))
+    }
+
     /// Turns the clock on, and chooses the program's random numbers.
     pub fn seed(self, seed: u64) -> Self {
         self.clock().with(|keys| keys.seed = Some(seed))

@@ -1,10 +1,27 @@
 //! The way to take over the time of a program's processes.
 
 use std::fmt::{self, Display};
-use std::time::Duration;
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
 
 use super::pty::Pty;
+use crate::harness::support::edition::Rules;
 use crate::harness::support::error::{Error, Result};
+
+/// What the clock shows a program.
+pub struct ClockSetup {
+    /// The calendar begins here.
+    pub date: SystemTime,
+    /// The random numbers follow from this.
+    pub seed: u64,
+    pub rules: &'static Rules,
+    /// The list of users names this as the home.
+    pub home: PathBuf,
+    /// These are removed after the run.
+    pub own_folders: Vec<PathBuf>,
+    /// Whether files have been copied into those, with `date` as their time.
+    pub has_copies: bool,
+}
 
 /// A program whose time passes only when it is told to. All times count from its start.
 /// Dropping the clock kills the program's processes.
@@ -33,6 +50,9 @@ pub trait Clock {
 
     /// Whether the system let each run have the same addresses.
     fn has_fixed_addresses(&self) -> bool;
+
+    /// The address from which a reply is awaited, if that is known.
+    fn awaited_address(&self) -> Option<&str>;
 
     /// The name of the process that has run the longest.
     fn busiest_process(&self) -> Option<String>;

@@ -36,3 +36,8 @@ pub use activity::{Activity, Owner, State, Timer};
 pub const IS_WINDOWS: bool = cfg!(windows);
 /// A locale with UTF-8 that the system is sure to have.
 pub const LOCALE: &str = if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UTF-8" };
+/// A program finds these in the place of the caller's own.
+pub const USER: &str = "user";
+pub const HOST: &str = "localhost";
+#[cfg(unix)]
+pub const SHELL: &str = "/bin/sh";

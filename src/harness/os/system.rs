@@ -1,9 +1,7 @@
 //! Chooses the best probe and the clock that this system has.
 #![allow(unused_variables, unreachable_code, reason = "only some systems have a choice")]
 
-use std::time::SystemTime;
-
-use super::clock::{Clock, Failure};
+use super::clock::{Clock, ClockSetup, Failure};
 use super::probe::{Blind, Probe};
 use super::supervisor::{Startup, Supervisor};
 use crate::harness::support::error::{Error, Result};
@@ -17,15 +15,13 @@ pub fn probe_for(supervisor: &Supervisor) -> Box<dyn Probe> {
     Box::new(Blind)
 }
 
-/// Starts a program whose calendar begins at `date`, and whose random numbers come from `seed`.
 pub fn start_under_clock(
     program: &Startup,
-    date: SystemTime,
-    seed: u64,
+    setup: ClockSetup,
 ) -> Result<(Supervisor, Box<dyn Clock>), Failure> {
     #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
     if !super::plain_unix::is_plain_unix() {
-        return super::linux::clock::start(program, date, seed);
+        return super::linux::clock::start(program, setup);
     }
     Err(Failure::NoClock(Error::new(
         "`clock` needs Linux on x86-64 or aarch64, with no emulator in between",

@@ -2,6 +2,7 @@
 //! gives in a released edition never changes.
 
 use std::fmt::{self, Display};
+use std::time::Duration;
 
 use unicode_width::UnicodeWidthStr;
 
@@ -53,6 +54,13 @@ pub struct Rules {
     pub answers_in_full: bool,
     /// Repeats, edits at the last column and edits of whole rows act as in xterm.
     pub edits_as_xterm: bool,
+    /// Under the clock, two readings of one thread differ.
+    pub advances_readings: bool,
+    /// Under the clock, some races between threads always end alike: those for a random device, for
+    /// Go's `math/rand`, and at the start of Python.
+    pub settles_races: bool,
+    /// This is the default of the setting.
+    pub key_gap: Duration,
 }
 
 const FIRST: Rules = Rules {
@@ -75,6 +83,9 @@ const FIRST: Rules = Rules {
     sees_rare_things: false,
     answers_in_full: false,
     edits_as_xterm: false,
+    advances_readings: false,
+    settles_races: false,
+    key_gap: Duration::ZERO,
 };
 const SECOND: Rules = Rules {
     has_short_frames: true,
@@ -99,6 +110,9 @@ const THIRD: Rules = Rules {
     sees_rare_things: true,
     answers_in_full: true,
     edits_as_xterm: true,
+    advances_readings: true,
+    settles_races: true,
+    key_gap: Duration::from_millis(50),
     ..SECOND
 };
 

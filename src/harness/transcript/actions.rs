@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::Stroke;
 use super::{Form, KeyStep};
 use crate::harness::screen::{Echo, Point, Size};
 
@@ -21,8 +22,9 @@ pub struct Actions {
     pub times: Vec<Duration>,
     /// Whether the first frame is left out, as the session begins with included steps.
     pub begins_included: bool,
-    /// A person's run has better ways to write some steps, each with its index, if a replay agrees.
-    pub rewordings: Vec<(usize, String)>,
+    /// A person's run can also have these as the first strokes of the steps with these indices, if a
+    /// replay agrees.
+    pub clicks_by_text: Vec<(usize, Stroke)>,
 }
 
 #[derive(Clone, Debug)]
@@ -190,7 +192,7 @@ impl Actions {
     /// The first line that is a single key, which the program read as one and did not show first,
     /// as a line editor would. Its Enter was left for the next question.
     pub fn first_single_key(&self, shown: &[u8]) -> Option<usize> {
-        (0..self.typed.saturating_sub(1)).find(|&index| {
+        (0..self.typed.saturating_sub(usize::from(self.left_over == 0))).find(|&index| {
             let Logged { place, what, .. } = self.log[index];
             let text = self.text(index);
             what == Done::Line(Echo::Program)

@@ -18,14 +18,7 @@ pub struct Press {
     /// Whether the next key came while the program gave the rest of a chord its time.
     pub begins_chord: bool,
     /// Under the clock, this is the time that passed after the press.
-    pub wait: Option<Pause>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Pause {
-    pub length: Duration,
-    /// Whether a replay does the same between two keys of a step without being told.
-    pub goes_unsaid: bool,
+    pub wait: Option<Duration>,
 }
 
 /// Under the clock: how much output there was at the start, and how long until the first key.
@@ -103,15 +96,13 @@ pub fn as_steps(opening: Option<Opening>, presses: &[Press]) -> Actions {
         let index = actions.typed().len();
         let is_secret = together.iter().any(|press| press.is_secret);
         let mut strokes = Vec::new();
-        for (number, press) in (1..).zip(together) {
-            let wait = press.wait.filter(|wait| !wait.goes_unsaid || number == together.len());
+        for press in together {
             strokes.push(press.stroke.clone());
-            strokes.extend(wait.map(|wait| Stroke::Wait(wait.length)));
+            strokes.extend(press.wait.map(Stroke::Wait));
         }
-        for click in &together[0].by_text {
-            let reworded = [std::slice::from_ref(click), &strokes[1..]].concat();
-            actions.rewordings.push((index, KeyStep::of(index + 1, reworded).text));
-        }
+        actions
+            .clicks_by_text
+            .extend(together[0].by_text.iter().map(|click| (index, click.clone())));
         let KeyStep { line, text, .. } = KeyStep::of(index + 1, strokes);
         actions.add(Done::Step { line, is_secret }, &text, together[0].place);
     }

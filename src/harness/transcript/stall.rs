@@ -6,6 +6,13 @@ use std::time::Duration;
 use crate::harness::support::error::Error;
 use crate::harness::support::visible::excerpt;
 
+pub const START_IT_INSIDE: &str = "start the services that it needs from the session's `command`";
+
+pub fn place_outside(address: Option<&str>) -> String {
+    let address = address.map(|address| format!("{}, ", excerpt(address, 200)));
+    format!("{}outside the session", address.unwrap_or_default())
+}
+
 /// Each that holds a time is a timeout, after so much real time.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Stall {
@@ -15,7 +22,8 @@ pub enum Stall {
     /// It has the name of the busy process, if that is known.
     NeverSleeps(Duration, Option<String>),
     TooManyTimers(Duration),
-    AwaitsOutside(Duration),
+    /// It has the address, if that is known.
+    AwaitsOutside(Duration, Option<String>),
 }
 
 /// What has ended the wait for a goal.
@@ -60,6 +68,7 @@ impl Stall {
             Self::NeverTakesKey(_) => Self::NeverTakesKey(Limit::Day),
             Self::NeverShows(text, _) => Self::NeverShows(text.clone(), Limit::Day),
             Self::NeverSleeps(..) => Self::NeverSleeps(Duration::ZERO, None),
+            Self::AwaitsOutside(limit, _) => Self::AwaitsOutside(*limit, None),
             other => other.clone(),
         }
     }
@@ -100,11 +109,13 @@ impl Stall {
                 "the program woke up too often for the step's time to pass",
                 "let less time pass, or raise `timeout` in session.toml",
             ),
-            Self::AwaitsOutside(limit) => timed_out(
+            Self::AwaitsOutside(limit, address) => timed_out(
                 limit,
-                "the program awaited a reply from outside the session, so its time passed no \
-                 faster than really",
-                "start the server from the session's `command`, or raise `timeout` in session.toml",
+                &format!(
+                    "the program awaited a reply from {}, so its time passed no faster than really",
+                    place_outside(address.as_deref())
+                ),
+                &format!("{START_IT_INSIDE}, or raise `timeout` in session.toml"),
             ),
         }
     }

@@ -15,6 +15,8 @@ pub struct Timing {
     /// This is the doubt of the first guess.
     pub doubt: Option<Doubt>,
     pub has_clock: bool,
+    /// Under the clock, the first reply from outside was awaited from this address.
+    pub outside_address: Option<String>,
     /// Whether it was ever found waiting, without the clock.
     pub saw_wait: bool,
     pub saw_timer: bool,
@@ -57,7 +59,10 @@ impl Timing {
     pub fn warning(&self, form: Form) -> Option<Warning> {
         let doubt = self.doubt?;
         if self.has_clock {
-            return Some(Warning::NotExact(doubt));
+            return Some(match doubt {
+                Doubt::Connection => Warning::AwaitedOutside(self.outside_address.clone()),
+                _ => Warning::NotExact(doubt),
+            });
         }
         if doubt == Doubt::NotReading {
             return Some(Warning::StoppedUnready);

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 
 use super::Doubt;
+use super::stall::{START_IT_INSIDE, place_outside};
 use crate::harness::screen::Leftover;
 use crate::harness::support::edition::Edition;
 use crate::harness::support::wording::count;
@@ -19,7 +20,9 @@ pub enum Warning {
     KeysGuessed(Doubt),
     /// The session was stopped at a `prompt`, where the program was not seen to read.
     StoppedUnready,
-    /// Under the clock, the program awaited a connection, or `prompt` did not match.
+    /// Under the clock, the program awaited a reply from outside, from this address if that is known.
+    AwaitedOutside(Option<String>),
+    /// Under the clock, `prompt` did not match.
     NotExact(Doubt),
     /// Under the clock, the system would not give the program fixed addresses.
     AddressesVary,
@@ -62,6 +65,7 @@ impl Warning {
             Self::TimingGuessed(..)
                 | Self::KeysGuessed(_)
                 | Self::StoppedUnready
+                | Self::AwaitedOutside(_)
                 | Self::NotExact(_)
         )
     }
@@ -96,10 +100,11 @@ impl Display for Warning {
                  does not, add the line or key that quits it, or on Linux set `clock = true`",
                 Doubt::NotReading.in_words()
             ),
-            Self::NotExact(Doubt::Connection) => out.write_str(
-                "the timing was not exact: the program awaited a reply from outside the session, \
-                 and meanwhile its clock kept to real time. To make it exact, start the server \
-                 from the session's `command`",
+            Self::AwaitedOutside(address) => write!(
+                out,
+                "the timing was not exact: the program awaited a reply from {}, and meanwhile its \
+                 clock kept to real time. To make it exact, {START_IT_INSIDE}",
+                place_outside(address.as_deref())
             ),
             Self::NotExact(doubt) => write!(
                 out,

@@ -64,6 +64,16 @@ pub fn of(run: &Rendering, fresh: &FreshGolden, old: &Rules) -> Vec<String> {
     news
 }
 
+/// Tells of a session under the clock whose very text has changed.
+pub fn of_other_times(stored: &Golden, fresh: &Golden, old: &Rules) -> Option<String> {
+    let rows_of = |golden: &Golden| -> Vec<String> {
+        golden.lines().filter(|line| line.mark.is_none()).map(|line| line.text.into()).collect()
+    };
+    (!old.advances_readings && rows_of(&stored.written_out()?.golden) != rows_of(fresh)).then(
+        || "other text, as may come of the new timing of keys, readings and random numbers".into(),
+    )
+}
+
 fn are_of_a_kind(one: &Mark, other: &Mark) -> bool {
     match (one, other) {
         (Mark::Event(Event::Set(one, _)), Mark::Event(Event::Set(other, _))) => {

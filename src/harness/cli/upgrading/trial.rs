@@ -6,8 +6,8 @@ use crate::harness::check::{Checked, Oddity, Outcome, judge};
 use crate::harness::corpus::{GoldenKind, Root, Script, Session};
 use crate::harness::render::{FreshGolden, Rendering};
 use crate::harness::run::{Engine, Job, Stage};
-use crate::harness::store;
 use crate::harness::store::ownership::claim_golden;
+use crate::harness::store::{self, Stored};
 use crate::harness::support::edition::Edition;
 use crate::harness::support::error::Result;
 
@@ -147,10 +147,16 @@ fn after_first_run(
             filter.place, run.edition
         ));
     }
+    let mut news = news::of(&run, &fresh, present.rules());
+    if let Stored::Other(old) = store::read(root, session, fresh.text())
+        && session.settings.clock.is_some()
+    {
+        news.extend(news::of_other_times(&old.golden, &fresh.golden, present.rules()));
+    }
     let found = GoldenMove {
         text: (!is_stored).then(|| fresh.text().to_owned()),
         needs_expect_crash: run.unexpected_trace().is_some(),
-        news: news::of(&run, &fresh, present.rules()),
+        news,
     };
     if is_stored {
         return Stage::Done(Some(Prospect::Moves(found)));

@@ -47,6 +47,7 @@ pub fn keys_of(settings: &Settings) -> Keys {
         styles: settings.styles,
         clock: Some(TextOrFlag::of(settings.clock.map(humantime::format_rfc3339))),
         pause: settings.clock.map(|_| span::written(settings.pause)),
+        key_gap: settings.clock.and(settings.key_gap).map(span::written),
         seed: settings.clock.map(|_| settings.seed),
         sandbox: Some(settings.sandbox),
         copy: Some(settings.copy.to_vec()),
@@ -63,6 +64,9 @@ pub fn keys_of(settings: &Settings) -> Keys {
 pub fn keys_needed(inherited: &Settings, wanted: &Settings) -> Result<Table> {
     let as_table =
         |settings: &Settings| Table::try_from(keys_of(settings)).map_err(|_| Error::bug());
+    // An inherited `key_gap` cannot be unset, so the default must be spelled out against it.
+    let key_gap = wanted.key_gap.or(inherited.key_gap.map(|_| wanted.gap_between_keys()));
+    let wanted = &Settings { key_gap, ..wanted.clone() };
     let inherited = as_table(inherited)?;
     let mut needed = Table::new();
     for (key, value) in as_table(wanted)? {

@@ -30,6 +30,7 @@ pub struct Keys {
     pub styles: Option<bool>,
     pub clock: Option<TextOrFlag>,
     pub pause: Option<String>,
+    pub key_gap: Option<String>,
     pub seed: Option<u64>,
     pub sandbox: Option<bool>,
     pub copy: Option<Vec<String>>,
@@ -127,6 +128,7 @@ pub const CLOCK: Expected = Expected {
     example: r#""2024-02-29T23:59:58Z""#,
 };
 pub const PAUSE: Expected = Expected { kind: span::EXPECTED, example: r#""250ms""# };
+pub const KEY_GAP: Expected = Expected { kind: span::EXPECTED, example: r#""20ms""# };
 pub const EDITION: Expected = Expected { kind: "1, 2 or 3", example: "3" };
 const SEED: Expected = Expected { kind: "a whole number from 0 up", example: "7" };
 const WORDS: Expected =
@@ -157,6 +159,7 @@ pub const HELP: &[(&str, Expected)] = &[
     ("styles", FLAG),
     ("clock", CLOCK),
     ("pause", PAUSE),
+    ("key_gap", KEY_GAP),
     ("seed", SEED),
     ("sandbox", FLAG),
     ("copy", WORDS),

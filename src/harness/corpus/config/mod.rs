@@ -31,7 +31,7 @@ pub use keys::Seconds;
 pub use settings::{Settings, Target, Words};
 
 /// These mean nothing without `clock`.
-const CLOCK_KEYS: [&str; 2] = ["pause", "seed"];
+const CLOCK_KEYS: [&str; 3] = ["pause", "key_gap", "seed"];
 
 /// Reads `session.toml` files as they are needed, each once.
 pub struct Config {
@@ -233,7 +233,7 @@ impl Config {
         Error::new(format_args!("there is no session `{own_name}` in this folder"), remedy)
     }
 
-    /// A session without a clock may inherit a `pause` or a `seed` that is meant for another.
+    /// A session without a clock may inherit a key of the clock that is meant for another.
     fn check_clock_keys_are_used(&mut self, settings: &Settings) -> Result<()> {
         for key in CLOCK_KEYS.into_iter().filter(|_| settings.clock.is_none()) {
             if let Some(place) = settings.place_of(key)

@@ -59,6 +59,7 @@ impl Config {
             styles,
             clock,
             pause,
+            key_gap,
             seed,
             sandbox,
             copy,
@@ -146,6 +147,10 @@ impl Config {
         if let Some(pause) = pause {
             let mistake = || settings.blame("pause", must_be("pause", keys::PAUSE));
             settings.pause = span::parse(&pause).ok_or_else(mistake)?;
+        }
+        if let Some(gap) = key_gap {
+            let mistake = || settings.blame("key_gap", must_be("key_gap", keys::KEY_GAP));
+            settings.key_gap = Some(span::parse(&gap).ok_or_else(mistake)?);
         }
         if let Some(seed) = seed {
             settings.seed = seed;

@@ -113,6 +113,8 @@ pub struct Settings {
     /// The date at which the program starts, if its time is virtual.
     pub clock: Option<SystemTime>,
     pub pause: Duration,
+    /// Unless it is set, the edition chooses it.
+    pub key_gap: Option<Duration>,
     pub seed: u64,
     pub sandbox: bool,
     /// Files and folders, relative to the root.
@@ -149,6 +151,7 @@ impl Default for Settings {
             styles: None,
             clock: None,
             pause: Duration::from_secs(1),
+            key_gap: None,
             seed: 0,
             sandbox: false,
             copy: Words::default(),
@@ -167,6 +170,12 @@ impl Default for Settings {
 impl Settings {
     pub fn is_executable(&self) -> bool {
         matches!(self.target, Some(Target::Command(_) | Target::Bin(_) | Target::Other(_)))
+    }
+
+    /// Gives the least time between two keys of a step, which is none without the clock.
+    pub fn gap_between_keys(&self) -> Duration {
+        let gap = self.key_gap.unwrap_or(self.edition.rules().key_gap);
+        self.clock.map_or(Duration::ZERO, |_| gap)
     }
 
     /// The value that `env` gives this name, as it is written.

@@ -1,13 +1,13 @@
 //! The virtual clock: a tracer, and the handlers that give its program a time and a chance of its own.
 
 use std::sync::LazyLock;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use super::confinement::Confinement;
-use super::handlers::{self, Awaiting, Connections, Files, Randomness, Time};
+use super::handlers::{self, Awaiting, Connections, Devices, Machine, Randomness, Time};
 use super::proc::{self, ThreadId};
 use super::tracer::{Filters, Handler, Tracer};
-use crate::harness::os::clock::{Care, Clock, Failure, Rest};
+use crate::harness::os::clock::{Care, Clock, ClockSetup, Failure, Rest};
 use crate::harness::os::pty::Pty;
 use crate::harness::os::supervisor::{Startup, Supervisor};
 use crate::harness::support::error::Result;
@@ -21,7 +21,8 @@ struct TracedClock {
 
 struct AllHandlers {
     confinement: Option<Confinement>,
-    files: Files,
+    machine: Machine,
+    devices: Devices,
     randomness: Randomness,
     connections: Connections,
     time: Time,
@@ -29,16 +30,17 @@ struct AllHandlers {
 
 pub fn start(
     program: &Startup,
-    date: SystemTime,
-    seed: u64,
+    setup: ClockSetup,
 ) -> Result<(Supervisor, Box<dyn Clock>), Failure> {
-    let (supervisor, tracer) = Tracer::start(program, &FILTERS)?;
+    let time = Time::new(&setup);
+    let (supervisor, tracer) = Tracer::start(program, &FILTERS, time.needs())?;
     let handlers = AllHandlers {
         confinement: program.confinement.cloned(),
-        files: Files::default(),
-        randomness: Randomness::new(seed),
+        machine: Machine::new(setup.home, setup.seed),
+        devices: Devices::default(),
+        randomness: Randomness::new(setup.seed, setup.rules.settles_races),
         connections: Connections::default(),
-        time: Time::new(date.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default()),
+        time,
     };
     Ok((supervisor, Box::new(TracedClock { tracer, handlers })))
 }
@@ -46,9 +48,9 @@ pub fn start(
 impl AllHandlers {
     /// What the confinement denies reaches no other handler. Time comes last, as it replaces calls.
     fn in_order(&mut self) -> Vec<&mut dyn Handler> {
-        let Self { confinement, files, randomness, connections, time } = self;
+        let Self { confinement, machine, devices, randomness, connections, time } = self;
         let guard = confinement.iter_mut().map(|guard| guard as &mut dyn Handler);
-        guard.chain([files as &mut dyn Handler, randomness, connections, time]).collect()
+        guard.chain([machine as &mut dyn Handler, devices, randomness, connections, time]).collect()
     }
 }
 
@@ -63,7 +65,7 @@ impl Clock for TracedClock {
 
     fn look(&mut self, pty: &Pty, care: Care) -> Result<Option<Rest>> {
         let Self { tracer, handlers } = self;
-        let has_inner_terminal = handlers.files.has_inner_terminal;
+        let has_inner_terminal = handlers.devices.has_inner_terminal;
         let Some(asleep) = tracer.look(&mut handlers.in_order(), pty, care, has_inner_terminal)?
         else {
             return Ok(None);
@@ -105,6 +107,10 @@ impl Clock for TracedClock {
 
     fn has_fixed_addresses(&self) -> bool {
         self.tracer.has_fixed_addresses
+    }
+
+    fn awaited_address(&self) -> Option<&str> {
+        self.handlers.connections.awaited_address()
     }
 
     fn busiest_process(&self) -> Option<String> {

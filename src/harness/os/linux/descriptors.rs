@@ -9,7 +9,7 @@ use super::sockets::Socket;
 use crate::harness::os::pty::Pty;
 
 const DEV_TTY: u64 = libc::makedev(5, 0);
-const DEV_PTMX: u64 = libc::makedev(5, 2);
+pub const DEV_PTMX: u64 = libc::makedev(5, 2);
 /// The kernel lets epoll sets nest no deeper.
 const DEEPEST: usize = 5;
 

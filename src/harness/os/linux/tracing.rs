@@ -22,7 +22,7 @@ const TIMER_SIGNAL: c_int = libc::SIGURG;
 /// The signal can come just before the wait that it is meant for, so it comes again.
 const SIGNAL_AGAIN: Duration = Duration::from_micros(500);
 /// The machine code in the `.s` files has this size. Its last 8 bytes are for the address of the dial.
-pub const STUBS_SIZE: usize = 256;
+pub const STUBS_SIZE: usize = 512;
 const TFD_IOC_SET_TICKS: u32 = 0x4008_5400;
 
 /// A thread, by its id. Requests about it must come from the thread that has seized it, and they
@@ -153,6 +153,16 @@ impl Tracee {
         unsafe { self.exchange(libc::PTRACE_SETREGSET, NT_ARM_SYSTEM_CALL, &mut number) }
     }
 
+    /// The register by which a thread finds its own variables is not among the others either.
+    #[cfg(target_arch = "aarch64")]
+    pub fn thread_register(self) -> Option<u64> {
+        const NT_ARM_TLS: c_int = 0x401;
+        let mut value: u64 = 0;
+        // SAFETY: the register is a plain number.
+        unsafe { self.exchange(libc::PTRACE_GETREGSET, NT_ARM_TLS, &mut value)? };
+        Some(value)
+    }
+
     /// Reads from its memory, as far as the program itself could, and tells how far that was.
     pub fn read(self, address: u64, bytes: &mut [u8]) -> usize {
         let local = span(bytes.as_mut_ptr().cast(), bytes.len());
@@ -175,6 +185,14 @@ impl Tracee {
         // SAFETY: in this process, only `bytes` is read.
         let written = unsafe { libc::process_vm_writev(self.id(), &local, 1, &remote, 1, 0) };
         (written == bytes.len() as isize).then_some(())
+    }
+
+    /// Writes even where the program could not. Unlike the `mem` file, this works however the kernel
+    /// was booted.
+    pub fn force_word(self, address: u64, word: u64) -> Option<()> {
+        // SAFETY: the address is the tracee's, and the word is passed by value.
+        (unsafe { libc::ptrace(libc::PTRACE_POKEDATA, self.id(), address, word) } != -1)
+            .then_some(())
     }
 
     pub fn write_words<const N: usize>(self, address: u64, words: [u64; N]) -> Option<()> {

@@ -1,6 +1,7 @@
 //! Starts an executable on a new pseudo-terminal, and chooses its waiter.
 
 use std::io;
+use std::time::SystemTime;
 
 use super::clocked::Clocked;
 use super::link::Link;
@@ -8,7 +9,7 @@ use super::observed::Observed;
 use super::waiter::Waiter;
 use super::world::World;
 use crate::harness::corpus::Session;
-use crate::harness::os::clock::Failure;
+use crate::harness::os::clock::{ClockSetup, Failure};
 use crate::harness::os::confinement::Confinement;
 use crate::harness::os::pty::Pty;
 use crate::harness::os::supervisor::{Startup, Supervisor};
@@ -23,7 +24,7 @@ use crate::harness::transcript::TranscriptBuilder;
 pub fn launch<'a>(
     session: &'a Session,
     executable: &Executable,
-    world: &World,
+    world: &mut World,
     confinement: Option<&Confinement>,
     mut builder: TranscriptBuilder,
     running: RunningSession<'a>,
@@ -39,8 +40,18 @@ pub fn launch<'a>(
     };
     let command = &world.command(executable);
     let program = Startup { command, file, terminal: &pty.name, confinement };
-    let started =
-        settings.clock.map(|date| system::start_under_clock(&program, date, settings.seed));
+    let setup_for = |date: SystemTime| -> Result<ClockSetup> {
+        Ok(ClockSetup {
+            date,
+            seed: settings.seed,
+            rules: settings.edition.rules(),
+            home: world.home_of(command),
+            own_folders: world.own_folders(),
+            has_copies: world.set_times(date)?,
+        })
+    };
+    let setup = settings.clock.map(setup_for).transpose()?;
+    let started = setup.map(|setup| system::start_under_clock(&program, setup));
     let (supervisor, clock) = match started {
         None => (Supervisor::spawn_on_terminal(&program).map_err(not_started)?, None),
         Some(Ok((supervisor, clock))) => (supervisor, Some(clock)),

@@ -1,4 +1,5 @@
-//! Types a session of lines: whole, or key by key where there is a screen and the program takes keys.
+//! Types a session of lines: whole, or key by key to a program that takes keys, where there is a
+//! screen or a gap between keys.
 
 use super::halt::Halt;
 use super::keyboard;
@@ -29,7 +30,7 @@ pub fn type_line(
     link: &mut Link,
     waiter: &mut dyn Waiter,
     line: String,
-    modes: Modes,
+    mut modes: Modes,
 ) -> Result<(), Halt> {
     if link.model.has_screen() {
         return type_as_a_person(link, waiter, &line, modes);
@@ -37,7 +38,17 @@ pub fn type_line(
     if line.contains(char::from(END)) {
         return Err(no_end_byte(link).into());
     }
-    paste(link, waiter, &(line + "\n"), modes)
+    let mut rest = line.as_str();
+    if !modes.gathers_lines && !link.session.settings.gap_between_keys().is_zero() {
+        for key in line.chars().take(MOST_SINGLE_KEYS) {
+            let (key, later) = rest.split_at(key.len_utf8());
+            keyboard::type_text(link, waiter, key.as_bytes())?;
+            waiter.wait(link, Wait::RestOfLine)?;
+            rest = later;
+        }
+        modes = link.pty.modes()?;
+    }
+    paste(link, waiter, &format!("{rest}\n"), modes)
 }
 
 fn type_as_a_person(

@@ -10,7 +10,7 @@ use super::halt::Halt;
 use super::link::Link;
 use super::secrecy::{LastWindow, Secrecy};
 use crate::harness::screen::{Code, Key, Modes, Window};
-use crate::harness::transcript::presses::{self, Opening, Pause, Press};
+use crate::harness::transcript::presses::{self, Opening, Press};
 use crate::harness::transcript::{
     Action, AtEnd, Done, Ending, Form, Manner, Stroke, TranscriptBuilder, Warning,
 };
@@ -73,7 +73,7 @@ impl Person {
     pub fn note_end(&mut self, now: Duration) {
         let length = rounded_up(now - self.pressed_at);
         if self.opening.is_some() && !length.is_zero() {
-            self.note_wait(Pause { length, goes_unsaid: false });
+            self.note_wait(length);
         }
     }
 
@@ -138,10 +138,10 @@ impl Person {
     }
 
     /// Notes how much of the program's time has passed since the last press, or since the start.
-    pub fn note_wait(&mut self, wait: Pause) {
+    pub fn note_wait(&mut self, wait: Duration) {
         match (self.presses.last_mut(), &mut self.opening) {
             (Some(last), _) => last.wait = Some(wait),
-            (None, Some(opening)) => opening.length = wait.length,
+            (None, Some(opening)) => opening.length = wait,
             (None, None) => {}
         }
     }

@@ -51,7 +51,7 @@ impl<'a> Run<'a> {
         root: &'a Root,
         session: &'a Session,
         executable: &Executable<'a>,
-        world: World<'a>,
+        mut world: World<'a>,
         builder: TranscriptBuilder,
         running: RunningSession<'a>,
     ) -> Result<Self> {
@@ -61,7 +61,7 @@ impl<'a> Run<'a> {
         let confinement = settings.is_confined.then(confine).transpose()?;
         let manner = builder.driver.manner();
         let (waiter, mut link) =
-            launch(session, executable, &world, confinement.as_ref(), builder, running)?;
+            launch(session, executable, &mut world, confinement.as_ref(), builder, running)?;
         let clock = if settings.clock.is_some() { "under" } else { "without" };
         link.trace.add(format_args!("start: {clock} the clock"));
         if matches!(manner, Manner::Presses { .. }) {

@@ -137,6 +137,7 @@ impl StepPlayer {
                 let ends_step = !self.rest.iter().skip(1).any(Stroke::acts);
                 waiter.wait(link, Wait::Text { text, gap, ends_step })?;
             }
+            _ if gap.follows_text && !self.has_frame => waiter.wait(link, Wait::KeyAfterText)?,
             _ if gap.follows_wait => {}
             _ => {
                 let may_send_secret = &|window: &Window| self.secrecy.is_in_doubt(&stroke, window);
@@ -209,6 +210,7 @@ impl StepPlayer {
             is_start: self.last.is_none(),
             last_key: self.last.as_ref().and_then(Stroke::key),
             follows_wait: self.last.as_ref().is_some_and(Stroke::is_wait),
+            follows_text: self.last.as_ref().and_then(Stroke::awaited_text).is_some(),
             precedes_wait: coming.first().is_some_and(|stroke| stroke.is_wait()),
             awaited: coming.first().and_then(|stroke| stroke.awaited_text()).map(str::to_owned),
             next_is_signal: next_key.is_some_and(Key::raises_signal),

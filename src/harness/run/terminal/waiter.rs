@@ -72,6 +72,8 @@ pub enum Wait<'a> {
         /// Whether the stroke may send a secret whose masks the window has not shown yet.
         may_send_secret: &'a dyn Fn(&Window) -> bool,
     },
+    /// The next stroke of a step, after a `<wait>` for a text.
+    KeyAfterText,
     /// The next part of one input, such as the release of a click.
     Part,
     /// The next motion of a drag.
@@ -88,6 +90,8 @@ pub struct Gap {
     pub is_start: bool,
     pub last_key: Option<Key>,
     pub follows_wait: bool,
+    /// Whether that wait was for a text, and so has no length of its own.
+    pub follows_text: bool,
     pub precedes_wait: bool,
     /// The text of the `<wait>` that comes next, if one does.
     pub awaited: Option<String>,
@@ -116,7 +120,7 @@ impl Wait<'_> {
             Self::RestOfLine => "the rest of a line",
             Self::EndOfDrawnLine => "the end of a line",
             Self::Frame(_) => "a frame",
-            Self::Stroke { .. } => "the next key",
+            Self::Stroke { .. } | Self::KeyAfterText => "the next key",
             Self::Part => "the next part of an input",
             Self::HeldButton => "the next motion of a drag",
             Self::Time(_) => "a length of time",

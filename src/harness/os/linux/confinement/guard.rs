@@ -1,15 +1,16 @@
 //! Judges one call of a confined thread by its arguments, and remembers what it has denied.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
-use super::calls::{self, Flags, Kind, Links, Name};
+use super::calls::{self, Kind};
 use super::files::{self, Files};
-use super::network::{Address, Network, Refusal};
+use super::network::{Network, Refusal};
 use super::processes::{self, Family};
 use crate::harness::os::bounds::{Bounds, Denial};
+use crate::harness::os::linux::address::Address;
 use crate::harness::os::linux::call::Call;
+use crate::harness::os::linux::file_calls::FileChange;
+use crate::harness::os::linux::paths::Name;
 use crate::harness::os::linux::tracing::Tracee;
 
 const MOST_DENIALS: usize = 64;
@@ -35,7 +36,7 @@ enum Instead {
 #[derive(Clone, Copy)]
 struct HeldCaller {
     thread: Tracee,
-    args: [u64; 6],
+    call: Call,
 }
 
 impl Guard {
@@ -45,9 +46,9 @@ impl Guard {
     }
 
     /// The result that the call gets in the place of being made, if it is not to be made.
-    pub fn judge(&mut self, thread: Tracee, Call { number, args }: Call) -> Option<i64> {
+    pub fn judge(&mut self, thread: Tracee, call: Call) -> Option<i64> {
         self.judged += 1;
-        let result = match self.check(HeldCaller { thread, args }, calls::kind_of(number)?).err()? {
+        let result = match self.check(HeldCaller { thread, call }, calls::kind_of(&call)?).err()? {
             Instead::Result(result) => result,
             Instead::Denied(denial) => {
                 let error = if denial == Denial::Process { libc::EPERM } else { libc::EACCES };
@@ -61,27 +62,13 @@ impl Guard {
     }
 
     fn check(&mut self, caller: HeldCaller, kind: Kind) -> Result<(), Instead> {
-        // Where the kernel will refuse a call for a file that is there or is not, it is left to say so.
-        let exists = |path: &PathBuf| path.symlink_metadata().is_ok();
         match kind {
-            Kind::Opens(name, flags) => self.check_open(caller, name, caller.flags(flags)),
-            Kind::Makes(name) => {
-                self.check_change(caller.path(name, false)?.filter(|it| !exists(it)))
-            }
-            Kind::Removes(name) => self.check_change(caller.path(name, false)?.filter(exists)),
-            Kind::Moves(from, to) => {
-                let Some(from) = caller.path(from, false)?.filter(exists) else { return Ok(()) };
-                self.check_change(Some(from))?;
-                self.check_change(caller.path(to, false)?)
-            }
-            Kind::Alters(name, links) => {
-                let path = caller.path(name, caller.follows(links))?.filter(exists);
-                self.check_change(path.filter(|path| !self.family.has_terminal(path)))
-            }
+            Kind::Changes(change) => self.check_file(caller, change),
             Kind::Binds => {
-                let address = caller.address(caller.args[1], caller.args[2], false);
+                let address =
+                    Address::read(caller.thread, caller.call.args[1], caller.call.args[2], false);
                 if let Address::Path(Some(path)) = address
-                    && !exists(&path)
+                    && path.symlink_metadata().is_err()
                 {
                     self.check_change(Some(path.clone()))?;
                     self.network.note_path(path);
@@ -89,9 +76,10 @@ impl Guard {
                 self.check_reach(caller, Address::None)
             }
             Kind::Listens => self.check_reach(caller, Address::None),
-            Kind::Reaches(at) => {
-                self.check_reach(caller, caller.address(caller.args[at], caller.args[at + 1], true))
-            }
+            Kind::Reaches(at) => self.check_reach(
+                caller,
+                Address::read(caller.thread, caller.call.args[at], caller.call.args[at + 1], true),
+            ),
             Kind::SendsMessage => self.check_messages(caller, 1),
             Kind::SendsMessages => {
                 self.check_messages(caller, MOST_MESSAGES.min(caller.int(2) as u64))
@@ -114,6 +102,31 @@ impl Guard {
                 })
             }
             Kind::Answered(result) => Err(Instead::Result(result)),
+        }
+    }
+
+    fn check_file(&mut self, caller: HeldCaller, change: FileChange) -> Result<(), Instead> {
+        // Where the kernel will refuse a call for a file that is there or is not, it is left to say so.
+        let exists = |path: &PathBuf| path.symlink_metadata().is_ok();
+        match change {
+            FileChange::Opens(name, flags) => {
+                self.check_open(caller, name, flags.read(caller.thread, &caller.call))
+            }
+            FileChange::Makes(name) | FileChange::Names(name) => {
+                self.check_change(caller.path(name, false)?.filter(|it| !exists(it)))
+            }
+            FileChange::Removes(name) => {
+                self.check_change(caller.path(name, false)?.filter(exists))
+            }
+            FileChange::Moves(from, to) => {
+                let Some(from) = caller.path(from, false)?.filter(exists) else { return Ok(()) };
+                self.check_change(Some(from))?;
+                self.check_change(caller.path(to, false)?)
+            }
+            FileChange::Alters(name, links, _) => {
+                let path = caller.path(name, links.are_followed_in(&caller.call))?.filter(exists);
+                self.check_change(path.filter(|path| !self.family.has_terminal(path)))
+            }
         }
     }
 
@@ -144,10 +157,10 @@ impl Guard {
 
     fn check_messages(&mut self, caller: HeldCaller, count: u64) -> Result<(), Instead> {
         (0..count).try_for_each(|index| {
-            let at = caller.args[1].wrapping_add(index * size_of::<libc::mmsghdr>() as u64);
+            let at = caller.call.args[1].wrapping_add(index * size_of::<libc::mmsghdr>() as u64);
             let [address, length] =
                 caller.thread.read_words(at).ok_or(Instead::Result(-libc::EFAULT))?;
-            self.check_reach(caller, caller.address(address, length, true))
+            self.check_reach(caller, Address::read(caller.thread, address, length, true))
         })
     }
 
@@ -167,49 +180,12 @@ impl Guard {
 
 impl HeldCaller {
     fn int(self, index: usize) -> i32 {
-        self.args[index] as i32
-    }
-
-    fn flags(self, flags: Flags) -> i32 {
-        match flags {
-            Flags::Given(index) => self.int(index),
-            Flags::InStructure(index) => {
-                self.thread.read_words(self.args[index]).map_or(0, |[it]| it as i32)
-            }
-            Flags::Always(flags) => flags,
-        }
-    }
-
-    fn follows(self, links: Links) -> bool {
-        match links {
-            Links::Followed => true,
-            Links::Kept => false,
-            Links::ByFlags(index) => self.int(index) & libc::AT_SYMLINK_NOFOLLOW == 0,
-        }
+        self.call.args[index] as i32
     }
 
     /// Gives the real path, or `None` if it names nothing that a folder holds or could hold.
     fn path(self, name: Name, follows: bool) -> Result<Option<PathBuf>, Instead> {
-        let (folder, address) = match name {
-            Name::Path(index) => (libc::AT_FDCWD, self.args[index]),
-            Name::At(index) => (self.int(index), self.args[index + 1]),
-            Name::Descriptor => (self.int(0), 0),
-        };
-        let mut bytes = [0; libc::PATH_MAX as usize];
-        let length = if address == 0 { 1 } else { self.thread.read(address, &mut bytes) };
-        let error = if length == bytes.len() { libc::ENAMETOOLONG } else { libc::EFAULT };
-        let end = memchr::memchr(0, &bytes[..length]).ok_or(Instead::Result(-error))?;
-        Ok(files::resolve(self.thread, folder, OsStr::from_bytes(&bytes[..end]).as_ref(), follows))
-    }
-
-    fn address(self, at: u64, length: u64, follows: bool) -> Address {
-        let mut bytes = [0; size_of::<libc::sockaddr_storage>()];
-        let length = if at == 0 { 0 } else { bytes.len().min(length as u32 as usize) };
-        if self.thread.read(at, &mut bytes[..length]) < length {
-            return Address::Unknown;
-        }
-        Address::parse(&bytes[..length], |path| {
-            files::resolve(self.thread, libc::AT_FDCWD, path, follows)
-        })
+        let given = name.read(self.thread, &self.call).map_err(|error| Instead::Result(-error))?;
+        Ok(given.resolve(follows))
     }
 }

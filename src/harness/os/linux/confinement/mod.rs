@@ -122,9 +122,6 @@ impl Confinement {
 
 impl Handler for Confinement {
     fn enter(&mut self, caller: &mut Caller) -> Result<Plan> {
-        if !calls::is_held(&caller.call) {
-            return Ok(Plan::Pass);
-        }
         Ok(lock(&self.guard).judge(caller.thread(), caller.call).map_or(Plan::Pass, Plan::Answer))
     }
 }

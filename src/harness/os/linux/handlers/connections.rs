@@ -1,16 +1,19 @@
 //! Follows which of a program's sockets await a reply from outside.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::collections::{BTreeMap, HashMap};
+use std::time::{Duration, Instant};
 
 use super::transfers::{self, Transfer};
+use crate::harness::os::linux::address::Address;
 use crate::harness::os::linux::call::is_interruption;
 use crate::harness::os::linux::proc::{self, ThreadId, socket_at};
 use crate::harness::os::linux::seccomp::Only;
 use crate::harness::os::linux::sockets::Socket;
 use crate::harness::os::linux::tracer::{AtExit, Caller, Filter, Handler, Plan, Row, row};
 use crate::harness::support::error::Result;
+
+/// A reply may come in parts that are two seconds apart, and a busy machine adds to that.
+const BETWEEN_PARTS: Duration = Duration::from_millis(2500);
 
 /// This call makes a socket for a network.
 pub const ROWS: &[Row<()>] =
@@ -19,14 +22,22 @@ pub const ROWS: &[Row<()>] =
 /// Each socket is known by its inode.
 #[derive(Default)]
 pub struct Connections {
-    /// These have connected or written, and not read since. Each comes with a descriptor for it.
-    awaiting: BTreeMap<u64, (ThreadId, i32)>,
+    /// These have connected or written, and their replies may not be whole yet.
+    awaiting: BTreeMap<u64, Awaited>,
     requests: u64,
-    have_connected: HashSet<u64>,
+    /// These have connected, each to this address.
+    addresses: HashMap<u64, String>,
     /// Finding this out is slow, so it is kept.
     leads_outside: HashMap<u64, bool>,
     /// The socket of each thread that is in a watched call.
     in_use: HashMap<u32, u64>,
+}
+
+struct Awaited {
+    /// This process has the socket as this descriptor.
+    place: (u32, i32),
+    /// The last part of the reply came at this real time.
+    heard_at: Option<Instant>,
 }
 
 pub enum Awaiting {
@@ -38,21 +49,17 @@ pub enum Awaiting {
 }
 
 /// The C library tries a daemon that is seldom there whenever it looks a user up.
-fn connects_to_nothing(caller: &Caller) -> bool {
-    let mut address = [0; size_of::<libc::sockaddr_un>()];
-    let length = address.len().min(caller.int(2) as usize);
-    caller.thread().read(caller.call.args[1], &mut address[..length]);
-    let (family, path) = address.split_at(2);
-    let path = path.split(|&byte| byte == 0).next().unwrap_or_default();
-    let path = Path::new(std::ffi::OsStr::from_bytes(path));
-    family == (libc::AF_UNIX as u16).to_ne_bytes() && path.is_absolute() && !path.exists()
+fn is_missing(address: &Address) -> bool {
+    matches!(address, Address::Path(path) if !path.as_ref().is_some_and(|path| path.exists()))
 }
 
 impl Handler for Connections {
     fn enter(&mut self, caller: &mut Caller) -> Result<Plan> {
         let transfer = caller.kind_in(transfers::ROWS);
+        let connects = transfer == Some(Transfer::Connects);
+        let address = connects.then(|| Address::of_connect(caller.thread(), &caller.call));
         let opens_socket = match transfer {
-            Some(Transfer::Connects) => !connects_to_nothing(caller),
+            Some(Transfer::Connects) => !address.as_ref().is_some_and(is_missing),
             Some(Transfer::Accepts) => true,
             _ => caller.kind_in(ROWS).is_some(),
         };
@@ -65,12 +72,12 @@ impl Handler for Connections {
             return Ok(Plan::Pass);
         };
         let Some(socket) = caller.socket() else { return Ok(Plan::Pass) };
-        if transfer == Transfer::Connects {
-            self.have_connected.insert(socket);
+        if let Some(address) = address {
+            self.addresses.insert(socket, address.to_string());
             self.leads_outside.remove(&socket);
         }
         if transfer != Transfer::Reads(0) && self.leads_outside.get(&socket) != Some(&false) {
-            self.awaiting.insert(socket, (caller.id, caller.int(0)));
+            self.awaiting.insert(socket, Awaited::on(caller, None));
             self.requests += 1;
         }
         if transfer == Transfer::Writes {
@@ -84,10 +91,12 @@ impl Handler for Connections {
         let unfinished = [libc::EAGAIN, libc::EINPROGRESS, libc::EALREADY, libc::EISCONN];
         let is_over = !is_interruption(result) && !unfinished.contains(&(-result as i32));
         let has_connected = caller.call.number == libc::SYS_connect && result >= 0;
-        if let Some(socket) =
-            self.in_use.remove(&caller.id.thread).filter(|_| is_over && !has_connected)
-        {
-            self.awaiting.remove(&socket);
+        let socket = self.in_use.remove(&caller.id.thread);
+        if let Some(socket) = socket.filter(|_| is_over && !has_connected) {
+            let was_awaited = self.awaiting.remove(&socket).is_some();
+            if result > 0 && (was_awaited || self.leads_outside.get(&socket) == Some(&true)) {
+                self.awaiting.insert(socket, Awaited::on(caller, Some(Instant::now())));
+            }
         }
         AtExit::Result(result)
     }
@@ -97,22 +106,36 @@ impl Handler for Connections {
     }
 }
 
+impl Awaited {
+    fn on(caller: &Caller, heard_at: Option<Instant>) -> Self {
+        Self { place: (caller.id.process, caller.int(0)), heard_at }
+    }
+}
+
 impl Connections {
+    pub fn awaited_address(&self) -> Option<&str> {
+        self.awaiting.keys().find_map(|inode| Some(self.addresses.get(inode)?.as_str()))
+    }
+
     /// Every thread must be asleep. `tree` has the first thread of each process.
     pub fn awaited(&mut self, tree: impl Iterator<Item = ThreadId> + Clone) -> Awaiting {
         let mut has_pushed = false;
-        self.awaiting.retain(|&inode, &mut (owner, descriptor)| {
-            let owner = ThreadId::main_of(owner.process);
+        self.awaiting.retain(|&inode, &mut Awaited { place: (owner, descriptor), heard_at }| {
+            if heard_at.is_some_and(|time| time.elapsed() > BETWEEN_PARTS) {
+                return false;
+            }
+            let owner = ThreadId::main_of(owner);
             let is_still_there = socket_at(owner, descriptor) == Some(inode);
             let place = is_still_there.then_some((owner, descriptor));
             let Some((owner, descriptor)) = place.or_else(|| find(inode, tree.clone())) else {
                 self.leads_outside.remove(&inode);
+                self.addresses.remove(&inode);
                 return false;
             };
             *self.leads_outside.entry(inode).or_insert_with(|| {
                 let socket =
                     Socket { inode, path: format!("/proc/{}/fd/{descriptor}", owner.process) };
-                let has_connected = self.have_connected.remove(&inode);
+                let has_connected = self.addresses.contains_key(&inode);
                 let leads_outside = socket.has_peer_outside(owner, has_connected, tree.clone());
                 has_pushed |= !leads_outside && send_at_once(owner, descriptor);
                 leads_outside

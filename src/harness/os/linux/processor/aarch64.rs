@@ -13,11 +13,20 @@ const NO_CALL: i32 = -1;
 pub mod older_calls {
     pub const ALARM: Option<i64> = None;
     pub const EPOLL_WAIT: Option<i64> = None;
+    pub const DUP2: Option<i64> = None;
+    pub const FORK: Option<i64> = None;
+    pub const VFORK: Option<i64> = None;
+    pub const STAT: Option<i64> = None;
+    pub const LSTAT: Option<i64> = None;
     pub const OPEN: Option<i64> = None;
     pub const POLL: Option<i64> = None;
     pub const SELECT: Option<i64> = None;
     pub const TIME: Option<i64> = None;
     pub const IO_PGETEVENTS: Option<i64> = Some(292);
+}
+
+pub fn thread_pointer(thread: Tracee) -> Option<u64> {
+    thread.thread_register()
 }
 
 #[derive(Clone, Copy)]

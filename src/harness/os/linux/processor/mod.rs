@@ -4,4 +4,7 @@
 #[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
 mod this;
 
-pub use this::{ARCHITECTURE, FORGETS_CALL_BEFORE_SIGNAL, Registers, VDSO_FUNCTIONS, older_calls};
+pub use this::{
+    ARCHITECTURE, FORGETS_CALL_BEFORE_SIGNAL, Registers, VDSO_FUNCTIONS, older_calls,
+    thread_pointer,
+};

@@ -16,11 +16,22 @@ const NO_CALL: u64 = u64::MAX;
 pub mod older_calls {
     pub const ALARM: Option<i64> = Some(libc::SYS_alarm);
     pub const EPOLL_WAIT: Option<i64> = Some(libc::SYS_epoll_wait);
+    pub const DUP2: Option<i64> = Some(libc::SYS_dup2);
+    pub const FORK: Option<i64> = Some(libc::SYS_fork);
+    pub const VFORK: Option<i64> = Some(libc::SYS_vfork);
+    pub const STAT: Option<i64> = Some(libc::SYS_stat);
+    pub const LSTAT: Option<i64> = Some(libc::SYS_lstat);
     pub const OPEN: Option<i64> = Some(libc::SYS_open);
     pub const POLL: Option<i64> = Some(libc::SYS_poll);
     pub const SELECT: Option<i64> = Some(libc::SYS_select);
     pub const TIME: Option<i64> = Some(libc::SYS_time);
     pub const IO_PGETEVENTS: Option<i64> = Some(333);
+}
+
+/// Gives the number by which the stand-ins in the vDSO tell a stopped thread from the others. It
+/// returns `None` if they could not read one.
+pub fn thread_pointer(thread: Tracee) -> Option<u64> {
+    thread.read_words(thread.registers()?.fs_base).map(|[pointer]| pointer)
 }
 
 #[derive(Clone, Copy)]

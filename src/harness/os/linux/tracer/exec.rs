@@ -16,11 +16,15 @@ const CLOSED_MEMORY: &str = "whose memory is closed to the runner";
 const LEAVE_IT_OUT: &str = "keep it out of this session, or set `clock = false` for the session";
 
 /// Returns `None` if the process has been killed in the meantime.
-pub fn prepare(process: Tracee, handlers: &mut [&mut dyn Handler]) -> Result<Option<Room>> {
+pub fn prepare(
+    process: Tracee,
+    annex: u64,
+    handlers: &mut [&mut dyn Handler],
+) -> Result<Option<Room>> {
     let file = fs::metadata(format!("/proc/{}/exe", process.0));
     let prepared = match Registers::of(process) {
         _ if file.is_ok_and(|file| file.mode() & libc::S_ISUID != 0) => Err("which is setuid"),
-        Some(registers) => make_room(process, registers, handlers).ok_or(CLOSED_MEMORY),
+        Some(registers) => make_room(process, registers, annex, handlers).ok_or(CLOSED_MEMORY),
         None => Err("which is a 32-bit program"),
     };
     match prepared {
@@ -51,17 +55,18 @@ pub fn has_fixed_addresses(process: u32) -> bool {
 fn make_room(
     process: Tracee,
     registers: Registers,
+    annex: u64,
     handlers: &mut [&mut dyn Handler],
 ) -> Option<Room> {
     let path = format!("/proc/{}/mem", process.0);
     let memory = File::options().read(true).write(true).open(path).ok()?;
     let (vectors, auxiliary) = read_vectors(&memory, registers.stack())?;
-    let stack = registers.stack() - room::SIZE;
+    let stack = registers.stack() - room::SIZE - annex;
     let room = Room::at(stack + vectors.len() as u64);
     // Unlike `Tracee::write`, this grows the stack, which very many arguments have filled.
     memory.write_all_at(&vectors, stack).ok()?;
     registers.move_stack(process, stack)?;
-    let program = NewProgram { process: process.0, memory: &memory, auxiliary: &auxiliary, room };
+    let program = NewProgram { process: process.0, auxiliary: &auxiliary, room };
     handlers.iter_mut().try_for_each(|handler| handler.note_program(&program))?;
     Some(room)
 }

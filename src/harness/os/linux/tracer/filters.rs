@@ -19,9 +19,14 @@ pub enum Filter {
     Transfers,
     /// It has so many sleeping threads that it pays to know which of them it wakes.
     Wakes,
+    /// It may come upon a file that has the program's time, so any status of a file may be wrong.
+    Statuses,
+    /// It has opened a file for writing, so any write may change that file's time.
+    Writes,
 }
 
 /// One reason to stop a call, and what a handler makes of it.
+#[derive(Clone, Copy)]
 pub struct Row<K> {
     /// This is `None` if the processor lacks the call.
     pub number: Option<i64>,
@@ -32,7 +37,7 @@ pub struct Row<K> {
 }
 
 /// The code of each `Filter`, in their order.
-pub struct Filters([Vec<u8>; 4]);
+pub struct Filters([Vec<u8>; 6]);
 
 pub const fn row<K>(number: i64, kind: K, only: &'static [Only]) -> Row<K> {
     older(Some(number), kind, only)
@@ -50,10 +55,14 @@ pub const fn later<K>(filter: Filter, number: i64, kind: K, only: &'static [Only
 
 /// Strips a table to what its filters need, so that tables of different kinds can be joined.
 pub fn without_kinds<K>(rows: &'static [Row<K>]) -> impl Iterator<Item = Row<()>> {
-    rows.iter().map(|&Row { number, filter, only, .. }| Row { number, kind: (), filter, only })
+    rows.iter().map(|row| row.with_kind(()))
 }
 
 impl<K> Row<K> {
+    pub fn with_kind<Other>(&self, kind: Other) -> Row<Other> {
+        Row { number: self.number, kind, filter: self.filter, only: self.only }
+    }
+
     /// Whether this row stops `call` in a process that has the filters `installed`.
     pub fn stops(&self, call: &Call, installed: &[Filter]) -> bool {
         self.number == Some(call.number)
@@ -64,14 +73,23 @@ impl<K> Row<K> {
 
 impl Filters {
     pub(super) fn of(rows: &[Row<()>]) -> Self {
-        let all = [Filter::Always, Filter::Reads, Filter::Transfers, Filter::Wakes];
+        use Filter::*;
+        let all = [Always, Reads, Transfers, Wakes, Statuses, Writes];
         let codes = all.map(|filter: Filter| {
             let rows = rows.iter().filter(|row| row.filter == filter);
             let calls = rows.filter_map(|row| Some((row.number?, row.only)));
             seccomp::compile(calls, libc::SECCOMP_RET_TRACE).expect("the tables are sound")
         });
-        assert!(codes.iter().map(Vec::len).sum::<usize>() as u64 <= room::FOR_FILTERS);
-        Self(codes)
+        let filters = Self(codes);
+        let end_of = |filter: Filter| filters.offset_of(filter) + filters.0[filter as usize].len();
+        assert!(all.into_iter().all(|filter| end_of(filter) as u64 <= room::FOR_FILTERS));
+        filters
+    }
+
+    /// Each later filter has a place of its own, as two threads may install different ones at once.
+    /// The first is installed before there is a second thread, so it shares theirs.
+    fn offset_of(&self, filter: Filter) -> usize {
+        self.0[..filter as usize].iter().skip(1).map(Vec::len).sum()
     }
 
     /// Gives the call with which the thread installs `filter`.
@@ -81,10 +99,8 @@ impl Filters {
         thread: Tracee,
         room: &mut Room,
     ) -> Option<Call> {
-        // Each has a place of its own, as two threads may install different ones at once.
-        let offset: usize = self.0[..filter as usize].iter().map(Vec::len).sum();
         let code = &self.0[filter as usize];
-        let address = room.place_for_filters() + offset as u64;
+        let address = room.place_for_filters() + self.offset_of(filter) as u64;
         thread.write(address, code)?;
         let program = room.lend(thread, [(code.len() / INSTRUCTION_SIZE) as u64, address, 0, 0])?;
         let args = [libc::SECCOMP_SET_MODE_FILTER.into(), FLAGS, program, 0, 0, 0];

@@ -1,11 +1,12 @@
 //! What the tracer asks of a handler, and what it gives a handler to work with.
 
-use std::fs::{File, Metadata};
+use std::fs::Metadata;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 
 use super::filters::{Filter, Row};
 use super::room::Room;
 use crate::harness::os::linux::call::Call;
+use crate::harness::os::linux::paths::{GivenPath, Name};
 use crate::harness::os::linux::proc::{self, ThreadId};
 use crate::harness::os::linux::tracing::Tracee;
 use crate::harness::os::pty::Pty;
@@ -41,6 +42,15 @@ pub trait Handler {
     fn note_gone(&mut self, _thread: ThreadId) {}
 }
 
+/// What the handlers need of the tracer from the start.
+#[derive(Clone, Copy)]
+pub struct Needs {
+    /// The first process gets this filter too, before its first call.
+    pub filter: Option<Filter>,
+    /// Each program's room has an annex of so many bytes.
+    pub annex: u64,
+}
+
 /// What becomes of a call at its entry.
 #[derive(Clone, Copy)]
 pub enum Plan {
@@ -68,11 +78,16 @@ pub enum AtExit {
 /// A process that has just executed a program, and has not yet run any of it.
 pub struct NewProgram<'a> {
     pub process: u32,
-    /// Through this file even the memory that is read-only can be written.
-    pub memory: &'a File,
     /// The entries of its auxiliary vector, each a kind and a value.
     pub auxiliary: &'a [[u64; 2]],
     pub room: Room,
+}
+
+/// What the threads of a process share, and a fork copies.
+#[derive(Clone, Default)]
+pub struct Process {
+    pub room: Room,
+    pub filters: Vec<Filter>,
 }
 
 /// A thread that has stopped at a call.
@@ -82,10 +97,10 @@ pub struct Caller<'a> {
     pub pty: &'a Pty,
     /// While this number stays the same, no thread of the program has made a call but to wait.
     pub changes: u64,
-    pub(super) filters: &'a [Filter],
-    pub(super) room: &'a mut Room,
+    filters: &'a [Filter],
+    room: &'a mut Room,
     /// Several handlers ask what the same argument is open on.
-    pub(super) known_file: Option<(usize, Option<Metadata>)>,
+    known_file: Option<(usize, Option<Metadata>)>,
 }
 
 impl NewProgram<'_> {
@@ -94,7 +109,17 @@ impl NewProgram<'_> {
     }
 }
 
-impl Caller<'_> {
+impl<'a> Caller<'a> {
+    pub(super) fn new(
+        id: ThreadId,
+        call: Call,
+        pty: &'a Pty,
+        changes: u64,
+        Process { room, filters }: &'a mut Process,
+    ) -> Self {
+        Self { id, call, pty, changes, filters, room, known_file: None }
+    }
+
     pub fn thread(&self) -> Tracee {
         Tracee(self.id.thread)
     }
@@ -117,6 +142,21 @@ impl Caller<'_> {
     /// Reads what an argument points to.
     pub fn words<const N: usize>(&self, index: usize) -> Option<[u64; N]> {
         self.thread().read_words(self.call.args[index])
+    }
+
+    /// Whether the call makes a thread, as against a process or nothing.
+    pub fn makes_thread(&self) -> bool {
+        let flags = match self.call.number {
+            libc::SYS_clone => Some([self.call.args[0]]),
+            libc::SYS_clone3 => self.words(0),
+            _ => None,
+        };
+        flags.is_some_and(|[flags]| flags & libc::CLONE_THREAD as u64 != 0)
+    }
+
+    /// Reads a path, unless the kernel will refuse it.
+    pub fn path(&self, name: Name) -> Option<GivenPath> {
+        name.read(self.thread(), &self.call).ok()
     }
 
     /// Tells what an argument that is a descriptor is open on.

@@ -6,7 +6,7 @@ use super::filters::Filter;
 use super::handler::{AtExit, Caller, Plan};
 use super::thread::{Place, Purpose, Thread, WatchedCall};
 use super::ticks::only_waits;
-use super::tree::{Handlers, Process, Tree};
+use super::tree::{Handlers, Tree};
 use crate::harness::os::linux::call::{Call, is_interruption};
 use crate::harness::os::linux::proc::ThreadId;
 use crate::harness::os::linux::processor::Registers;
@@ -74,11 +74,10 @@ impl Tree {
     ) -> Result<Plan> {
         let (tracee, call) = (Tracee(id.thread), entry.call());
         let lacking = self.filter_lacking(id.process);
-        let Some(Process { room, filters }) = self.processes.get_mut(&id.process) else {
+        let Some(process) = self.processes.get_mut(&id.process) else {
             return Ok(Plan::Pass);
         };
-        let changes = self.ticks.changes;
-        let mut caller = Caller { id, call, pty, changes, filters, room, known_file: None };
+        let mut caller = Caller::new(id, call, pty, self.ticks.changes, process);
         let mut watchers = Vec::new();
         let plan = match (lacking, caller.kind_in(calls::ROWS)) {
             (Some(filter), _) => Plan::Install(filter),
@@ -99,10 +98,12 @@ impl Tree {
         let (instead, purpose) = match plan {
             Plan::Pass | Plan::PassToWait | Plan::Answer(_) => return Ok(plan),
             Plan::Watch(instead) | Plan::Try(instead) => (instead, Purpose::Handlers(watchers)),
-            Plan::Install(filter) => match self.filters.installing(filter, tracee, room) {
-                Some(instead) => (instead, Purpose::Installing(filter)),
-                None => return Ok(Plan::Pass),
-            },
+            Plan::Install(filter) => {
+                match self.filters.installing(filter, tracee, &mut process.room) {
+                    Some(instead) => (instead, Purpose::Installing(filter)),
+                    None => return Ok(Plan::Pass),
+                }
+            }
         };
         if instead != call {
             entry.replace_call(tracee, instead);
@@ -122,7 +123,7 @@ impl Tree {
     ) -> Result<()> {
         let WatchedCall { entry, has_other_first_argument, purpose } = watched;
         let (tracee, call) = (Tracee(id.thread), entry.call());
-        let (Some(exit), Some(Process { room, filters })) =
+        let (Some(exit), Some(process)) =
             (Registers::of(tracee), self.processes.get_mut(&id.process))
         else {
             return Ok(());
@@ -130,15 +131,17 @@ impl Tree {
         let outcome = match purpose {
             Purpose::Installing(_) if exit.result() != 0 => return Err(no_filter(exit.result())),
             Purpose::Installing(filter) => {
-                filters.push(filter);
+                process.filters.push(filter);
+                if filter == Filter::Always && self.needs.filter.is_some() {
+                    self.set_place(id, Place::BeforeFirstCall);
+                }
                 if filter == Filter::Wakes {
                     self.sleepers.note_crowd(id.process);
                 }
                 AtExit::Again
             }
             Purpose::Handlers(watchers) => {
-                let changes = self.ticks.changes;
-                let mut caller = Caller { id, call, pty, changes, filters, room, known_file: None };
+                let mut caller = Caller::new(id, call, pty, self.ticks.changes, process);
                 let pass_on = |outcome: AtExit, watcher: usize| match outcome {
                     AtExit::Result(result) => handlers[watcher].exit(&mut caller, result),
                     AtExit::Again => AtExit::Again,
@@ -172,9 +175,9 @@ impl Tree {
             !self.sleepers.is_crowd(process)
                 && self.threads.values().filter(is_watched).count() >= SMALLEST_CROWD
         };
-        installed
-            .is_empty()
-            .then_some(Filter::Always)
+        let mut at_first = [Filter::Always].into_iter().chain(self.needs.filter);
+        at_first
+            .find(|filter| !installed.contains(filter))
             .or_else(|| is_new_crowd().then_some(Filter::Wakes))
     }
 }

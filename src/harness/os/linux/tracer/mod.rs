@@ -29,7 +29,7 @@ use crate::harness::os::pty::Pty;
 use crate::harness::os::supervisor::{Startup, Supervisor};
 use crate::harness::support::error::{Error, Result};
 pub use filters::{Filter, Filters, Row, later, older, row, without_kinds};
-pub use handler::{AtExit, BAD_ADDRESS, Caller, Handler, INVALID, NewProgram, Plan};
+pub use handler::{AtExit, BAD_ADDRESS, Caller, Handler, INVALID, Needs, NewProgram, Plan};
 use sleepers::Found;
 use stops::Stops;
 use tree::{Handlers, Tree};
@@ -74,6 +74,7 @@ impl Tracer {
     pub fn start(
         program: &Startup,
         filters: &'static Filters,
+        needs: Needs,
     ) -> Result<(Supervisor, Self), Failure> {
         static CAN_SEE: LazyLock<bool> =
             LazyLock::new(|| proc::can_be_trusted() && sleep::can_be_seen());
@@ -90,7 +91,7 @@ impl Tracer {
             .seize(OPTIONS)
             .map_err(|error| Failure::NoClock(cannot_trace(first, &error)))?;
         let mut tracer = Self {
-            tree: Tree::new(first, filters),
+            tree: Tree::new(first, filters, needs),
             first,
             first_stop: None,
             is_disturbed: false,

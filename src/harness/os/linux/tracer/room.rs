@@ -1,7 +1,8 @@
 //! The *room* is the memory that the tracer keeps in each process, at the top of its stack.
 //!
 //! It has a part that the process itself reads, then slots for the arguments of replaced calls,
-//! and then the code of the filters. Its size moves the stack, so goldens depend on it.
+//! the code of the filters, and an *annex* if a handler needs one. Its size moves the stack, so
+//! goldens depend on it.
 
 use crate::harness::os::linux::tracing::Tracee;
 
@@ -27,6 +28,11 @@ impl Room {
     /// Gives the address of the 128 bytes that the process itself reads.
     pub fn shared_part(&self) -> u64 {
         self.address
+    }
+
+    /// The process itself finds the annex by this distance from the shared part.
+    pub fn annex(&self) -> u64 {
+        self.address + SIZE
     }
 
     /// Puts an argument into the process, and gives its address.

@@ -6,9 +6,8 @@ use std::path::Path;
 use rustix::process::{Pid, Signal, kill_process};
 
 use super::exec;
-use super::filters::{Filter, Filters};
-use super::handler::{Handler, Plan};
-use super::room::Room;
+use super::filters::Filters;
+use super::handler::{Handler, Needs, Plan, Process};
 use super::sleepers::Sleepers;
 use super::thread::{Place, Thread};
 use super::ticks::Ticks;
@@ -30,20 +29,14 @@ pub struct Tree {
     /// for a key. Letting it fall asleep, only to wake it, would double the cost of a key.
     pub parked: Option<ThreadId>,
     pub filters: &'static Filters,
+    pub needs: Needs,
     /// These new threads have stopped or gone before their parents' stops have told of them.
     unclaimed: HashMap<u32, Stop>,
 }
 
-/// What the threads of a process share, and a fork copies.
-#[derive(Clone, Default)]
-pub struct Process {
-    pub room: Room,
-    pub filters: Vec<Filter>,
-}
-
 impl Tree {
     /// The process `first` has been seized, and has not yet executed the program.
-    pub fn new(first: u32, filters: &'static Filters) -> Self {
+    pub fn new(first: u32, filters: &'static Filters, needs: Needs) -> Self {
         let mut tree = Self {
             threads: BTreeMap::new(),
             processes: [(first, Process::default())].into(),
@@ -51,6 +44,7 @@ impl Tree {
             ticks: Ticks::default(),
             parked: None,
             filters,
+            needs,
             unclaimed: HashMap::new(),
         };
         tree.add(ThreadId::main_of(first), Place::Anywhere);
@@ -178,7 +172,7 @@ impl Tree {
         }
         let has_filter = self.processes.get(&id.process).is_some_and(|it| !it.filters.is_empty());
         self.add(id, if has_filter { Place::Anywhere } else { Place::FirstExec });
-        if let Some(room) = exec::prepare(tracee, handlers)? {
+        if let Some(room) = exec::prepare(tracee, self.needs.annex, handlers)? {
             self.processes.entry(id.process).or_default().room = room;
         }
         Ok(())

@@ -37,6 +37,8 @@ pub struct Clocked {
     /// When the program's next timer is due, as of its last rest.
     next_due: Option<Duration>,
     typed_at: Duration,
+    /// The program last got bytes or a signal from its terminal at this time.
+    input_at: Duration,
     /// A program that has just got a key is at work, so a look at it would be wasted.
     has_just_typed: bool,
     pace: RealPace,
@@ -48,6 +50,7 @@ impl Waiter for Clocked {
     fn wait(&mut self, link: &mut Link, wait: Wait) -> Result<(), Halt> {
         link.trace.add(format_args!("wait: for {}", wait.in_words()));
         let (pause, at_once) = (link.session.settings.pause, Duration::ZERO);
+        let next_key = self.input_at + link.session.settings.gap_between_keys();
         match wait {
             Wait::Line { next_is_signal } => {
                 self.pass(link, pause, Until::Turned { needs_prompt: true, next_is_signal })
@@ -65,7 +68,7 @@ impl Waiter for Clocked {
                 if has_frame && left.is_zero() {
                     return Ok(());
                 }
-                self.pass(link, left, Until::Taken)?;
+                self.pass(link, left, Until::NextKey(next_key))?;
                 // A step is written by whether masks were shown, so they must have been drawn.
                 let may_miss_masks = link.rules().lets_fields_draw
                     && self
@@ -73,9 +76,15 @@ impl Waiter for Clocked {
                         .is_some_and(|it| !it.is_drawn && may_send_secret(it.window));
                 if may_miss_masks { self.pass(link, TIME_TO_DRAW, Until::Nothing) } else { Ok(()) }
             }
-            Wait::RestOfLine | Wait::EndOfDrawnLine | Wait::Part => {
-                self.pass(link, at_once, Until::Taken)
+            Wait::KeyAfterText if link.pty.modes()?.gathers_lines => Ok(()),
+            Wait::KeyAfterText => match next_key.saturating_sub(self.clock.now()) {
+                Duration::ZERO => Ok(()),
+                left => self.pass(link, left, Until::Nothing),
+            },
+            Wait::RestOfLine | Wait::EndOfDrawnLine => {
+                self.pass(link, at_once, Until::NextKey(next_key))
             }
+            Wait::Part => self.pass(link, at_once, Until::Taken),
             Wait::HeldButton => self.pass(link, HELD_IN_A_DRAG, Until::Taken),
             Wait::Time(length) => self.pass(link, length, Until::Nothing),
             Wait::Text { text, .. } => self.pass(link, at_once, Until::Shown(text)),
@@ -89,11 +98,13 @@ impl Waiter for Clocked {
     fn write(&mut self, link: &mut Link, bytes: &[u8]) -> Result<(), Halt> {
         self.clock.note_typed();
         (self.typed_at, self.has_just_typed) = (self.clock.now(), true);
+        self.input_at = self.typed_at;
         handing_over(link, bytes.len(), |link| link.write(bytes, |link, time| self.nap(link, time)))
     }
 
     fn note_signal(&mut self) {
         self.clock.note_typed();
+        self.input_at = self.clock.now();
     }
 
     fn last_window(&self) -> Option<LastWindow<'_>> {
@@ -136,8 +147,9 @@ impl Clocked {
         if !clock.has_fixed_addresses() {
             link.builder.warn(Warning::AddressesVary);
         }
-        let (window, next_due, typed_at, has_just_typed, pace, last_moment) = Default::default();
-        Self { clock, window, next_due, typed_at, has_just_typed, pace, last_moment }
+        let (window, next_due, typed_at, input_at, has_just_typed, pace, last_moment) =
+            Default::default();
+        Self { clock, window, next_due, typed_at, input_at, has_just_typed, pace, last_moment }
     }
 
     /// Returns `None` unless every thread sleeps, with nothing on its way to it or from it.

@@ -17,6 +17,8 @@ pub enum Until<'a> {
     Nothing,
     /// The program has read what was typed.
     Taken,
+    /// It has read that, and this time has come too unless the terminal is gathering a line.
+    NextKey(Duration),
     /// It has also turned to the terminal for more.
     Turned {
         needs_prompt: bool,
@@ -35,7 +37,7 @@ impl Clocked {
     ) -> Result<(), Halt> {
         link.begin_wait();
         let began = self.clock.now();
-        let earliest_end = began + length;
+        let mut earliest_end = began + length;
         let mut passage = Passage::until(earliest_end);
         // This is the last rest, with the real time at which it was found.
         let mut last_rest: Option<(Rest, Duration)> = None;
@@ -48,11 +50,22 @@ impl Clocked {
         loop {
             if let Some(at) = rest.take() {
                 let real = link.timeout.used();
+                // Only at a rest is it known what the last key has made of the terminal's modes.
+                if let Until::NextKey(time) = until
+                    && last_rest.is_none()
+                    && time > earliest_end
+                    && !link.pty.modes()?.gathers_lines
+                {
+                    (earliest_end, passage) = (time, Passage::until(time));
+                }
                 last_rest = Some((at, real));
                 let is_there = passage.is_time_up(&at)
                     && self.has_reached(link, until, &at, at.now - earliest_end)?;
                 if at.request.is_some() {
                     link.note_doubt(Doubt::Connection);
+                    let address = &mut link.builder.timing().outside_address;
+                    *address =
+                        address.take().or_else(|| self.clock.awaited_address().map(Into::into));
                 }
                 let course = passage.course_at(&at, is_there, real);
                 link.trace.add(format_args!("look: {at} -> {course}"));
@@ -85,7 +98,9 @@ impl Clocked {
                 let limit = link.timeout.limit;
                 let stall = match last_rest.filter(|(_, real)| *real > limit / 2) {
                     None => Stall::NeverSleeps(limit, self.clock.busiest_process()),
-                    Some((rest, _)) if rest.request.is_some() => Stall::AwaitsOutside(limit),
+                    Some((rest, _)) if rest.request.is_some() => {
+                        Stall::AwaitsOutside(limit, self.clock.awaited_address().map(Into::into))
+                    }
                     Some((rest, _)) if rest.now < earliest_end => Stall::TooManyTimers(limit),
                     Some((rest, _)) => {
                         never_reached(until, Limit::Timeout { real: limit, own: rest.now - began })
@@ -113,7 +128,7 @@ impl Clocked {
             Until::Nothing => return Ok(true),
             Until::Shown(text) => return Ok(link.model.shows(text)),
             _ if link.is_output_stopped()? => return Ok(true),
-            Until::Taken => return Ok(!link.pty.has_unread_input()?),
+            Until::Taken | Until::NextKey(_) => return Ok(!link.pty.has_unread_input()?),
             Until::Turned { needs_prompt, next_is_signal } => (needs_prompt, next_is_signal),
         };
         let has_turned =
@@ -142,7 +157,7 @@ impl Clocked {
 fn never_reached(until: Until, limit: Limit) -> Stall {
     match until {
         Until::Shown(text) => Stall::NeverShows(text.to_owned(), limit),
-        Until::Taken => Stall::NeverTakesKey(limit),
+        Until::Taken | Until::NextKey(_) => Stall::NeverTakesKey(limit),
         Until::Turned { .. } | Until::Nothing => Stall::NeverTurns(limit),
     }
 }

@@ -9,10 +9,9 @@ use crate::harness::os::clock::Care;
 use crate::harness::run::terminal::halt::Halt;
 use crate::harness::run::terminal::link::Link;
 use crate::harness::run::terminal::person::{GRAIN, Person, rounded_up};
-use crate::harness::run::terminal::waiter::is_esc;
 use crate::harness::screen::Key;
 use crate::harness::transcript::Stroke;
-use crate::harness::transcript::presses::{Opening, Pause};
+use crate::harness::transcript::presses::Opening;
 
 /// A program that has fallen further behind than this does not hurry to catch up.
 const MOST_BEHIND: Duration = Duration::from_millis(100);
@@ -68,10 +67,7 @@ impl Clocked {
             person.nap(link, Some(Duration::ZERO))?;
         }
         person.note_how_taken(link);
-        let length = self.clock.now() - person.pressed_at;
-        let is_taken = !link.pty.has_unread_input()?;
-        let goes_unsaid = length.is_zero() && is_taken && !person.last_key().is_some_and(is_esc);
-        person.note_wait(Pause { length, goes_unsaid });
+        person.note_wait(self.clock.now() - person.pressed_at);
         Ok(())
     }
 

@@ -78,7 +78,7 @@ impl Waiter for Observed {
                     self.wait_out_late_work(link, gap.last_key)
                 }
             }
-            Wait::Stroke { has_frame: true, .. } => Ok(()),
+            Wait::Stroke { has_frame: true, .. } | Wait::KeyAfterText => Ok(()),
             Wait::Stroke { gap, may_send_secret, .. } => {
                 let mut goal = goal_in(&gap);
                 if goal.before == Before::Key {

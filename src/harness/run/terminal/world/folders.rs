@@ -4,6 +4,10 @@ use std::fs::{DirBuilder, Permissions};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, utimensat};
+use walkdir::WalkDir;
 
 use crate::harness::corpus::Root;
 use crate::harness::os::signals::{self, OnSignal};
@@ -108,6 +112,22 @@ pub fn copy_into(to: &Path, root: &Root, shared: &str, key: &str) -> Result<()> 
         None => folder::copy(&real, to),
     };
     copied.map_err(|error| Error::io("copy", shared, &error))
+}
+
+/// Gives a parent and all below it one time, and tells whether its folders have anything in them.
+pub fn set_times(parent: &Path, date: SystemTime) -> Result<bool> {
+    let since = date.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+    let time = Timespec { tv_sec: since.as_secs() as _, tv_nsec: since.subsec_nanos() as _ };
+    let times = Timestamps { last_access: time, last_modification: time };
+    let mut has_entries = false;
+    // Reading a folder would change its time of access again.
+    for entry in WalkDir::new(parent).contents_first(true) {
+        let entry = entry.map_err(|error| cannot_make(parent, &error.into()))?;
+        utimensat(CWD, entry.path(), &times, AtFlags::SYMLINK_NOFOLLOW)
+            .map_err(|error| cannot_make(parent, &error.into()))?;
+        has_entries |= entry.depth() > 1;
+    }
+    Ok(has_entries)
 }
 
 fn cannot_make(above: &Path, error: &io::Error) -> Error {

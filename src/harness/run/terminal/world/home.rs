@@ -17,8 +17,8 @@ static SPARE: Mutex<Vec<Home>> = Mutex::new(Vec::new());
 
 pub struct Home {
     pub parent: Parent,
-    /// These stamps tell how the two folders were when they were made.
-    made: [Option<Stamp>; 2],
+    /// These stamps tell how the two folders were before the run.
+    before: [Option<Stamp>; 2],
 }
 
 #[derive(PartialEq)]
@@ -38,9 +38,14 @@ impl Home {
         }
         let parent = Parent::of_fixed_length(FolderKind::HOME)?;
         KINDS.iter().try_for_each(|kind| parent.make(*kind).map(drop))?;
-        let mut home = Self { parent, made: [None, None] };
-        home.made = home.stamps();
+        let mut home = Self { parent, before: [None, None] };
+        home.note_state();
         Ok(home)
+    }
+
+    /// Takes the two folders to be untouched as they now are.
+    pub fn note_state(&mut self) {
+        self.before = self.stamps();
     }
 
     pub fn path_of(&self, kind: FolderKind) -> PathBuf {
@@ -51,7 +56,7 @@ impl Home {
     pub fn give_back(self) {
         // A time of change may be too coarse to show an entry that came at once.
         let entries_in = |folder: PathBuf| folder.read_dir().ok().map(Iterator::count);
-        let is_untouched = self.stamps() == self.made
+        let is_untouched = self.stamps() == self.before
             && KINDS.iter().all(|kind| entries_in(self.path_of(*kind)) == Some(0))
             && entries_in(self.parent.path().to_owned()) == Some(KINDS.len());
         if is_untouched && lock(&SPARE).len() < MOST_SPARE {

@@ -7,6 +7,7 @@ mod variables;
 
 use std::path::PathBuf;
 use std::process::Command;
+use std::time::SystemTime;
 
 use crate::harness::corpus::placeholders::{self, Folders};
 use crate::harness::corpus::{Root, Session};
@@ -80,6 +81,22 @@ impl<'a> World<'a> {
         command.args(executable.words[1..].iter().map(|word| expand(word))).current_dir(working);
         command.envs(variables::of(self.session, &places, expand));
         command
+    }
+
+    /// Gives the run's folders and all in them the time `date`, and tells whether they hold any copies.
+    pub fn set_times(&mut self, date: SystemTime) -> Result<bool> {
+        let mut has_copies = false;
+        for folder in self.own_folders() {
+            has_copies |= folders::set_times(&folder, date)?;
+        }
+        self.home.note_state();
+        Ok(has_copies)
+    }
+
+    /// Gives the home that `command` is told of, and else the run's own.
+    pub fn home_of(&self, command: &Command) -> PathBuf {
+        let told = command.get_envs().find(|(name, _)| *name == "HOME").and_then(|(_, it)| it);
+        told.map_or_else(|| self.home.path_of(FolderKind::HOME), PathBuf::from)
     }
 
     /// Adds the sandbox's `files` to the transcript.

@@ -6,7 +6,7 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use crate::harness::corpus::Session;
-use crate::harness::os::LOCALE;
+use crate::harness::os::{LOCALE, SHELL, USER};
 use crate::harness::run::toolchains;
 
 /// Where the program is, and where it may keep things.
@@ -59,9 +59,9 @@ fn pinned(
         ("TERM", if session.screen().is_some() { "xterm-256color" } else { "dumb" }),
         ("LANG", LOCALE),
         ("TZ", "UTC"),
-        ("USER", "user"),
-        ("LOGNAME", "user"),
-        ("SHELL", "/bin/sh"),
+        ("USER", USER),
+        ("LOGNAME", USER),
+        ("SHELL", SHELL),
         ("INPUTRC", "/dev/null"),
         ("PAGER", pager),
         // Git's own settings would win over PAGER.
@@ -79,6 +79,10 @@ fn pinned(
     pinned.extend(always.map(|(name, value)| (name, Some(value.into()))));
     // On several processors, Go runs timers that are due together in a race.
     pinned.extend(settings.clock.map(|_| ("GOMAXPROCS", Some("1".into()))));
+    // Since Go 1.22 each thread has a generator of its own, and tasks move between threads in a race.
+    if settings.clock.is_some() && settings.edition.rules().settles_races {
+        pinned.push(("GODEBUG", Some("randautoseed=0".into())));
+    }
     pinned
 }
 

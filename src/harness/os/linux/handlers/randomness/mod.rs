@@ -2,7 +2,6 @@
 
 mod stream;
 
-use std::collections::HashMap;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 
 use super::transfers::{self, Transfer};
@@ -12,63 +11,60 @@ use crate::harness::os::linux::tracer::{
 };
 use crate::harness::os::linux::tracing::Tracee;
 use crate::harness::support::error::Result;
-use stream::{Source, Stream};
 
-const RANDOM_DEVICES: [u64; 2] = [libc::makedev(1, 8), libc::makedev(1, 9)];
+pub use stream::{Source, Stream, Streams};
+
+pub const RANDOM_DEVICES: [u64; 2] = [libc::makedev(1, 8), libc::makedev(1, 9)];
 const RANDOM_AT_ONCE: u64 = 1 << 16;
 const MOST_PARTS: u64 = 1024;
 
 pub const ROWS: &[Row<()>] = &[row(libc::SYS_getrandom, (), &[])];
 
 pub struct Randomness {
-    /// The first process gets the stream of this seed, and each other one a branch of its parent's.
-    seed: u64,
-    by_process: HashMap<u32, Stream>,
+    streams: Streams,
+    /// Whether reads of a device are served apart by their lengths, as calls are.
+    parts_reads: bool,
 }
 
 impl Randomness {
-    pub fn new(seed: u64) -> Self {
-        Self { seed, by_process: HashMap::new() }
-    }
-
-    fn stream_of(&mut self, process: u32) -> &mut Stream {
-        self.by_process.entry(process).or_insert_with(|| Stream::new(self.seed))
+    pub fn new(seed: u64, parts_reads: bool) -> Self {
+        Self { streams: Streams::new(seed), parts_reads }
     }
 }
 
 impl Handler for Randomness {
     fn enter(&mut self, caller: &mut Caller) -> Result<Plan> {
         if caller.kind_in(ROWS).is_some() {
-            return Ok(Plan::Answer(get_random(caller, self.stream_of(caller.id.process))));
+            return Ok(Plan::Answer(get_random(caller, self.streams.of(caller.id.process))));
         }
         if let Some(Transfer::Reads(descriptor)) = caller.kind_in(transfers::ROWS)
             && let Some(file) = caller.file(descriptor)
             && file.file_type().is_char_device()
             && RANDOM_DEVICES.contains(&file.rdev())
         {
-            return Ok(Plan::Answer(read_random(caller, self.stream_of(caller.id.process))));
+            let source = Source::Device { length: self.parts_reads.then_some(caller.call.args[2]) };
+            return Ok(Plan::Answer(read_random(
+                caller,
+                self.streams.of(caller.id.process),
+                source,
+            )));
         }
         Ok(Plan::Pass)
     }
 
     fn note_child(&mut self, parent: ThreadId, child: ThreadId) {
-        if child.is_main() {
-            let stream = self.stream_of(parent.process).for_next_child();
-            self.by_process.insert(child.process, stream);
-        }
+        self.streams.note_child(parent, child);
     }
 
     fn note_program(&mut self, program: &NewProgram) -> Option<()> {
         let Some(address) = program.value_of(libc::AT_RANDOM) else { return Some(()) };
         let mut bytes = [0; 16];
-        self.stream_of(program.process).fill(Source::Start, &mut bytes);
+        self.streams.of(program.process).fill(Source::Start, &mut bytes);
         Tracee(program.process).write(address, &bytes)
     }
 
     fn note_gone(&mut self, thread: ThreadId) {
-        if thread.is_main() {
-            self.by_process.remove(&thread.process);
-        }
+        self.streams.note_gone(thread);
     }
 }
 
@@ -83,16 +79,16 @@ fn get_random(caller: &Caller, stream: &mut Stream) -> i64 {
 }
 
 /// Answers a read of `/dev/urandom` or `/dev/random`.
-fn read_random(caller: &Caller, stream: &mut Stream) -> i64 {
+fn read_random(caller: &Caller, stream: &mut Stream, source: Source) -> i64 {
     let [_, address, count, ..] = caller.call.args;
     match caller.call.number {
         libc::SYS_read | libc::SYS_pread64 => {
-            give_random(caller, stream, Source::Device, &[[address, count]])
+            give_random(caller, stream, source, &[[address, count]])
         }
         libc::SYS_readv | libc::SYS_preadv | libc::SYS_preadv2 if count <= MOST_PARTS => {
             let part = |index: u64| caller.thread().read_words(address.wrapping_add(16 * index));
             let parts: Option<Vec<[u64; 2]>> = (0..count).map(part).collect();
-            parts.map_or(BAD_ADDRESS, |parts| give_random(caller, stream, Source::Device, &parts))
+            parts.map_or(BAD_ADDRESS, |parts| give_random(caller, stream, source, &parts))
         }
         // Whoever tries to splice them falls back on reading.
         _ => INVALID,

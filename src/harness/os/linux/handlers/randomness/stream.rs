@@ -1,8 +1,10 @@
-//! The random bytes of one process.
+//! The random bytes of each process.
 //!
 //! Goldens depend on them for good, and no crate promises that, so SplitMix64 is written out here.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+
+use crate::harness::os::linux::proc::ThreadId;
 
 const STEP: u64 = 0x9e37_79b9_7f4a_7c15;
 /// Longer requests count as alike.
@@ -14,7 +16,9 @@ const LONGEST_APART: u64 = 4096;
 pub enum Source {
     Children,
     Start,
-    Device,
+    Device { length: Option<u64> },
+    NewId,
+    IdOfBoot,
     Call { length: u64, flags: u8 },
 }
 
@@ -25,12 +29,41 @@ pub struct Stream {
     states: BTreeMap<u64, u64>,
 }
 
+/// The first process gets the stream of the seed, and each other one a branch of its parent's.
+pub struct Streams {
+    seed: u64,
+    by_process: HashMap<u32, Stream>,
+}
+
+impl Streams {
+    pub fn new(seed: u64) -> Self {
+        Self { seed, by_process: HashMap::new() }
+    }
+
+    pub fn of(&mut self, process: u32) -> &mut Stream {
+        self.by_process.entry(process).or_insert_with(|| Stream::new(self.seed))
+    }
+
+    pub fn note_child(&mut self, parent: ThreadId, child: ThreadId) {
+        if child.is_main() {
+            let stream = self.of(parent.process).for_next_child();
+            self.by_process.insert(child.process, stream);
+        }
+    }
+
+    pub fn note_gone(&mut self, thread: ThreadId) {
+        if thread.is_main() {
+            self.by_process.remove(&thread.process);
+        }
+    }
+}
+
 impl Stream {
     pub fn new(mut seed: u64) -> Self {
         Self { seed: next(&mut seed), states: BTreeMap::new() }
     }
 
-    pub fn for_next_child(&mut self) -> Self {
+    fn for_next_child(&mut self) -> Self {
         Self::new(next(self.state_of(Source::Children)))
     }
 
@@ -45,7 +78,9 @@ impl Stream {
         let number = match source {
             Source::Children => 0,
             Source::Start => 1,
-            Source::Device => 2,
+            Source::Device { length } => length.map_or(2, |it| 1 << 32 | it.min(LONGEST_APART)),
+            Source::NewId => 3,
+            Source::IdOfBoot => 4,
             Source::Call { length, flags } => {
                 (1 + length.min(LONGEST_APART)) << 8 | u64::from(flags)
             }
@@ -67,6 +102,8 @@ mod tests {
 
     use super::*;
 
+    const DEVICE: Source = Source::Device { length: None };
+
     fn drawn(stream: &mut Stream, source: Source) -> [u8; 12] {
         let mut bytes = [0; 12];
         stream.fill(source, &mut bytes);
@@ -80,10 +117,10 @@ mod tests {
         fn no_source_of_random_bytes_disturbs_or_repeats_another(seed: u64, length in 0..9000u64) {
             let [mut quiet, mut busy] = [seed, seed].map(Stream::new);
             let mut child = busy.for_next_child();
-            let others = [drawn(&mut busy, Source::Call { length, flags: 0 }), drawn(&mut child, Source::Device)];
-            let first = drawn(&mut quiet, Source::Device);
-            prop_assert_eq!(drawn(&mut busy, Source::Device), first);
-            prop_assert!(!others.contains(&first) && drawn(&mut quiet, Source::Device) != first);
+            let others = [drawn(&mut busy, Source::Call { length, flags: 0 }), drawn(&mut child, DEVICE)];
+            let first = drawn(&mut quiet, DEVICE);
+            prop_assert_eq!(drawn(&mut busy, DEVICE), first);
+            prop_assert!(!others.contains(&first) && drawn(&mut quiet, DEVICE) != first);
         }
     }
 }

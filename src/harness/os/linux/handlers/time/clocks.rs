@@ -6,6 +6,7 @@ use libc::clockid_t;
 
 /// How long the machine seems to have been up at the start. Some programs take a time near 0 for none.
 const UPTIME: Duration = Duration::from_secs(100_000);
+pub const CLOCKS: usize = 12;
 const BUSY_AT_START: Duration = Duration::from_millis(1);
 
 #[derive(Clone, Copy)]
@@ -16,6 +17,8 @@ pub struct Clocks {
     pub now: Duration,
     /// This much of it has crept by while the program spun. Only that counts as processor time.
     pub crept: Duration,
+    /// The last readings of one thread were so many nanoseconds ahead, on each clock.
+    pub leads: [u64; CLOCKS],
 }
 
 /// What the second half of a time counts: that of a `timespec`, or of a `timeval`.
@@ -25,16 +28,37 @@ pub enum Unit {
     Microseconds = 1000,
 }
 
+pub fn is_processor_time(clock: clockid_t) -> bool {
+    // Negative ones are the processor time of a process or a thread, or else a device.
+    [libc::CLOCK_PROCESS_CPUTIME_ID, libc::CLOCK_THREAD_CPUTIME_ID].contains(&clock)
+        || (clock < 0 && clock & 7 != 3)
+}
+
+pub fn last_whole_millisecond(time: Duration) -> Duration {
+    time - Duration::from_nanos((time.subsec_nanos() % 1_000_000).into())
+}
+
 impl Clocks {
+    pub fn starting_at(date: Duration) -> Self {
+        Self { date, now: Duration::ZERO, crept: Duration::ZERO, leads: [0; CLOCKS] }
+    }
+
     /// Returns `None` for a clock that the kernel must answer for.
     pub fn reading(&self, clock: clockid_t) -> Option<Duration> {
-        // Negative ones are the processor time of a process or a thread, or else a device.
-        let is_of_a_task = clock < 0 && clock & 7 != 3;
-        match clock {
-            libc::CLOCK_PROCESS_CPUTIME_ID | libc::CLOCK_THREAD_CPUTIME_ID => Some(self.busy()),
-            _ if is_of_a_task => Some(self.busy()),
-            _ => Some(self.at_start(clock)? + self.now),
+        if is_processor_time(clock) {
+            Some(self.busy())
+        } else {
+            Some(self.at_start(clock)? + self.now)
         }
+    }
+
+    /// A clock that the kernel must answer for shows 0.
+    pub fn all_in_nanoseconds(&self) -> [u64; CLOCKS] {
+        std::array::from_fn(|clock: usize| {
+            self.reading(clock as clockid_t)
+                .and_then(|it| it.as_nanos().try_into().ok())
+                .unwrap_or(0)
+        })
     }
 
     pub fn busy(&self) -> Duration {
@@ -48,7 +72,26 @@ impl Clocks {
 
     /// How long after the start `clock` reads `reading`; zero if that was before.
     pub fn when(&self, clock: clockid_t, reading: Duration) -> Option<Duration> {
-        Some(reading.saturating_sub(self.at_start(clock)?))
+        Some(self.without_lead(clock, reading.saturating_sub(self.at_start(clock)?)))
+    }
+
+    /// Tells when a wait ends whose length a thread may have worked out from its readings.
+    pub fn after(&self, length: Duration) -> Duration {
+        let clock = libc::CLOCK_MONOTONIC;
+        self.without_lead(clock, self.now + length + self.lead_on(clock))
+    }
+
+    /// The time may have come from an earlier reading, with any lead up to the present one. If it
+    /// was then meant for a whole millisecond, that is kept.
+    fn without_lead(&self, clock: clockid_t, time: Duration) -> Duration {
+        let lead = self.lead_on(clock);
+        let plain = time.saturating_sub(lead);
+        let whole = last_whole_millisecond(plain + lead.min(Duration::from_nanos(999_999)));
+        if whole > self.now { plain.max(whole) } else { plain }
+    }
+
+    fn lead_on(&self, clock: clockid_t) -> Duration {
+        Duration::from_nanos(self.leads[clock as usize])
     }
 
     fn at_start(&self, clock: clockid_t) -> Option<Duration> {

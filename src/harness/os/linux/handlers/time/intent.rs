@@ -3,11 +3,13 @@
 use std::time::Duration;
 
 use super::calls::{Kind, ROWS};
+use super::file_times::FilePlan;
 use super::keyboard::Read;
 use super::sequel::Then;
 use super::sockets::{self, Use};
-use super::timeouts::{WaitsFor, timeout_of};
+use super::timeouts::{CallTimeout, TimeoutForm, WaitsFor, timeout_of};
 use super::timers::TimerPlan;
+use super::turns::TurnPlan;
 use super::{Process, Time, readings, waits};
 use crate::harness::os::linux::call::Call;
 use crate::harness::os::linux::descriptors::is_terminal;
@@ -24,7 +26,13 @@ pub enum Intent {
 impl Time {
     /// `None` leaves the call to the kernel.
     pub(super) fn intent_for(&mut self, caller: &mut Caller) -> Option<Intent> {
+        if let Some(intent) = self.intent_for_turn(caller) {
+            return Some(intent);
+        }
         let Some(kind) = caller.kind_in(ROWS) else {
+            if let Some(intent) = self.intent_for_file(caller) {
+                return Some(intent);
+            }
             return self.intent_for_transfer(caller.kind_in(transfers::ROWS)?, caller);
         };
         let answer = |result: i64| Intent::Plain(Plan::Answer(result));
@@ -33,9 +41,9 @@ impl Time {
                 let length = self.process_of(caller).spin.hold();
                 Some(self.hold(length))
             }
-            Kind::ReadsClock => self
-                .hold_if_spinning(caller)
-                .or_else(|| readings::read_clock(caller, &self.clocks).map(answer)),
+            Kind::ReadsClock => {
+                self.hold_if_spinning(caller).or_else(|| self.read_clock(caller).map(answer))
+            }
             Kind::ReportsTimes => {
                 // A program may spin on its processor time. The JVM asks for the rest thousands of times.
                 let is_glance = caller.call.number == libc::SYS_getrusage;
@@ -43,7 +51,7 @@ impl Time {
                 hold.or(Some(Intent::Watch(caller.call, Then::CorrectReport, None)))
             }
             Kind::Waits => self.intent_for_wait(caller),
-            Kind::Timer => Some(match self.timers().plan(caller)? {
+            Kind::Timer => Some(match self.timers_of(caller.id).plan(caller)? {
                 TimerPlan::Answer(result) => answer(result),
                 TimerPlan::Watch(call, accepted) => {
                     Intent::Watch(call, Then::SetTimer(accepted), None)
@@ -66,9 +74,62 @@ impl Time {
         }
     }
 
+    fn read_clock(&mut self, caller: &Caller) -> Option<i64> {
+        let clocks = self.clocks_of(caller.id.process);
+        let leads = self.leads.as_mut().zip(readings::clock_read_by(caller));
+        let lead = leads.and_then(|(leads, clock)| leads.read(caller.id, clock));
+        readings::read_clock(caller, &clocks, lead.unwrap_or_default())
+    }
+
+    /// Tells when a call's time is up, less what the thread's readings have added to that.
+    fn deadline_of(&mut self, caller: &Caller, timeout: &CallTimeout) -> Option<Duration> {
+        let id = caller.id;
+        // Whole milliseconds have no lead in them, and finding the leads costs a read.
+        let is_round = timeout.form == TimeoutForm::Milliseconds;
+        let clocks = if is_round { self.clocks } else { self.clocks_with_leads(id) };
+        let deadline = waits::deadline_of(caller, timeout, &clocks)?;
+        let (Some(leads), TimeoutForm::Deadline(clock)) = (&mut self.leads, timeout.form) else {
+            return Some(deadline);
+        };
+        leads.catch_up(id, clock, deadline, &clocks).or(Some(deadline))
+    }
+
+    fn intent_for_turn(&mut self, caller: &Caller) -> Option<Intent> {
+        let now = self.clocks.now;
+        Some(match self.turns.as_mut()?.plan(caller, now.is_zero())? {
+            TurnPlan::Install(plan) => Intent::Plain(plan),
+            TurnPlan::Watch => Intent::Watch(caller.call, Then::HandOver, None),
+            TurnPlan::Yield(result) => {
+                Intent::Watch(waits::ENDLESS_SLEEP, Then::EndYield(result), Some(now))
+            }
+        })
+    }
+
+    fn intent_for_file(&mut self, caller: &mut Caller) -> Option<Intent> {
+        Some(match self.file_times.plan(caller, self.clocks.date + self.clocks.now)? {
+            FilePlan::Install(plan) => Intent::Plain(plan),
+            FilePlan::Stamp(changes) => Intent::Watch(caller.call, Then::Stamp(changes), None),
+            FilePlan::Show(times) => {
+                self.keep_date_up_to(caller, times.changed);
+                Intent::Watch(caller.call, Then::ShowTimes(times), None)
+            }
+        })
+    }
+
+    /// The changes of one moment are a nanosecond apart, and none may seem to lie in the future.
+    fn keep_date_up_to(&mut self, caller: &Caller, time: Duration) {
+        let ahead = time.saturating_sub(self.clocks.date + self.clocks.now);
+        let process = self.process_of(caller);
+        if ahead > process.date_shift {
+            process.date_shift = ahead;
+            let dial = process.dial;
+            dial.correct(caller.thread(), &self.clocks_of(caller.id.process));
+        }
+    }
+
     fn intent_for_wait(&mut self, caller: &mut Caller) -> Option<Intent> {
         let timeout = timeout_of(&caller.call)?;
-        let Some(deadline) = waits::deadline_of(caller, &timeout, &self.clocks) else {
+        let Some(deadline) = self.deadline_of(caller, &timeout) else {
             return Some(Intent::Watch(caller.call, Then::EndEndlessWait, None));
         };
         let now = self.clocks.now;
@@ -92,7 +153,7 @@ impl Time {
             && timeout.is_sleep_for_a_length()
             && spin.takes_as_yield(deadline - now)
         {
-            return Some(Intent::Watch(waits::ENDLESS_SLEEP, Then::EndYield, Some(now)));
+            return Some(Intent::Watch(waits::ENDLESS_SLEEP, Then::EndYield(0), Some(now)));
         }
         let endless = waits::without_timeout(caller.call, &timeout);
         Some(Intent::Watch(endless, Then::EndWait(timeout), Some(deadline)))

@@ -6,8 +6,10 @@
 mod calls;
 mod clocks;
 mod dial;
+mod file_times;
 mod intent;
 mod keyboard;
+mod leads;
 mod readings;
 mod schedule;
 mod sequel;
@@ -18,34 +20,44 @@ mod tests;
 mod timeouts;
 mod timer_files;
 mod timers;
+mod turns;
 mod vdso;
 mod waits;
 
 use std::collections::{BTreeMap, HashMap};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use super::transfers::Transfer;
-use crate::harness::os::clock::Polls;
+use crate::harness::os::clock::{ClockSetup, Polls};
 use crate::harness::os::linux::call::{
     Call, INTERRUPTED, RESTARTS, RESTARTS_UNLESS_HANDLED, is_interruption,
 };
 use crate::harness::os::linux::proc::{self, ThreadId, has_signal};
-use crate::harness::os::linux::tracer::{AtExit, Caller, Handler, NewProgram, Plan, Tracer};
+use crate::harness::os::linux::tracer::{
+    AtExit, Caller, Filter, Handler, Needs, NewProgram, Plan, Row, Tracer, without_kinds,
+};
 use crate::harness::os::linux::tracing::Tracee;
 use crate::harness::support::error::Result;
-pub use calls::ROWS;
 use clocks::Clocks;
-use dial::Dial;
+use dial::{Dial, LeadMode};
+use file_times::FileTimes;
 use intent::Intent;
 use keyboard::Keyboard;
+use leads::Leads;
 use schedule::{Schedule, Sleeper, Slot};
 use sequel::{Sequel, Then};
 use sockets::{SocketTimeouts, Use};
 use spin::Spin;
 use timers::{SignalTimers, TimerCalls};
+use turns::Turns;
 
 pub struct Time {
     clocks: Clocks,
+    /// This is `None` in an edition whose readings do not advance.
+    leads: Option<Leads>,
+    /// This is `None` in an edition whose threads take no turns.
+    turns: Option<Turns>,
+    file_times: FileTimes,
     schedule: Schedule,
     timers: SignalTimers,
     keyboard: Keyboard,
@@ -63,13 +75,22 @@ struct Process {
     dial: Dial,
     spin: Spin,
     has_made_threads: bool,
+    /// Its date is later than the program's by these few nanoseconds.
+    date_shift: Duration,
+}
+
+pub fn rows() -> impl Iterator<Item = Row<()>> {
+    without_kinds(calls::ROWS).chain(without_kinds(turns::ROWS)).chain(file_times::rows())
 }
 
 impl Time {
-    /// The calendar begins at `date`, which counts from 1970.
-    pub fn new(date: Duration) -> Self {
+    pub fn new(setup: &ClockSetup) -> Self {
+        let date = setup.date.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
         Self {
-            clocks: Clocks { date, now: Duration::ZERO, crept: Duration::ZERO },
+            clocks: Clocks::starting_at(date),
+            leads: setup.rules.advances_readings.then(Leads::default),
+            turns: setup.rules.settles_races.then(Turns::default),
+            file_times: FileTimes::new(date, setup),
             schedule: Schedule::default(),
             timers: SignalTimers::default(),
             keyboard: Keyboard::default(),
@@ -78,6 +99,13 @@ impl Time {
             sequels: BTreeMap::new(),
             interrupted: HashMap::new(),
             programs_since_sleep: 0,
+        }
+    }
+
+    pub fn needs(&self) -> Needs {
+        Needs {
+            filter: self.file_times.has_any().then_some(Filter::Statuses),
+            annex: if self.leads.is_some() { leads::TABLE_SIZE } else { 0 },
         }
     }
 
@@ -105,6 +133,7 @@ impl Time {
 
     /// Shortens the holds of the threads that may only be waiting for another.
     pub fn note_rest(&mut self, have_run: &[ThreadId]) {
+        self.leads.iter_mut().for_each(|leads| leads.note_rest(have_run));
         for thread in have_run {
             let is_of_process =
                 |other: &ThreadId| other.process == thread.process && other != thread;
@@ -126,6 +155,9 @@ impl Time {
 
     /// Moves the time on, and wakes the first sleeper if it is due. All threads must be asleep.
     pub fn advance_to(&mut self, now: Duration, tracer: &mut Tracer) -> Result<()> {
+        if let Some(leads) = self.leads.as_mut().filter(|_| now > self.clocks.now) {
+            leads.note_time_passed(now - self.clocks.now, tracer);
+        }
         self.clocks.now = now;
         let due = self.schedule.take_due(now);
         let mut woken = None;
@@ -167,17 +199,33 @@ impl Time {
         if spinning.is_empty() {
             self.programs_since_sleep = 0;
         }
-        for (&id, Process { dial, spin, .. }) in &mut self.processes {
+        for (&id, Process { dial, spin, date_shift, .. }) in &mut self.processes {
             if !spinning.contains(&id) {
                 spin.note_sleep();
             }
-            let show = |thread: Tracee| dial.show(thread, &self.clocks, spin.readings_allowed());
+            let clocks = Clocks { date: self.clocks.date + *date_shift, ..self.clocks };
+            let show = |thread: Tracee| dial.show(thread, &clocks, spin.readings_allowed());
             tracer.threads_of(id).find_map(show);
         }
     }
 
     fn timers(&mut self) -> TimerCalls<'_> {
-        TimerCalls { timers: &mut self.timers, schedule: &mut self.schedule, clocks: &self.clocks }
+        TimerCalls { timers: &mut self.timers, schedule: &mut self.schedule, clocks: self.clocks }
+    }
+
+    /// Gives the timers for a call of this thread, whose deadlines come from its own readings.
+    fn timers_of(&mut self, thread: ThreadId) -> TimerCalls<'_> {
+        TimerCalls { clocks: self.clocks_with_leads(thread), ..self.timers() }
+    }
+
+    fn clocks_of(&self, process: u32) -> Clocks {
+        let shift = self.processes.get(&process).map(|process| process.date_shift);
+        Clocks { date: self.clocks.date + shift.unwrap_or_default(), ..self.clocks }
+    }
+
+    fn clocks_with_leads(&mut self, thread: ThreadId) -> Clocks {
+        let leads = self.leads.as_mut().map(|leads| leads.of(thread)).unwrap_or_default();
+        Clocks { leads, ..self.clocks_of(thread.process) }
     }
 
     fn process_of(&mut self, caller: &Caller) -> &mut Process {
@@ -223,12 +271,26 @@ impl Handler for Time {
                 waits::finish(caller, &timeout, result, left)
             }
             Then::EndHold(_) => return AtExit::Again,
-            Then::EndYield => 0,
+            Then::EndYield(result) => result,
+            Then::HandOver if result > 0 => {
+                self.turns.iter_mut().for_each(|turns| turns.note_hand_over(caller, result));
+                return AtExit::Again;
+            }
             Then::CorrectReport if result >= 0 => {
                 readings::correct_report(caller, &self.clocks);
                 result
             }
-            Then::SetTimer(accepted) if result == 0 => self.timers().finish(caller, accepted),
+            Then::Stamp(changes) if result >= 0 => {
+                self.file_times.stamp_all(changes, self.clocks.date + self.clocks.now);
+                result
+            }
+            Then::ShowTimes(times) if result == 0 => {
+                times.write_into_status(caller);
+                result
+            }
+            Then::SetTimer(accepted) if result == 0 => {
+                self.timers_of(caller.id).finish(caller, accepted)
+            }
             Then::NoteSocket(socket, using) if result >= 0 => {
                 self.socket_timeouts.finish(caller, socket, using, result);
                 result
@@ -252,6 +314,7 @@ impl Handler for Time {
     }
 
     fn note_child(&mut self, parent: ThreadId, child: ThreadId) {
+        self.leads.iter_mut().for_each(|leads| leads.note_child(parent, child));
         let parents = self.processes.entry(parent.process).or_default();
         if child.is_main() {
             let copy = Process { has_made_threads: false, ..*parents };
@@ -266,11 +329,15 @@ impl Handler for Time {
         self.forget_calls_of(id);
         self.timers().forget_created(id);
         if let Some(address) = program.value_of(libc::AT_SYSINFO_EHDR) {
-            vdso::patch(program.memory, address, dial.address)?;
+            vdso::patch(Tracee(id), address, dial.address)?;
+        }
+        match &mut self.leads {
+            Some(leads) => leads.note_program(program, dial)?,
+            None => dial.set_lead_mode(Tracee(id), LeadMode::NoLeads)?,
         }
         self.programs_since_sleep += 1;
         let spin = Spin::after_programs(self.programs_since_sleep);
-        self.processes.insert(id, Process { dial, spin, has_made_threads: false });
+        self.processes.insert(id, Process { dial, spin, ..Process::default() });
         dial.show(Tracee(id), &self.clocks, spin.readings_at_start())
     }
 
@@ -285,6 +352,7 @@ impl Handler for Time {
 
     fn note_gone(&mut self, thread: ThreadId) {
         self.forget_calls_of(thread.thread);
+        self.leads.iter_mut().for_each(|leads| leads.note_gone(thread));
         if thread.is_main() {
             self.processes.remove(&thread.process);
             self.timers().forget_all(thread.process);

@@ -9,14 +9,23 @@ use crate::harness::os::linux::tracer::Caller;
 /// What `times` counts in.
 const TICK: Duration = Duration::from_millis(10);
 
+/// Tells which clock the call reads finely enough to show a lead.
+pub fn clock_read_by(caller: &Caller) -> Option<libc::clockid_t> {
+    match caller.call.number {
+        libc::SYS_clock_gettime => Some(caller.int(0)),
+        libc::SYS_gettimeofday => Some(libc::CLOCK_REALTIME),
+        _ => None,
+    }
+}
+
 /// Returns `None` if the kernel is to answer.
-pub fn read_clock(caller: &Caller, clocks: &Clocks) -> Option<i64> {
-    let date = clocks.reading(libc::CLOCK_REALTIME)?;
+pub fn read_clock(caller: &Caller, clocks: &Clocks, lead: Duration) -> Option<i64> {
+    let date = clocks.reading(libc::CLOCK_REALTIME)? + lead;
     let unless_failed =
         |written: i64, result: u64| if written < 0 { written } else { result as i64 };
     Some(match caller.call.number {
         libc::SYS_clock_gettime => {
-            caller.give(1, Unit::Nanoseconds.words_of(clocks.reading(caller.int(0))?))
+            caller.give(1, Unit::Nanoseconds.words_of(clocks.reading(caller.int(0))? + lead))
         }
         libc::SYS_gettimeofday => caller
             .give_if_wanted(0, Unit::Microseconds.words_of(date))

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::file_times::{Change, Times};
 use super::schedule::Slot;
 use super::sockets::Use;
 use super::timeouts::CallTimeout;
@@ -23,9 +24,14 @@ pub enum Then {
     EndEndlessWait,
     /// The thread was held for spinning, for this long.
     EndHold(Duration),
-    /// The sleep lasts until all other threads sleep too.
-    EndYield,
+    /// The sleep lasts until all other threads sleep too, and its call then has this result.
+    EndYield(i64),
+    /// If the call has started or woken a thread, it is that one's turn.
+    HandOver,
     CorrectReport,
+    /// The call changes these files, if it succeeds.
+    Stamp(Vec<Change>),
+    ShowTimes(Times),
     SetTimer(Accepted),
     NoteSocket(u64, Use),
     /// The thread has waited for a key in place of its read.
@@ -35,6 +41,6 @@ pub enum Then {
 
 impl Then {
     pub fn is_hold(&self) -> bool {
-        matches!(self, Self::EndHold(_) | Self::EndYield)
+        matches!(self, Self::EndHold(_) | Self::EndYield(_))
     }
 }

@@ -161,7 +161,7 @@ proptest! {
 
     #[test]
     fn a_deadline_comes_when_its_clock_shows_it(clock in 0..12, date in 0..1u64 << 40, now in 0..1u64 << 40) {
-        let time = Clocks { date: ms(date), now: ms(now), crept: ms(5) };
+        let time = Clocks { now: ms(now), crept: ms(5), ..Clocks::starting_at(ms(date)) };
         let when = time.reading(clock).and_then(|reading| time.when(clock, reading));
         prop_assert_eq!(when, (![2, 3, 10].contains(&clock)).then_some(time.now));
     }

@@ -58,7 +58,7 @@ pub enum Accepted {
 pub struct TimerCalls<'a> {
     pub timers: &'a mut SignalTimers,
     pub schedule: &'a mut Schedule,
-    pub clocks: &'a Clocks,
+    pub clocks: Clocks,
 }
 
 impl TimerCalls<'_> {

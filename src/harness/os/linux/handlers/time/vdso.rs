@@ -2,58 +2,67 @@
 //!
 //! A stop for each reading would be too dear: Node reads the clock 19,000 times as it starts.
 
-use std::fs::File;
-use std::os::unix::fs::FileExt;
 use std::sync::OnceLock;
 
 use elf::ElfBytes;
 use elf::endian::NativeEndian;
 
 use crate::harness::os::linux::processor::VDSO_FUNCTIONS;
-use crate::harness::os::linux::tracing::{STUBS_SIZE, vdso_stubs};
+use crate::harness::os::linux::tracing::{STUBS_SIZE, Tracee, vdso_stubs};
 
 const SMALLEST_PAGE: usize = 4096;
 const HEADER_SIZE: usize = 64;
 /// Where an entry of the table of symbols has its address.
 const VALUE_AT: usize = 8;
 
-/// The whole image, which is the same in every process. The dial's address goes at its end.
-static PATCHED: OnceLock<Vec<u8>> = OnceLock::new();
+/// The image is the same in every process. So is its patch, which is words with their offsets.
+static PATCH: OnceLock<Vec<(u64, u64)>> = OnceLock::new();
 
-/// `memory` is the process's, and its vDSO is at `address`.
-pub fn patch(memory: &File, address: u64, dial: u64) -> Option<()> {
-    let patched = match PATCHED.get() {
-        Some(patched) => patched,
+/// The vDSO of the process is at `address`.
+pub fn patch(process: Tracee, address: u64, dial: u64) -> Option<()> {
+    let words = match PATCH.get() {
+        Some(words) => words,
         None => {
-            let patched = with_stubs(read_image(memory, address)?)?;
-            PATCHED.get_or_init(|| patched)
+            let words = patch_for(read_image(process, address)?)?;
+            PATCH.get_or_init(|| words)
         }
     };
-    memory.write_all_at(&[patched, &dial.to_ne_bytes()[..]].concat(), address).ok()
+    let (&(place_of_dial, _), others) = words.split_last()?;
+    others.iter().try_for_each(|(offset, word)| process.force_word(address + offset, *word))?;
+    process.force_word(address + place_of_dial, dial)
 }
 
-/// It ends with the headers of its sections, which a running program has no use for.
-fn read_image(memory: &File, address: u64) -> Option<Vec<u8>> {
+/// Reads whole pages. The image ends with the headers of its sections, which a running program has no
+/// use for.
+fn read_image(process: Tracee, address: u64) -> Option<Vec<u8>> {
     let mut start = [0; HEADER_SIZE];
-    memory.read_exact_at(&mut start, address).ok()?;
+    process.read(address, &mut start);
     let (identity, rest) = start.split_at(elf::abi::EI_NIDENT);
     let identity = elf::file::parse_ident::<NativeEndian>(identity).ok()?;
     let header = elf::file::FileHeader::parse_tail(identity, rest).ok()?;
     let size = header.e_shoff as usize + usize::from(header.e_shnum * header.e_shentsize);
-    let mut image = vec![0; size];
-    memory.read_exact_at(&mut image, address).ok()?;
-    Some(image)
+    let mut image = vec![0; size.next_multiple_of(SMALLEST_PAGE)];
+    (process.read(address, &mut image) == image.len()).then_some(image)
 }
 
-fn with_stubs(image: Vec<u8>) -> Option<Vec<u8>> {
-    let file = ElfBytes::<NativeEndian>::minimal_parse(&image).ok()?;
+/// Lists the words that change, and last the one for the address of the dial.
+fn patch_for(image: Vec<u8>) -> Option<Vec<(u64, u64)>> {
+    let patched = with_stubs(&image)?;
+    let words = |bytes: &[u8]| -> Vec<u64> {
+        bytes.as_chunks().0.iter().map(|word| u64::from_ne_bytes(*word)).collect()
+    };
+    let pairs = (0..).step_by(8).zip(words(&image).into_iter().zip(words(&patched)));
+    let changed = pairs.filter(|(_, (old, new))| old != new).map(|(at, (_, new))| (at, new));
+    Some(changed.chain([(patched.len() as u64, 0)]).collect())
+}
+
+fn with_stubs(image: &[u8]) -> Option<Vec<u8>> {
+    let file = ElfBytes::<NativeEndian>::minimal_parse(image).ok()?;
     let table = file.section_header_by_name(".dynsym").ok()??;
     let (symbols, names) = file.dynamic_symbol_table().ok()??;
     // If the last page has too little room, they cover some of the headers.
-    let stubs_at = image.len().next_multiple_of(SMALLEST_PAGE) - STUBS_SIZE;
-    let mut patched = image.clone();
-    patched.resize(stubs_at, 0);
-    patched.extend(&vdso_stubs()[..STUBS_SIZE - 8]);
+    let stubs_at = image.len() - STUBS_SIZE;
+    let mut patched = [&image[..stubs_at], &vdso_stubs()[..STUBS_SIZE - 8]].concat();
     for (index, symbol) in symbols.iter().enumerate() {
         let name = names.get(symbol.st_name as usize).ok()?;
         let name = name.trim_start_matches("__vdso_").trim_start_matches("__kernel_");

@@ -9,6 +9,8 @@ use crate::harness::os::linux::tracer::{BAD_ADDRESS, Caller};
 
 /// It ends only by a signal, or by the tracer.
 pub const ENDLESS_SLEEP: Call = Call { number: libc::SYS_ppoll, args: [0; 6] };
+/// A shorter sleep is not lengthened to a whole millisecond, which would take it far from its length.
+const SHORT_SLEEP: Duration = Duration::from_micros(600);
 /// The kernel looks at no more descriptors than a process can have.
 const LARGEST_SET: i32 = 1 << 20;
 
@@ -32,7 +34,9 @@ pub fn deadline_of(caller: &Caller, timeout: &CallTimeout, clocks: &Clocks) -> O
             Unit::Microseconds.time_of([seconds, (more as i64 % 1_000_000) as u64])?
         }
     };
-    Some(clocks.now + length)
+    let is_as_written =
+        length.is_zero() || (timeout.is_sleep_for_a_length() && length < SHORT_SLEEP);
+    Some(if is_as_written { clocks.now + length } else { clocks.after(length) })
 }
 
 pub fn without_timeout(call: Call, timeout: &CallTimeout) -> Call {

@@ -1,4 +1,7 @@
-//! A finished recording: it is replayed, and saved if the replay matches.
+//! A finished recording: it is replayed, and tidied and saved if the replay matches.
+
+mod joining;
+mod tidying;
 
 use super::app::Exit;
 use super::suggest;
@@ -12,6 +15,7 @@ use crate::harness::store;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::text_file;
 use crate::harness::transcript::Form;
+use tidying::Tidier;
 
 const REMEDY_FOR_KEYS: &str = "if the program showed something by itself while you paused, set \
     `clock = true` in session.toml and record again, or add <wait \"text\"> for it to the keys; \
@@ -81,54 +85,17 @@ impl Recording<'_> {
                 return Ok(Some(Fault::ReplayDisagrees { how: Box::new(how), suggested_filters }));
             }
         }
-        let mut lines = script::lines_of(run.actions.input());
-        let replay = self.write_clicks_by_text(&mut lines, replay)?;
-        self.save(&script::text_of(&lines), &replay)?;
-        Ok(None)
-    }
-
-    /// A click on a text goes to its middle, so it is written so only where a replay shows the same.
-    fn write_clicks_by_text(
-        &self,
-        lines: &mut Vec<String>,
-        mut replay: Rendering,
-    ) -> Result<Rendering> {
-        let rewordings = &self.run.actions.rewordings;
-        let of_each_step: Vec<&[(usize, String)]> =
-            rewordings.chunk_by(|one, next| one.0 == next.0).collect();
-        if of_each_step.len() > 1
-            && let Some(all) =
-                self.reword(lines, &replay, of_each_step.iter().map(|step| &step[0]))?
-        {
-            return Ok(all);
+        if run.form != Form::Frames {
+            return self.save(run.actions.input(), &replay).map(|()| None);
         }
-        for candidates in of_each_step {
-            for candidate in candidates {
-                if let Some(better) = self.reword(lines, &replay, [candidate])? {
-                    replay = better;
-                    break;
-                }
-            }
+        let lines = script::lines_of(run.actions.input());
+        let mut tidier = Tidier::new(&self.engine, session, &lines, replay)?;
+        tidier.write_clicks_by_text(&run.actions.clicks_by_text)?;
+        if session.settings.clock.is_some() && !tidier.drop_waits()? {
+            self.console
+                .tell("Not every wait has been tried, so some that are left may be needless.");
         }
-        Ok(replay)
-    }
-
-    /// Gives some of `lines` other texts and returns their run, if only its headings differ from `run`.
-    fn reword<'t>(
-        &self,
-        lines: &mut Vec<String>,
-        run: &Rendering,
-        texts: impl IntoIterator<Item = &'t (usize, String)>,
-    ) -> Result<Option<Rendering>> {
-        let mut reworded = lines.clone();
-        texts.into_iter().for_each(|(index, text)| reworded[*index].clone_from(text));
-        let script = self.session.script_of(self.engine.root(), &script::text_of(&reworded))?;
-        let other = self.engine.play(&self.session, script)?;
-        if !shows_the_same(run, &other) {
-            return Ok(None);
-        }
-        *lines = reworded;
-        Ok(Some(other))
+        self.save(&script::text_of(&tidier.lines()), &tidier.replay).map(|()| None)
     }
 
     fn save(&self, input: &str, replay: &Rendering) -> Result<()> {

@@ -1,0 +1,215 @@
+//! Rewrites recorded steps as a person would have written them, wherever a replay shows the same.
+
+use std::time::{Duration, Instant};
+
+use super::joining::with_texts_joined;
+use crate::harness::corpus::keys_file::{MAX_STROKES, strokes_of};
+use crate::harness::corpus::{Session, script};
+use crate::harness::golden::{Line, Mark};
+use crate::harness::render::{FreshGolden, Rendering};
+use crate::harness::report::SearchProgress;
+use crate::harness::run::Engine;
+use crate::harness::support::error::Result;
+use crate::harness::support::interrupt;
+use crate::harness::support::wording::count;
+use crate::harness::transcript::{Gesture, KeyStep, Stroke};
+
+const MOST_TIME: Duration = Duration::from_secs(15);
+
+type Step = Vec<Stroke>;
+/// A step that an edit leaves empty is taken out.
+type Edit<'a> = &'a dyn Fn(&Step) -> Step;
+
+pub struct Tidier<'a> {
+    engine: &'a Engine,
+    session: &'a Session,
+    /// These have given `replay`.
+    steps: Vec<Step>,
+    pub replay: Rendering,
+}
+
+/// What a run shows at the end of one step.
+#[derive(PartialEq)]
+struct Shown {
+    screen: String,
+    events: String,
+}
+
+impl<'a> Tidier<'a> {
+    pub fn new(
+        engine: &'a Engine,
+        session: &'a Session,
+        lines: &[String],
+        replay: Rendering,
+    ) -> Result<Self> {
+        let steps =
+            lines.iter().map(|line| strokes_of(line, MAX_STROKES)).collect::<Result<_>>()?;
+        Ok(Self { engine, session, steps, replay })
+    }
+
+    pub fn lines(&self) -> Vec<String> {
+        lines_of(&self.steps)
+    }
+
+    /// Gives each click the first of its texts that does as well. `choices` has them by step.
+    pub fn write_clicks_by_text(&mut self, choices: &[(usize, Stroke)]) -> Result<()> {
+        let mut left: Vec<&[(usize, Stroke)]> =
+            choices.chunk_by(|one, next| one.0 == next.0).collect();
+        while !left.is_empty() {
+            let by_text = |(number, click): &(usize, Stroke)| {
+                (*number, [std::slice::from_ref(click), &self.steps[*number][1..]].concat())
+            };
+            let changes: Vec<(usize, Step)> = left.iter().map(|texts| by_text(&texts[0])).collect();
+            self.change_where_equal(&changes, &mut || {})?;
+            left.retain(|texts| texts.len() > 1 && self.steps[texts[0].0][0] != texts[0].1);
+            left.iter_mut().for_each(|texts| *texts = &texts[1..]);
+        }
+        Ok(())
+    }
+
+    /// Joins typed text, and takes out the waits that change no screen. Tells whether it has had
+    /// the time to try all.
+    pub fn drop_waits(&mut self) -> Result<bool> {
+        let progress = SearchProgress::start(None, "tidying the waits", Some(MOST_TIME));
+        let (done, was_cut_short) = interrupt::until(Some(Instant::now() + MOST_TIME), || {
+            self.join_texts()?;
+            let gap = self.session.settings.gap_between_keys();
+            let edits: [Edit; 3] =
+                [&without_waits, &without_inner_waits, &|step| with_one_wait(step, gap)];
+            edits.into_iter().try_for_each(|edit| self.edit_each(edit, &progress))?;
+            // What is left is tried one by one from the end, so that a wait keeps its number.
+            let most = self.steps.iter().map(|step| waits_in(step).count()).max().unwrap_or(0);
+            (0..most)
+                .rev()
+                .try_for_each(|nth| self.edit_each(&|it| without_wait(it, nth), &progress))
+        });
+        if was_cut_short { Ok(false) } else { done.map(|()| true) }
+    }
+
+    /// The waits stay between the keys, so this moves nothing in time.
+    fn join_texts(&mut self) -> Result<()> {
+        let screens: Vec<String> = shown_by(&self.replay).into_iter().map(|it| it.screen).collect();
+        let joined = with_texts_joined(&self.steps, &screens);
+        if joined.len() < self.steps.len() {
+            let replay = self.play(&joined)?;
+            let last_screen = shown_by(&replay).pop().map(|shown| shown.screen);
+            if replay.failure().is_none() && last_screen.as_ref() == screens.last() {
+                (self.steps, self.replay) = (joined, replay);
+            }
+        }
+        Ok(())
+    }
+
+    fn edit_each(&mut self, edit: Edit, progress: &SearchProgress) -> Result<()> {
+        let waits: usize = self.steps.iter().map(|step| waits_in(step).count()).sum();
+        progress.bar.set_message(format!("{} left", count(waits, "wait")));
+        let edited = self.steps.iter().map(edit).enumerate();
+        let changes: Vec<(usize, Step)> =
+            edited.filter(|(at, step)| *step != self.steps[*at]).collect();
+        self.change_where_equal(&changes, &mut || progress.bar.inc(1))
+    }
+
+    /// Tries all changes at once, and else each half of them.
+    fn change_where_equal(
+        &mut self,
+        changes: &[(usize, Step)],
+        note_replay: &mut dyn FnMut(),
+    ) -> Result<()> {
+        if changes.is_empty() {
+            return Ok(());
+        }
+        let mut steps = self.steps.clone();
+        changes.iter().for_each(|(number, step)| steps[*number].clone_from(step));
+        let replay = self.play(&steps)?;
+        note_replay();
+        if replay.failure().is_none()
+            && ends_of(&steps, &replay) == ends_of(&self.steps, &self.replay)
+        {
+            (self.steps, self.replay) = (steps, replay);
+        } else if changes.len() > 1 {
+            let (earlier, later) = changes.split_at(changes.len() / 2);
+            self.change_where_equal(earlier, note_replay)?;
+            self.change_where_equal(later, note_replay)?;
+        }
+        Ok(())
+    }
+
+    fn play(&self, steps: &[Step]) -> Result<Rendering> {
+        let text = script::text_of(&lines_of(steps));
+        let replay =
+            self.engine.play(self.session, self.session.script_of(self.engine.root(), &text)?)?;
+        interrupt::check().map(|()| replay)
+    }
+}
+
+fn lines_of(steps: &[Step]) -> Vec<String> {
+    // A gesture that was read as a repeat would not be written as one again.
+    let plain = |stroke: &Stroke| match stroke {
+        Stroke::Mouse(it) => {
+            Stroke::Mouse(Gesture { is_repeat: false, ..Gesture::clone(it) }.into())
+        }
+        other => other.clone(),
+    };
+    let steps = steps.iter().filter(|step| !step.is_empty());
+    steps.map(|step| KeyStep::of(1, step.iter().map(plain).collect()).text).collect()
+}
+
+/// Lists what a run shows at its start, and after each step.
+fn shown_by(run: &Rendering) -> Vec<Shown> {
+    let golden = FreshGolden::of(run).golden;
+    let text_of =
+        |lines: Vec<&Line>| String::from_iter(lines.iter().flat_map(|it| [it.text, "\n"]));
+    let mut all: Vec<Shown> = Vec::new();
+    for picture in golden.pictures() {
+        let is_event = |line: &&Line| matches!(line.mark, Some(Mark::Event(_)));
+        let (events, rows) = picture.body.iter().partition(is_event);
+        let repeated = all.last().filter(|_| picture.is_repeat()).map(|last| last.screen.clone());
+        let events = text_of(events) + &text_of(picture.ending.iter().collect());
+        all.push(Shown { screen: repeated.unwrap_or_else(|| text_of(rows)), events });
+    }
+    all
+}
+
+/// The step that only waits for the first key ends where a session without it begins.
+fn ends_of(steps: &[Step], run: &Rendering) -> Vec<Shown> {
+    let mut all = shown_by(run);
+    if steps.first().and_then(|step| step.first()).is_some_and(Stroke::is_wait) && all.len() > 1 {
+        let start = all.remove(0);
+        all[0].events.insert_str(0, &start.events);
+    }
+    all
+}
+
+fn waits_in(step: &Step) -> impl Iterator<Item = (usize, Duration)> {
+    step.iter().enumerate().filter_map(|(place, stroke)| match stroke {
+        Stroke::Wait(length) => Some((place, *length)),
+        _ => None,
+    })
+}
+
+fn without_waits(step: &Step) -> Step {
+    step.iter().filter(|stroke| !stroke.is_wait()).cloned().collect()
+}
+
+fn without_inner_waits(step: &Step) -> Step {
+    let last = step.last().filter(|last| last.is_wait());
+    without_waits(step).into_iter().chain(last.cloned()).collect()
+}
+
+/// Moves the waits to the end, so that the step takes as long as before, and a spinner agrees.
+fn with_one_wait(step: &Step, gap: Duration) -> Step {
+    let keys = without_waits(step);
+    let total: Duration = waits_in(step).map(|(_, length)| length).sum();
+    match total.checked_sub(gap * (keys.len() as u32).saturating_sub(1)) {
+        Some(rest) if waits_in(step).count() > 1 => [keys, vec![Stroke::Wait(rest)]].concat(),
+        _ => step.clone(),
+    }
+}
+
+/// A step's only wait has been tried already.
+fn without_wait(step: &Step, nth: usize) -> Step {
+    let mut step = step.clone();
+    let place = waits_in(&step).nth(nth).filter(|_| waits_in(&step).count() > 1);
+    place.map(|(place, _)| step.remove(place));
+    step
+}
