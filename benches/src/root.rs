@@ -17,13 +17,14 @@ impl Root {
         Self::new(runner, command, "", "a.keys", keys)
     }
 
-    /// `settings` are more lines of its `session.toml`.
+    /// `settings` are more lines of its `session.toml`, whose edition is 2 unless they name one.
     pub fn new(runner: &Path, command: &[&str], settings: &str, file: &str, typed: &str) -> Self {
         let folder = tempfile::tempdir().expect("a scratch folder");
         let sessions = folder.path().join("sessions");
         fs::create_dir(&sessions).expect("a folder");
         fs::write(sessions.join(file), typed).expect("a file");
-        let config = format!("edition = 2\ncommand = {command:?}\nscreen = '80x24'\n{settings}");
+        let edition = if settings.contains("edition") { "" } else { "edition = 2\n" };
+        let config = format!("{edition}command = {command:?}\nscreen = '80x24'\n{settings}");
         fs::write(sessions.join("session.toml"), config).expect("a file");
         let root = Self { folder, runner: runner.to_owned() };
         root.run("always");
