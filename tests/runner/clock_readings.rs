@@ -1,6 +1,6 @@
 //! From edition 3 on, two readings of the clock differ, and no sleep is the longer or shorter for it.
 
-use crate::project::{Project, python};
+use crate::project::{Project, checkout, is_installed, python};
 
 fn python_with(script: &str, keys: &str) -> Option<Project> {
     let script = format!("import asyncio, datetime, select, threading, time\n{script}");
@@ -61,4 +61,15 @@ for _ in range(99): time.time(), time.monotonic()
 starts += time.time(), time.monotonic(); begun.set()";
     let Some(project) = python_with(script, "") else { return };
     assert!(project.screen().contains("\n1 1\n"), "{}", project.screen());
+}
+
+#[test]
+fn java_which_seeds_its_random_numbers_with_the_clock_reads_it_as_in_edition_2() {
+    if !is_installed("javac") {
+        return;
+    }
+    let source = checkout().join("tests/programs/java/Executor.java");
+    let project = Project::executable(&["java", source.to_str().unwrap()], "one\n");
+    let project = project.under_the_clock();
+    assert_eq!(project.screen(), project.in_edition_2().screen());
 }

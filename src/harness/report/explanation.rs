@@ -15,7 +15,7 @@ const REMEDY_FOR_FLAKY: &str =
     "fix the program's seed or clock, or hide what varies with `filters` in session.toml";
 const REMEDY_WITHOUT_CLOCK: &str = "in session.toml, fix the program's time and random numbers \
     with `clock = true`, or hide what varies with `filters`";
-const REMEDY_UNDER_CLOCK: &str = "`clock` does not fix process ids, file times or threads that race, \
+const REMEDY_UNDER_CLOCK: &str = "`clock` does not fix process ids or threads that race, \
     so hide what varies with `filters` in session.toml; if a frame is taken just as a timer fires, \
     change `pause` or its wait a little";
 const REMEDY_FOR_SAVED_STATE: &str = "; if it remembers earlier runs, set `sandbox = true`";

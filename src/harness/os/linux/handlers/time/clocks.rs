@@ -52,15 +52,6 @@ impl Clocks {
         }
     }
 
-    /// A clock that the kernel must answer for shows 0.
-    pub fn all_in_nanoseconds(&self) -> [u64; CLOCKS] {
-        std::array::from_fn(|clock: usize| {
-            self.reading(clock as clockid_t)
-                .and_then(|it| it.as_nanos().try_into().ok())
-                .unwrap_or(0)
-        })
-    }
-
     pub fn busy(&self) -> Duration {
         BUSY_AT_START + self.crept
     }

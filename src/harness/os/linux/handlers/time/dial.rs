@@ -28,13 +28,10 @@ pub enum LeadMode {
 impl Dial {
     pub fn show(self, thread: Tracee, clocks: &Clocks, readings: u64) -> Option<()> {
         let mut words = [readings; 1 + CLOCKS];
-        words[1..].copy_from_slice(&clocks.all_in_nanoseconds());
+        for (clock, word) in (0..).zip(&mut words[1..]) {
+            *word = clocks.reading(clock).and_then(|it| it.as_nanos().try_into().ok()).unwrap_or(0);
+        }
         thread.write_words(self.address, words)
-    }
-
-    /// Leaves the count of readings as it is.
-    pub fn correct(self, thread: Tracee, clocks: &Clocks) -> Option<()> {
-        thread.write_words(self.address + 8, clocks.all_in_nanoseconds())
     }
 
     pub fn set_lead_mode(self, thread: Tracee, mode: LeadMode) -> Option<()> {

@@ -75,10 +75,9 @@ impl Time {
     }
 
     fn read_clock(&mut self, caller: &Caller) -> Option<i64> {
-        let clocks = self.clocks_of(caller.id.process);
         let leads = self.leads.as_mut().zip(readings::clock_read_by(caller));
         let lead = leads.and_then(|(leads, clock)| leads.read(caller.id, clock));
-        readings::read_clock(caller, &clocks, lead.unwrap_or_default())
+        readings::read_clock(caller, &self.clocks, lead.unwrap_or_default())
     }
 
     /// Tells when a call's time is up, less what the thread's readings have added to that.
@@ -106,25 +105,19 @@ impl Time {
     }
 
     fn intent_for_file(&mut self, caller: &mut Caller) -> Option<Intent> {
-        Some(match self.file_times.plan(caller, self.clocks.date + self.clocks.now)? {
+        let date = self.clocks.date + self.clocks.now;
+        Some(match self.file_times.plan(caller, date)? {
             FilePlan::Install(plan) => Intent::Plain(plan),
             FilePlan::Stamp(changes) => Intent::Watch(caller.call, Then::Stamp(changes), None),
             FilePlan::Show(times) => {
-                self.keep_date_up_to(caller, times.changed);
+                if let Some((leads, ahead)) =
+                    self.leads.as_mut().zip(times.changed.checked_sub(date))
+                {
+                    leads.pass_date(caller.id, ahead);
+                }
                 Intent::Watch(caller.call, Then::ShowTimes(times), None)
             }
         })
-    }
-
-    /// The changes of one moment are a nanosecond apart, and none may seem to lie in the future.
-    fn keep_date_up_to(&mut self, caller: &Caller, time: Duration) {
-        let ahead = time.saturating_sub(self.clocks.date + self.clocks.now);
-        let process = self.process_of(caller);
-        if ahead > process.date_shift {
-            process.date_shift = ahead;
-            let dial = process.dial;
-            dial.correct(caller.thread(), &self.clocks_of(caller.id.process));
-        }
     }
 
     fn intent_for_wait(&mut self, caller: &mut Caller) -> Option<Intent> {

@@ -75,8 +75,6 @@ struct Process {
     dial: Dial,
     spin: Spin,
     has_made_threads: bool,
-    /// Its date is later than the program's by these few nanoseconds.
-    date_shift: Duration,
 }
 
 pub fn rows() -> impl Iterator<Item = Row<()>> {
@@ -199,12 +197,11 @@ impl Time {
         if spinning.is_empty() {
             self.programs_since_sleep = 0;
         }
-        for (&id, Process { dial, spin, date_shift, .. }) in &mut self.processes {
+        for (&id, Process { dial, spin, .. }) in &mut self.processes {
             if !spinning.contains(&id) {
                 spin.note_sleep();
             }
-            let clocks = Clocks { date: self.clocks.date + *date_shift, ..self.clocks };
-            let show = |thread: Tracee| dial.show(thread, &clocks, spin.readings_allowed());
+            let show = |thread: Tracee| dial.show(thread, &self.clocks, spin.readings_allowed());
             tracer.threads_of(id).find_map(show);
         }
     }
@@ -218,14 +215,9 @@ impl Time {
         TimerCalls { clocks: self.clocks_with_leads(thread), ..self.timers() }
     }
 
-    fn clocks_of(&self, process: u32) -> Clocks {
-        let shift = self.processes.get(&process).map(|process| process.date_shift);
-        Clocks { date: self.clocks.date + shift.unwrap_or_default(), ..self.clocks }
-    }
-
     fn clocks_with_leads(&mut self, thread: ThreadId) -> Clocks {
         let leads = self.leads.as_mut().map(|leads| leads.of(thread)).unwrap_or_default();
-        Clocks { leads, ..self.clocks_of(thread.process) }
+        Clocks { leads, ..self.clocks }
     }
 
     fn process_of(&mut self, caller: &Caller) -> &mut Process {
@@ -337,7 +329,7 @@ impl Handler for Time {
         }
         self.programs_since_sleep += 1;
         let spin = Spin::after_programs(self.programs_since_sleep);
-        self.processes.insert(id, Process { dial, spin, ..Process::default() });
+        self.processes.insert(id, Process { dial, spin, has_made_threads: false });
         dial.show(Tracee(id), &self.clocks, spin.readings_at_start())
     }
 

@@ -5,6 +5,7 @@
 
 mod process;
 mod rule;
+mod runtimes;
 mod table;
 
 use std::collections::{BTreeSet, HashMap};
@@ -15,9 +16,11 @@ use libc::clockid_t;
 use super::clocks::{CLOCKS, Clocks, last_whole_millisecond};
 use super::dial::Dial;
 use crate::harness::os::linux::proc::ThreadId;
+use crate::harness::os::linux::processor::thread_pointer;
 use crate::harness::os::linux::tracer::{NewProgram, Tracer};
+use crate::harness::os::linux::tracing::Tracee;
 use process::ProcessLeads;
-use rule::{MOST_ON_A_STEADY_CLOCK, is_steady};
+use rule::{MOST_ON_A_STEADY_CLOCK, STEP, is_steady};
 
 pub use table::SIZE as TABLE_SIZE;
 
@@ -54,6 +57,18 @@ impl Leads {
         let is_a_lead = is_steady(clock) && end < deadline && amount <= MOST_ON_A_STEADY_CLOCK;
         (is_a_lead && end > clocks.now).then_some(())?;
         self.processes.get_mut(&id.process)?.raise(id, clock, amount).map(|()| end)
+    }
+
+    /// Has the thread's next reading of the date be past a file's time that is so far `ahead`, as ls
+    /// and make would take the file for one of the future.
+    pub fn pass_date(&mut self, id: ThreadId, ahead: Duration) -> Option<()> {
+        let process = self.processes.get_mut(&id.process)?;
+        // The loader may ask for a status before it has given the thread its pointer.
+        thread_pointer(Tracee(id.thread)).filter(|pointer| *pointer != 0)?;
+        process.choose_mode(id)?;
+        let (clock, least) = (libc::CLOCK_REALTIME, ahead.as_nanos() as u64 / STEP * STEP);
+        (process.amounts_of(id)[clock as usize] < Some(least)).then_some(())?;
+        process.raise(id, clock, least)
     }
 
     pub fn note_rest(&mut self, have_run: &[ThreadId]) {

@@ -1,24 +1,21 @@
 //! The leads of the threads of one process, which are in its table as far as they can be.
 
 use std::collections::HashMap;
-use std::fs::File;
 use std::time::Duration;
 
-use elf::ElfStream;
-use elf::endian::NativeEndian;
 use libc::clockid_t;
 
 use super::rule::{LEAD_OF_GO, Ladder};
+use super::runtimes;
 use super::table::{Entry, Table};
 use crate::harness::os::linux::handlers::time::clocks::{CLOCKS, is_processor_time};
 use crate::harness::os::linux::handlers::time::dial::{Dial, LeadMode};
-use crate::harness::os::linux::proc::{self, ThreadId};
+use crate::harness::os::linux::proc::ThreadId;
 use crate::harness::os::linux::processor::thread_pointer;
 use crate::harness::os::linux::tracer::NewProgram;
 use crate::harness::os::linux::tracing::Tracee;
 
-/// .NET is known by this thread, which is among its first.
-const DOTNET_FINALIZER: &str = ".NET Finalizer\n";
+/// A runtime is recognised only while a process has no more threads than this.
 const FIRST_THREADS: usize = 16;
 
 type Amounts = [Option<u64>; CLOCKS];
@@ -82,10 +79,8 @@ impl ProcessLeads {
 
     pub fn read(&mut self, id: ThreadId, clock: clockid_t) -> Option<u64> {
         self.choose_mode(id)?;
-        let is_finalizer = |thread: u32| {
-            let name = || proc::read(ThreadId { thread, ..id }, "comm");
-            thread != id.process && name().is_some_and(|name| name == DOTNET_FINALIZER)
-        };
+        let is_finalizer =
+            |thread: u32| runtimes::is_finalizer_of_dotnet(ThreadId { thread, ..id });
         if !self.is_dotnet && self.threads.len() <= FIRST_THREADS {
             self.is_dotnet = self.threads.keys().copied().any(is_finalizer);
         }
@@ -125,7 +120,7 @@ impl ProcessLeads {
 
     /// Brings all threads to one level. It returns `None` if `through` has ended.
     pub fn level(&mut self, through: Tracee, passed: Duration) -> Option<()> {
-        if matches!(self.mode, None | Some(LeadMode::Go)) {
+        if matches!(self.mode, None | Some(LeadMode::Go | LeadMode::NoLeads)) {
             return Some(());
         }
         let (table, passed) = (self.table_through(through), passed.as_nanos() as u64);
@@ -160,14 +155,16 @@ impl ProcessLeads {
         Some(())
     }
 
-    fn choose_mode(&mut self, id: ThreadId) -> Option<()> {
+    pub fn choose_mode(&mut self, id: ThreadId) -> Option<()> {
         if self.mode.is_some() {
             return Some(());
         }
         let thread = Tracee(id.thread);
-        let mode = if is_go(id.process) == Some(true) {
+        let mode = if runtimes::is_go(id.process) {
             self.table_through(thread).set(0, 0, LEAD_OF_GO)?;
             LeadMode::Go
+        } else if runtimes::is_java(id) {
+            LeadMode::NoLeads
         } else {
             thread_pointer(thread).map_or(LeadMode::OneForAll, |_| LeadMode::ByThread)
         };
@@ -175,9 +172,10 @@ impl ProcessLeads {
         self.dial.set_lead_mode(thread, mode)
     }
 
-    /// The thread must be stopped. It returns `None` before the first reading.
+    /// The thread must be stopped. It returns `None` as long as there are no leads.
     fn pointer_of(&mut self, id: ThreadId) -> Option<u64> {
-        let (mode, own) = (self.mode?, self.threads.entry(id.thread).or_default());
+        let mode = self.mode.filter(|mode| *mode != LeadMode::NoLeads)?;
+        let own = self.threads.entry(id.thread).or_default();
         if own.pointer.is_none() {
             own.pointer = if mode == LeadMode::ByThread {
                 thread_pointer(Tracee(id.thread))
@@ -191,12 +189,4 @@ impl ProcessLeads {
     fn table_through(&self, thread: Tracee) -> Table {
         Table { thread, address: self.table }
     }
-}
-
-/// Go moves its tasks from thread to thread, and its scheduler reads the clock as races have it. So
-/// there the threads share one lead, which only `time.Now` adds to.
-fn is_go(process: u32) -> Option<bool> {
-    let file = File::open(format!("/proc/{process}/exe")).ok()?;
-    let mut sections = ElfStream::<NativeEndian, File>::open_stream(file).ok()?;
-    Some(sections.section_header_by_name(".go.buildinfo").ok()?.is_some())
 }

@@ -11,7 +11,7 @@ use libc::clockid_t;
 /// the deadlines of 30 and 60 frames a second are never taken for whole milliseconds.
 pub const MOST_ON_A_STEADY_CLOCK: u64 = 330_000;
 /// Many programs count in microseconds.
-const STEP: u64 = 2000;
+pub const STEP: u64 = 2000;
 const END_OF_STEADY_STEPS: u64 = 100_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
