@@ -263,6 +263,22 @@ fn a_recording_has_its_text_in_one_step_and_only_the_waits_that_show() {
     };
     assert_eq!(chat(""), "hey<Enter>\n.\n");
     let ticking = chat("'$((ticks++))'");
-    let shape = regex::Regex::new(r"\A<wait \S+>\nh.*e.*y.*<Enter><wait \S+>\n\.").unwrap();
-    assert!(shape.is_match(&ticking), "{ticking}");
+    let shape = regex::Regex::new(r"\A(<wait \S+>\n)?h.*e.*y.*<Enter>.*\n\.").unwrap();
+    assert!(shape.is_match(&ticking) && ticking.contains("<wait "), "{ticking}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn ctrl_c_during_the_tidying_saves_the_recording_as_it_is() {
+    // The third run is the first that tidies, and never comes to rest.
+    let script = "echo >>runs; [ $(wc -l <runs) = 3 ] && while :; do : >tidying; done; echo ready; read line";
+    let project = Project::shell(script, "").under_the_clock();
+    let (mut command, mut person) = at_a_terminal(&project);
+    let recorder = command.spawn().unwrap();
+    std::io::Write::write_all(&mut person, b"x\r").unwrap();
+    crate::project::wait_until("it tidies", || project.has("tidying"));
+    crate::project::send(rustix::process::Signal::INT, &recorder);
+    assert!(crate::project::end_of(recorder).success());
+    assert!(project.read("sessions/b.keys").contains("<Enter>") && project.has("snapshots/b.snap"));
+    project.run(&["b"]).exits(0);
 }

@@ -98,7 +98,11 @@ pub fn disagreement(first: &Rendering, again: &Rendering, run: u32) -> Option<Di
         Some(breakdown) => Some(Disagreement::Broke { run, breakdown }),
         None => {
             let mismatch = against_run(first, again, Leniency::default())?;
-            Some(Disagreement::Differs { run, mismatch, timing: again.timing.clone() })
+            Some(Disagreement::Differs {
+                run,
+                mismatch,
+                timing: again.timing.clone().map(Box::new),
+            })
         }
     }
 }

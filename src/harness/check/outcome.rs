@@ -69,7 +69,7 @@ pub struct LastScreen {
 
 /// How a later run of a session differs from its first, which was not broken.
 pub enum Disagreement {
-    Differs { run: u32, mismatch: Mismatch, timing: Option<Timing> },
+    Differs { run: u32, mismatch: Mismatch, timing: Option<Box<Timing>> },
     Broke { run: u32, breakdown: Breakdown },
 }
 

@@ -14,12 +14,13 @@ pub enum OnSignal {
     End,
 }
 
-static IS_ENDING: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+static HAS_COME: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+static ENDS_AT_ONCE: AtomicBool = AtomicBool::new(false);
 
 /// Never returns once a signal has come that is to end the process. A run that has removed its
 /// folders would otherwise race that signal for the process's status.
 pub fn give_way_to_an_ending_signal() {
-    while IS_ENDING.load(Ordering::SeqCst) {
+    while ENDS_AT_ONCE.load(Ordering::SeqCst) && HAS_COME.load(Ordering::SeqCst) {
         std::thread::park();
     }
 }
@@ -28,9 +29,16 @@ pub fn give_way_to_an_ending_signal() {
 pub fn catch(on_signal: OnSignal) {
     static CAUGHT: Once = Once::new();
     CAUGHT.call_once(|| {
+        ENDS_AT_ONCE.store(on_signal == OnSignal::End, Ordering::SeqCst);
         // If this fails the signals keep their default, which also stops the run.
         let _ = install(on_signal);
     });
+}
+
+/// Lets a command that has been ending at any signal wind up from now on, as it has something to save.
+#[cfg(feature = "cli")]
+pub fn wind_up_from_now_on() {
+    ENDS_AT_ONCE.store(false, Ordering::SeqCst);
 }
 
 #[cfg(unix)]
@@ -47,11 +55,9 @@ fn install(on_signal: OnSignal) -> std::io::Result<()> {
     let mut signals = signal_hook::iterator::Signals::new([0; 0])?;
     let listener = signals.handle();
     std::thread::Builder::new().name("signals".into()).spawn(move || {
-        let forgiven = match on_signal {
-            OnSignal::WindUp => 1,
-            OnSignal::End => 0,
-        };
-        if let Some(signal) = signals.forever().nth(forgiven) {
+        let is_final =
+            |(earlier, _): &(usize, i32)| *earlier > 0 || ENDS_AT_ONCE.load(Ordering::SeqCst);
+        if let Some((_, signal)) = signals.forever().enumerate().find(is_final) {
             super::raw_terminal::restore();
             let _no_new_folders = super::temp_folder::remove_all();
             let _ = signal_hook::low_level::emulate_default_handler(signal);
@@ -59,9 +65,7 @@ fn install(on_signal: OnSignal) -> std::io::Result<()> {
     })?;
     for signal in wanted {
         listener.add_signal(signal)?;
-        if on_signal == OnSignal::End {
-            signal_hook::flag::register(signal, Arc::clone(&IS_ENDING))?;
-        }
+        signal_hook::flag::register(signal, Arc::clone(&HAS_COME))?;
         signal_hook::flag::register(signal, Arc::clone(&RAISED))?;
     }
     Ok(())

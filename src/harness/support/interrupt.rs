@@ -26,6 +26,11 @@ pub fn raise() {
     RAISED.store(true, Ordering::Relaxed);
 }
 
+/// Lets a command go on to its usual end, once it has stopped what the user meant.
+pub fn take_as_heeded() {
+    RAISED.store(false, Ordering::Relaxed);
+}
+
 /// Fails once the work must stop.
 pub fn check() -> Result<()> {
     if is_raised() {

@@ -8,7 +8,7 @@ use crate::harness::cli::person::{self, KeyRecorder, LineRecorder};
 use crate::harness::cli::recording::Recording;
 use crate::harness::cli::save;
 use crate::harness::corpus::{GoldenKind, Root, Session, names};
-use crate::harness::os::raw_terminal;
+use crate::harness::os::{raw_terminal, signals};
 use crate::harness::render::Rendering;
 use crate::harness::report::Console;
 use crate::harness::report::paint::CYAN;
@@ -118,6 +118,7 @@ fn let_the_person_type(console: &Console, engine: &Engine, session: &Session) ->
         engine.play(session, LineRecorder::new())
     };
     interrupt::check().map_err(|error| Error::new(error.cause, "nothing was saved"))?;
+    signals::wind_up_from_now_on();
     let run = run?;
     console.say("\n");
     Ok(run)

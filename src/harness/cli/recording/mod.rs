@@ -13,7 +13,7 @@ use crate::harness::report::{Console, Evidence, Explanation, Sides, failure};
 use crate::harness::run::Engine;
 use crate::harness::store;
 use crate::harness::support::error::{Error, Result};
-use crate::harness::support::text_file;
+use crate::harness::support::{interrupt, text_file};
 use crate::harness::transcript::Form;
 use tidying::Tidier;
 
@@ -92,6 +92,7 @@ impl Recording<'_> {
         let mut tidier = Tidier::new(&self.engine, session, &lines, replay)?;
         tidier.write_clicks_by_text(&run.actions.clicks_by_text)?;
         if session.settings.clock.is_some() && !tidier.drop_waits()? {
+            interrupt::take_as_heeded();
             self.console
                 .tell("Not every wait has been tried, so some that are left may be needless.");
         }

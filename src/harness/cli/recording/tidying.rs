@@ -18,7 +18,7 @@ const MOST_TIME: Duration = Duration::from_secs(15);
 
 type Step = Vec<Stroke>;
 /// A step that an edit leaves empty is taken out.
-type Edit<'a> = &'a dyn Fn(&Step) -> Step;
+type Edit<'a> = &'a dyn Fn(&[Stroke]) -> Step;
 
 pub struct Tidier<'a> {
     engine: &'a Engine,
@@ -70,12 +70,14 @@ impl<'a> Tidier<'a> {
     /// Joins typed text, and takes out the waits that change no screen. Tells whether it has had
     /// the time to try all.
     pub fn drop_waits(&mut self) -> Result<bool> {
-        let progress = SearchProgress::start(None, "tidying the waits", Some(MOST_TIME));
+        let progress = SearchProgress::start(None, "tidying, replay", Some(MOST_TIME));
         let (done, was_cut_short) = interrupt::until(Some(Instant::now() + MOST_TIME), || {
             self.join_texts()?;
             let gap = self.session.settings.gap_between_keys();
-            let edits: [Edit; 3] =
-                [&without_waits, &without_inner_waits, &|step| with_one_wait(step, gap)];
+            let edits: [Edit; 4] =
+                [&without_waits, &without_inner_waits, &|step| with_one_wait(step, gap), &|step| {
+                    with_one_wait_before_last_key(step, gap)
+                }];
             edits.into_iter().try_for_each(|edit| self.edit_each(edit, &progress))?;
             // What is left is tried one by one from the end, so that a wait keeps its number.
             let most = self.steps.iter().map(|step| waits_in(step).count()).max().unwrap_or(0);
@@ -102,8 +104,10 @@ impl<'a> Tidier<'a> {
 
     fn edit_each(&mut self, edit: Edit, progress: &SearchProgress) -> Result<()> {
         let waits: usize = self.steps.iter().map(|step| waits_in(step).count()).sum();
-        progress.bar.set_message(format!("{} left", count(waits, "wait")));
-        let edited = self.steps.iter().map(edit).enumerate();
+        progress
+            .bar
+            .set_message(format!("{} left; Ctrl-C saves it as it is", count(waits, "wait")));
+        let edited = self.steps.iter().map(|step| edit(step)).enumerate();
         let changes: Vec<(usize, Step)> =
             edited.filter(|(at, step)| *step != self.steps[*at]).collect();
         self.change_where_equal(&changes, &mut || progress.bar.inc(1))
@@ -170,45 +174,51 @@ fn shown_by(run: &Rendering) -> Vec<Shown> {
     all
 }
 
-/// The step that only waits for the first key ends where a session without it begins.
+/// Leaves out the screens before the first key, which show only when the person happened to begin.
 fn ends_of(steps: &[Step], run: &Rendering) -> Vec<Shown> {
     let mut all = shown_by(run);
-    if steps.first().and_then(|step| step.first()).is_some_and(Stroke::is_wait) && all.len() > 1 {
-        let start = all.remove(0);
-        all[0].events.insert_str(0, &start.events);
-    }
+    let has_opening = steps.first().and_then(|step| step.first()).is_some_and(Stroke::is_wait);
+    let before_keys = all.len().saturating_sub(1).min(1 + usize::from(has_opening));
+    let events: String = all.drain(..before_keys).map(|shown| shown.events).collect();
+    all.iter_mut().take(1).for_each(|first| first.events.insert_str(0, &events));
     all
 }
 
-fn waits_in(step: &Step) -> impl Iterator<Item = (usize, Duration)> {
+fn waits_in(step: &[Stroke]) -> impl Iterator<Item = (usize, Duration)> {
     step.iter().enumerate().filter_map(|(place, stroke)| match stroke {
         Stroke::Wait(length) => Some((place, *length)),
         _ => None,
     })
 }
 
-fn without_waits(step: &Step) -> Step {
+fn without_waits(step: &[Stroke]) -> Step {
     step.iter().filter(|stroke| !stroke.is_wait()).cloned().collect()
 }
 
-fn without_inner_waits(step: &Step) -> Step {
+fn without_inner_waits(step: &[Stroke]) -> Step {
     let last = step.last().filter(|last| last.is_wait());
     without_waits(step).into_iter().chain(last.cloned()).collect()
 }
 
-/// Moves the waits to the end, so that the step takes as long as before, and a spinner agrees.
-fn with_one_wait(step: &Step, gap: Duration) -> Step {
-    let keys = without_waits(step);
-    let total: Duration = waits_in(step).map(|(_, length)| length).sum();
+/// Gathers the waits among `strokes` at their end. They take as long as before, so a spinner agrees.
+fn with_one_wait(strokes: &[Stroke], gap: Duration) -> Step {
+    let keys = without_waits(strokes);
+    let total: Duration = waits_in(strokes).map(|(_, length)| length).sum();
     match total.checked_sub(gap * (keys.len() as u32).saturating_sub(1)) {
-        Some(rest) if waits_in(step).count() > 1 => [keys, vec![Stroke::Wait(rest)]].concat(),
-        _ => step.clone(),
+        Some(rest) if waits_in(strokes).count() > 1 => [keys, vec![Stroke::Wait(rest)]].concat(),
+        _ => strokes.to_vec(),
     }
 }
 
+/// The last key, which may send a text, keeps its moment too.
+fn with_one_wait_before_last_key(step: &[Stroke], gap: Duration) -> Step {
+    let (text, end) = step.split_at(step.iter().rposition(|it| !it.is_wait()).unwrap_or(0));
+    [&with_one_wait(text, gap), end].concat()
+}
+
 /// A step's only wait has been tried already.
-fn without_wait(step: &Step, nth: usize) -> Step {
-    let mut step = step.clone();
+fn without_wait(step: &[Stroke], nth: usize) -> Step {
+    let mut step = step.to_vec();
     let place = waits_in(&step).nth(nth).filter(|_| waits_in(&step).count() > 1);
     place.map(|(place, _)| step.remove(place));
     step
