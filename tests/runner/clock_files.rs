@@ -61,6 +61,9 @@ fn the_changes_of_one_moment_keep_their_order_and_none_is_in_the_future() {
         sandboxed("touch b; touch c; touch a; ls -tr1; echo x >>b; [ b -nt a ] && echo newer");
     assert_eq!(project.screen(), "b\nc\na\nnewer\n");
     assert!(sandboxed("touch b a; ls -l a").screen().ends_with(" 0 Jan  1 00:00 a\n"));
+    let beside_a_cache =
+        sandboxed("touch \"$0\"; touch a; stat -c %y a").with_config("args = ['{root}/cache']");
+    assert_eq!(beside_a_cache.screen(), sandboxed("touch a; stat -c %y a").screen());
     if is_installed("make") {
         let project = sandboxed("make; make; echo new >in; make").with_config("copy = ['kit']");
         project.write("kit/in", "old").write("kit/Makefile", "out: in\n\tcp in out\n");

@@ -21,8 +21,11 @@ pub use stamps::Times;
 /// The four times of a `statx` begin here. They are those of access, birth, change and modification.
 const TIMES_IN_STATX: u64 = 64;
 
+/// The changes outside the run's folders are kept apart. Their number varies with the state of tools'
+/// caches, and would show in the nanoseconds of the others.
 pub struct FileTimes {
-    stamps: Stamps,
+    own: Stamps,
+    outside: Stamps,
     own_folders: Vec<PathBuf>,
 }
 
@@ -42,13 +45,14 @@ pub fn rows() -> impl Iterator<Item = Row<()>> {
 impl FileTimes {
     pub fn new(start: Duration, setup: &ClockSetup) -> Self {
         Self {
-            stamps: Stamps::new(start, setup.has_copies),
+            own: Stamps::new(start, setup.has_copies),
+            outside: Stamps::new(start, false),
             own_folders: setup.own_folders.clone(),
         }
     }
 
     pub fn has_any(&self) -> bool {
-        self.stamps.has_any()
+        self.own.has_any() || self.outside.has_any()
     }
 
     /// `now` is the program's date. `None` leaves the call as it is.
@@ -67,35 +71,51 @@ impl FileTimes {
             Kind::Forks => caller.lacks(Filter::Statuses).map(FilePlan::Install),
             Kind::Writes(index) => {
                 let file = caller.file(index).filter(|file| file.is_file())?.clone();
-                let path = || paths::resolve(caller.thread(), caller.int(index), "".as_ref(), true);
-                if self.stamps.knows(&file) || path().is_some_and(|path| self.may_stamp(&path)) {
-                    self.stamps.note_write(&file, now);
-                }
+                let stamps = if self.own.knows(&file) {
+                    &mut self.own
+                } else if self.outside.knows(&file) {
+                    &mut self.outside
+                } else {
+                    self.stamps_for(&paths::resolve(
+                        caller.thread(),
+                        caller.int(index),
+                        "".as_ref(),
+                        true,
+                    )?)?
+                };
+                stamps.note_write(&file, now);
                 None
             }
             Kind::Status(..) if !self.has_any() => None,
             Kind::Status(name, links, _) => {
                 let file = caller.path(name)?.metadata(links.are_followed_in(&caller.call))?;
-                self.stamps.times_of(&file, now).map(FilePlan::Show)
+                self.outside
+                    .times_of(&file, now)
+                    .or_else(|| self.own.times_of(&file, now))
+                    .map(FilePlan::Show)
             }
         }
     }
 
     /// The call that has made these changes has succeeded.
     pub fn stamp_all(&mut self, changes: Vec<Change>, now: Duration) {
-        let time = self.stamps.next_time(now);
+        let mut time = None;
         for Change(path, event) in changes {
-            if let Some(file) = path.symlink_metadata().ok().filter(|_| self.may_stamp(&path)) {
-                self.stamps.note(&file, event, time);
+            if let Some((file, stamps)) = path.symlink_metadata().ok().zip(self.stamps_for(&path)) {
+                let time = *time.get_or_insert_with(|| stamps.next_time(now));
+                stamps.note(&file, event, time);
             }
         }
     }
 
     /// Python keeps the time of a source beside its compiled code, which outlasts the run outside its
     /// folders. Another source at the same time in the next run would then be taken for unchanged.
-    fn may_stamp(&self, path: &Path) -> bool {
-        path.extension() != Some("py".as_ref())
-            || self.own_folders.iter().any(|folder| path.starts_with(folder))
+    fn stamps_for(&mut self, path: &Path) -> Option<&mut Stamps> {
+        if self.own_folders.iter().any(|folder| path.starts_with(folder)) {
+            Some(&mut self.own)
+        } else {
+            (path.extension() != Some("py".as_ref())).then_some(&mut self.outside)
+        }
     }
 }
 
