@@ -100,7 +100,7 @@ impl Handler for Machine {
             let contents = self.contents_of(served, caller.id.process);
             // This fails only if the thread has been killed.
             let _ = std::fs::write(format!("/proc/{}/fd/{result}", caller.id.thread), contents);
-        } else {
+        } else if let Some(Kind::AsksForNames) = caller.kind_in(ROWS) {
             let mut name = [0; offset_of!(libc::utsname, nodename)];
             name[..HOST.len()].copy_from_slice(HOST.as_bytes());
             caller.thread().write(caller.call.args[0] + name.len() as u64, &name);

@@ -17,7 +17,7 @@ pub enum Filter {
     Reads,
     /// It has a socket, so any transfer may be a request or its reply.
     Transfers,
-    /// It has so many sleeping threads that it pays to know which of them it wakes.
+    /// It has so many sleeping threads that it pays to know which of them it wakes, or they take turns.
     Wakes,
     /// It may come upon a file that has the program's time, so any status of a file may be wrong.
     Statuses,

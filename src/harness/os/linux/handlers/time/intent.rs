@@ -26,13 +26,11 @@ pub enum Intent {
 impl Time {
     /// `None` leaves the call to the kernel.
     pub(super) fn intent_for(&mut self, caller: &mut Caller) -> Option<Intent> {
-        if let Some(intent) = self.intent_for_turn(caller) {
+        if let Some(intent) = self.intent_for_turn(caller).or_else(|| self.intent_for_file(caller))
+        {
             return Some(intent);
         }
         let Some(kind) = caller.kind_in(ROWS) else {
-            if let Some(intent) = self.intent_for_file(caller) {
-                return Some(intent);
-            }
             return self.intent_for_transfer(caller.kind_in(transfers::ROWS)?, caller);
         };
         let answer = |result: i64| Intent::Plain(Plan::Answer(result));
