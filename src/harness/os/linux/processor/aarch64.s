@@ -77,7 +77,7 @@
     str x11, [x10, #8]
     add x4, x4, x11
     b 7f
-// In Go, only a reading that follows one of the date from the same frame is followed by a step.
+// In Go, only a reading that follows one of the date on the same stack is followed by a step.
 // The number below is MOST_ON_A_STEADY_CLOCK.
 5:  ldp x11, x12, [x10, #8]
     ldr x13, [x10, #24]
@@ -87,8 +87,10 @@
     str x9, [x5, #112]
     b 7f
 6:  ldr x3, [x5, #112]
-    cmp x3, x9
-    b.ne 7f
+    sub x3, x3, x9
+    add x3, x3, #128
+    cmp x3, #256
+    b.hi 7f
     str xzr, [x5, #112]
     cmp x11, x13
     b.lo 8f

@@ -88,7 +88,7 @@
     mov [r10 + 8], r11
     add r8, r11
     jmp 7f
-// In Go, only a reading that follows one of the date from the same frame is followed by a step.
+// In Go, only a reading that follows one of the date on the same stack is followed by a step.
 // The number below is MOST_ON_A_STEADY_CLOCK.
 5:  mov r11, [r10 + 8]
     add r8, r11
@@ -96,8 +96,11 @@
     jnz 6f
     mov [rcx + 112], rsp
     jmp 7f
-6:  cmp rsp, [rcx + 112]
-    jne 7f
+6:  mov rdx, [rcx + 112]
+    sub rdx, rsp
+    add rdx, 128
+    cmp rdx, 256
+    ja 7f
     mov qword ptr [rcx + 112], 0
     mov rdx, [r10 + 16]
     cmp r11, [r10 + 24]
