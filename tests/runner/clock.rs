@@ -62,6 +62,8 @@ fn each_step_takes_the_pause_and_a_written_wait_takes_its_place() {
 
 #[test]
 fn keys_come_at_a_persons_pace_unless_the_terminal_gathers_a_line() {
+    let first = bash(&format!("echo ready; {TIMES_KEYS}"), "<wait \"ready\">a");
+    assert_eq!(last_rows(&first)[1], "a@00.000");
     let gathering = bash("read a; read b; now; read", "abc<Enter>def<Enter>");
     assert_eq!(last_rows(&gathering)[1], "01.000");
     let script = "stty -icanon -echo; while read -rn1 key && [ $key ]; do printf '%s ' $(now); done; now; stty sane";

@@ -282,3 +282,14 @@ fn ctrl_c_during_the_tidying_saves_the_recording_as_it_is() {
     assert!(project.read("sessions/b.keys").contains("<Enter>") && project.has("snapshots/b.snap"));
     project.run(&["b"]).exits(0);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_warning_of_a_recorded_secret_names_its_line_after_the_tidying() {
+    let script = "read -p 'Name: ' name; read -sp 'Password: ' word";
+    let project = Project::executable(&["bash", "-c", script], "").under_the_clock();
+    let (run, _) = record_in_turns(&project, &[("Name:", "bob\r"), ("Password:", "sesame\r")]);
+    run.exits(0).says("sessions/b.keys:2 was typed with echo off");
+    assert_eq!(project.read("sessions/b.keys"), "bob<Enter>\nsesame<Enter>\n");
+    assert!(!project.read("snapshots/b.snap").contains("sesame"));
+}

@@ -65,7 +65,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
     let engine = app.engine(&root, [named])?;
     let run = let_the_person_type(app.console, &engine, named)?;
     let session = if run.form == Form::Frames { as_keys } else { as_lines };
-    warn_of(app.console, &session, &run);
+    app.console.warn_of(run.warnings.iter().chain(&run.warning_of_crash()));
     if let Some(status) = run.status_if_failed_unread()
         && !args.allow_failure
     {
@@ -122,16 +122,4 @@ fn let_the_person_type(console: &Console, engine: &Engine, session: &Session) ->
     let run = run?;
     console.say("\n");
     Ok(run)
-}
-
-fn warn_of(console: &Console, session: &Session, run: &Rendering) {
-    let remedy = if session.is_keys() { ", but write <env NAME> in its place" } else { "" };
-    for index in (0..run.actions.typed().len()).filter(|&index| run.is_secret(index)) {
-        console.warn(&format!(
-            "{}:{} was typed with echo off, and will be stored as plain text; never commit a real secret{remedy}",
-            session.source(),
-            index + 1
-        ));
-    }
-    console.warn_of(run.warnings.iter().chain(&run.warning_of_crash()));
 }

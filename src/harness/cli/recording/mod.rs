@@ -46,6 +46,7 @@ impl Recording<'_> {
             Ok(Some(fault)) => Ok(fault),
             Err(error) => Err(error),
         };
+        self.warn_of_secrets(|index| index + 1);
         let kept_in = self.keep_lines()?;
         if let Ok(fault) = &fault {
             let file = kept_in.clone().unwrap_or_else(|| self.session.source());
@@ -86,6 +87,7 @@ impl Recording<'_> {
             }
         }
         if run.form != Form::Frames {
+            self.warn_of_secrets(|index| index + 1);
             return self.save(run.actions.input(), &replay).map(|()| None);
         }
         let lines = script::lines_of(run.actions.input());
@@ -96,7 +98,21 @@ impl Recording<'_> {
             self.console
                 .tell("Not every wait has been tried, so some that are left may be needless.");
         }
+        self.warn_of_secrets(|index| tidier.line_of(index));
         self.save(&script::text_of(&tidier.lines()), &tidier.replay).map(|()| None)
+    }
+
+    /// `line_of` tells in which line of the file the action with an index comes to stand.
+    fn warn_of_secrets(&self, line_of: impl Fn(usize) -> usize) {
+        let Self { console, session, run, .. } = self;
+        let remedy = if session.is_keys() { ", but write <env NAME> in its place" } else { "" };
+        for index in (0..run.actions.typed().len()).filter(|&index| run.is_secret(index)) {
+            console.warn(&format!(
+                "{}:{} was typed with echo off, and will be stored as plain text; never commit a real secret{remedy}",
+                session.source(),
+                line_of(index)
+            ));
+        }
     }
 
     fn save(&self, input: &str, replay: &Rendering) -> Result<()> {

@@ -23,6 +23,7 @@ type Edit<'a> = &'a dyn Fn(&[Stroke]) -> Step;
 pub struct Tidier<'a> {
     engine: &'a Engine,
     session: &'a Session,
+    recorded: Vec<Step>,
     /// These have given `replay`.
     steps: Vec<Step>,
     pub replay: Rendering,
@@ -33,6 +34,8 @@ pub struct Tidier<'a> {
 struct Shown {
     screen: String,
     events: String,
+    /// A field that has had less time may not have shown that its text is a secret.
+    is_secret: bool,
 }
 
 impl<'a> Tidier<'a> {
@@ -42,13 +45,22 @@ impl<'a> Tidier<'a> {
         lines: &[String],
         replay: Rendering,
     ) -> Result<Self> {
-        let steps =
+        let steps: Vec<Step> =
             lines.iter().map(|line| strokes_of(line, MAX_STROKES)).collect::<Result<_>>()?;
-        Ok(Self { engine, session, steps, replay })
+        Ok(Self { engine, session, recorded: steps.clone(), steps, replay })
     }
 
     pub fn lines(&self) -> Vec<String> {
         lines_of(&self.steps)
+    }
+
+    /// Tells in which of the lines a recorded step now begins, counting from 1.
+    pub fn line_of(&self, index: usize) -> usize {
+        let inputs_before = without_waits(&self.recorded[..index].concat()).len();
+        let lines = (1..).zip(self.steps.iter().filter(|step| !step.is_empty()));
+        let mut inputs =
+            lines.flat_map(|(line, step)| without_waits(step).into_iter().map(move |_| line));
+        inputs.nth(inputs_before).unwrap_or(1)
     }
 
     /// Gives each click the first of its texts that does as well. `choices` has them by step.
@@ -94,8 +106,8 @@ impl<'a> Tidier<'a> {
         let joined = with_texts_joined(&self.steps, &screens);
         if joined.len() < self.steps.len() {
             let replay = self.play(&joined)?;
-            let last_screen = shown_by(&replay).pop().map(|shown| shown.screen);
-            if replay.failure().is_none() && last_screen.as_ref() == screens.last() {
+            let last_screen = || shown_by(&replay).pop().map(|shown| shown.screen);
+            if replay.failure().is_none() && last_screen().as_ref() == screens.last() {
                 (self.steps, self.replay) = (joined, replay);
             }
         }
@@ -169,7 +181,8 @@ fn shown_by(run: &Rendering) -> Vec<Shown> {
         let (events, rows) = picture.body.iter().partition(is_event);
         let repeated = all.last().filter(|_| picture.is_repeat()).map(|last| last.screen.clone());
         let events = text_of(events) + &text_of(picture.ending.iter().collect());
-        all.push(Shown { screen: repeated.unwrap_or_else(|| text_of(rows)), events });
+        let is_secret = all.len().checked_sub(1).is_some_and(|step| run.is_secret(step));
+        all.push(Shown { screen: repeated.unwrap_or_else(|| text_of(rows)), events, is_secret });
     }
     all
 }

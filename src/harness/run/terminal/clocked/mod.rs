@@ -38,7 +38,7 @@ pub struct Clocked {
     next_due: Option<Duration>,
     typed_at: Duration,
     /// The program last got bytes or a signal from its terminal at this time.
-    input_at: Duration,
+    input_at: Option<Duration>,
     /// A program that has just got a key is at work, so a look at it would be wasted.
     has_just_typed: bool,
     pace: RealPace,
@@ -50,7 +50,8 @@ impl Waiter for Clocked {
     fn wait(&mut self, link: &mut Link, wait: Wait) -> Result<(), Halt> {
         link.trace.add(format_args!("wait: for {}", wait.in_words()));
         let (pause, at_once) = (link.session.settings.pause, Duration::ZERO);
-        let next_key = self.input_at + link.session.settings.gap_between_keys();
+        let key_gap = link.session.settings.gap_between_keys();
+        let next_key = self.input_at.map_or(at_once, |time| time + key_gap);
         match wait {
             Wait::Line { next_is_signal } => {
                 self.pass(link, pause, Until::Turned { needs_prompt: true, next_is_signal })
@@ -98,13 +99,13 @@ impl Waiter for Clocked {
     fn write(&mut self, link: &mut Link, bytes: &[u8]) -> Result<(), Halt> {
         self.clock.note_typed();
         (self.typed_at, self.has_just_typed) = (self.clock.now(), true);
-        self.input_at = self.typed_at;
+        self.input_at = Some(self.typed_at);
         handing_over(link, bytes.len(), |link| link.write(bytes, |link, time| self.nap(link, time)))
     }
 
     fn note_signal(&mut self) {
         self.clock.note_typed();
-        self.input_at = self.clock.now();
+        self.input_at = Some(self.clock.now());
     }
 
     fn last_window(&self) -> Option<LastWindow<'_>> {
