@@ -15,7 +15,7 @@ fn bash_with_lines(script: &str, lines: &str) -> Project {
     Project::executable(&["bash", "-c", &format!("{NOW}; {script}")], lines).under_the_clock()
 }
 
-fn in_python(script: &str, keys: &str) -> Option<Project> {
+pub fn in_python(script: &str, keys: &str) -> Option<Project> {
     let script = format!(
         "import os, select, sys, threading, time, tty\nnow = lambda: round(time.time() % 100, 3)\n{script}"
     );

@@ -1,16 +1,11 @@
 //! From edition 3 on, two readings of the clock differ, and no sleep is the longer or shorter for it.
 
-use crate::project::{Project, checkout, is_installed, python};
-
-fn python_with(script: &str, keys: &str) -> Option<Project> {
-    let script = format!("import asyncio, datetime, select, threading, time\n{script}");
-    let project = Project::pressing(&[&python()?, "-uc", &script], keys).under_the_clock();
-    Some(project.with_config("styles = false"))
-}
+use crate::clock::in_python;
+use crate::project::{Project, checkout, is_installed};
 
 #[test]
 fn no_rate_divides_by_zero_however_long_the_session_or_many_its_threads() {
-    let script = "
+    let script = "import datetime
 clocks = [time.time, time.monotonic, time.perf_counter, lambda: datetime.datetime.now().timestamp()]
 equal = []
 def measure(rounds, times):
@@ -22,7 +17,7 @@ threads = [threading.Thread(target=measure, args=(2, 1)) for _ in range(150)]
 for thread in threads: thread.start()
 for thread in threads: thread.join()
 print(len(equal), time.process_time() < time.process_time())";
-    let Some(project) = python_with(script, "") else { return };
+    let Some(project) = in_python(script, "") else { return };
     assert!(project.screen().contains("\n0 True\n"), "{}", project.screen());
     assert!(project.in_edition_2().screen().contains("\n9200 False\n"));
 }
@@ -33,14 +28,14 @@ fn a_sleep_of_a_second_ends_with_the_second() {
         "time.sleep(1)",
         "for _ in range(10): time.sleep(0.1)",
         "threading.Event().wait(1)",
-        "asyncio.run(asyncio.sleep(1))",
+        "import asyncio; asyncio.run(asyncio.sleep(1))",
         "select.select([], [], [], end - time.monotonic())",
         "other = threading.Thread(target=lambda: time.sleep(end - time.monotonic())); other.start(); other.join()",
     ] {
         let script = format!(
             "end = time.monotonic() + 1\nfor _ in range(99): time.monotonic()\n{sleep}\nprint(time.monotonic() >= end); input()"
         );
-        let Some(project) = python_with(&script, "<wait 999ms>\n<wait 1ms>") else { return };
+        let Some(project) = in_python(&script, "<wait 999ms>\n<wait 1ms>") else { return };
         let screen = project.screen();
         assert!(
             screen.ends_with("⟦no change⟧\n⟦keys <wait 1ms>⟧\nTrue\n⟦stopped⟧\n"),
@@ -59,7 +54,7 @@ def finish():
 threading.Thread(target=finish).start(); time.sleep(1)
 for _ in range(99): time.time(), time.monotonic()
 starts += time.time(), time.monotonic(); begun.set()";
-    let Some(project) = python_with(script, "") else { return };
+    let Some(project) = in_python(script, "") else { return };
     assert!(project.screen().contains("\n1 1\n"), "{}", project.screen());
 }
 

@@ -121,6 +121,16 @@ impl Stroke {
         self.is_input() || self.is_wait() || matches!(self, Self::Resize(_))
     }
 
+    /// A gesture that was read as a repeat would not be written as one again.
+    pub fn as_no_repeat(&self) -> Self {
+        match self {
+            Self::Mouse(it) => {
+                Self::Mouse(Gesture { is_repeat: false, ..Gesture::clone(it) }.into())
+            }
+            other => other.clone(),
+        }
+    }
+
     pub fn awaited_text(&self) -> Option<&str> {
         if let Self::WaitFor(text) = self { Some(text) } else { None }
     }

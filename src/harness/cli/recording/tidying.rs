@@ -12,7 +12,7 @@ use crate::harness::run::Engine;
 use crate::harness::support::error::Result;
 use crate::harness::support::interrupt;
 use crate::harness::support::wording::count;
-use crate::harness::transcript::{Gesture, KeyStep, Stroke};
+use crate::harness::transcript::{KeyStep, Stroke};
 
 const MOST_TIME: Duration = Duration::from_secs(15);
 
@@ -159,15 +159,8 @@ impl<'a> Tidier<'a> {
 }
 
 fn lines_of(steps: &[Step]) -> Vec<String> {
-    // A gesture that was read as a repeat would not be written as one again.
-    let plain = |stroke: &Stroke| match stroke {
-        Stroke::Mouse(it) => {
-            Stroke::Mouse(Gesture { is_repeat: false, ..Gesture::clone(it) }.into())
-        }
-        other => other.clone(),
-    };
     let steps = steps.iter().filter(|step| !step.is_empty());
-    steps.map(|step| KeyStep::of(1, step.iter().map(plain).collect()).text).collect()
+    steps.map(|step| KeyStep::of(1, step.iter().map(Stroke::as_no_repeat).collect()).text).collect()
 }
 
 /// Lists what a run shows at its start, and after each step.

@@ -148,8 +148,8 @@ fn after_first_run(
         ));
     }
     let mut news = news::of(&run, &fresh, present.rules());
-    if let Stored::Other(old) = store::read(root, session, fresh.text())
-        && session.settings.clock.is_some()
+    if session.settings.clock.is_some()
+        && let Stored::Other(old) = store::read(root, session, fresh.text())
     {
         news.extend(news::of_other_times(&old.golden, &fresh.golden, present.rules()));
     }

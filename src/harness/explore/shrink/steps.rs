@@ -3,7 +3,7 @@
 use super::{Effort, Shrinkable, shrink};
 use crate::harness::corpus::keys_file::{self, MAX_STROKES};
 use crate::harness::screen::Size;
-use crate::harness::transcript::{Gesture, KeyStep, Stroke};
+use crate::harness::transcript::{KeyStep, Stroke};
 
 /// Most findings need only their last few steps. A failed try is cheap, and a hang is not.
 const ENDS_TRIED_FIRST: [usize; 6] = [1, 2, 3, 4, 6, 10];
@@ -47,12 +47,9 @@ fn joined(lines: &[String], size: usize) -> Vec<String> {
 fn inputs_of(text: &str) -> Option<Vec<Stroke>> {
     let strokes = keys_file::strokes_of(text, MAX_STROKES).ok()?.into_iter();
     strokes
-        .map(|stroke| match stroke {
-            Stroke::Mouse(gesture) => {
-                Some(Stroke::Mouse(Gesture { is_repeat: false, ..Gesture::clone(&gesture) }.into()))
-            }
-            Stroke::Resize(_) => Some(stroke),
-            _ => stroke.is_input().then_some(stroke),
+        .map(|stroke| {
+            (stroke.is_input() || matches!(stroke, Stroke::Resize(_)))
+                .then(|| stroke.as_no_repeat())
         })
         .collect()
 }
