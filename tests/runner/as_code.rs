@@ -207,3 +207,19 @@ fn a_wait_sees_the_unfiltered_screen_and_an_expectation_the_whole_frame_even_aft
         );
     }
 }
+
+#[test]
+fn each_incident_and_each_kind_of_wait_has_its_call() {
+    let script = r"trap 'printf Busy; sleep 5; printf \\r%s\\e[K\\n 12\ rows' USR1; stty -echo; while :; do read -r line && echo $line; done";
+    let mut app = shell(script).clock().start();
+    app.press(r#"<signal USR1><burst "\n"><wait "Busy">"#)
+        .wait_for_not("Busy")
+        .wait_for_match(r"\d+ rows");
+    app.burst("a<lt>b<Enter>").expect_match("^a.b$").expect_no_match("Busy");
+    assert!(
+        failure_of(|| _ = app.wait_for_no_match("Id.e")).contains("did not show a match of /Id.e/")
+    );
+    assert_eq!(shell("read").start().signal("KILL").finish().status(), 137);
+    assert_eq!(shell("stty raw; exec cat").start().hangup().finish().left_broken(), [""; 0]);
+    assert!(failure_of(|| shell("echo NaN; read").forbid("NaN").start()).contains("is forbidden"));
+}

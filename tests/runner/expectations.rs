@@ -87,3 +87,84 @@ fn rows_that_have_scrolled_away_in_the_step_count() {
         Project::pressing(&["sh", "-c", "echo Error; seq 100; cat"], "x<expect not \"Error\">");
     project.run(&["show", "a"]).exits(0);
 }
+
+#[test]
+fn a_pattern_stands_for_a_text_in_a_wait_and_in_a_check() {
+    let keys = r"<expect /^Name: $/>3/4<Enter><wait /3/4\. pid \d+$/><expect not /\d\d/>";
+    for project in Project::with_both_waiters(|| greeter(keys).with_config("screen = '12x9'")) {
+        assert!(project.screen().ends_with("⟦stopped⟧\n"));
+        project.write("sessions/a.keys", r"<expect not /N.me/>");
+        project.run(&[]).exits(1).says("the window shows a match of /N.me/");
+    }
+}
+
+#[test]
+fn a_wait_for_absence_ends_when_its_text_has_come_and_gone_however_briefly() {
+    let script = r"stty -echo; while read time; do printf Loading; [ $time ] && sleep $time; printf '\r\033[Kdone %s\n' $time; done";
+    let keys = "0.2<Enter><wait not \"Loading\">\n<Enter><wait not /Load.ng/><expect \"done 0.2\">";
+    for project in Project::with_both_waiters(|| Project::pressing(&["sh", "-c", script], keys)) {
+        assert!(project.screen().contains("done 0.2\ndone\n"), "{}", project.screen());
+    }
+}
+
+#[test]
+fn a_wait_for_absence_never_passes_on_a_text_that_did_not_show_or_did_not_go() {
+    for (keys, said) in [
+        ("<wait not \"Nmae\">", "did not show `Nmae`"),
+        ("<wait not \"Name\">", "did not stop showing `Name`"),
+        ("<Enter><Enter><wait not \"Nmae\">", "the program ended, and did not show `Nmae`"),
+        ("<Enter><Enter><wait not \"Bye\">", "the program ended, and did not stop showing `Bye`"),
+    ] {
+        for project in Project::with_both_waiters(|| greeter(keys)) {
+            project.run(&["--timeout", "2"]).exits(1).says("broken: a").says(said);
+        }
+    }
+}
+
+#[test]
+fn a_second_wait_for_absence_needs_the_text_to_show_again() {
+    let script = r"stty -echo; read; printf 'Loading\r\033[K'; read; read";
+    let keys = "<Enter><wait not \"Loading\"><Enter><wait not \"Loading\">";
+    Project::pressing(&["bash", "-c", script], keys)
+        .run(&[])
+        .exits(1)
+        .says("did not show `Loading`");
+}
+
+#[test]
+fn a_forbidden_pattern_in_any_frame_breaks_its_session_and_cannot_be_accepted() {
+    let script =
+        r"while read line; do printf '\033[2J\033[Htotal %s\n' $(echo $line | tr a-z A-Z); done";
+    let keys = || Project::pressing(&["sh", "-c", script], "1<Enter>\nnan<Enter>\n2<Enter>");
+    let lines = || Project::shell(script, "1\nnan\n2\n");
+    let in_memory = Project::maze(&[]).with_session("a", "3 3\nhelp\nquit\n");
+    for project in
+        [keys(), keys().without_the_clock(), lines(), lines().with_config("screen = '20x5'")]
+    {
+        project.configure("forbid = ['cursor|screen']\n[session.a]\nforbid = ['N.N']");
+        let report = project.run_with("INSTA_UPDATE", "always", &[]).exits(1);
+        let report = report.says(":2\n      the screen shows `NAN`, which is forbidden");
+        report.says("narrow 'N.N' in `forbid` at sessions/session.toml:");
+        assert!(!project.has("snapshots/a.snap") && !project.has("snapshots/a.snap.new"));
+    }
+    in_memory
+        .with_config("forbid = ['help']")
+        .run(&[])
+        .exits(1)
+        .says("shows `help`, which is forbidden");
+}
+
+#[test]
+fn forbid_sees_the_last_frame_and_those_of_included_steps_after_the_filters() {
+    let project = greeter("<Enter><Enter>").with_config(r"forbid = ['pid \d']");
+    assert!(project.screen().contains("pid N"));
+    project
+        .edit("sessions/session.toml", r"pid \d']", "Bye']")
+        .run(&[])
+        .exits(1)
+        .says("shows `Bye`");
+    let script = r"read; echo NaN; read; printf '\033[2J\033[H'; read";
+    let project = Project::pressing(&["bash", "-c", script], "<include \"two\">");
+    project.write("sessions/two.steps", "<Enter>\n<Enter>").configure("forbid = ['NaN']");
+    project.run(&[]).exits(1).says("shows `NaN`");
+}

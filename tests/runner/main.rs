@@ -63,6 +63,8 @@ mod home;
 #[cfg(target_os = "linux")]
 mod in_a_test;
 #[cfg(target_os = "linux")]
+mod incidents;
+#[cfg(target_os = "linux")]
 mod includes;
 #[cfg(target_os = "linux")]
 mod input;

@@ -222,6 +222,11 @@ impl Project {
         self
     }
 
+    /// Gives the project that `make` makes twice: under the clock, and without.
+    pub fn with_both_waiters(make: impl Fn() -> Self) -> [Self; 2] {
+        [make(), make().without_the_clock()]
+    }
+
     pub fn with_config(self, lines: &str) -> Self {
         self.configure(lines);
         self

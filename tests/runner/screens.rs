@@ -156,3 +156,17 @@ fn a_changed_colour_in_a_session_of_lines_is_blamed_on_the_line_before_it() {
         }
     }
 }
+
+#[test]
+fn the_terminal_answers_with_the_background_that_is_set_and_a_text_colour_to_match() {
+    let script =
+        r"stty raw -echo; printf '\033]11;?\007\033]10;?\007'; head -c 48 | tr -dc '[:alnum:]/'";
+    for (settings, answers) in [
+        ("", "11rgb0000/0000/000010rgbffff/ffff/ffff"),
+        ("background = 'light'", "11rgbffff/ffff/ffff10rgb0000/0000/0000"),
+        ("background = '#002B36'\nedition = 1", "11rgb0000/2b2b/363610rgbffff/ffff/ffff"),
+    ] {
+        let project = Project::pressing(&["sh", "-c", script], "").with_config(settings);
+        project.run(&["show", "a"]).exits(0).says(answers);
+    }
+}

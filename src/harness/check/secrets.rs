@@ -31,7 +31,7 @@ impl Secrets {
             secrets.values.extend(run.hidden_values.iter().cloned());
             for index in 0..run.actions.typed().len() {
                 let heading = Mark::keys(run.actions.text(index));
-                let mut shown = heading_without_secret(&run.actions, index);
+                let mut shown = heading_without_secret(&run.actions, index, run.edition);
                 if shown == heading {
                     secrets.open.insert(heading.to_string());
                     continue;

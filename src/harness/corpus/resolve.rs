@@ -77,7 +77,7 @@ impl<'a> Resolver<'a> {
         out: &mut Vec<Stroke>,
     ) -> Result<()> {
         for (number, stroke) in (1..).zip(written) {
-            self.spend(1)?;
+            self.spend(stroke.keys().len().max(1))?;
             match stroke {
                 Stroke::Include(name) => {
                     self.include(name, out)?;
@@ -195,19 +195,20 @@ impl<'a> Resolver<'a> {
     }
 
     fn check_possible(&self, stroke: &Stroke) -> Result<()> {
+        let has_modern_keys = self.settings.edition.rules().has_modern_keys;
+        if let Some(key) =
+            stroke.keys().iter().find(|key| !has_modern_keys && !key.can_be_sent_plain())
+        {
+            return Err(Error::new(
+                format_args!("a terminal has no code for <{key}>"),
+                r"use C- with a letter, a named key, or one of @ [ \ ] ^ _ / ?. For a program that asks for more keys, run `upgrade`",
+            ));
+        }
         match stroke {
             Stroke::Wait(_) if self.settings.clock.is_none() => Err(Error::new(
                 "a wait for a time needs `clock`, since real time is never exact",
                 r#"set `clock = true` in session.toml, or write <wait "text">"#,
             )),
-            Stroke::Press(key)
-                if !self.settings.edition.rules().has_modern_keys && !key.can_be_sent_plain() =>
-            {
-                Err(Error::new(
-                    format_args!("a terminal has no code for <{key}>"),
-                    r"use C- with a letter, a named key, or one of @ [ \ ] ^ _ / ?. For a program that asks for more keys, run `upgrade`",
-                ))
-            }
             _ => Ok(()),
         }
     }

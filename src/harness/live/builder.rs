@@ -140,6 +140,16 @@ impl TerminalBuilder {
         self.with_filter(pattern, replace, true)
     }
 
+    /// Fails the test if any frame has a match of this regular expression, after the filters.
+    pub fn forbid(self, pattern: &str) -> Self {
+        self.with(|keys| keys.forbid.get_or_insert_default().push(unplaced(pattern.into())))
+    }
+
+    /// Sets what the terminal answers for its colours: `"dark"`, `"light"` or `"#rrggbb"`.
+    pub fn background(self, colour: &str) -> Self {
+        self.with(|keys| keys.background = Some(colour.into()))
+    }
+
     /// A regular expression for the end of every prompt, for systems that do not show when a
     /// program waits.
     pub fn prompt(self, pattern: &str) -> Self {

@@ -12,10 +12,10 @@ use super::screen::Screen;
 use crate::harness::corpus::keys_file::{self, MAX_STROKES};
 use crate::harness::libtest::presentation_for;
 use crate::harness::screen::input::Button;
-use crate::harness::screen::{Code, Key, Leftover, Modifiers, Point, SignalKey};
+use crate::harness::screen::{Code, Key, Leftover, Modifiers, Point};
 use crate::harness::support::error::{Error, OrBug, Result};
 use crate::harness::transcript::{
-    Ending, FolderKind, FolderPaths, Gesture, GestureKind, Place, Stroke,
+    Ending, Expectation, FolderKind, FolderPaths, Gesture, GestureKind, Place, Stroke,
 };
 
 /// A program that runs on a terminal for the length of a test. Needs the `screen` feature.
@@ -94,27 +94,74 @@ impl Terminal {
     /// Pastes `text`, in brackets if the program has asked for them.
     #[track_caller]
     pub fn paste(&mut self, text: &str) -> &mut Self {
-        self.step(Stroke::paste_of(&text.replace("\r\n", "\n")).map(|paste| vec![paste]))
+        self.step_of(Stroke::paste_of(&text.replace("\r\n", "\n")))
+    }
+
+    /// Sends `keys` so that they arrive in one read. They are written as for [`press`](Self::press).
+    #[track_caller]
+    pub fn burst(&mut self, keys: &str) -> &mut Self {
+        self.step_of(keys_file::burst_of(keys))
     }
 
     /// Clicks on the middle of `text`, which must be in the window just once.
     #[track_caller]
     pub fn click(&mut self, text: &str) -> &mut Self {
-        self.step(Ok(vec![click_on(Place::Text(text.to_owned(), None))]))
+        self.step_of(Ok(click_on(Place::Text(text.to_owned(), None))))
     }
 
     /// Clicks on a cell, counting from 1.
     #[track_caller]
     pub fn click_at(&mut self, column: u16, row: u16) -> &mut Self {
-        self.step(Ok(vec![click_on(Place::Cell(Point { column, row }))]))
+        self.step_of(Ok(click_on(Place::Cell(Point { column, row }))))
     }
 
     /// Goes on until the program waits with `text` on its screen.
     #[track_caller]
     pub fn wait_for(&mut self, text: &str) -> &mut Self {
-        let blank = || Error::new("every screen shows a blank text", "wait for some words");
-        let wait = (!text.trim().is_empty()).then(|| vec![Stroke::WaitFor(text.into())]);
-        self.step(wait.ok_or_else(blank))
+        self.step_of(Expectation::of_text(text, true).map(Stroke::WaitFor))
+    }
+
+    /// Goes on until the program waits without `text`, which must be on its screen now. For a text
+    /// that a key has yet to bring up, write both in one step: `press(r#"<Enter><wait not "Busy">"#)`.
+    #[track_caller]
+    pub fn wait_for_not(&mut self, text: &str) -> &mut Self {
+        self.step_of(Expectation::of_text(text, false).map(Stroke::WaitFor))
+    }
+
+    /// Goes on until the program waits with a match of the regular expression on its screen.
+    #[track_caller]
+    pub fn wait_for_match(&mut self, pattern: &str) -> &mut Self {
+        self.step_of(Expectation::of_pattern(pattern, true).map(Stroke::WaitFor))
+    }
+
+    /// Does what [`wait_for_not`](Self::wait_for_not) does, for a regular expression.
+    #[track_caller]
+    pub fn wait_for_no_match(&mut self, pattern: &str) -> &mut Self {
+        self.step_of(Expectation::of_pattern(pattern, false).map(Stroke::WaitFor))
+    }
+
+    /// Fails the test unless the frame has a match of the regular expression.
+    #[track_caller]
+    pub fn expect_match(&mut self, pattern: &str) -> &mut Self {
+        self.step_of(Expectation::of_pattern(pattern, true).map(Stroke::Expect))
+    }
+
+    /// Fails the test if the frame has a match of the regular expression.
+    #[track_caller]
+    pub fn expect_no_match(&mut self, pattern: &str) -> &mut Self {
+        self.step_of(Expectation::of_pattern(pattern, false).map(Stroke::Expect))
+    }
+
+    /// Sends the program a signal, such as `"TERM"`.
+    #[track_caller]
+    pub fn signal(&mut self, name: &str) -> &mut Self {
+        self.step_of(keys_file::signal_named(name).map(Stroke::Signal))
+    }
+
+    /// Closes the terminal, as when its window is closed. It fails the test if the program then spins.
+    #[track_caller]
+    pub fn hangup(&mut self) -> &mut Self {
+        self.step_of(Ok(Stroke::HangUp))
     }
 
     /// Lets so much of the program's time pass, which needs the clock and takes no real time.
@@ -151,7 +198,7 @@ impl Terminal {
         self.check_alive();
         let finished = self.conversation.get_mut().end().and_then(|end| {
             let status = match end.ending {
-                Ending::Interrupted(signal) => 128 + SignalKey::number_of(signal)?,
+                Ending::Interrupted(signal) => 128 + signal.number,
                 _ => end.ending.status()?,
             };
             Some(Finished { status, leftovers: end.leftovers.clone() })
@@ -166,6 +213,11 @@ impl Terminal {
 
     fn folder(&self, kind: FolderKind) -> Option<&Path> {
         Some(self.folders.iter().find(|folder| folder.kind == kind)?.path().as_ref())
+    }
+
+    #[track_caller]
+    fn step_of(&mut self, stroke: Result<Stroke>) -> &mut Self {
+        self.step(stroke.map(|stroke| vec![stroke]))
     }
 
     #[track_caller]
@@ -210,8 +262,8 @@ impl Debug for Terminal {
 }
 
 impl Finished {
-    /// Gives the exit status. If a key such as `<C-c>` killed the program, that is 128 and the
-    /// signal's number.
+    /// Gives the exit status. If the signal of a key or a step killed the program, that is 128 and
+    /// the signal's number.
     pub fn status(&self) -> i32 {
         self.status
     }

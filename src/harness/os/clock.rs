@@ -42,6 +42,10 @@ pub trait Clock {
     /// Whether a thread waits for the terminal. The last look must have found a rest.
     fn is_reading(&mut self, pty: &Pty) -> bool;
 
+    /// Whether a thread only seems asleep, and would spin on the time. The last look must have found
+    /// a rest.
+    fn is_spinning(&self) -> bool;
+
     /// Moves the time on, no further than the next deadline, and wakes one sleeper if any is due.
     fn advance_to(&mut self, time: Duration) -> Result<()>;
 

@@ -23,6 +23,7 @@ mod process;
 pub mod pty;
 #[cfg_attr(not(unix), path = "not_unix/raw_terminal.rs")]
 pub mod raw_terminal;
+mod signal_names;
 pub mod signals;
 #[cfg_attr(not(unix), path = "not_unix/supervisor.rs")]
 pub mod supervisor;
@@ -32,6 +33,7 @@ pub mod system;
 pub mod temp_folder;
 
 pub use activity::{Activity, Owner, State, Timer};
+pub use signal_names::Signal;
 
 pub const IS_WINDOWS: bool = cfg!(windows);
 /// A locale with UTF-8 that the system is sure to have.

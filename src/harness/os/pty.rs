@@ -9,7 +9,7 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
-use rustix::process::Signal;
+use rustix::process::{Pid, Signal};
 use rustix::pty::OpenptFlags;
 use rustix::termios::{
     self, InputModes, LocalModes, OutputModes, QueueSelector, SpecialCodeIndex, Termios, Winsize,
@@ -23,9 +23,11 @@ pub const LONGEST_LINE: usize = if cfg!(target_os = "linux") { 4095 } else { 102
 /// A session without a screen has this size, as readline scrolls a line that is wider than the
 /// window.
 const VERY_WIDE: Size = Size { columns: 30_000, rows: 24 };
+const LONGEST_HANG_UP: Timespec = Timespec { tv_sec: 5, tv_nsec: 0 };
 
 pub struct Pty {
-    master: OwnedFd,
+    /// This is `None` once the terminal has hung up.
+    master: Option<OwnedFd>,
     /// Kept open, to see whether typed input is still unread.
     slave: OwnedFd,
     /// The slave's path.
@@ -84,7 +86,14 @@ impl Pty {
 
         let file = std::fs::File::from(slave);
         let device = std::os::unix::fs::MetadataExt::rdev(&file.metadata()?);
-        let pty = Self { master, slave: file.into(), name, device, first_modes: modes, has_pixels };
+        let pty = Self {
+            master: Some(master),
+            slave: file.into(),
+            name,
+            device,
+            first_modes: modes,
+            has_pixels,
+        };
         pty.resize(screen.unwrap_or(VERY_WIDE))?;
         Ok(pty)
     }
@@ -145,7 +154,8 @@ impl Pty {
 
     /// Gives 0 if there is no output now.
     pub fn read(&self, buffer: &mut [u8]) -> io::Result<usize> {
-        match rustix::io::retry_on_intr(|| rustix::io::read(&self.master, &mut *buffer)) {
+        let Some(master) = &self.master else { return Ok(0) };
+        match rustix::io::retry_on_intr(|| rustix::io::read(master, &mut *buffer)) {
             Err(Errno::AGAIN | Errno::IO) => Ok(0),
             result => Ok(result?),
         }
@@ -153,7 +163,7 @@ impl Pty {
 
     /// Gives 0 if the terminal takes no more input now.
     pub fn write(&self, bytes: &[u8]) -> io::Result<usize> {
-        match rustix::io::write(&self.master, bytes) {
+        match rustix::io::write(self.master.as_ref().ok_or(Errno::IO)?, bytes) {
             Err(Errno::AGAIN | Errno::INTR) => Ok(0),
             result => Ok(result?),
         }
@@ -161,7 +171,8 @@ impl Pty {
 
     /// Sleeps until there is output, the program ends, the time is up, or a person presses a key.
     pub fn nap(&self, program: &Supervisor, longest: Option<Duration>, heeds_keys: bool) -> Woken {
-        let mut sources = [self.master.as_fd(), program.lifeline(), rustix::stdio::stdin()]
+        let output = self.master.as_ref().map_or(program.lifeline(), AsFd::as_fd);
+        let mut sources = [output, program.lifeline(), rustix::stdio::stdin()]
             .map(|source| PollFd::from_borrowed_fd(source, PollFlags::IN));
         let timeout = longest.and_then(|longest| Timespec::try_from(longest).ok());
         // An interrupted or failed nap is only a shorter one.
@@ -173,7 +184,7 @@ impl Pty {
     /// Does what the kernel would for the key, less its echo. It returns false if no process is there
     /// for the signal.
     pub fn raise(&self, key: SignalKey, modes: &Modes) -> io::Result<bool> {
-        let Ok(group) = termios::tcgetpgrp(&self.master) else { return Ok(false) };
+        let Some(group) = self.foreground() else { return Ok(false) };
         if modes.signals_flush {
             termios::tcflush(&self.slave, QueueSelector::IFlush)?;
         }
@@ -182,8 +193,23 @@ impl Pty {
 
     /// Sends SIGTERM to the processes in the foreground, and returns false if there are none.
     pub fn ask_to_end(&self) -> bool {
-        let group = termios::tcgetpgrp(&self.master);
-        group.and_then(|group| rustix::process::kill_process_group(group, Signal::TERM)).is_ok()
+        let terminate =
+            |group: Pid| rustix::process::kill_process_group(group, Signal::TERM).is_ok();
+        self.foreground().is_some_and(terminate)
+    }
+
+    /// Gives the group of processes that has the terminal.
+    pub fn foreground(&self) -> Option<Pid> {
+        termios::tcgetpgrp(self.master.as_ref()?).ok()
+    }
+
+    /// Closes the terminal as a window does. The program gets no signal from that alone.
+    pub fn hang_up(&mut self) -> io::Result<()> {
+        self.master = None;
+        // A supervisor that has just been forked for another run may hold a copy for a moment.
+        let mut slave = [PollFd::new(&self.slave, PollFlags::HUP)];
+        rustix::io::retry_on_intr(|| poll(&mut slave, Some(&LONGEST_HANG_UP)))?;
+        Ok(())
     }
 
     /// Ends the process tree.
@@ -199,8 +225,8 @@ impl Pty {
     /// A job that a shell has set aside is not.
     #[cfg(target_os = "linux")]
     pub fn has_in_foreground(&self, process: u32) -> bool {
-        let group = rustix::process::getpgid(rustix::process::Pid::from_raw(process as i32));
-        group.is_ok() && group == termios::tcgetpgrp(&self.master)
+        let group = rustix::process::getpgid(Pid::from_raw(process as i32));
+        group.is_ok_and(|group| Some(group) == self.foreground())
     }
 
     pub fn read_timer(&self) -> ReadTimer {

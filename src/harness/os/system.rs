@@ -2,6 +2,8 @@
 #![allow(unused_variables, unreachable_code, reason = "only some systems have a choice")]
 
 use super::clock::{Clock, ClockSetup, Failure};
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+use super::linux::proc;
 use super::probe::{Blind, Probe};
 use super::supervisor::{Startup, Supervisor};
 use crate::harness::support::error::{Error, Result};
@@ -13,6 +15,23 @@ pub fn probe_for(supervisor: &Supervisor) -> Box<dyn Probe> {
         return Box::new(probe);
     }
     Box::new(Blind)
+}
+
+/// Whether a process of the program has a handler for SIGHUP. `None` means that the system does not say.
+pub fn catches_hang_up(supervisor: &Supervisor) -> Option<bool> {
+    #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+    if can_see_processes() {
+        let program = proc::tree_of(supervisor.id()).into_iter().skip(1);
+        return Some(
+            program.map(proc::ThreadId::main_of).any(|it| proc::catches(it, libc::SIGHUP)),
+        );
+    }
+    None
+}
+
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+fn can_see_processes() -> bool {
+    !super::plain_unix::is_plain_unix() && proc::can_be_trusted()
 }
 
 pub fn start_under_clock(

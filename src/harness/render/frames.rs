@@ -1,14 +1,14 @@
 //! The rendering of a session of keys: the window before the first step, and after each.
 
 use super::events::Events;
+use super::heading::heading_without_secret;
 use super::picture::Writer;
 use super::screens::Screens;
 use super::styled;
-use crate::harness::corpus::keys_file;
-use crate::harness::golden::{Event, Frame, Mark, SECRET, ShortFrames, WholeFrames};
-use crate::harness::screen::{Code, Key, Leftover, Shot, Size};
+use crate::harness::golden::{Event, Frame, Mark, ShortFrames, WholeFrames};
+use crate::harness::screen::{Leftover, Shot, Size};
 use crate::harness::support::error::Result;
-use crate::harness::transcript::{Actions, Broken, Done, MAX_GOLDEN, Moment, Stroke};
+use crate::harness::transcript::{Actions, Broken, MAX_GOLDEN, Moment};
 
 /// The texts of a run's frames.
 pub struct Frames {
@@ -49,7 +49,7 @@ impl Frames {
             }
             headings.push(frames.whole.len());
             let heading = match writer.edition.rules().hides_secrets || is_broken {
-                true => heading_without_secret(actions, index),
+                true => heading_without_secret(actions, index, writer.edition),
                 false => Mark::keys(actions.text(index)),
             };
             heading.add_to(&mut frames.whole);
@@ -98,26 +98,6 @@ impl Frames {
         }
         if self.whole.len() > MAX_GOLDEN { Err(Broken::TooLarge) } else { Ok(()) }
     }
-}
-
-/// The heading of a step. One with a secret keeps only what types no text.
-pub fn heading_without_secret(actions: &Actions, index: usize) -> Mark {
-    let written = actions.text(index);
-    if !matches!(actions.log()[index].what, Done::Step { is_secret: true, .. }) {
-        return Mark::keys(written);
-    }
-    let steps = keys_file::parse(written, "").unwrap_or_default();
-    let strokes = steps.iter().flat_map(|step| &step.strokes);
-    let is_text = |key: Key| key.text().is_some() || key.code == Code::Backspace;
-    let name_of = |stroke: &Stroke| match stroke {
-        Stroke::Press(key) if is_text(*key) => Some(SECRET.into()),
-        Stroke::Paste(_) => Some(SECRET.into()),
-        Stroke::Wait(_) | Stroke::WaitFor(_) | Stroke::Expect(_) => None,
-        _ => Some(format!("<{stroke}>")),
-    };
-    let mut names: Vec<String> = strokes.filter_map(name_of).collect();
-    names.dedup_by(|next, name| next == name && name == SECRET);
-    Mark::keys(&names.concat())
 }
 
 #[cfg(all(test, feature = "screen"))]

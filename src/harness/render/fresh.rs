@@ -79,7 +79,7 @@ impl FreshGolden {
             Ending::Exited(0) | Ending::Broken(_) => None,
             Ending::Exited(status) => Some(Mark::Exit(status)),
             Ending::Stopped => (!is_stopped_at_a_prompt).then_some(Mark::Stopped),
-            Ending::Interrupted(signal) => Some(Mark::Signal(signal.into())),
+            Ending::Interrupted(signal) => Some(Mark::Signal(signal.name.into())),
         };
         let Actions { keys_left, left_over, .. } = run.actions;
         let counts_keys = run.form == Form::Frames && run.edition.rules().sees_leftovers;

@@ -5,8 +5,10 @@ mod events;
 mod exact;
 mod filters;
 mod folder_paths;
+mod forbidden;
 mod frames;
 mod fresh;
+mod heading;
 mod hidden_values;
 mod page;
 pub mod painted;
@@ -38,8 +40,8 @@ use crate::harness::transcript::{
 use crash::{Crash, Trace};
 use filters::Filters;
 use frames::Frames;
-pub use frames::heading_without_secret;
 pub use fresh::FreshGolden;
+pub use heading::heading_without_secret;
 pub use hidden_values::hidden_in;
 use picture::Writer;
 use screens::{Replay, Screens};
@@ -73,6 +75,8 @@ pub struct Rendering {
     pub leftovers: Vec<Leftover>,
     pub trace: Option<Trace>,
     pub expects_crash: bool,
+    /// So many lines had been typed when it showed what `forbid` names.
+    forbidden_after: Option<usize>,
     pub files: Vec<SandboxFile>,
     /// These are kept for an older golden, which may still show them.
     pub hidden_values: Vec<Arc<HiddenValue>>,
@@ -121,6 +125,7 @@ impl Rendering {
             leftovers,
             trace: None,
             expects_crash: settings.expects_crash,
+            forbidden_after: None,
             files,
             hidden_values: unshowable.values.clone(),
             denial: denial.map(|Error { cause, remedy }| {
@@ -145,8 +150,16 @@ impl Rendering {
         if rendering.broken().is_none() && rendering.is_too_large() {
             rendering.ending.break_with(Broken::TooLarge);
         }
+        // Frames have been looked through one by one, as the run came to them.
+        if rendering.failure().is_none()
+            && form != Form::Frames
+            && let Some((typed, broken)) = forbidden::first_in(&rendering, settings)
+        {
+            rendering.forbidden_after = Some(typed);
+            rendering.ending.break_with(broken);
+        }
         let has_ended = matches!(rendering.ending, Ending::Exited(_) | Ending::Interrupted(_));
-        if !has_ended || !settings.edition.rules().sees_leftovers {
+        if !has_ended || rendering.actions.has_hung_up || !settings.edition.rules().sees_leftovers {
             rendering.leftovers.clear();
         }
         if !rendering.leftovers.is_empty() {
@@ -275,7 +288,10 @@ impl Rendering {
     /// How many lines or steps had been typed when it failed, or else when it ended.
     pub fn typed_until_failure(&self) -> usize {
         let crash = self.unexpected_trace().filter(|_| self.broken().is_none());
-        crash.map_or(self.actions.typed().len(), |trace| trace.typed)
+        crash
+            .map(|trace| trace.typed)
+            .or(self.forbidden_after)
+            .unwrap_or(self.actions.typed().len())
     }
 
     /// Warns of a crash that can become a golden although the session does not expect it.

@@ -44,6 +44,7 @@ impl Rendering {
             ending: Ending::Exited(0),
             leftovers: Vec::new(),
             trace: None,
+            forbidden_after: None,
             expects_crash: false,
             files: Vec::new(),
             hidden_values: Vec::new(),

@@ -10,7 +10,7 @@ use alacritty_terminal::vte::ansi::{Handler, Processor, Timeout};
 use super::rare::Rewriter;
 use super::terminal::Terminal;
 use super::unparsed::{Sequence, Unparsed};
-use super::{Cursor, Overflow, Row, Size, Window, Wishes, cells};
+use super::{Background, Cursor, Overflow, Row, Size, Window, Wishes, cells};
 use crate::harness::support::edition::Edition;
 use crate::harness::support::error::Result;
 
@@ -73,6 +73,12 @@ impl Emulator {
             terminal,
             replies,
         })
+    }
+
+    /// Only its answers to queries depend on the background.
+    pub fn with_background(mut self, background: Background) -> Self {
+        self.terminal.background = background;
+        self
     }
 
     /// How much output is quick to take, although a few bytes can fill the whole window.

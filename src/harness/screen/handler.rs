@@ -464,11 +464,12 @@ impl Handler for Terminal {
     }
 
     fn dynamic_color_sequence(&mut self, prefix: String, index: usize, terminator: &str) {
-        if !self.edition.rules().answers_in_full {
-            return self.term.dynamic_color_sequence(prefix, index, terminator);
-        }
-        let levels =
-            palette::present(&self.observer.extras, index).map(|it| format!("{it:02x}{it:02x}"));
+        let levels = match self.edition.rules().answers_in_full {
+            true => palette::present(&self.observer.extras, index, self.background),
+            false if index < palette::SIZE => return,
+            false => palette::at_the_start(index, self.background),
+        };
+        let levels = levels.map(|it| format!("{it:02x}{it:02x}"));
         self.reply(format!("\x1b]{prefix};rgb:{}{terminator}", levels.join("/")));
     }
 

@@ -1,6 +1,6 @@
 //! Stands for the emulator in a build without the `screen` feature, where none can be made.
 
-use super::{Overflow, Row, Size, Window, Wishes};
+use super::{Background, Overflow, Row, Size, Window, Wishes};
 use crate::harness::support::edition::Edition;
 use crate::harness::support::error::{Error, Result};
 
@@ -12,6 +12,10 @@ impl Emulator {
             "this session needs a screen, but session-runner was built without its emulator",
             r#"add features = ["screen"] to session-runner in Cargo.toml"#,
         ))
+    }
+
+    pub fn with_background(self, _: Background) -> Self {
+        match self {}
     }
 
     pub fn feed(&mut self, _: &[u8]) -> Result<(), Overflow> {

@@ -1,5 +1,6 @@
 //! A terminal with no I/O: its keys, its modes, and the screen that it makes of output.
 
+mod background;
 #[cfg(feature = "screen")]
 mod cells;
 mod discipline;
@@ -39,6 +40,7 @@ mod tests;
 mod unparsed;
 mod window;
 
+pub use background::Background;
 pub use discipline::echo_of;
 pub use emulator::Emulator;
 pub use extras::{Extras, Leftover, Setting};

@@ -36,10 +36,6 @@ impl TerminalModel {
         Some(Rc::clone(self.window.get_or_init(|| emulator.window().into())))
     }
 
-    pub fn shows(&self, text: &str) -> bool {
-        self.window().is_some_and(|window| window.shows(text))
-    }
-
     pub fn wishes(&self) -> Wishes {
         self.emulator.as_ref().map(Emulator::wishes).unwrap_or_default()
     }

@@ -73,19 +73,4 @@ impl SignalKey {
             _ => None,
         }
     }
-
-    /// Gives the number of the signal of this name, if it is one that kills. Every Unix has the same.
-    pub fn number_of(name: &str) -> Option<i32> {
-        let known = [(Self::Interrupt, 2), (Self::Quit, 3)];
-        known.into_iter().find(|(key, _)| key.name() == name).map(|(_, number)| number)
-    }
-
-    /// Names the key's signal.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Interrupt => "INT",
-            Self::Quit => "QUIT",
-            Self::Suspend => "TSTP",
-        }
-    }
 }

@@ -2,7 +2,10 @@
 
 use alacritty_terminal::vte::ansi::NamedColor;
 
-use super::{Extras, Setting};
+use super::{Background, Extras, Setting};
+
+/// The colours of the text, the background and the cursor come after these.
+pub const SIZE: usize = 256;
 
 /// xterm's first sixteen.
 const BASIC: [u32; 16] = [
@@ -13,9 +16,9 @@ const BASIC: [u32; 16] = [
 const NAMES: [&str; 8] = ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
 
 /// The red, green and blue of the colour with the number of a `Setting::Colour`.
-pub fn present(extras: &Extras, number: usize) -> [u8; 3] {
+pub fn present(extras: &Extras, number: usize, background: Background) -> [u8; 3] {
     let set = extras.settings.get(&Setting::Colour(number)).and_then(|it| str::from_utf8(it).ok());
-    set.and_then(parse).unwrap_or_else(|| at_the_start(number))
+    set.and_then(parse).unwrap_or_else(|| at_the_start(number, background))
 }
 
 fn parse(colour: &str) -> Option<[u8; 3]> {
@@ -28,16 +31,16 @@ fn parse(colour: &str) -> Option<[u8; 3]> {
     }
 }
 
-fn at_the_start(number: usize) -> [u8; 3] {
+pub fn at_the_start(number: usize, background: Background) -> [u8; 3] {
     match number {
         0..16 => levels_of(BASIC[number]),
         16..232 => [36, 6, 1].map(|place| match (number - 16) / place % 6 {
             0 => 0,
             level => 55 + 40 * level as u8,
         }),
-        232..256 => [8 + 10 * (number - 232) as u8; 3],
-        _ if number == NamedColor::Background as usize => [0; 3],
-        _ => [0xff; 3],
+        232..SIZE => [8 + 10 * (number - 232) as u8; 3],
+        _ if number == NamedColor::Background as usize => background.0,
+        _ => background.text_colour(),
     }
 }
 

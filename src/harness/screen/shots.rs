@@ -60,8 +60,8 @@ impl Scrolled {
     pub fn above(&self, window: &Window) -> Result<Window> {
         if self.is_too_large() {
             return Err(Error::new(
-                "over 16 MiB of rows have scrolled away in one step, too many for an <expect> to look through",
-                "have the program print less, or take the <expect> out",
+                "over 16 MiB of rows have scrolled away in one step, too many for an <expect> or `forbid` to look through",
+                "have the program print less, or take those out",
             ));
         }
         let mut frame = window.clone();

@@ -10,15 +10,13 @@ use alacritty_terminal::grid::{Cursor, Dimensions};
 use alacritty_terminal::index::{Column, Line};
 use alacritty_terminal::term::cell::{Cell, Flags};
 use alacritty_terminal::term::{Config, TermMode};
-use alacritty_terminal::vte::ansi::{
-    CharsetIndex, Handler, NamedColor, NamedMode, NamedPrivateMode, Rgb,
-};
+use alacritty_terminal::vte::ansi::{CharsetIndex, Handler, NamedMode, NamedPrivateMode};
 use unicode_width::UnicodeWidthChar;
 
 use super::kitty_images::{KittyImages, Place};
 use super::margins::{self, Margins, Towards};
 use super::observer::Observer;
-use super::{Row, Size, cells};
+use super::{Background, Row, Size, cells};
 use crate::harness::support::edition::Edition;
 use crate::harness::support::widths;
 
@@ -27,6 +25,7 @@ const MAX_CHARACTERS: usize = 64 << 20;
 
 pub struct Terminal {
     pub edition: Edition,
+    pub background: Background,
     pub observer: Observer,
     pub term: Term<Replies>,
     pub replies: Replies,
@@ -50,18 +49,9 @@ pub struct Replies(Sender<String>);
 
 impl EventListener for Replies {
     fn send_event(&self, event: Event) {
-        let grey = |level: u8| Rgb { r: level, g: level, b: level };
-        let reply = match event {
-            Event::PtyWrite(reply) => reply,
-            Event::ColorRequest(index, reply) if index == NamedColor::Background as usize => {
-                reply(grey(0))
-            }
-            Event::ColorRequest(index, reply) if index >= NamedColor::Foreground as usize => {
-                reply(grey(0xff))
-            }
-            _ => return,
-        };
-        let _ = self.0.send(reply);
+        if let Event::PtyWrite(reply) = event {
+            let _ = self.0.send(reply);
+        }
     }
 }
 
@@ -71,6 +61,7 @@ impl Terminal {
         let config = Config { scrolling_history: 1_000_000, ..Config::default() };
         Self {
             edition,
+            background: Background::default(),
             observer: Observer::default(),
             term: Term::new(config, &size, Replies(replies.clone())),
             replies: Replies(replies),

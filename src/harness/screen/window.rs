@@ -112,10 +112,13 @@ impl Window {
     /// Whether `text` is to be seen, even if it wraps or ends in spaces.
     pub fn shows(&self, text: &str) -> bool {
         let padding = " ".repeat(text.len() - text.trim_end().len());
-        self.rows.split_inclusive(|row| !row.wraps).any(|line| {
-            let line: String = line.iter().map(|row| row.text.as_str()).collect();
-            (line + &padding).contains(text)
-        })
+        self.lines().any(|line| (line + &padding).contains(text))
+    }
+
+    /// Lists the text of the rows, with those joined that wrap.
+    pub fn lines(&self) -> impl Iterator<Item = String> {
+        let lines = self.rows.split_inclusive(|row| !row.wraps);
+        lines.map(|rows| rows.iter().map(|row| row.text.as_str()).collect())
     }
 
     /// All that stands before the cursor, with wrapped rows joined.

@@ -54,6 +54,8 @@ pub struct Rules {
     pub answers_in_full: bool,
     /// Repeats, edits at the last column and edits of whole rows act as in xterm.
     pub edits_as_xterm: bool,
+    /// A heading quotes a long paste or burst by its start, its length and a hash.
+    pub shortens_pastes: bool,
     /// Under the clock, two readings of one thread differ.
     pub advances_readings: bool,
     /// Under the clock, some races between threads always end alike: those for a random device, for
@@ -83,6 +85,7 @@ const FIRST: Rules = Rules {
     sees_rare_things: false,
     answers_in_full: false,
     edits_as_xterm: false,
+    shortens_pastes: false,
     advances_readings: false,
     settles_races: false,
     key_gap: Duration::ZERO,
@@ -110,6 +113,7 @@ const THIRD: Rules = Rules {
     sees_rare_things: true,
     answers_in_full: true,
     edits_as_xterm: true,
+    shortens_pastes: true,
     advances_readings: true,
     settles_races: true,
     key_gap: Duration::from_millis(50),

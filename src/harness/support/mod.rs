@@ -29,6 +29,11 @@ pub fn hash_of(value: impl Hash) -> u64 {
     hasher.finish()
 }
 
+/// Gives a hash that no release changes, in hexadecimal digits.
+pub fn sha256_of(bytes: &[u8]) -> String {
+    hmac_sha256::Hash::hash(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
 /// Property tests that give the same cases on every run.
 #[cfg(test)]
 pub fn seeded_cases(cases: u32) -> proptest::test_runner::Config {

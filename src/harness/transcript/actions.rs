@@ -18,6 +18,8 @@ pub struct Actions {
     pub left_over: usize,
     /// How many keys of the last step it did not read.
     pub keys_left: usize,
+    /// Whether the last step has closed the terminal.
+    pub has_hung_up: bool,
     /// Under the clock, these are the program's times before each action, and at the end.
     pub times: Vec<Duration>,
     /// Whether the first frame is left out, as the session begins with included steps.

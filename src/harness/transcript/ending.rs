@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::Stall;
+use super::{Missed, Stall};
+use crate::harness::os::Signal;
 use crate::harness::screen::Overflow;
 use crate::harness::support::error::Error;
 use crate::harness::support::visible::excerpt;
@@ -23,8 +24,8 @@ pub enum Ending {
     Exited(i32),
     /// The keys, or with `AtEnd::Stop` the lines, ran out while the program was still waiting.
     Stopped,
-    /// A typed key raised the signal of this name, and the program died of it.
-    Interrupted(&'static str),
+    /// A key or a step raised this signal, and the program died of it.
+    Interrupted(Signal),
     Broken(Broken),
 }
 
@@ -41,6 +42,14 @@ pub enum Broken {
     Refused(Error),
     /// The program did not show or ask for what a step needs.
     Unmet(Error),
+    /// A frame has this text, which a pattern of `forbid` matches.
+    Forbidden {
+        text: String,
+        pattern: String,
+        /// The `file:line` of the pattern.
+        place: String,
+    },
+    SpinsAfterHangUp,
     TooLarge,
     AsksWithoutEnd,
     PrintsWithoutEnd,
@@ -50,10 +59,10 @@ pub enum Broken {
     TimedOut(Duration),
     /// These rows of the window kept changing, counting from 1. With none, only the cursor did.
     NeverSettles(Vec<usize>),
-    /// The text of a `<wait>` did not come in this time.
-    NeverShown(String, Duration),
-    /// The program ended before the `<wait>` for this text was over.
-    EndedUnshown(String),
+    /// A `<wait>` was not over in this time.
+    NeverShown(Missed, Duration),
+    /// The program ended before a `<wait>` was over.
+    EndedUnshown(Missed),
     /// The text of a `<wait>` was gone again when the program waited.
     PassedBy(String, Glimpse),
     /// Under the clock, a step did not come to its end.
@@ -73,7 +82,7 @@ impl Ending {
         match self {
             Self::Exited(status) => format!("exited with status {status}"),
             Self::Stopped => "stopped while waiting".into(),
-            Self::Interrupted(signal) => format!("ended by {signal}"),
+            Self::Interrupted(signal) => format!("ended by {}", signal.name),
             Self::Broken(_) => "broken".into(),
         }
     }
@@ -140,6 +149,11 @@ impl Broken {
             }
             Self::Unmet(error) => Self::Unmet(Error { cause: String::new(), ..error.clone() }),
             Self::TimedOut(_) => Self::TimedOut(Duration::ZERO),
+            Self::Forbidden { pattern, place, .. } => Self::Forbidden {
+                text: String::new(),
+                pattern: pattern.clone(),
+                place: place.clone(),
+            },
             Self::Crashed(message) => {
                 Self::Crashed(message.split(':').next().unwrap_or_default().to_owned())
             }
@@ -187,22 +201,30 @@ impl Broken {
                 "to test Ctrl-Z, make a shell the `command` and start the program from there",
             ),
             Self::NeverSettles(rows) => never_settles(rows),
-            Self::NeverShown(text, limit) => Error::new(
-                format_args!(
-                    "timed out: the screen did not show `{}` in {} s",
-                    excerpt(text, 100),
-                    limit.as_secs_f64()
+            Self::NeverShown(missed, limit) => Error::new(
+                format_args!("timed out: the screen {missed} in {} s", limit.as_secs_f64()),
+                missed.remedy(
+                    "correct the text of the <wait>; if the program is only slow, raise `timeout`",
                 ),
-                "correct the text of the <wait>; if the program is only slow, raise `timeout`",
             ),
-            Self::EndedUnshown(text) => Error::new(
-                format_args!("the program ended, and did not show `{}`", excerpt(text, 100)),
-                "correct the text of the <wait>, or take the <wait> out",
+            Self::EndedUnshown(missed) => Error::new(
+                format_args!("the program ended, and {missed}"),
+                missed.remedy("correct the text of the <wait>, or take the <wait> out"),
+            ),
+            Self::Forbidden { text, pattern, place } => Error::new(
+                format_args!("the screen shows `{}`, which is forbidden", excerpt(text, 100)),
+                format_args!(
+                    "fix the program, or narrow '{}' in `forbid` at {place}; no accept overrides it",
+                    excerpt(pattern, 100)
+                ),
+            ),
+            Self::SpinsAfterHangUp => Error::new(
+                "the program kept spinning after its terminal had closed",
+                "have it end on SIGHUP, or when a read of the terminal gives nothing or fails",
             ),
             Self::PassedBy(text, Glimpse { came, went }) => Error::new(
                 format_args!(
-                    "`{}` was shown after {:.1} s and went after {:.1} s, before the program waited for a key",
-                    excerpt(text, 100),
+                    "{text} was shown after {:.1} s and went after {:.1} s, before the program waited for a key",
                     came.as_secs_f64(),
                     went.as_secs_f64()
                 ),

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 use std::time::Duration;
 
+use super::Missed;
 use crate::harness::support::error::Error;
 use crate::harness::support::visible::excerpt;
 
@@ -18,7 +19,7 @@ pub fn place_outside(address: Option<&str>) -> String {
 pub enum Stall {
     NeverTurns(Limit),
     NeverTakesKey(Limit),
-    NeverShows(String, Limit),
+    NeverShows(Missed, Limit),
     /// It has the name of the busy process, if that is known.
     NeverSleeps(Duration, Option<String>),
     TooManyTimers(Duration),
@@ -66,7 +67,7 @@ impl Stall {
         match self {
             Self::NeverTurns(_) => Self::NeverTurns(Limit::Day),
             Self::NeverTakesKey(_) => Self::NeverTakesKey(Limit::Day),
-            Self::NeverShows(text, _) => Self::NeverShows(text.clone(), Limit::Day),
+            Self::NeverShows(missed, _) => Self::NeverShows(missed.clone(), Limit::Day),
             Self::NeverSleeps(..) => Self::NeverSleeps(Duration::ZERO, None),
             Self::AwaitsOutside(limit, _) => Self::AwaitsOutside(*limit, None),
             other => other.clone(),
@@ -87,10 +88,12 @@ impl Stall {
                 format_args!("the program did not read what was typed {limit}"),
                 "look for what it waits on; to type ahead of it, put <wait 0s> between the keys",
             ),
-            Self::NeverShows(text, limit) => Error::new(
-                format_args!("the screen did not show `{}` {limit}", excerpt(text, 100)),
-                "correct the text of the <wait>; a text counts only if it is there while the \
-                 program sleeps",
+            Self::NeverShows(missed, limit) => Error::new(
+                format_args!("the screen {missed} {limit}"),
+                missed.remedy(
+                    "correct the text of the <wait>; a text counts only if it is there while the \
+                     program sleeps",
+                ),
             ),
             Self::NeverSleeps(limit, process) => timed_out(
                 limit,

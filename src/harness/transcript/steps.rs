@@ -4,11 +4,11 @@ use std::fmt::{self, Debug, Display, Write};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Gesture;
-use crate::harness::screen::{Key, Size, Window};
+use super::{Expectation, Gesture};
+use crate::harness::os::Signal;
+use crate::harness::screen::{Key, Size};
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::span;
-use crate::harness::support::visible::excerpt;
 use crate::harness::support::wording::quoted;
 
 pub type KeySteps = Arc<[KeyStep]>;
@@ -28,9 +28,13 @@ pub enum Stroke {
     Mouse(Arc<Gesture>),
     /// The text has LF between its lines.
     Paste(Arc<str>),
+    /// The keys arrive together.
+    Burst(Arc<[Key]>),
     Focus(bool),
     Resize(Size),
-    WaitFor(Arc<str>),
+    Signal(Signal),
+    HangUp,
+    WaitFor(Expectation),
     /// The length is in the program's time.
     Wait(Duration),
     Expect(Expectation),
@@ -46,32 +50,11 @@ pub enum Stroke {
     },
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Expectation {
-    pub text: Arc<str>,
-    pub is_wanted: bool,
-}
-
 /// A variable that `<env>` types.
 #[derive(PartialEq)]
 pub struct HiddenValue {
     pub name: String,
     pub value: String,
-}
-
-impl Expectation {
-    pub fn check_in(&self, window: &Window) -> Result<()> {
-        if window.shows(&self.text) == self.is_wanted {
-            return Ok(());
-        }
-        let text = excerpt(&self.text, 100);
-        let cause = if self.is_wanted {
-            format!("the window does not show `{text}`, and the step expects it")
-        } else {
-            format!("the window shows `{text}`, and the step expects it not to")
-        };
-        Err(Error::new(cause, "fix the program, or correct the <expect>; no accept overrides it"))
-    }
 }
 
 impl HiddenValue {
@@ -107,9 +90,31 @@ impl Stroke {
         if let Self::Press(key) = self { Some(*key) } else { None }
     }
 
+    /// Gives the key of a press, or those of a burst.
+    pub fn keys(&self) -> &[Key] {
+        match self {
+            Self::Press(key) => std::slice::from_ref(key),
+            Self::Burst(keys) => keys,
+            _ => &[],
+        }
+    }
+
     /// Whether it is sent for the program to read.
     pub fn is_input(&self) -> bool {
-        matches!(self, Self::Press(_) | Self::Mouse(_) | Self::Paste(_) | Self::Focus(_))
+        matches!(
+            self,
+            Self::Press(_) | Self::Mouse(_) | Self::Paste(_) | Self::Burst(_) | Self::Focus(_)
+        )
+    }
+
+    /// Whether it befalls the program from outside, and not through its keyboard.
+    pub fn is_incident(&self) -> bool {
+        matches!(self, Self::Signal(_) | Self::HangUp)
+    }
+
+    /// Whether it reaches a program that is not reading its terminal.
+    pub fn needs_no_reader(&self) -> bool {
+        self.is_incident() || self.key().is_some_and(Key::raises_signal)
     }
 
     pub fn is_wait(&self) -> bool {
@@ -118,7 +123,7 @@ impl Stroke {
 
     /// Whether the program can notice it.
     pub fn acts(&self) -> bool {
-        self.is_input() || self.is_wait() || matches!(self, Self::Resize(_))
+        self.is_input() || self.is_wait() || self.is_incident() || matches!(self, Self::Resize(_))
     }
 
     /// A gesture that was read as a repeat would not be written as one again.
@@ -131,8 +136,8 @@ impl Stroke {
         }
     }
 
-    pub fn awaited_text(&self) -> Option<&str> {
-        if let Self::WaitFor(text) = self { Some(text) } else { None }
+    pub fn awaited(&self) -> Option<&Expectation> {
+        if let Self::WaitFor(awaited) = self { Some(awaited) } else { None }
     }
 }
 
@@ -145,14 +150,21 @@ impl Display for Stroke {
             Self::Paste(text) => {
                 write!(out, "paste {}", quoted(text).replace('\n', r"\n").replace('\t', r"\t"))
             }
+            Self::Burst(keys) => {
+                let written = |key: &Key| match key.text() {
+                    Some(character) if character != '<' => character.to_string(),
+                    _ => format!("<{key}>"),
+                };
+                write!(out, "burst {}", quoted(&keys.iter().map(written).collect::<String>()))
+            }
+            Self::Signal(signal) => write!(out, "signal {}", signal.name),
+            Self::HangUp => out.write_str("hangup"),
             Self::Focus(true) => out.write_str("focus"),
             Self::Focus(false) => out.write_str("blur"),
             Self::Resize(size) => write!(out, "resize {size}"),
-            Self::WaitFor(text) => write!(out, "wait {}", quoted(text)),
+            Self::WaitFor(awaited) => write!(out, "wait {awaited}"),
             Self::Wait(length) => write!(out, "wait {}", span::written(*length)),
-            Self::Expect(Expectation { text, is_wanted }) => {
-                write!(out, "expect {}{}", if *is_wanted { "" } else { "not " }, quoted(text))
-            }
+            Self::Expect(expected) => write!(out, "expect {expected}"),
             Self::Env(variable) => write!(out, "env {}", variable.name),
             Self::Include(name) => write!(out, "include {}", quoted(name)),
             Self::From { .. } => Ok(()),

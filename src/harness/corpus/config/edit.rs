@@ -45,6 +45,7 @@ pub fn keys_of(settings: &Settings) -> Keys {
         at_end: Some(settings.at_end),
         screen: Some(TextOrFlag::of(settings.screen)),
         styles: settings.styles,
+        background: Some(settings.background.to_string()),
         clock: Some(TextOrFlag::of(settings.clock.map(humantime::format_rfc3339))),
         pause: settings.clock.map(|_| span::written(settings.pause)),
         key_gap: settings.clock.and(settings.key_gap).map(span::written),
@@ -55,6 +56,7 @@ pub fn keys_of(settings: &Settings) -> Keys {
         confine: Some(settings.is_confined),
         writable: Some(settings.writable.to_vec()),
         filters: Some(settings.filters.iter().map(filter_keys).map(unplaced).collect()),
+        forbid: Some(settings.forbid.iter().map(|ban| unplaced(ban.written.clone())).collect()),
         expect_crash: Some(settings.expects_crash),
         skip: None,
     }
@@ -73,7 +75,7 @@ pub fn keys_needed(inherited: &Settings, wanted: &Settings) -> Result<Table> {
         match (value, inherited.get(&key)) {
             // These add to those that are inherited.
             (Value::Array(mut added), Some(Value::Array(present)))
-                if ["filters", "pass_env"].contains(&key.as_str()) =>
+                if ["filters", "forbid", "pass_env"].contains(&key.as_str()) =>
             {
                 added.retain(|item| !present.contains(item));
                 if !added.is_empty() {

@@ -28,6 +28,7 @@ pub struct Keys {
     pub at_end: Option<AtEnd>,
     pub screen: Option<TextOrFlag>,
     pub styles: Option<bool>,
+    pub background: Option<String>,
     pub clock: Option<TextOrFlag>,
     pub pause: Option<String>,
     pub key_gap: Option<String>,
@@ -38,6 +39,7 @@ pub struct Keys {
     pub confine: Option<bool>,
     pub writable: Option<Vec<String>>,
     pub filters: Option<Vec<Spanned<FilterKeys>>>,
+    pub forbid: Option<Vec<Spanned<String>>>,
     pub expect_crash: Option<bool>,
     pub skip: Option<TextOrFlag>,
 }
@@ -127,6 +129,10 @@ pub const CLOCK: Expected = Expected {
     kind: "true, false, or in quotes a date and time in UTC from 1970 to 2261",
     example: r#""2024-02-29T23:59:58Z""#,
 };
+pub const BACKGROUND: Expected =
+    Expected { kind: r##""dark", "light" or a colour like "#fdf6e3""##, example: r#""light""# };
+const PATTERNS: Expected =
+    Expected { kind: "a list of patterns in quotes", example: "['NaN', 'undefined']" };
 pub const PAUSE: Expected = Expected { kind: span::EXPECTED, example: r#""250ms""# };
 pub const KEY_GAP: Expected = Expected { kind: span::EXPECTED, example: r#""20ms""# };
 pub const EDITION: Expected = Expected { kind: "1, 2 or 3", example: "3" };
@@ -157,6 +163,7 @@ pub const HELP: &[(&str, Expected)] = &[
     ("at_end", AT_END),
     ("screen", SCREEN),
     ("styles", FLAG),
+    ("background", BACKGROUND),
     ("clock", CLOCK),
     ("pause", PAUSE),
     ("key_gap", KEY_GAP),
@@ -167,6 +174,7 @@ pub const HELP: &[(&str, Expected)] = &[
     ("confine", FLAG),
     ("writable", PATHS),
     ("filters", FILTERS),
+    ("forbid", PATTERNS),
     ("expect_crash", FLAG),
     ("skip", SKIP),
 ];

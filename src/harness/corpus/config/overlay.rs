@@ -9,16 +9,17 @@ use toml::Spanned;
 
 use super::file::{Table, incomplete_filter, must_be};
 use super::keys::{self, Expected, FilterKeys, Keys, TextOrFlag};
-use super::settings::{Prompt, Settings, Target, Variable};
+use super::settings::{Ban, Prompt, Settings, Target, Variable};
 use super::{Config, ways_to_name_a_program};
 use crate::harness::corpus::placeholders;
 use crate::harness::program::Program;
-use crate::harness::screen::Size;
+use crate::harness::screen::{Background, Size};
 use crate::harness::support::edition::Edition;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::span;
 use crate::harness::support::wording::did_you_mean;
 use crate::harness::transcript::filter::Filter;
+use crate::harness::transcript::pattern::Pattern;
 
 const COMMAND: Expected =
     Expected { kind: "a program and its arguments", example: r#"["./game", "--easy"]"# };
@@ -57,6 +58,7 @@ impl Config {
             at_end,
             screen,
             styles,
+            background,
             clock,
             pause,
             key_gap,
@@ -67,6 +69,7 @@ impl Config {
             confine,
             writable,
             filters,
+            forbid,
             expect_crash,
             skip,
         } = table.keys;
@@ -141,6 +144,10 @@ impl Config {
         if styles.is_some() {
             settings.styles = styles;
         }
+        if let Some(background) = background {
+            let mistake = || settings.blame("background", must_be("background", keys::BACKGROUND));
+            settings.background = Background::parse(&background).ok_or_else(mistake)?;
+        }
         if let Some(clock) = clock {
             settings.clock = date_of(&clock).map_err(|error| settings.blame("clock", error))?;
         }
@@ -188,6 +195,8 @@ impl Config {
             added.push(self.filter(filter, place_of)?);
         }
         settings.filters.add(added);
+        let bans = forbid.into_iter().flatten().map(|written| self.ban(&written, place_of));
+        settings.forbid.add(bans.collect::<Result<_>>()?);
         if let Some(expects_crash) = expect_crash {
             settings.expects_crash = expects_crash;
         }
@@ -216,17 +225,25 @@ impl Config {
             return Err(incomplete_filter().at(&place_of(&keys.span())));
         };
         let place = place_of(&written.span());
-        let pattern =
-            self.patterns.compile(&placeholders::expand_in_filter(written.get_ref(), &self.root));
         let filter = Filter {
             written: written.get_ref().as_str().into(),
-            pattern: pattern.map_err(|error| error.at(&place))?,
+            pattern: self.pattern_for_frames(written.get_ref(), &place)?,
             replace: replace.get_ref().as_str().into(),
             keeps_width: *keep_width == Some(true),
             place: place.into(),
         };
         filter.check_groups().map_err(|error| error.at(&place_of(&replace.span())))?;
         Ok(filter)
+    }
+
+    fn ban(&mut self, written: &Spanned<String>, place_of: PlaceOf) -> Result<Ban> {
+        let (place, written) = (place_of(&written.span()), written.get_ref().clone());
+        Ok(Ban { pattern: self.pattern_for_frames(&written, &place)?, written, place })
+    }
+
+    fn pattern_for_frames(&mut self, written: &str, place: &str) -> Result<Pattern> {
+        let pattern = self.patterns.compile(&placeholders::expand_in_filter(written, &self.root));
+        pattern.map_err(|error| error.at(place))
     }
 }
 

@@ -8,13 +8,13 @@ use super::inherited::Inherited;
 use crate::harness::corpus::OtherProgram;
 use crate::harness::corpus::placeholders::names_sandbox;
 use crate::harness::program::{Function, Kind, Program};
-use crate::harness::screen::Size;
+use crate::harness::screen::{Background, Size};
 use crate::harness::support::edition::Edition;
 use crate::harness::support::error::Error;
 use crate::harness::support::wording::command_line;
-use crate::harness::transcript::AtEnd;
 use crate::harness::transcript::filter::Filter;
 use crate::harness::transcript::pattern::Pattern;
+use crate::harness::transcript::{AtEnd, Broken};
 
 /// A list from `session.toml`, shared by all that inherit it.
 pub type Words = Arc<[String]>;
@@ -80,6 +80,19 @@ pub struct Prompt {
     pub pattern: Pattern,
 }
 
+/// One pattern of `forbid`.
+pub struct Ban {
+    pub written: String,
+    pub pattern: Pattern,
+    pub place: String,
+}
+
+impl Ban {
+    pub fn broken_by(&self, text: String) -> Broken {
+        Broken::Forbidden { text, pattern: self.written.clone(), place: self.place.clone() }
+    }
+}
+
 pub struct Variable {
     pub name: String,
     /// `None` unsets the variable.
@@ -110,6 +123,7 @@ pub struct Settings {
     pub screen: Option<Size>,
     /// Unless it is set, only sessions of keys have styles.
     pub styles: Option<bool>,
+    pub background: Background,
     /// The date at which the program starts, if its time is virtual.
     pub clock: Option<SystemTime>,
     pub pause: Duration,
@@ -124,6 +138,7 @@ pub struct Settings {
     /// What a confined run may change beside its own folders.
     pub writable: Words,
     pub filters: Inherited<Filter>,
+    pub forbid: Inherited<Ban>,
     pub expects_crash: bool,
     pub skip: Option<Arc<str>>,
     /// Whether a person is to see the program, who wants it in colour. No key sets this.
@@ -149,6 +164,7 @@ impl Default for Settings {
             at_end: AtEnd::EndOfInput,
             screen: None,
             styles: None,
+            background: Background::default(),
             clock: None,
             pause: Duration::from_secs(1),
             key_gap: None,
@@ -159,6 +175,7 @@ impl Default for Settings {
             is_confined: false,
             writable: Words::default(),
             filters: Inherited::default(),
+            forbid: Inherited::default(),
             expects_crash: false,
             skip: None,
             is_recorded: false,

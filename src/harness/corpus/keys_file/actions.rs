@@ -1,9 +1,16 @@
 //! Reads what a step can do besides pressing keys and using the mouse: `<name …>`.
 
-use super::syntax::{after_word, split_at_bracket, split_quoted, split_quoted_lines};
+use super::MAX_STROKES;
+use super::strokes_of;
+use super::syntax::{
+    LONGEST_QUOTE, after_word, split_at_bracket, split_pattern, split_quoted, split_quoted_lines,
+};
+use crate::harness::os::Signal;
 use crate::harness::screen::Size;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::span;
+use crate::harness::support::visible::excerpt;
+use crate::harness::support::wording::did_you_mean;
 use crate::harness::transcript::{Expectation, HiddenValue, Stroke};
 
 /// A stroke, and what follows its `>`.
@@ -16,12 +23,15 @@ pub struct Verb {
     read: for<'a> fn(rest: &'a str, whole: &str) -> Result<Read<'a>>,
 }
 
-pub const VERBS: [Verb; 8] = [
+pub const VERBS: [Verb; 11] = [
     Verb { name: "resize", example: "<resize 80x24>", read: read_resize },
     Verb { name: "wait", example: r#"<wait "text">"#, read: read_wait },
     Verb { name: "paste", example: r#"<paste "one\ntwo">"#, read: read_paste },
-    Verb { name: "focus", example: "<focus>", read: |rest, _| read_focus(rest, true) },
-    Verb { name: "blur", example: "<blur>", read: |rest, _| read_focus(rest, false) },
+    Verb { name: "burst", example: r#"<burst "abc">"#, read: read_burst },
+    Verb { name: "focus", example: "<focus>", read: |rest, _| alone(Stroke::Focus(true), rest) },
+    Verb { name: "blur", example: "<blur>", read: |rest, _| alone(Stroke::Focus(false), rest) },
+    Verb { name: "signal", example: "<signal TERM>", read: read_signal },
+    Verb { name: "hangup", example: "<hangup>", read: |rest, _| alone(Stroke::HangUp, rest) },
     Verb { name: "expect", example: r#"<expect "Saved">"#, read: read_expect },
     Verb { name: "env", example: "<env PASSWORD>", read: read_env },
     Verb { name: "include", example: r#"<include "login">"#, read: read_include },
@@ -55,8 +65,8 @@ fn read_wait<'a>(text: &'a str, whole: &str) -> Result<Read<'a>> {
         })?;
         return Ok((Stroke::Wait(time), rest));
     }
-    let (awaited, rest) = closed(split_quoted(text), "wait", r#"<wait "Saved">"#)?;
-    Ok((Stroke::WaitFor(awaited.into()), rest))
+    let (awaited, rest) = read_expectation(text, "wait", r#"<wait "Saved">"#)?;
+    Ok((Stroke::WaitFor(awaited), rest))
 }
 
 fn read_paste<'a>(text: &'a str, _: &str) -> Result<Read<'a>> {
@@ -64,8 +74,43 @@ fn read_paste<'a>(text: &'a str, _: &str) -> Result<Read<'a>> {
     Ok((Stroke::paste_of(&pasted)?, rest))
 }
 
-fn read_focus(text: &str, is_gained: bool) -> Result<Read<'_>> {
-    let stroke = Stroke::Focus(is_gained);
+fn read_burst<'a>(text: &'a str, _: &str) -> Result<Read<'a>> {
+    let (written, rest) = closed(split_quoted_lines(text), "burst", r#"<burst "abc<Enter>">"#)?;
+    Ok((burst_of(&written)?, rest))
+}
+
+/// `written` is spelled as a line of keys is, and a line break in it is Enter.
+pub fn burst_of(written: &str) -> Result<Stroke> {
+    let key_of = |stroke: Stroke| {
+        stroke.key().ok_or_else(|| {
+            let cause = format!(
+                "a burst has only keys, and <{}> is none",
+                excerpt(&stroke.to_string(), LONGEST_QUOTE)
+            );
+            Error::new(cause, "put that before or after the burst")
+        })
+    };
+    let strokes = strokes_of(&written.replace('\n', "<Enter>"), MAX_STROKES)?;
+    Ok(Stroke::Burst(strokes.into_iter().map(key_of).collect::<Result<_>>()?))
+}
+
+fn read_signal<'a>(text: &'a str, whole: &str) -> Result<Read<'a>> {
+    let (name, rest) = split_at_bracket(text, whole)?;
+    Ok((Stroke::Signal(signal_named(name.trim_end())?), rest))
+}
+
+pub fn signal_named(name: &str) -> Result<Signal> {
+    Signal::named(name).ok_or_else(|| {
+        let usual = "write its name, like <signal TERM>, <signal KILL> or <signal USR1>";
+        Error::new(
+            format_args!("there is no signal `{}`", excerpt(name, LONGEST_QUOTE)),
+            did_you_mean(&name.to_uppercase(), Signal::all().map(|signal| signal.name), usual),
+        )
+    })
+}
+
+/// Reads the rest of a verb that takes nothing.
+fn alone(stroke: Stroke, text: &str) -> Result<Read<'_>> {
     let rest = text.strip_prefix('>').ok_or_else(|| {
         Error::new(format_args!("`{stroke}` takes nothing"), format_args!("write <{stroke}>"))
     })?;
@@ -73,10 +118,29 @@ fn read_focus(text: &str, is_gained: bool) -> Result<Read<'_>> {
 }
 
 fn read_expect<'a>(text: &'a str, _: &str) -> Result<Read<'a>> {
-    let after_not = after_word(text, "not");
     let example = r#"<expect "Saved"> or <expect not "Error">"#;
-    let (text, rest) = closed(split_quoted(after_not.unwrap_or(text)), "expect", example)?;
-    Ok((Stroke::Expect(Expectation { text: text.into(), is_wanted: after_not.is_none() }), rest))
+    let (expected, rest) = read_expectation(text, "expect", example)?;
+    Ok((Stroke::Expect(expected), rest))
+}
+
+/// Reads a text or a pattern, with or without a `not` before it.
+fn read_expectation<'a>(
+    text: &'a str,
+    name: &str,
+    example: &str,
+) -> Result<(Expectation, &'a str)> {
+    let (text, is_wanted) = after_word(text, "not").map_or((text, true), |rest| (rest, false));
+    if !text.starts_with('/') {
+        let (text, rest) = closed(split_quoted(text), name, example)?;
+        return Ok((Expectation::of_text(&text, is_wanted)?, rest));
+    }
+    let (pattern, rest) = split_pattern(text).ok_or_else(|| {
+        Error::new(
+            format_args!("the pattern of `{name}` needs a `/` at its end, and then `>`"),
+            format_args!(r"write it like <{name} /\d+ rows/>; to ignore case, begin it with (?i)"),
+        )
+    })?;
+    Ok((Expectation::of_pattern(pattern, is_wanted)?, rest))
 }
 
 fn read_env<'a>(text: &'a str, whole: &str) -> Result<Read<'a>> {

@@ -11,6 +11,8 @@ use crate::harness::screen::{Code, Key};
 use crate::harness::support::error::{Error, Result};
 use crate::harness::transcript::{KeyStep, Stroke};
 
+pub use actions::{burst_of, signal_named};
+
 pub const MAX_STROKES: usize = 1_000_000;
 
 /// `text` has LF between its lines. Errors call the file `shown`.
@@ -24,7 +26,7 @@ pub fn parse(text: &str, shown: &str) -> Result<Vec<KeyStep>> {
         let line = index + 1;
         let strokes =
             strokes_of(written, room).map_err(|error| error.at(&format!("{shown}:{line}")))?;
-        room -= strokes.len();
+        room -= count_of(&strokes);
         steps.push(KeyStep { line, text: written.to_owned(), strokes });
     }
     Ok(steps)
@@ -33,8 +35,9 @@ pub fn parse(text: &str, shown: &str) -> Result<Vec<KeyStep>> {
 /// `line` may have at most `room` of them.
 pub fn strokes_of(line: &str, room: usize) -> Result<Vec<Stroke>> {
     let mut strokes = Vec::new();
-    let mut rest = line;
+    let (mut rest, mut count) = (line, 0);
     while let Some(first) = rest.chars().next() {
+        let before = strokes.len();
         rest = &rest[first.len_utf8()..];
         match first {
             '<' => rest = add_bracketed(rest, &mut strokes)?,
@@ -47,11 +50,17 @@ pub fn strokes_of(line: &str, room: usize) -> Result<Vec<Stroke>> {
             }
             _ => strokes.push(Stroke::Press(Key::plain(Code::Char(first)))),
         }
-        if strokes.len() > room {
+        count += count_of(&strokes[before..]);
+        if count > room {
             return Err(too_many_strokes());
         }
     }
     Ok(strokes)
+}
+
+/// Each key of a burst counts.
+fn count_of(strokes: &[Stroke]) -> usize {
+    strokes.iter().map(|stroke| stroke.keys().len().max(1)).sum()
 }
 
 pub fn too_many_strokes() -> Error {

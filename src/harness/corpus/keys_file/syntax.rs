@@ -36,6 +36,21 @@ pub fn split_quoted_lines(text: &str) -> Option<(String, &str)> {
     unquoted(text, &ESCAPES).filter(|(quoted, _)| !quoted.is_empty())
 }
 
+/// Splits `/pattern/>` into the pattern and what follows. Only a `/>` needs a backslash in it.
+pub fn split_pattern(text: &str) -> Option<(&str, &str)> {
+    let text = text.strip_prefix('/')?;
+    let mut characters = text.char_indices();
+    loop {
+        match characters.next()? {
+            (_, '\\') => _ = characters.next(),
+            (at, '/') if characters.as_str().trim_start().starts_with('>') => {
+                return Some((&text[..at], &characters.as_str().trim_start()[1..]));
+            }
+            _ => {}
+        }
+    }
+}
+
 fn unquoted<'a>(text: &'a str, escapes: &[(char, char)]) -> Option<(String, &'a str)> {
     let mut characters = text.strip_prefix('"')?.chars();
     let mut quoted = String::new();

@@ -6,6 +6,7 @@ use super::*;
 use crate::harness::screen::input::CursorKeys;
 use crate::harness::screen::input::key::NAMES;
 use crate::harness::screen::{Modifiers, Size, Wishes};
+use crate::harness::transcript::Expectation;
 
 fn sent(line: &str, wishes: Wishes) -> String {
     let bytes = strokes_of(line, 100).unwrap().into_iter().flat_map(|stroke| match stroke {
@@ -43,7 +44,13 @@ fn keys_send_what_xterm_sends() {
 fn a_wait_may_hold_quotes_and_brackets() {
     let strokes = strokes_of(r#"<WAIT "<a> \"b\" \\ \d" ><resize 9x8>"#, 9).unwrap();
     let size = Size { columns: 9, rows: 8 };
-    assert_eq!(strokes, [Stroke::WaitFor(r#"<a> "b" \ \d"#.into()), Stroke::Resize(size)]);
+    assert_eq!(
+        strokes,
+        [
+            Stroke::WaitFor(Expectation::of_text(r#"<a> "b" \ \d"#, true).unwrap()),
+            Stroke::Resize(size)
+        ]
+    );
 }
 
 proptest! {
@@ -121,6 +128,19 @@ fn with_the_kitty_protocol_no_key_is_mistaken_for_another() {
                 None,
                 "{code:?} {bits}"
             );
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::harness::support::seeded_cases(500))]
+
+    #[test]
+    fn a_verb_that_is_read_is_written_so_that_it_reads_back(
+        line in r#"<(burst|wait|wait not|expect|expect not) ("(a|<lt>|<Up>|\\n|\\"|\\\\| |>){1,5}"|/(a|/|\\/>|>|\\d|"){1,5}/)>"#
+    ) {
+        if let Ok(strokes) = strokes_of(&line, 100) {
+            prop_assert_eq!(strokes_of(&KeyStep::of(1, strokes.clone()).text, 100).unwrap(), strokes);
         }
     }
 }

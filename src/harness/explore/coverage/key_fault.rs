@@ -10,7 +10,7 @@ use crate::harness::explore::reading::message::words_of;
 use crate::harness::explore::trial::{Trial, is_slow};
 use crate::harness::golden::Golden;
 use crate::harness::render::{Rendering, crash};
-use crate::harness::screen::{Key, Leftover, SignalKey};
+use crate::harness::screen::{Key, Leftover};
 use crate::harness::transcript::{Broken, Ending, Stall};
 
 /// So many words of a crash's message say what kind it is.
@@ -31,6 +31,8 @@ pub enum Symptom {
     Signal(i32),
     /// A hang or a flood. A short timeout cannot tell the two apart.
     Runaway,
+    /// Its cause says all that there is to say, as for a pattern of `forbid`.
+    Other(Broken),
     LeftBroken(Vec<Leftover>),
 }
 
@@ -45,7 +47,6 @@ impl KeyFault {
     pub fn of(Trial { run, walk, .. }: &Trial) -> Option<Self> {
         let last_step = walk.steps.last().map_or(&[][..], |(step, _)| &step.strokes);
         let after_ctrl_c = last_step.iter().any(|stroke| stroke.key() == Some(Key::ctrl('c')));
-        let interrupt = SignalKey::number_of(SignalKey::Interrupt.name());
         let symptom = match (&run.ending, crash_of(run, after_ctrl_c)) {
             (_, Some(message)) => {
                 let words = words_of(&message).take(WORDS_OF_A_KIND).map(str::to_lowercase);
@@ -54,7 +55,7 @@ impl KeyFault {
             }
             // A program that reads Ctrl-C as a key may raise its signal itself.
             (Ending::Broken(Broken::Signalled(signal)), _)
-                if after_ctrl_c && Some(*signal) == interrupt =>
+                if after_ctrl_c && *signal == signal_hook::consts::SIGINT =>
             {
                 return None;
             }
@@ -64,6 +65,9 @@ impl KeyFault {
                 _,
             ) => {
                 return None;
+            }
+            (Ending::Broken(broken @ (Broken::Forbidden { .. } | Broken::SpinsAfterHangUp)), _) => {
+                Symptom::Other(broken.kind())
             }
             _ if is_slow(run) => Symptom::Runaway,
             (Ending::Exited(_), _) if !run.leftovers.is_empty() => {
@@ -93,7 +97,7 @@ impl KeyFault {
             Symptom::LeftBroken(leftovers) => {
                 (Fault::LeftBroken(leftovers.clone()), "left-the-terminal-broken".into())
             }
-            Symptom::Signal(_) | Symptom::Runaway => {
+            Symptom::Signal(_) | Symptom::Runaway | Symptom::Other(_) => {
                 let broken = run.broken()?;
                 (Fault::Broken(broken.clone()), proposal::name_for(broken).into())
             }

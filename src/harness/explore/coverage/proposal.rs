@@ -70,6 +70,8 @@ pub(super) fn name_for(broken: &Broken) -> &'static str {
         Broken::PrintsWithoutEnd => "printed-more-than-the-limit-of",
         Broken::Signalled(_) => "was-killed-by-signal",
         Broken::ScrollsWithoutEnd => "scrolled-without-end",
+        Broken::Forbidden { .. } => "showed-what-is-forbidden",
+        Broken::SpinsAfterHangUp => "spun-after-a-hangup",
         Broken::Suspended => "suspended",
         Broken::NeverSettles(_) => "never-settled",
         Broken::TimedOut(_)

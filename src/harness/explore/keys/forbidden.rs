@@ -35,7 +35,6 @@ impl Forbidden {
 
     pub fn allows(&self, strokes: &[Stroke]) -> bool {
         strokes.iter().all(|stroke| match stroke {
-            Stroke::Press(key) => self.allows_key(*key),
             Stroke::Mouse(_) => !self.mouse,
             Stroke::Resize(_) => !self.resize,
             // Without brackets, a paste is keys.
@@ -44,7 +43,7 @@ impl Forbidden {
                 let mut codes = sent.chars().filter_map(Code::of_character);
                 !self.paste && codes.all(|code| self.allows_key(Key::plain(code)))
             }
-            _ => true,
+            _ => stroke.keys().iter().all(|key| self.allows_key(*key)),
         })
     }
 

@@ -96,6 +96,10 @@ impl Clock for TracedClock {
         self.handlers.time.holds_a_read() || self.tracer.is_reading(pty)
     }
 
+    fn is_spinning(&self) -> bool {
+        self.handlers.time.holds_a_spinner()
+    }
+
     fn advance_to(&mut self, time: Duration) -> Result<()> {
         self.handlers.time.advance_to(time, &mut self.tracer)
     }

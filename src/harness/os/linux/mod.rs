@@ -10,7 +10,7 @@ mod handlers;
 mod inner_terminal;
 mod paths;
 pub mod probe;
-mod proc;
+pub mod proc;
 mod processor;
 mod seccomp;
 mod sockets;

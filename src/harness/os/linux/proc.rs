@@ -202,6 +202,11 @@ pub fn has_signal(status: &str, label: &str, signal: i32) -> bool {
     bits.is_some_and(|bits| bits >> (signal - 1) & 1 == 1)
 }
 
+/// Whether the thread's process has a handler for the signal.
+pub fn catches(thread: ThreadId, signal: i32) -> bool {
+    has_signal(&read(thread, "status").unwrap_or_default(), "\nSigCgt:\t", signal)
+}
+
 pub fn other_threads_of(process: u32) -> Option<Vec<ThreadId>> {
     let mut threads = Vec::new();
     for task in std::fs::read_dir(format!("/proc/{process}/task")).ok()? {

@@ -41,7 +41,8 @@ unsafe impl Send for Buffers {}
 unsafe impl Sync for Buffers {}
 
 /// Starts a supervisor. Each launch is sent to it as a length and up to `room` bytes, and it answers
-/// with the number of an error, or 0. A process that is to be traced first sends its id, negated.
+/// with the number of an error, or the program's id negated. A process that is to be traced sends
+/// that id itself first.
 pub fn spawn(
     lifeline: UnixStream,
     room: usize,
@@ -83,8 +84,8 @@ unsafe fn serve(
     };
     while let Some(launch) = receive(&mut lifeline, &mut buffers.bytes, &mut buffers.pointers) {
         let started = start(&launch, &mut lifeline, restrictions.as_deref(), &mut buffers.stack);
-        let error = started.as_ref().err().map_or(0, number_of);
-        let _ = lifeline.write_all(&error.to_ne_bytes());
+        let answer = started.as_ref().map_or_else(number_of, |(program, _)| -program);
+        let _ = lifeline.write_all(&answer.to_ne_bytes());
         let Ok((program, terminal)) = started else { break };
         if !forked::supervise(program, orders) {
             break;

@@ -18,6 +18,8 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, ExitStatus};
 use std::sync::Mutex;
 
+use rustix::process::Pid;
+
 use crate::harness::os::confinement::Confinement;
 use crate::harness::os::plain_unix::is_plain_unix;
 use crate::harness::support::lock;
@@ -34,8 +36,9 @@ pub struct Supervisor {
     lifeline: UnixStream,
     /// The size of the largest launch that it can take.
     room: usize,
-    /// Whether the program has ended and left no other process.
-    is_tree_gone: bool,
+    /// The program's first process, which leads a group of its own.
+    program: Option<Pid>,
+    end: Option<EndOfProgram>,
     /// A supervisor that has one serves no other run.
     pub confinement: Option<Confinement>,
 }
@@ -54,7 +57,7 @@ impl Supervisor {
     /// tracer can attach first. `await_start` must follow.
     pub fn spawn_held(program: &Startup) -> io::Result<(Self, u32)> {
         let mut supervisor = Self::launching(program, true)?;
-        let process = supervisor.hear_number()?.unsigned_abs();
+        let process = supervisor.hear_process()?.as_raw_nonzero().get().unsigned_abs();
         Ok((supervisor, process))
     }
 
@@ -63,7 +66,7 @@ impl Supervisor {
     }
 
     pub fn await_start(&mut self) -> io::Result<()> {
-        self.hear_number()?;
+        self.program = Some(self.hear_process()?);
         self.lifeline.set_nonblocking(true)
     }
 
@@ -81,7 +84,7 @@ impl Supervisor {
                 Self::new(host::spawn(far_end, room, restrictions)?, lifeline, room)
             }
         };
-        supervisor.is_tree_gone = false;
+        (supervisor.program, supervisor.end) = (None, None);
         supervisor.confinement = program.confinement.cloned();
         program.confinement.inspect(|confinement| confinement.belongs_to(supervisor.id()));
         supervisor.lifeline.set_nonblocking(false)?;
@@ -89,14 +92,12 @@ impl Supervisor {
         Ok(supervisor)
     }
 
-    /// A number above 0 is an error's.
-    fn hear_number(&mut self) -> io::Result<i32> {
+    /// The supervisor sends the id of a process negated, or else the number of an error.
+    fn hear_process(&mut self) -> io::Result<Pid> {
         let mut number = [0; 4];
         self.lifeline.read_exact(&mut number)?;
-        match i32::from_ne_bytes(number) {
-            error @ 1.. => Err(io::Error::from_raw_os_error(error)),
-            number => Ok(number),
-        }
+        let number = i32::from_ne_bytes(number);
+        Pid::from_raw((-number).max(0)).ok_or_else(|| io::Error::from_raw_os_error(number))
     }
 
     pub fn spawn_build(command: Command) -> io::Result<Self> {
@@ -106,13 +107,13 @@ impl Supervisor {
     }
 
     fn new(process: Child, lifeline: UnixStream, room: usize) -> Self {
-        Self { process: Some(process), lifeline, room, is_tree_gone: false, confinement: None }
+        Self { process: Some(process), lifeline, room, program: None, end: None, confinement: None }
     }
 
     /// Ends the process tree, or keeps the supervisor for the next session if there is none left.
     pub fn dismiss(self) {
         // Without the adoption of orphans, it cannot be known that none is left.
-        if self.is_tree_gone && !is_plain_unix() && self.confinement.is_none() {
+        if self.is_tree_gone() && !is_plain_unix() && self.confinement.is_none() {
             let mut idle = lock(&IDLE);
             if idle.len() < MOST_IDLE {
                 idle.push(self);
@@ -141,23 +142,37 @@ impl Supervisor {
         self.lifeline.as_fd()
     }
 
-    /// How the program ended, the first time this is asked after it has.
+    /// Returns `None` once the program has ended, as its id may then be another's.
+    pub fn program(&mut self) -> Option<Pid> {
+        self.program.filter(|_| self.status().is_none())
+    }
+
+    /// How the program ended, if it has.
     pub fn status(&mut self) -> Option<ExitStatus> {
+        if self.end.is_none() {
+            self.end = self.hear_end();
+        }
+        Some(ExitStatus::from_raw(self.end.as_ref()?.wait_status))
+    }
+
+    fn hear_end(&mut self) -> Option<EndOfProgram> {
         use io::ErrorKind::{Interrupted, WouldBlock};
         let mut bytes = [0; EndOfProgram::SIZE];
-        let report = match self.lifeline.read(&mut bytes) {
-            Ok(EndOfProgram::SIZE) => EndOfProgram::from_bytes(bytes),
-            Err(error) if matches!(error.kind(), WouldBlock | Interrupted) => return None,
+        match self.lifeline.read(&mut bytes) {
+            Ok(EndOfProgram::SIZE) => Some(EndOfProgram::from_bytes(bytes)),
+            Err(error) if matches!(error.kind(), WouldBlock | Interrupted) => None,
             // Only SIGKILL ends the supervisor before it has spoken.
-            _ => EndOfProgram { wait_status: libc::SIGKILL, is_tree_gone: false },
-        };
-        self.is_tree_gone = report.is_tree_gone;
-        Some(ExitStatus::from_raw(report.wait_status))
+            _ => Some(EndOfProgram { wait_status: libc::SIGKILL, is_tree_gone: false }),
+        }
     }
 
     /// Whether any process is left after the program has ended. The supervisor goes with the last.
     pub fn has_survivors(&mut self) -> bool {
-        !self.is_tree_gone && self.is_alive()
+        !self.is_tree_gone() && self.is_alive()
+    }
+
+    fn is_tree_gone(&self) -> bool {
+        self.end.as_ref().is_some_and(|end| end.is_tree_gone)
     }
 
     fn is_alive(&mut self) -> bool {

@@ -1,30 +1,47 @@
-//! Checks an `<expect>` against the frame, and what is left of a session against the last screen
-//! of a program that has ended.
+//! Checks an `<expect>` and `forbid` against the filtered frame, and what is left of a session against
+//! the last screen of a program that has ended.
 
 use super::link::Link;
 use super::secrecy;
 use super::waiter::Waiter;
 use crate::harness::render;
+use crate::harness::screen::Window;
 use crate::harness::support::error::{Error, OrBug};
-use crate::harness::transcript::{Broken, Expectation, KeyStep, Stroke};
+use crate::harness::transcript::{Broken, Expectation, KeyStep, Stroke, match_in};
 
-/// Breaks the run unless the frame, after the filters, agrees.
+/// Breaks the run unless the frame agrees.
 pub fn expectation(link: &Link, expectation: &Expectation) -> Result<(), Broken> {
-    let window = link.model.window().or_bug()?;
-    let frame = link.model.scrolled().above(&window)?;
-    let unshowable = &link.builder.so_far().unshowable;
-    let shown = render::filtered_window(&frame, &link.session.settings, unshowable)?;
-    expectation.check_in(&shown).map_err(Broken::Unmet)
+    expectation.check_in(&filtered_frame(link)?).map_err(Broken::Unmet)
 }
 
-/// A `<wait>` that a program did not come to must have its text on the last screen.
-pub fn text_at_the_end(link: &Link, waiter: &dyn Waiter, text: &str) -> Result<(), Broken> {
-    if link.model.shows(text) {
+/// Breaks the run if the frame has what `forbid` names.
+pub fn nothing_forbidden(link: &Link) -> Result<(), Broken> {
+    let bans = &link.session.settings.forbid;
+    if bans.is_empty() {
         return Ok(());
     }
-    Err(match waiter.glimpse_of(text) {
-        Some(glimpse) => Broken::PassedBy(text.to_owned(), glimpse),
-        None => Broken::EndedUnshown(text.into()),
+    let frame = filtered_frame(link)?;
+    let broken = bans.iter().find_map(|ban| Some(ban.broken_by(match_in(&frame, &ban.pattern)?)));
+    broken.map_or(Ok(()), Err)
+}
+
+fn filtered_frame(link: &Link) -> Result<Window, Error> {
+    let frame = link.model.scrolled().above(&*link.model.window().or_bug()?)?;
+    render::filtered_window(&frame, &link.session.settings, &link.builder.so_far().unshowable)
+}
+
+/// A `<wait>` that a program did not come to must be met by the last screen.
+pub fn text_at_the_end(
+    link: &Link,
+    waiter: &dyn Waiter,
+    awaited: &Expectation,
+) -> Result<(), Broken> {
+    if link.shows(awaited) {
+        return Ok(());
+    }
+    Err(match waiter.glimpse_of(awaited) {
+        Some(glimpse) => Broken::PassedBy(awaited.in_words(), glimpse),
+        None => Broken::EndedUnshown(link.missed(awaited)),
     })
 }
 

@@ -31,6 +31,7 @@ pub fn launch<'a>(
 ) -> Result<(Box<dyn Waiter>, Link<'a>)> {
     let (settings, screen) = (&session.settings, session.screen());
     let emulator = screen.map(|size| Emulator::new(size, settings.edition)).transpose()?;
+    let emulator = emulator.map(|emulator| emulator.with_background(settings.background));
     let has_pixels = screen.is_some() && settings.edition.rules().answers_in_full;
     let pty = Pty::open(screen, has_pixels).map_err(|error| no_terminal(&error))?;
     let &Executable { ref words, file, .. } = executable;

@@ -6,8 +6,10 @@ use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
 use super::halt::Halt;
+use super::sightings::Sightings;
 use super::timeout::Timeout;
 use crate::harness::corpus::Session;
+use crate::harness::os::Signal;
 use crate::harness::os::pty::{Pty, signal_of};
 use crate::harness::os::supervisor::Supervisor;
 use crate::harness::run::concurrency::RunningSession;
@@ -17,7 +19,9 @@ use crate::harness::support::interrupt;
 use crate::harness::support::stopwatch::Stopwatch;
 use crate::harness::support::text_file::last_line;
 use crate::harness::support::trace::RunTrace;
-use crate::harness::transcript::{Broken, Doubt, Ending, Transcript, TranscriptBuilder};
+use crate::harness::transcript::{
+    Broken, Doubt, Ending, Expectation, Missed, Transcript, TranscriptBuilder,
+};
 
 const NAP_WHILE_FULL: Duration = Duration::from_millis(2);
 /// A flood must not keep the runner from its other checks for longer than this.
@@ -39,6 +43,9 @@ pub struct Link<'a> {
     pub trace: RunTrace,
     /// This is how many bytes the last key had, unless the program has been sent more since.
     pub last_key_length: Option<usize>,
+    pub sightings: Sightings,
+    /// Steps have sent the program these signals.
+    pub signals_sent: Vec<i32>,
     running: RunningSession<'a>,
     real_time: Stopwatch,
     /// This output has been read, and there was no time to draw it.
@@ -63,6 +70,8 @@ impl<'a> Link<'a> {
             timeout: Timeout::new(session.settings.timeout),
             trace: RunTrace::of(&session.name),
             last_key_length: None,
+            sightings: Sightings::default(),
+            signals_sent: Vec::new(),
             running,
             real_time: Stopwatch::start(),
             backlog: Vec::new(),
@@ -135,6 +144,16 @@ impl<'a> Link<'a> {
         self.trace.add(format_args!("answer: the program's queries"));
     }
 
+    /// Whether the window is as a `<wait>` wants it.
+    pub fn shows(&self, awaited: &Expectation) -> bool {
+        let is_there = self.model.window().is_some_and(|window| awaited.is_in(&window));
+        if awaited.is_wanted { is_there } else { !is_there && self.sightings.has_seen(awaited) }
+    }
+
+    pub fn missed(&self, awaited: &Expectation) -> Missed {
+        awaited.missed(self.sightings.has_seen(awaited))
+    }
+
     pub fn take_shot(&mut self) {
         self.model.take_shot(self.output().len());
     }
@@ -191,7 +210,7 @@ impl<'a> Link<'a> {
             has_printed = true;
             let mut rest = &buffer[..length];
             while !rest.is_empty() {
-                let amount = self.model.quick_amount().min(rest.len());
+                let amount = self.model.quick_amount().min(self.sightings.safe_length_of(rest));
                 self.add_output(rest.split_off(..amount).unwrap_or_default())?;
                 if !rest.is_empty() && started.elapsed() >= LONGEST_DRAIN {
                     self.backlog = std::mem::take(&mut rest).to_vec();
@@ -212,12 +231,12 @@ impl<'a> Link<'a> {
         if let Some(code) = status.code() {
             return Ending::Exited(code);
         }
-        let signal = status.signal().unwrap_or(0);
+        let number = status.signal().unwrap_or(0);
         let mut typed = self.model.discipline.signal_keys.iter();
-        match typed.find(|key| signal_of(**key).as_raw() == signal) {
-            Some(key) => Ending::Interrupted(key.name()),
-            None => Ending::Broken(Broken::Signalled(signal)),
-        }
+        let was_asked_for = self.signals_sent.contains(&number)
+            || typed.any(|key| signal_of(*key).as_raw() == number);
+        let signal = Signal::numbered(number).filter(|_| was_asked_for);
+        signal.map_or(Ending::Broken(Broken::Signalled(number)), Ending::Interrupted)
     }
 
     pub fn add_output(&mut self, output: &[u8]) -> Result<(), Broken> {
@@ -229,6 +248,7 @@ impl<'a> Link<'a> {
             return Err(Broken::AsksWithoutEnd);
         }
         self.model.show(output)?;
+        self.sightings.look_at(&self.model);
         if self.model.replies.len() >= MOST_REPLIES {
             self.send_replies();
         }

@@ -137,7 +137,10 @@ impl<'a> Run<'a> {
             end: self.ending.clone().map(|ending| End {
                 ending,
                 keys_left: run.actions.keys_left,
-                leftovers: [&run.leftovers[..], &window.leftovers].concat(),
+                leftovers: match run.actions.has_hung_up {
+                    true => Vec::new(),
+                    false => [&run.leftovers[..], &window.leftovers].concat(),
+                },
             }),
             window: (*window).clone(),
         })
@@ -177,7 +180,10 @@ impl<'a> Run<'a> {
         let (link, waiter) = (&mut self.link, &mut *self.waiter);
         match self.manner {
             Manner::Lines => lines::wait_for_prompt(link, waiter)?,
-            Manner::Steps => self.steps.wait_for_frame(link, waiter)?,
+            Manner::Steps => {
+                self.steps.wait_for_frame(link, waiter)?;
+                checks::nothing_forbidden(link)?;
+            }
             Manner::Presses { .. } => waiter.wait_for_person(link, &mut self.person)?,
         }
         self.modes = Some(link.pty.modes()?);
@@ -242,6 +248,10 @@ impl<'a> Run<'a> {
         self.steps.note_end(&mut self.link, &*self.waiter, &halt);
         let ending = match halt {
             Halt::Ended(status) => self.ending_by_itself(self.link.ending_of(status)),
+            Halt::Stopped if self.link.builder.so_far().actions.has_hung_up => {
+                let checked = self.steps.check_what_is_to_come(&mut self.link, &*self.waiter);
+                Err(checked.map_or_else(Halt::Broken, |()| Halt::Stopped))
+            }
             other => Err(other),
         };
         let (ending, result) = match ending {
@@ -265,11 +275,16 @@ impl<'a> Run<'a> {
         hear_out_survivors(link, &mut **waiter)?;
         // A crash says more than a check that it has cut short.
         if ending.broken().is_none() {
+            if self.manner == Manner::Steps {
+                checks::nothing_forbidden(link)?;
+            }
             steps.check_what_is_to_come(link, &**waiter)?;
         }
         if link.rules().sees_leftovers {
             let keys = steps.keys_left() + usize::from(link.is_last_key_unread()?);
-            link.builder.note_what_was_left(link.pty.leftovers()?, keys);
+            let has_terminal = !link.builder.so_far().actions.has_hung_up;
+            let leftovers = if has_terminal { link.pty.leftovers()? } else { Vec::new() };
+            link.builder.note_what_was_left(leftovers, keys);
         }
         Ok(ending)
     }

@@ -145,14 +145,13 @@ pub fn may_hold_one<'a>(unsent: impl Iterator<Item = &'a Stroke>, is_in_a_field:
 
 fn keys_of(stroke: &Stroke) -> Vec<Key> {
     match stroke {
-        Stroke::Press(key) => vec![*key],
         Stroke::Paste(text) => {
             let first_line = text.lines().next().unwrap_or_default().chars();
             first_line.take(LONGEST_PASTED).map(|it| Key::plain(Code::Char(it))).collect()
         }
         // A click leaves a field, as Tab does.
         Stroke::Mouse(_) => vec![Key::plain(Code::Tab)],
-        _ => Vec::new(),
+        _ => stroke.keys().to_vec(),
     }
 }
 

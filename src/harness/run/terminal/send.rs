@@ -1,4 +1,4 @@
-//! Sends one key, gesture, paste or change of focus, in the form that the program has asked for.
+//! Sends one key, gesture, paste, burst or change of focus, in the form that the program has asked for.
 //!
 //! What has several parts, such as a click and its release, goes part by part. Many programs take
 //! only one event from each read.
@@ -36,6 +36,7 @@ pub fn input(
         Stroke::Press(key) => press(link, waiter, *key),
         Stroke::Mouse(gesture) => point(link, waiter, gesture, aim),
         Stroke::Paste(text) => paste(link, waiter, text),
+        Stroke::Burst(keys) => burst(link, waiter, keys),
         Stroke::Focus(is_gained) if link.model.wishes().reports_focus => {
             send(link, waiter, if *is_gained { FOCUS } else { BLUR }.as_bytes(), Part::First)
         }
@@ -111,20 +112,32 @@ fn paste(link: &mut Link, waiter: &mut dyn Waiter, text: &str) -> Result<(), Hal
     if link.model.wishes().brackets_paste {
         whole = [PASTE_START, &whole, PASTE_END].concat();
     }
-    let mut rest = whole.as_str();
+    send_whole(link, waiter, whole.as_bytes())
+}
+
+fn burst(link: &mut Link, waiter: &mut dyn Waiter, keys: &[Key]) -> Result<(), Halt> {
+    let wishes = link.model.wishes();
+    let bytes = keys.iter().flat_map(|key| [key.bytes(&wishes), key.bytes_of_release(&wishes)]);
+    send_whole(link, waiter, &Vec::from_iter(bytes.flatten()))
+}
+
+/// Sends all at once, as far as a terminal lets that be exact.
+fn send_whole(link: &mut Link, waiter: &mut dyn Waiter, mut rest: &[u8]) -> Result<(), Halt> {
     let mut part = Part::First;
     loop {
         let mut length = rest.len();
         // The last part may be longer, so that the closing bracket is never cut.
         if length > LONGEST_PART + PASTE_END.len() {
-            length = (0..=LONGEST_PART).rfind(|&at| rest.is_char_boundary(at)).unwrap_or(length);
+            let begins_a_character = |at: &usize| rest[*at] & 0xc0 != 0x80;
+            length = (1..=LONGEST_PART).rfind(begins_a_character).unwrap_or(LONGEST_PART);
         }
         // The echo of a later line would race with the answer to this one.
         if link.pty.modes()?.gathers_lines {
-            length = rest[..length].find('\r').map_or(length, |end| end + 1);
-            check_line_fits(link, rest[..length].trim_end_matches('\r').len())?;
+            let line_end = memchr::memchr(b'\r', &rest[..length]);
+            check_line_fits(link, line_end.unwrap_or(length))?;
+            length = line_end.map_or(length, |end| end + 1);
         }
-        send(link, waiter, &rest.as_bytes()[..length], part)?;
+        send(link, waiter, &rest[..length], part)?;
         rest = &rest[length..];
         if rest.is_empty() {
             return Ok(());

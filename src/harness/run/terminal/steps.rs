@@ -6,9 +6,10 @@ use std::sync::Arc;
 use super::halt::Halt;
 use super::link::Link;
 use super::secrecy::{self, Secrecy};
+use super::sightings::Sightings;
 use super::waiter::{Gap, Wait, Waiter};
-use super::{aim, checks, keyboard, send};
-use crate::harness::screen::{Key, Point, Window};
+use super::{aim, checks, incidents, keyboard, send};
+use crate::harness::screen::{Point, Window};
 use crate::harness::transcript::{Broken, Echo, GestureKind, KeyStep, Moment, Stroke};
 
 #[derive(Default)]
@@ -49,6 +50,7 @@ impl StepPlayer {
     ) -> Result<(), Halt> {
         self.rest = step.strokes.iter().cloned().collect();
         self.included = None;
+        self.begin_sightings(link);
         let performed = self.perform_rest(link, waiter);
         if step.is_check() {
             if performed.is_ok() {
@@ -75,9 +77,9 @@ impl StepPlayer {
         }
     }
 
-    /// Counts the inputs of the last step that were never sent.
+    /// Counts the inputs and incidents of the last step that were never sent.
     pub fn keys_left(&self) -> usize {
-        self.rest.iter().filter(|stroke| stroke.is_input()).count()
+        self.rest.iter().filter(|stroke| stroke.is_input() || stroke.is_incident()).count()
     }
 
     /// A program that has ended is broken, unless its last screen meets the waits and the
@@ -87,7 +89,7 @@ impl StepPlayer {
         link: &mut Link,
         waiter: &dyn Waiter,
     ) -> Result<(), Broken> {
-        let mut texts = self.all_to_come(link).filter_map(Stroke::awaited_text);
+        let mut texts = self.all_to_come(link).filter_map(Stroke::awaited);
         texts.try_for_each(|text| checks::text_at_the_end(link, waiter, text))?;
         drop(texts);
         checks::expectations_at_the_end(link, self.rest.clone().into())
@@ -104,6 +106,8 @@ impl StepPlayer {
                     self.wait_for_frame(link, waiter)?;
                     (self.included, self.secrecy) = (place, Secrecy::default());
                     if begins_a_step {
+                        checks::nothing_forbidden(link)?;
+                        self.begin_sightings(link);
                         link.builder.actions().begins_included |= self.last.is_none();
                         link.take_shot();
                         link.builder.mark(Moment::LeftOut);
@@ -133,9 +137,14 @@ impl StepPlayer {
         let gap = self.gap(link);
         match &stroke {
             Stroke::Wait(length) => waiter.wait(link, Wait::Time(*length))?,
-            Stroke::WaitFor(text) => {
+            Stroke::WaitFor(awaited) => {
                 let ends_step = !self.rest.iter().skip(1).any(Stroke::acts);
-                waiter.wait(link, Wait::Text { text, gap, ends_step })?;
+                waiter.wait(link, Wait::Text { awaited, gap, ends_step })?;
+                // A later wait for the same text needs it to show again.
+                link.sightings.forget(awaited);
+                if self.rest.iter().skip(1).any(|later| *later == stroke) {
+                    link.sightings.add(awaited, &link.model);
+                }
             }
             _ if gap.follows_text && !self.has_frame => waiter.wait(link, Wait::KeyAfterText)?,
             _ if gap.follows_wait => {}
@@ -153,7 +162,19 @@ impl StepPlayer {
         // A program that ends before a key is released has still read that key.
         self.last = self.rest.pop_front();
         self.has_frame = false;
-        if stroke.is_input() { send::input(link, waiter, &stroke, self.aim) } else { Ok(()) }
+        match stroke {
+            Stroke::Signal(signal) => incidents::signal(link, waiter, signal),
+            Stroke::HangUp => Err(incidents::hang_up(link, waiter)?),
+            _ if stroke.is_input() => send::input(link, waiter, &stroke, self.aim),
+            _ => Ok(()),
+        }
+    }
+
+    fn begin_sightings(&self, link: &mut Link) {
+        let begins_another = |it: &&Stroke| matches!(it, Stroke::From { begins_a_step: true, .. });
+        let own = self.rest.iter().skip_while(begins_another).take_while(|it| !begins_another(it));
+        link.sightings = Sightings::default();
+        own.filter_map(Stroke::awaited).for_each(|it| link.sightings.add(it, &link.model));
     }
 
     fn prepare_for(
@@ -205,15 +226,15 @@ impl StepPlayer {
     /// Only the strokes that act count, so that an `<expect>` or an `<include>` changes no wait.
     fn gap(&self, link: &Link) -> Gap {
         let coming: Vec<&Stroke> = self.all_to_come(link).filter(|it| it.acts()).take(2).collect();
-        let next_key = coming.iter().find(|stroke| !stroke.is_wait()).and_then(|it| it.key());
+        let next = coming.iter().find(|stroke| !stroke.is_wait());
         Gap {
             is_start: self.last.is_none(),
             last_key: self.last.as_ref().and_then(Stroke::key),
             follows_wait: self.last.as_ref().is_some_and(Stroke::is_wait),
-            follows_text: self.last.as_ref().and_then(Stroke::awaited_text).is_some(),
+            follows_text: self.last.as_ref().and_then(Stroke::awaited).is_some(),
             precedes_wait: coming.first().is_some_and(|stroke| stroke.is_wait()),
-            awaited: coming.first().and_then(|stroke| stroke.awaited_text()).map(str::to_owned),
-            next_is_signal: next_key.is_some_and(Key::raises_signal),
+            awaited: coming.first().and_then(|stroke| stroke.awaited()).cloned(),
+            next_is_signal: next.is_some_and(|stroke| stroke.needs_no_reader()),
         }
     }
 }

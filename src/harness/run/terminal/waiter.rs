@@ -12,7 +12,7 @@ use super::secrecy::LastWindow;
 use crate::harness::os::pty::Pty;
 use crate::harness::os::supervisor::Supervisor;
 use crate::harness::screen::{Code, Key, Window};
-use crate::harness::transcript::Glimpse;
+use crate::harness::transcript::{Expectation, Glimpse};
 
 pub trait Waiter {
     /// Returns when the program is ready for what `wait` names.
@@ -34,7 +34,7 @@ pub trait Waiter {
     fn last_window(&self) -> Option<LastWindow<'_>>;
 
     /// Tells when the text of the next `<wait>` was to be seen, if it has come and gone unnoticed.
-    fn glimpse_of(&self, _text: &str) -> Option<Glimpse> {
+    fn glimpse_of(&self, _awaited: &Expectation) -> Option<Glimpse> {
         None
     }
 
@@ -49,8 +49,8 @@ pub trait Waiter {
     /// Whether all processes sleep. `None` means that the system does not say.
     fn are_all_asleep(&mut self, pty: &Pty) -> Result<Option<bool>, Halt>;
 
-    /// Looks at a program that has been asked to end, whose timers count for `grace` from the first
-    /// call. `has_ended` tells whether the supervisor has reported the end of the first process.
+    /// Looks at a program that has been asked to end, whose timers count for `grace` from the last
+    /// signal. `has_ended` tells whether the supervisor has reported the end of the first process.
     fn let_end(&mut self, pty: &Pty, grace: Duration, has_ended: bool) -> Result<Doing, Halt>;
 }
 
@@ -81,7 +81,7 @@ pub enum Wait<'a> {
     /// The end of a `<wait>` for a length of time.
     Time(Duration),
     /// The end of a `<wait>` for a text.
-    Text { text: &'a str, gap: Gap, ends_step: bool },
+    Text { awaited: &'a Expectation, gap: Gap, ends_step: bool },
 }
 
 /// Where a wait stands among the strokes of a session.
@@ -94,14 +94,17 @@ pub struct Gap {
     pub follows_text: bool,
     pub precedes_wait: bool,
     /// The text of the `<wait>` that comes next, if one does.
-    pub awaited: Option<String>,
-    /// Whether the next key raises a signal, which needs no reader.
+    pub awaited: Option<Expectation>,
+    /// Whether the next stroke needs no reader, as a signal does not.
     pub next_is_signal: bool,
 }
 
 /// What a program that was asked to end is doing.
+#[derive(Clone, Copy, PartialEq)]
 pub enum Doing {
     Work,
+    /// It has spun on the clock for all of its time.
+    Spin,
     /// It sleeps, but something may still wake it.
     Sleep,
     Nothing,

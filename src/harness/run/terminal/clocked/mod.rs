@@ -42,8 +42,6 @@ pub struct Clocked {
     /// A program that has just got a key is at work, so a look at it would be wasted.
     has_just_typed: bool,
     pace: RealPace,
-    /// Once the program has been asked to end, no timer fires after this time.
-    last_moment: Option<Duration>,
 }
 
 impl Waiter for Clocked {
@@ -88,7 +86,7 @@ impl Waiter for Clocked {
             Wait::Part => self.pass(link, at_once, Until::Taken),
             Wait::HeldButton => self.pass(link, HELD_IN_A_DRAG, Until::Taken),
             Wait::Time(length) => self.pass(link, length, Until::Nothing),
-            Wait::Text { text, .. } => self.pass(link, at_once, Until::Shown(text)),
+            Wait::Text { awaited, .. } => self.pass(link, at_once, Until::Shown(awaited)),
         }
     }
 
@@ -129,7 +127,7 @@ impl Waiter for Clocked {
     }
 
     fn let_end(&mut self, pty: &Pty, grace: Duration, has_ended: bool) -> Result<Doing, Halt> {
-        let last_moment = *self.last_moment.get_or_insert(self.clock.now() + grace);
+        let last_moment = self.input_at.unwrap_or_default() + grace;
         let rest = self.clock.look(pty, Care::Thorough)?;
         let Some(rest) = rest.filter(|rest| rest.has_ended == has_ended) else {
             return Ok(Doing::Work);
@@ -137,6 +135,7 @@ impl Waiter for Clocked {
         match rest.next_due.filter(|due| *due <= last_moment) {
             _ if rest.request.is_some() => Ok(Doing::Sleep),
             Some(due) => Ok(self.clock.advance_to(due).map(|()| Doing::Work)?),
+            None if self.clock.is_spinning() => Ok(Doing::Spin),
             None => Ok(Doing::Nothing),
         }
     }
@@ -148,9 +147,8 @@ impl Clocked {
         if !clock.has_fixed_addresses() {
             link.builder.warn(Warning::AddressesVary);
         }
-        let (window, next_due, typed_at, input_at, has_just_typed, pace, last_moment) =
-            Default::default();
-        Self { clock, window, next_due, typed_at, input_at, has_just_typed, pace, last_moment }
+        let (window, next_due, typed_at, input_at, has_just_typed, pace) = Default::default();
+        Self { clock, window, next_due, typed_at, input_at, has_just_typed, pace }
     }
 
     /// Returns `None` unless every thread sleeps, with nothing on its way to it or from it.

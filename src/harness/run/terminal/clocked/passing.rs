@@ -9,7 +9,7 @@ use crate::harness::os::clock::{Care, Rest};
 use crate::harness::run::terminal::halt::Halt;
 use crate::harness::run::terminal::link::Link;
 use crate::harness::run::terminal::prompt::Response;
-use crate::harness::transcript::{Broken, Doubt, Limit, Stall};
+use crate::harness::transcript::{Broken, Doubt, Expectation, Limit, Stall};
 
 /// What time goes on for, once the fixed length has passed.
 #[derive(Clone, Copy)]
@@ -24,7 +24,7 @@ pub enum Until<'a> {
         needs_prompt: bool,
         next_is_signal: bool,
     },
-    Shown(&'a str),
+    Shown(&'a Expectation),
 }
 
 impl Clocked {
@@ -90,7 +90,7 @@ impl Clocked {
                     Course::GiveUp => {
                         let limit =
                             at.next_due.map_or(Limit::NoTimer(at.now - began), |_| Limit::Day);
-                        return Err(Broken::Stalled(never_reached(until, limit)).into());
+                        return Err(Broken::Stalled(never_reached(link, until, limit)).into());
                     }
                 }
             }
@@ -102,9 +102,11 @@ impl Clocked {
                         Stall::AwaitsOutside(limit, self.clock.awaited_address().map(Into::into))
                     }
                     Some((rest, _)) if rest.now < earliest_end => Stall::TooManyTimers(limit),
-                    Some((rest, _)) => {
-                        never_reached(until, Limit::Timeout { real: limit, own: rest.now - began })
-                    }
+                    Some((rest, _)) => never_reached(
+                        link,
+                        until,
+                        Limit::Timeout { real: limit, own: rest.now - began },
+                    ),
                 };
                 return Err(Broken::Stalled(stall).into());
             }
@@ -126,7 +128,7 @@ impl Clocked {
     ) -> Result<bool, Halt> {
         let (needs_prompt, next_is_signal) = match until {
             Until::Nothing => return Ok(true),
-            Until::Shown(text) => return Ok(link.model.shows(text)),
+            Until::Shown(awaited) => return Ok(link.shows(awaited)),
             _ if link.is_output_stopped()? => return Ok(true),
             Until::Taken | Until::NextKey(_) => return Ok(!link.pty.has_unread_input()?),
             Until::Turned { needs_prompt, next_is_signal } => (needs_prompt, next_is_signal),
@@ -154,9 +156,9 @@ impl Clocked {
     }
 }
 
-fn never_reached(until: Until, limit: Limit) -> Stall {
+fn never_reached(link: &Link, until: Until, limit: Limit) -> Stall {
     match until {
-        Until::Shown(text) => Stall::NeverShows(text.to_owned(), limit),
+        Until::Shown(awaited) => Stall::NeverShows(link.missed(awaited), limit),
         Until::Taken | Until::NextKey(_) => Stall::NeverTakesKey(limit),
         Until::Turned { .. } | Until::Nothing => Stall::NeverTurns(limit),
     }

@@ -39,7 +39,7 @@ impl Observed {
         let has_printed_since = link.drain()?;
         if let Some(awaited) = &mut self.awaited {
             let now = link.real_time();
-            awaited.look_at(&link.model, now);
+            awaited.look_at(link, now);
         }
         link.check_still_going()?;
         let is_asleep = activity.state != State::Running && !has_printed_since;

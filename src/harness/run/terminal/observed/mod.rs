@@ -20,7 +20,7 @@ use crate::harness::os::supervisor::Supervisor;
 use crate::harness::os::{Activity, State, system};
 use crate::harness::screen::Key;
 use crate::harness::support::error::Error;
-use crate::harness::transcript::{Broken, Doubt, Glimpse};
+use crate::harness::transcript::{Broken, Doubt, Expectation, Glimpse};
 use awaited::Awaited;
 use rule::patience::BETWEEN_LATE_LOOKS;
 use rule::{
@@ -65,7 +65,7 @@ impl Waiter for Observed {
             Wait::RestOfLine => self.wait_for(link, WaitGoal::KEY, Asked::RestOfLine),
             Wait::EndOfDrawnLine => self.wait_for(link, WaitGoal::FRAME, Asked::RestOfLine),
             Wait::Frame(gap) => {
-                self.look_out_for(link, gap.awaited.as_deref());
+                self.look_out_for(link, gap.awaited.as_ref());
                 self.wait_for(
                     link,
                     WaitGoal { before: Before::Frame, ..goal_in(&gap) },
@@ -95,10 +95,10 @@ impl Waiter for Observed {
             Wait::HeldButton => self.wait_for(link, WaitGoal::KEY, Asked::Keys),
             // A session that has such a wait and no clock is refused as it is read.
             Wait::Time(_) => Err(Error::bug().into()),
-            Wait::Text { text, gap, ends_step } => {
+            Wait::Text { awaited, gap, ends_step } => {
                 let before =
                     if gap.next_is_signal && !ends_step { Before::Signal } else { Before::Frame };
-                self.wait_for_text(link, text, WaitGoal { before, ..goal_in(&gap) })
+                self.wait_for_text(link, awaited, WaitGoal { before, ..goal_in(&gap) })
             }
         }
     }
@@ -126,8 +126,8 @@ impl Waiter for Observed {
         Some(LastWindow { window: self.watch.window()?, is_drawn: true })
     }
 
-    fn glimpse_of(&self, text: &str) -> Option<Glimpse> {
-        self.awaited.as_ref()?.glimpse_of(text)
+    fn glimpse_of(&self, awaited: &Expectation) -> Option<Glimpse> {
+        self.awaited.as_ref()?.glimpse_of(awaited)
     }
 
     fn idle(&mut self, pty: &Pty, supervisor: &Supervisor, longest: Duration) -> Result<(), Halt> {
@@ -195,28 +195,33 @@ impl Observed {
         }
     }
 
-    fn look_out_for(&mut self, link: &mut Link, text: Option<&str>) {
+    fn look_out_for(&mut self, link: &mut Link, text: Option<&Expectation>) {
         if !self.awaited.as_ref().zip(text).is_some_and(|(known, text)| known.is_for(text)) {
             self.awaited = text.map(|text| Awaited::new(text, link.real_time()));
         }
     }
 
     /// Returns once the text is to be seen while the program is waiting.
-    fn wait_for_text(&mut self, link: &mut Link, text: &str, goal: WaitGoal) -> Result<(), Halt> {
+    fn wait_for_text(
+        &mut self,
+        link: &mut Link,
+        text: &Expectation,
+        goal: WaitGoal,
+    ) -> Result<(), Halt> {
         self.look_out_for(link, Some(text));
         self.begin_wait(link, goal, Asked::Keys);
         loop {
             link.nap(self.pace.nap())?;
             // The text says when, so this is no guess.
-            if self.look(link)? != Decision::Wait && link.model.shows(text) {
+            if self.look(link)? != Decision::Wait && link.shows(text) {
                 self.awaited = None;
                 return Ok(());
             }
             match self.check_time(link) {
-                Err(_) if !link.model.shows(text) => {
+                Err(_) if !link.shows(text) => {
                     return Err(Halt::Broken(match self.glimpse_of(text) {
-                        Some(glimpse) => Broken::PassedBy(text.to_owned(), glimpse),
-                        None => Broken::NeverShown(text.to_owned(), link.timeout.limit),
+                        Some(glimpse) => Broken::PassedBy(text.in_words(), glimpse),
+                        None => Broken::NeverShown(link.missed(text), link.timeout.limit),
                     }));
                 }
                 in_time => in_time?,

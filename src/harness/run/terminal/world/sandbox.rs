@@ -12,7 +12,7 @@ use crate::harness::corpus::{Root, Session};
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::escape::escaped_name;
 use crate::harness::support::wording::count;
-use crate::harness::support::{folder, interrupt, text_file};
+use crate::harness::support::{folder, interrupt, sha256_of, text_file};
 use crate::harness::transcript::{
     Broken, Contents, FolderKind, MAX_GOLDEN, MAX_OUTPUT, SandboxFile, Transcript, Warning,
 };
@@ -131,8 +131,7 @@ fn is_binary(bytes: &[u8]) -> bool {
 }
 
 fn summary_of(bytes: &[u8]) -> Contents {
-    let hash: String =
-        hmac_sha256::Hash::hash(bytes).iter().map(|byte| format!("{byte:02x}")).collect();
+    let hash = sha256_of(bytes);
     Contents::Summary(format!("{}, sha256 {hash}", count(bytes.len(), "byte")).into())
 }
 

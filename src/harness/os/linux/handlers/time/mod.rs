@@ -32,7 +32,7 @@ use crate::harness::os::clock::{ClockSetup, Polls};
 use crate::harness::os::linux::call::{
     Call, INTERRUPTED, RESTARTS, RESTARTS_UNLESS_HANDLED, is_interruption,
 };
-use crate::harness::os::linux::proc::{self, ThreadId, has_signal};
+use crate::harness::os::linux::proc::{self, ThreadId};
 use crate::harness::os::linux::tracer::{
     AtExit, Caller, Filter, Handler, Needs, NewProgram, Plan, Row, Tracer, without_kinds,
 };
@@ -113,6 +113,11 @@ impl Time {
 
     pub fn next_due(&self) -> Option<Duration> {
         self.schedule.next_due()
+    }
+
+    /// Whether a thread is only asleep because it is held for spinning.
+    pub fn holds_a_spinner(&self) -> bool {
+        self.sequels.values().any(|sequel| matches!(sequel.then, Then::EndHold(_)))
     }
 
     pub fn polls(&self) -> Polls {
@@ -335,9 +340,7 @@ impl Handler for Time {
 
     /// A call that a signal's handler has interrupted is over, and loses its slot.
     fn note_signal(&mut self, thread: ThreadId, signal: i32) {
-        let is_caught =
-            || has_signal(&proc::read(thread, "status").unwrap_or_default(), "\nSigCgt:\t", signal);
-        if self.interrupted.contains_key(&thread.thread) && is_caught() {
+        if self.interrupted.contains_key(&thread.thread) && proc::catches(thread, signal) {
             self.interrupted.remove(&thread.thread);
         }
     }

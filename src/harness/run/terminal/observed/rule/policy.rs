@@ -154,7 +154,9 @@ impl WaitPolicy {
                 Decision::Guess(Doubt::PromptDiffers)
             }
             (State::Reading, None | Some(true)) => self.when_reading(seen),
-            (State::Elsewhere, _) if self.wait.goal.next_is_signal => self.before_signal(seen),
+            (State::Elsewhere | State::Suspended, _) if self.wait.goal.next_is_signal => {
+                self.before_signal(seen)
+            }
             (State::Elsewhere, None) => self.when_elsewhere(seen),
             (State::Unknown, None) => self.when_hidden(seen),
             _ => Decision::Wait,
