@@ -223,3 +223,34 @@ fn each_incident_and_each_kind_of_wait_has_its_call() {
     assert_eq!(shell("stty raw; exec cat").start().hangup().finish().left_broken(), [""; 0]);
     assert!(failure_of(|| shell("echo NaN; read").forbid("NaN").start()).contains("is forbidden"));
 }
+
+#[test]
+fn a_test_has_services_in_their_order_a_setup_and_commands() {
+    let Some(python) = crate::project::python() else { return };
+    let server = crate::project::checkout().join("tests/fixture/server.py");
+    let script = "cat log; exec 3<>/dev/tcp/127.0.0.1/{port.z}; while read line; do echo $line >&3; read -u 3 reply; echo ${reply:-closed} $(date -r log +%T); done";
+    let mut app = shell(script)
+        .clock()
+        .sandbox()
+        .service("z", [&python, server.to_str().unwrap(), "{port.z}", "5"])
+        .service(
+            "a",
+            ["bash", "-c", ": </dev/tcp/127.0.0.1/$PORT && echo $PORT >log && exec sleep 1000d"],
+        )
+        .service_env("a", "PORT", "{port.z}")
+        .setup(["sh", "-c", "echo set up >>log"])
+        .start();
+    let log = std::fs::read_to_string(app.sandbox().join("log")).unwrap();
+    assert_eq!(log, format!("{}\nset up\n", app.port("z")));
+    app.run("touch log").type_text("hi\n").signal_service("KILL", "z").type_text("\n");
+    assert_eq!(app.screen().text(), "[port]\nset up\nhi\ngot hi 00:00:01\n\nclosed 00:00:01\n");
+    assert!(failure_of(|| app.port("a")).contains("has no port"));
+    assert!(
+        failure_of(|| _ = shell("read").start().run("true"))
+            .contains("without a sandbox is your own")
+    );
+    assert!(
+        failure_of(|| _ = shell("read").no_sandbox().start().run("false"))
+            .contains("ended with status 1")
+    );
+}

@@ -67,7 +67,11 @@ fn a_handler_finds_the_terminal_closed_and_has_time_to_save() {
 #[test]
 fn a_program_that_spins_after_a_hangup_is_broken_even_behind_a_wrapper_or_on_the_clock() {
     let spinner = "trap '' HUP; while :; do read; done";
-    for script in [spinner, &format!("({spinner}); true"), "trap : HUP; while :; do read; : $EPOCHREALTIME; done"] {
+    for script in [
+        spinner,
+        &format!("({spinner}); true"),
+        "trap : HUP; while :; do read; : $EPOCHREALTIME; done",
+    ] {
         for project in both(script, "<hangup>") {
             let report = project.run(&["--timeout", "1"]).exits(1);
             report.says("a.keys:1\n      the program kept spinning after its terminal had closed");
@@ -105,7 +109,10 @@ fn a_long_paste_or_burst_is_quoted_in_short_from_edition_3_on() {
     };
     for (verb, unit) in [("paste", "characters"), ("burst", "keys")] {
         let short = heading(verb, 'a', 3);
-        assert!(short.starts_with(&format!("⟦keys x<{verb} \"É\"… 3000 {unit}, sha256 ")), "{short}");
+        assert!(
+            short.starts_with(&format!("⟦keys x<{verb} \"É\"… 3000 {unit}, sha256 ")),
+            "{short}"
+        );
         assert!(short.ends_with("><Enter>⟧") && short != heading(verb, 'b', 3), "{short}");
         assert!(heading(verb, 'a', 2).ends_with("éa\"><Enter>⟧"));
     }

@@ -111,6 +111,12 @@ mod search_time;
 #[cfg(target_os = "linux")]
 mod secrets;
 #[cfg(target_os = "linux")]
+mod service_settings;
+#[cfg(target_os = "linux")]
+mod services;
+#[cfg(target_os = "linux")]
+mod setup;
+#[cfg(target_os = "linux")]
 mod short_goldens;
 #[cfg(target_os = "linux")]
 mod stopping;

@@ -1,6 +1,7 @@
 //! Runs sessions on a terminal again and again while every core is kept busy: the maze's 1,000
-//! times, those of the real programs 100 times, and those under the clock and of the newest runtimes
-//! 200 times. An argument `maze`, `programs`, `clock` or `runtimes` picks one, and a second gives another number of runs.
+//! times, those of the real programs 100 times, and those under the clock, of the newest runtimes
+//! and with services 200 times. An argument `maze`, `programs`, `clock`, `runtimes` or `services`
+//! picks one, and a second gives another number of runs.
 
 use std::process::{Command, ExitCode};
 
@@ -22,8 +23,11 @@ fn main() -> ExitCode {
     programs.args(["--repeat", &runs_or("100")]);
     let mut clock = among_real_programs(binaries.join("session-runner"));
     clock.args(["--repeat", &runs_or("200"), "sessions/clock"]);
-    let mut runtimes = Command::new(project().join(".ci/runtimes"));
-    runtimes.arg(binaries.join("session-runner")).args(["--repeat", &runs_or("200")]);
+    let [runtimes, services] = [".ci/runtimes", ".ci/services"].map(|script| {
+        let mut runner = Command::new(project().join(script));
+        runner.arg(binaries.join("session-runner")).args(["--repeat", &runs_or("200")]);
+        runner
+    });
 
     for _ in 0..std::thread::available_parallelism().map_or(2, usize::from) {
         std::thread::spawn(|| {
@@ -34,9 +38,13 @@ fn main() -> ExitCode {
     }
     let only = std::env::args().nth(1);
     let mut has_passed = true;
-    for (name, mut runner) in
-        [("maze", maze), ("programs", programs), ("clock", clock), ("runtimes", runtimes)]
-    {
+    for (name, mut runner) in [
+        ("maze", maze),
+        ("programs", programs),
+        ("clock", clock),
+        ("runtimes", runtimes),
+        ("services", services),
+    ] {
         if only.as_ref().is_none_or(|only| only == name) {
             has_passed &= runner.status().expect("the runner runs").success();
         }

@@ -78,10 +78,9 @@ pub fn found_session(
     }
     if let Some(new_config) = new_config {
         new_config.replace()?;
-        let is_of_the_search =
-            |key: &String| ["at_end", "confine", "edition"].contains(&key.as_str());
-        notes.push(if keys.keys().all(is_of_the_search) {
-            let names: Vec<String> = keys.keys().map(|key| format!("`{key}`")).collect();
+        let is_of_the_search = |(key, _)| ["at_end", "confine", "edition"].contains(&key);
+        notes.push(if keys.iter().all(is_of_the_search) {
+            let names: Vec<String> = keys.iter().map(|(key, _)| format!("`{key}`")).collect();
             format!("  with its {}, in {config_file}", names.join(" and "))
         } else {
             format!("  with the settings of {}, in {config_file}", base.name)

@@ -209,6 +209,8 @@ impl<'a> Resolver<'a> {
                 "a wait for a time needs `clock`, since real time is never exact",
                 r#"set `clock = true` in session.toml, or write <wait "text">"#,
             )),
+            Stroke::Run(command) => self.settings.check_can_run(command),
+            Stroke::Signal(_, Some(service)) => self.settings.check_can_signal(service),
             _ => Ok(()),
         }
     }

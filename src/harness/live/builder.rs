@@ -4,10 +4,14 @@ use std::fmt::{self, Debug};
 use std::path::Path;
 use std::time::Duration;
 
+use toml::Spanned;
+
 use super::conversation::Conversation;
 use super::terminal::Terminal;
 use crate::harness::corpus::config::Config;
-use crate::harness::corpus::config::keys::{FilterKeys, Keys, Seconds, TextOrFlag, unplaced};
+use crate::harness::corpus::config::keys::{
+    FilterKeys, Keys, Seconds, ServiceKeys, TableOrFlag, TextOrFlag, unplaced,
+};
 use crate::harness::corpus::{Root, Session, names};
 use crate::harness::support::edition::Edition;
 use crate::harness::support::error::Result;
@@ -125,6 +129,29 @@ impl TerminalBuilder {
         self.with(|keys| keys.sandbox = Some(true))
     }
 
+    /// Runs the program in the package's own folder, and lets `setup` and `run` change that.
+    pub fn no_sandbox(self) -> Self {
+        self.with(|keys| keys.sandbox = Some(false))
+    }
+
+    /// Starts a server before the program, after those that are already given. `{port.NAME}` stands
+    /// for its port, here and in the program's arguments and variables.
+    pub fn service(self, name: &str, words: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        self.with_service(name, |service| service.command = Some(unplaced(owned(words))))
+    }
+
+    /// Sets a variable for one service alone.
+    pub fn service_env(self, service: &str, name: &str, value: &str) -> Self {
+        let (name, value) = (unplaced(name.to_owned()), TextOrFlag::Text(value.into()));
+        self.with_service(service, |keys| _ = keys.env.get_or_insert_default().insert(name, value))
+    }
+
+    /// Runs a command once the services are ready, before the program. It needs
+    /// [`sandbox`](Self::sandbox) or [`no_sandbox`](Self::no_sandbox).
+    pub fn setup(self, words: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        self.with(|keys| keys.setup = Some(owned(words)))
+    }
+
     /// Turns the sandbox on, and copies a file, or all that is in a folder, into it.
     pub fn copy(self, path: &str) -> Self {
         self.sandbox().with(|keys| keys.copy.get_or_insert_default().push(path.into()))
@@ -185,6 +212,17 @@ impl TerminalBuilder {
     fn with_variable(self, name: &str, value: Option<&str>) -> Self {
         let (name, value) = (unplaced(name.to_owned()), TextOrFlag::of(value));
         self.with(|keys| _ = keys.env.get_or_insert_default().insert(name, value))
+    }
+
+    fn with_service(self, name: &str, change: impl FnOnce(&mut ServiceKeys)) -> Self {
+        self.with(|keys| {
+            let services = keys.services.get_or_insert_default();
+            let name = Spanned::new(services.len()..services.len(), name.to_owned());
+            let table = services.entry(name).or_insert(TableOrFlag::Table(ServiceKeys::default()));
+            if let TableOrFlag::Table(service) = table {
+                change(service);
+            }
+        })
     }
 
     fn with_filter(self, pattern: &str, replace: &str, keeps_width: bool) -> Self {

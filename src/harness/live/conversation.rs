@@ -11,7 +11,7 @@ use crate::harness::libtest::presentation_for;
 use crate::harness::render;
 use crate::harness::run::{End, Engine, MostAtOnce, Standing, SteppedRun};
 use crate::harness::screen::Window;
-use crate::harness::support::error::{Error, Result};
+use crate::harness::support::error::{Error, OrBug, Result};
 use crate::harness::support::visible::visible;
 use crate::harness::support::wording::count;
 use crate::harness::transcript::{Broken, Doubt, KeyStep, Stroke, Warning};
@@ -82,6 +82,12 @@ impl Conversation {
         self.last.end.as_ref()
     }
 
+    pub fn port(&self, service: &str) -> Result<u16> {
+        self.session.settings.check_has_port(service)?;
+        let mut ports = self.last.unshowable.ports.iter();
+        Ok(ports.find(|port| *port.service == *service).or_bug()?.number)
+    }
+
     /// Gives the window after the filters.
     pub fn window(&self) -> Result<Window> {
         render::filtered_window(&self.last.window, &self.session.settings, &self.last.unshowable)
@@ -139,7 +145,7 @@ impl Conversation {
     fn guessed(&self, doubt: Doubt) -> Error {
         let remedy = match doubt {
             _ if self.session.settings.clock.is_some() => {
-                "`clock()` cannot fix the time of a server outside; start that from the command"
+                "`clock()` cannot fix the time of a server outside; start that with `service`"
             }
             Doubt::Hidden => "on Linux, add `clock()`; elsewhere, set `prompt` to the program's",
             _ => "add `clock()` before `start()`, which makes it exact and quick",

@@ -155,7 +155,21 @@ impl Terminal {
     /// Sends the program a signal, such as `"TERM"`.
     #[track_caller]
     pub fn signal(&mut self, name: &str) -> &mut Self {
-        self.step_of(keys_file::signal_named(name).map(Stroke::Signal))
+        self.step_of(keys_file::signal_named(name).map(|signal| Stroke::Signal(signal, None)))
+    }
+
+    /// Sends a signal to a service, whose death is then no fault.
+    #[track_caller]
+    pub fn signal_service(&mut self, name: &str, service: &str) -> &mut Self {
+        let signal = keys_file::signal_named(name);
+        self.step_of(signal.map(|signal| Stroke::Signal(signal, Some(service.into()))))
+    }
+
+    /// Runs a command of `sh` to its end, in the program's folder and with its variables. A status
+    /// other than 0 fails the test. It needs `sandbox` or `no_sandbox`.
+    #[track_caller]
+    pub fn run(&mut self, command: &str) -> &mut Self {
+        self.step_of(Ok(Stroke::Run(command.into())))
     }
 
     /// Closes the terminal, as when its window is closed. It fails the test if the program then spins.
@@ -190,6 +204,13 @@ impl Terminal {
     #[track_caller]
     pub fn home(&self) -> &Path {
         self.or_fail(self.folder(FolderKind::HOME).or_bug())
+    }
+
+    /// The number that `{port.NAME}` stands for.
+    #[track_caller]
+    pub fn port(&self, service: &str) -> u16 {
+        let port = self.conversation.borrow().port(service);
+        self.or_fail(port)
     }
 
     /// How the program has ended. It fails if the program is still waiting for input.

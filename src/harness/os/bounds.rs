@@ -10,6 +10,8 @@ pub struct Bounds {
     /// The folders that were made for it.
     pub own: Vec<PathBuf>,
     pub writable: Vec<PathBuf>,
+    /// Whether it may have helpers, whose processes and sockets are its own too.
+    pub has_helpers: bool,
 }
 
 /// What a run has tried, and was not let to do.

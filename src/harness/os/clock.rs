@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use super::pty::Pty;
+use super::supervisor::{Failure, Origin, Supervisor};
 use crate::harness::support::edition::Rules;
-use crate::harness::support::error::{Error, Result};
+use crate::harness::support::error::Result;
 
 /// What the clock shows a program.
 pub struct ClockSetup {
@@ -21,12 +22,18 @@ pub struct ClockSetup {
     pub own_folders: Vec<PathBuf>,
     /// Whether files have been copied into those, with `date` as their time.
     pub has_copies: bool,
+    /// Whether a helper may change files that the program then looks at.
+    pub has_helpers: bool,
 }
 
 /// A program whose time passes only when it is told to. All times count from its start.
-/// Dropping the clock kills the program's processes.
+/// Its helpers share the clock. Dropping the clock kills the processes of them all.
 pub trait Clock {
     fn now(&self) -> Duration;
+
+    /// Has the supervisor start its program. Every thread must be asleep. Until the program itself
+    /// has started, each start sets the time and the date back to where they began.
+    fn launch(&mut self, supervisor: &mut Supervisor, origin: Origin) -> Result<(), Failure>;
 
     /// Attends to the program until it may have fallen asleep, and for no longer than `longest`.
     /// Returns false if the program has no process left.
@@ -41,6 +48,9 @@ pub trait Clock {
 
     /// Whether a thread waits for the terminal. The last look must have found a rest.
     fn is_reading(&mut self, pty: &Pty) -> bool;
+
+    /// Whether a thread of the program itself waits for a socket. The last look must have found a rest.
+    fn awaits_socket(&mut self, pty: &Pty) -> bool;
 
     /// Whether a thread only seems asleep, and would spin on the time. The last look must have found
     /// a rest.
@@ -75,6 +85,8 @@ pub enum Care {
 pub struct Rest {
     pub now: Duration,
     pub next_due: Option<Duration>,
+    /// This leaves the timers of helpers out.
+    pub own_next_due: Option<Duration>,
     /// This is set while the program awaits a reply from outside, and differs for each request.
     pub request: Option<u64>,
     pub polls: Polls,
@@ -82,6 +94,8 @@ pub struct Rest {
     pub is_suspended: bool,
     /// Whether the first process has gone, which its supervisor is about to report.
     pub has_ended: bool,
+    /// So many helpers still have their first process.
+    pub helpers_left: usize,
     /// Whether the look has passed over a thread, which something outside may have woken.
     pub is_presumed: bool,
 }
@@ -101,9 +115,4 @@ impl Display for Rest {
 pub struct Polls {
     pub last: Option<Duration>,
     pub before: Option<Duration>,
-}
-
-pub enum Failure {
-    NotStarted(std::io::Error),
-    NoClock(Error),
 }

@@ -14,6 +14,8 @@ mod linux;
 pub mod open_files;
 #[cfg(unix)]
 mod plain_unix;
+#[cfg(unix)]
+pub mod port;
 pub mod priority;
 #[cfg(unix)]
 pub mod probe;

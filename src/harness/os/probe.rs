@@ -5,6 +5,9 @@ use super::{Activity, State};
 
 pub trait Probe {
     fn look(&mut self, pty: &Pty) -> Activity;
+
+    /// Takes in the descendants of a helper's supervisor too.
+    fn add_helper(&mut self, _supervisor: u32) {}
 }
 
 /// The probe of a system that does not say what its processes wait for.

@@ -3,7 +3,7 @@
 
 use std::ffi::CString;
 use std::io;
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -170,15 +170,23 @@ impl Pty {
     }
 
     /// Sleeps until there is output, the program ends, the time is up, or a person presses a key.
-    pub fn nap(&self, program: &Supervisor, longest: Option<Duration>, heeds_keys: bool) -> Woken {
-        let output = self.master.as_ref().map_or(program.lifeline(), AsFd::as_fd);
-        let mut sources = [output, program.lifeline(), rustix::stdio::stdin()]
-            .map(|source| PollFd::from_borrowed_fd(source, PollFlags::IN));
+    /// Something to read in one of the `others` counts as output.
+    pub fn nap(
+        &self,
+        program: &Supervisor,
+        others: &[BorrowedFd],
+        longest: Option<Duration>,
+        heeds_keys: bool,
+    ) -> Woken {
+        let outputs = self.master.iter().map(AsFd::as_fd).chain(others.iter().copied());
+        let sources = [rustix::stdio::stdin(), program.lifeline()].into_iter().chain(outputs);
+        let mut sources: Vec<PollFd> =
+            sources.map(|source| PollFd::from_borrowed_fd(source, PollFlags::IN)).collect();
         let timeout = longest.and_then(|longest| Timespec::try_from(longest).ok());
         // An interrupted or failed nap is only a shorter one.
-        let _ = poll(&mut sources[..if heeds_keys { 3 } else { 2 }], timeout.as_ref());
-        let [by_output, _, by_keyboard] = sources.map(|source| !source.revents().is_empty());
-        Woken { by_output, by_keyboard }
+        let _ = poll(&mut sources[usize::from(!heeds_keys)..], timeout.as_ref());
+        let is_ready = |source: &PollFd| !source.revents().is_empty();
+        Woken { by_output: sources[2..].iter().any(is_ready), by_keyboard: is_ready(&sources[0]) }
     }
 
     /// Does what the kernel would for the key, less its echo. It returns false if no process is there

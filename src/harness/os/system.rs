@@ -1,11 +1,14 @@
-//! Chooses the best probe and the clock that this system has.
+//! Chooses the best probe and the clock that this system has, and tells what it shows of a process tree.
 #![allow(unused_variables, unreachable_code, reason = "only some systems have a choice")]
 
-use super::clock::{Clock, ClockSetup, Failure};
+use std::time::Duration;
+
+use super::clock::{Clock, ClockSetup};
+use super::confinement::Confinement;
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
-use super::linux::proc;
+use super::linux::{proc, sockets};
 use super::probe::{Blind, Probe};
-use super::supervisor::{Startup, Supervisor};
+use super::supervisor::{Failure, Supervisor};
 use crate::harness::support::error::{Error, Result};
 
 /// Gives a probe for the descendants of `supervisor`.
@@ -29,18 +32,36 @@ pub fn catches_hang_up(supervisor: &Supervisor) -> Option<bool> {
     None
 }
 
+/// Whether a process below `supervisor` listens at `port`. `None` means that the system does not say.
+pub fn listens(supervisor: &Supervisor, port: u16) -> Option<bool> {
+    #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+    if can_see_processes() {
+        return Some(sockets::listen_at(port, &proc::tree_of(supervisor.id())[1..]));
+    }
+    None
+}
+
+/// How much processor time the living processes below `supervisor` have used, as far as that is known.
+pub fn processor_time(supervisor: &Supervisor) -> Duration {
+    #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+    if can_see_processes() {
+        return proc::processor_time_of(proc::tree_of(supervisor.id()).into_iter().skip(1));
+    }
+    Duration::ZERO
+}
+
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 fn can_see_processes() -> bool {
     !super::plain_unix::is_plain_unix() && proc::can_be_trusted()
 }
 
-pub fn start_under_clock(
-    program: &Startup,
+pub fn clock(
     setup: ClockSetup,
-) -> Result<(Supervisor, Box<dyn Clock>), Failure> {
+    confinement: Option<&Confinement>,
+) -> Result<Box<dyn Clock>, Failure> {
     #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
     if !super::plain_unix::is_plain_unix() {
-        return super::linux::clock::start(program, setup);
+        return super::linux::clock::new(setup, confinement);
     }
     Err(Failure::NoClock(Error::new(
         "`clock` needs Linux on x86-64 or aarch64, with no emulator in between",

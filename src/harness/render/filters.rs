@@ -1,5 +1,5 @@
-//! Takes what varies out of a text: the values of `<env>`, the paths of a run's folders, what
-//! `filters` match, and thread ids.
+//! Takes what varies out of a text: the values of `<env>`, the paths of a run's folders, its
+//! ports, what `filters` match, and thread ids.
 
 use std::cell::RefCell;
 use std::mem;
@@ -8,13 +8,15 @@ use std::sync::{Arc, LazyLock};
 
 use regex::bytes::Regex;
 
-use super::{folder_paths, hidden_values};
+use super::{folder_paths, hidden_values, ports};
 use crate::harness::corpus::config::Settings;
 use crate::harness::support::error::Result;
 use crate::harness::transcript::filter::{Deadline, Filter};
 use crate::harness::transcript::pattern::Patterns;
 use crate::harness::transcript::tracked::Tracked;
-use crate::harness::transcript::{Actions, FolderKind, FolderPaths, Form, HiddenValue, Unshowable};
+use crate::harness::transcript::{
+    Actions, FolderKind, FolderPaths, Form, HiddenValue, ServicePort, Unshowable,
+};
 
 /// Rust's panics give each thread an id, which differs on every run.
 static THREAD_ID: LazyLock<Regex> =
@@ -26,6 +28,7 @@ pub struct Filters<'a> {
     /// Edition 1 hides the sandbox with filters, and not as one of `folders`.
     first: Vec<Filter>,
     folders: Vec<&'a FolderPaths>,
+    ports: &'a [ServicePort],
     settings: &'a Settings,
     last: Option<Filter>,
     deadline: RefCell<Deadline>,
@@ -34,11 +37,20 @@ pub struct Filters<'a> {
 impl<'a> Filters<'a> {
     pub fn new(settings: &'a Settings) -> Self {
         let deadline = Deadline::after(settings.timeout).into();
-        Self { values: &[], first: Vec::new(), folders: Vec::new(), settings, last: None, deadline }
+        Self {
+            values: &[],
+            first: Vec::new(),
+            folders: Vec::new(),
+            ports: &[],
+            settings,
+            last: None,
+            deadline,
+        }
     }
 
     pub fn hiding(settings: &'a Settings, unshowable: &'a Unshowable, form: Form) -> Result<Self> {
-        let mut filters = Self { values: &unshowable.values, ..Self::new(settings) };
+        let mut filters =
+            Self { values: &unshowable.values, ports: &unshowable.ports, ..Self::new(settings) };
         for folder in &unshowable.folders {
             if folder.kind == FolderKind::SANDBOX && !settings.edition.rules().fixes_sandbox_path {
                 filters.hide_by_filters(folder, form)?;
@@ -100,6 +112,7 @@ impl<'a> Filters<'a> {
     fn applied_to(&self, mut tracked: Tracked, is_screen: bool) -> Result<Tracked> {
         tracked = hidden_values::hide(tracked, self.values, is_screen);
         tracked = folder_paths::hide(tracked, &self.folders, is_screen);
+        tracked = ports::hide(tracked, self.ports, is_screen);
         for filter in self.first.iter().chain(self.settings.filters.iter()).chain(&self.last) {
             tracked = filter.apply(tracked, &mut self.deadline.borrow_mut())?;
         }
@@ -112,6 +125,7 @@ impl<'a> Filters<'a> {
             && self.first.is_empty()
             && self.settings.filters.is_empty()
             && self.last.is_none()
+            && !self.ports.iter().any(|port| ports::has_port(text, port.number))
             && !folder_paths::are_in(text, &self.folders)
     }
 }

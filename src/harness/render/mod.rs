@@ -15,6 +15,7 @@ pub mod painted;
 pub mod painting;
 mod picture;
 mod pieces;
+mod ports;
 #[cfg(test)]
 mod samples;
 mod screens;
@@ -44,6 +45,7 @@ pub use fresh::FreshGolden;
 pub use heading::heading_without_secret;
 pub use hidden_values::hidden_in;
 use picture::Writer;
+pub use ports::has_port;
 use screens::{Replay, Screens};
 use scrollback::Scrollback;
 pub use styled::LINK;

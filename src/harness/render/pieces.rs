@@ -71,7 +71,7 @@ fn padding_for(replacements: &[Replacement], text: &[u8]) -> Vec<Replacement> {
     let padding = |(part, shown): &Replacement| {
         let rest = line_from(&text[..text.len().min(part.end + WIDEST_BOX)], part.end);
         let rest = text[rest].utf8_chunks().next()?.valid();
-        let inside = &rest[..rest.find(|it: char| matches!(it, '|' | '\u{2500}'..='\u{259f}'))?];
+        let inside = &rest[..rest.find(is_side_of_a_box)?];
         let side = part.end + inside.len();
         let width = widths::of_text(&String::from_utf8_lossy(&text[part.clone()]));
         let spare = inside.len() - inside.trim_end_matches(' ').len();
@@ -79,6 +79,10 @@ fn padding_for(replacements: &[Replacement], text: &[u8]) -> Vec<Replacement> {
         Some((side - taken..side, " ".repeat(width.saturating_sub(shown.len()))))
     };
     replacements.iter().filter_map(padding).collect()
+}
+
+pub fn is_side_of_a_box(character: char) -> bool {
+    matches!(character, '|' | '\u{2500}'..='\u{259f}')
 }
 
 /// The line's LF is left out.

@@ -5,6 +5,7 @@ use crate::harness::check::{
 };
 use crate::harness::corpus::{GoldenKind, Root};
 use crate::harness::diff::Diff;
+use crate::harness::golden::Golden;
 use crate::harness::support::edition::Edition;
 use crate::harness::support::error::Error;
 use crate::harness::support::span;
@@ -164,9 +165,15 @@ impl<'a> Explanation<'a> {
                 _ => REMEDY_FOR_CRASH_AT_END.into(),
             };
         }
-        let may_miss_its_caller =
-            breakdown.last.spot.is_at_start && !matches!(breakdown.cause, Broken::Refused(_));
-        Self { may_miss_its_caller, ..Self::of_last_screen(file, &breakdown.last, error) }
+        let may_miss_its_caller = breakdown.last.spot.is_at_start
+            && !matches!(breakdown.cause, Broken::Refused(_) | Broken::Forbidden { .. });
+        let mut explanation = Self::of_last_screen(file, &breakdown.last, error);
+        // A helper has mostly failed before there is a program, whose screen would say nothing.
+        let is_blank = || Golden::new(&breakdown.last.text).lines().all(|line| line.mark.is_some());
+        if matches!(breakdown.cause, Broken::Helper(..)) && is_blank() {
+            explanation.evidence = Evidence::None;
+        }
+        Self { may_miss_its_caller, ..explanation }
     }
 
     pub fn of_last_screen(file: String, last: &'a LastScreen, error: Error) -> Self {

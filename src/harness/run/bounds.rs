@@ -23,7 +23,8 @@ pub fn of(root: &Root, settings: &Settings, own: Vec<PathBuf>) -> Result<Bounds>
         let real = made.and_then(|()| path.canonicalize());
         real.map_err(|error| settings.blame("writable", Error::io("open", written, &error)))
     };
-    Ok(Bounds { own, writable: settings.writable.iter().map(real).collect::<Result<_>>()? })
+    let writable = settings.writable.iter().map(real).collect::<Result<_>>()?;
+    Ok(Bounds { own, writable, has_helpers: false })
 }
 
 pub fn confinement(settings: &Settings, bounds: Bounds) -> Result<Confinement> {
@@ -47,11 +48,11 @@ pub fn explain(denials: &[Denial], root: &Root, working: Option<&Path>) -> Optio
         }
         Denial::Process => Error::new(
             "signal or change a process outside the run",
-            "start that process from the session's `command`",
+            "start that process as one of the session's `services`",
         ),
         Denial::Server(address) => Error::new(
             format_args!("reach {address}"),
-            "start that server, or a mock of it, from the session's `command`",
+            "start that server, or a mock of it, as one of the session's `services`",
         ),
     })
 }

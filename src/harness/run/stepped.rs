@@ -110,6 +110,10 @@ impl Driver for NoDriver {
         Manner::Steps
     }
 
+    fn foretells_runs(&self) -> bool {
+        false
+    }
+
     fn next_action(&mut self, _: &Transcript, _: Option<&Window>, _: Echo) -> Option<Action<'_>> {
         None
     }

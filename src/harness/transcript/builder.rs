@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{
     Action, Actions, Broken, Done, Driver, Echo, Ending, FolderPaths, Form, KeyStep, MAX_OUTPUT,
-    Manner, Medium, Moment, Timing, Transcript, Turn, Unshowable, Warning,
+    Manner, Medium, Moment, ServicePort, Timing, Transcript, Turn, Unshowable, Warning,
 };
 use crate::harness::screen::{Leftover, Shots, Size, Window};
 
@@ -56,8 +56,9 @@ impl TranscriptBuilder {
         self.transcript.shots = shots;
     }
 
-    pub fn set_folders(&mut self, folders: Vec<FolderPaths>) {
+    pub fn set_places(&mut self, folders: Vec<FolderPaths>, ports: Vec<ServicePort>) {
         self.transcript.unshowable.folders = folders;
+        self.transcript.unshowable.ports = ports;
     }
 
     pub fn actions(&mut self) -> &mut Actions {

@@ -50,6 +50,8 @@ pub enum Broken {
         place: String,
     },
     SpinsAfterHangUp,
+    /// A service, `setup` or a `<run>` has failed, and its output ended in this text.
+    Helper(Error, String),
     TooLarge,
     AsksWithoutEnd,
     PrintsWithoutEnd,
@@ -149,6 +151,7 @@ impl Broken {
             }
             Self::Unmet(error) => Self::Unmet(Error { cause: String::new(), ..error.clone() }),
             Self::TimedOut(_) => Self::TimedOut(Duration::ZERO),
+            Self::Helper(error, _) => Self::Helper(error.clone(), String::new()),
             Self::Forbidden { pattern, place, .. } => Self::Forbidden {
                 text: String::new(),
                 pattern: pattern.clone(),
@@ -218,6 +221,7 @@ impl Broken {
                     excerpt(pattern, 100)
                 ),
             ),
+            Self::Helper(error, output) => with_output(error, output),
             Self::SpinsAfterHangUp => Error::new(
                 "the program kept spinning after its terminal had closed",
                 "have it end on SIGHUP, or when a read of the terminal gives nothing or fails",
@@ -242,6 +246,17 @@ impl Broken {
             Self::Refused(error) | Self::Unmet(error) => error.clone(),
         }
     }
+}
+
+fn with_output(error: &Error, output: &str) -> Error {
+    const MOST_LINES: usize = 20;
+    let lines: Vec<&str> = output.trim_end().lines().collect();
+    let mut cause = error.cause.clone();
+    cause += if lines.is_empty() { "\nit printed nothing" } else { "\nthe end of its output:" };
+    for line in &lines[lines.len().saturating_sub(MOST_LINES)..] {
+        cause += format!("\n  │ {}", excerpt(line, 300)).trim_end();
+    }
+    Error::new(cause, &error.remedy)
 }
 
 fn never_settles(rows: &[usize]) -> Error {

@@ -1,4 +1,6 @@
-//! The folders that the runner makes for one run, whose random paths a golden must not show.
+//! The folders and ports that the runner finds for one run, whose paths and numbers a golden must not show.
+
+use std::sync::Arc;
 
 /// Each has the same name in every run. Only the folder above it is random.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,4 +36,15 @@ impl FolderPaths {
     pub fn path(&self) -> &str {
         &self.spellings[0]
     }
+}
+
+#[derive(Clone, Debug)]
+pub struct ServicePort {
+    pub service: Arc<str>,
+    pub number: u16,
+}
+
+impl ServicePort {
+    /// What a golden shows for its number.
+    pub const SHOWN: &str = "[port]";
 }

@@ -28,7 +28,7 @@ pub use builder::TranscriptBuilder;
 pub use driver::{Action, Driver, Manner, Turn};
 pub use ending::{AtEnd, Broken, Ending, Glimpse};
 pub use expectation::{Expectation, Missed, match_in};
-pub use folders::{FolderKind, FolderPaths};
+pub use folders::{FolderKind, FolderPaths, ServicePort};
 pub use gesture::{Gesture, GestureKind, Place};
 pub use stall::{Limit, Stall};
 pub use steps::{HiddenValue, KeyStep, KeySteps, Stroke};
@@ -104,6 +104,7 @@ pub enum Contents {
 #[derive(Clone, Debug, Default)]
 pub struct Unshowable {
     pub folders: Vec<FolderPaths>,
+    pub ports: Vec<ServicePort>,
     pub values: Vec<Arc<HiddenValue>>,
 }
 

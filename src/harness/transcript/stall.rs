@@ -7,7 +7,8 @@ use super::Missed;
 use crate::harness::support::error::Error;
 use crate::harness::support::visible::excerpt;
 
-pub const START_IT_INSIDE: &str = "start the services that it needs from the session's `command`";
+pub const START_IT_INSIDE: &str =
+    "start that server, or a mock of it, under `services` in session.toml";
 
 pub fn place_outside(address: Option<&str>) -> String {
     let address = address.map(|address| format!("{}, ", excerpt(address, 200)));
@@ -19,6 +20,8 @@ pub fn place_outside(address: Option<&str>) -> String {
 pub enum Stall {
     NeverTurns(Limit),
     NeverTakesKey(Limit),
+    /// The run words this anew, since it knows which helper it has waited for.
+    NeverHelps(Limit),
     NeverShows(Missed, Limit),
     /// It has the name of the busy process, if that is known.
     NeverSleeps(Duration, Option<String>),
@@ -88,6 +91,7 @@ impl Stall {
                 format_args!("the program did not read what was typed {limit}"),
                 "look for what it waits on; to type ahead of it, put <wait 0s> between the keys",
             ),
+            Self::NeverHelps(_) => Error::bug(),
             Self::NeverShows(missed, limit) => Error::new(
                 format_args!("the screen {missed} {limit}"),
                 missed.remedy(

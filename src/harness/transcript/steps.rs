@@ -32,7 +32,10 @@ pub enum Stroke {
     Burst(Arc<[Key]>),
     Focus(bool),
     Resize(Size),
-    Signal(Signal),
+    /// It is for the service of this name, or else for the program.
+    Signal(Signal, Option<Arc<str>>),
+    /// The text is a command of `sh`.
+    Run(Arc<str>),
     HangUp,
     WaitFor(Expectation),
     /// The length is in the program's time.
@@ -109,7 +112,7 @@ impl Stroke {
 
     /// Whether it befalls the program from outside, and not through its keyboard.
     pub fn is_incident(&self) -> bool {
-        matches!(self, Self::Signal(_) | Self::HangUp)
+        matches!(self, Self::Signal(..) | Self::Run(_) | Self::HangUp)
     }
 
     /// Whether it reaches a program that is not reading its terminal.
@@ -157,7 +160,11 @@ impl Display for Stroke {
                 };
                 write!(out, "burst {}", quoted(&keys.iter().map(written).collect::<String>()))
             }
-            Self::Signal(signal) => write!(out, "signal {}", signal.name),
+            Self::Signal(signal, None) => write!(out, "signal {}", signal.name),
+            Self::Signal(signal, Some(service)) => {
+                write!(out, "signal {} {}", signal.name, quoted(service))
+            }
+            Self::Run(command) => write!(out, "run {}", quoted(command)),
             Self::HangUp => out.write_str("hangup"),
             Self::Focus(true) => out.write_str("focus"),
             Self::Focus(false) => out.write_str("blur"),

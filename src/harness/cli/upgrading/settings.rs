@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use toml::{Table, Value};
+use toml_edit::InlineTable;
 
 use super::{Prospect, Tried};
 use crate::harness::corpus::config::Config;
@@ -57,7 +57,7 @@ pub fn changed_settings(
             }
             if matches!(prospect, Some(Prospect::Moves(found)) if found.needs_expect_crash && !stays)
             {
-                edited.set(own_name, &Table::from_iter([("expect_crash".into(), true.into())]))?;
+                edited.set(own_name, &InlineTable::from_iter([("expect_crash", true)]))?;
             }
         }
         if edited.text() != before {
@@ -69,6 +69,6 @@ pub fn changed_settings(
     Ok(changed)
 }
 
-fn edition_key(edition: Edition) -> Table {
-    Table::from_iter([("edition".into(), Value::Integer(edition as i64))])
+fn edition_key(edition: Edition) -> InlineTable {
+    InlineTable::from_iter([("edition", edition as i64)])
 }

@@ -4,11 +4,13 @@ use toml::{Table, Value};
 use toml_edit::{DocumentMut, InlineTable, Item, TableLike};
 
 use super::file::{MAX_SIZE, SESSION_KEY};
-use super::keys::{FilterKeys, Keys, Seconds, TextOrFlag, unplaced};
-use super::{Settings, Target};
+use super::inherited::Inherited;
+use super::keys::{FilterKeys, Keys, Seconds, ServiceKeys, TableOrFlag, TextOrFlag, unplaced};
+use super::variables::Variable;
+use super::{Service, Settings, Target};
 use crate::harness::corpus::Root;
 use crate::harness::support::edition::Edition;
-use crate::harness::support::error::{Error, Result};
+use crate::harness::support::error::{Error, OrBug, Result};
 use crate::harness::support::{span, text_file};
 use crate::harness::transcript::filter::Filter;
 
@@ -19,10 +21,25 @@ pub fn keys_of(settings: &Settings) -> Keys {
         replace: Some(unplaced(filter.replace.to_string())),
         keep_width: filter.keeps_width.then_some(true),
     };
-    let env = settings
-        .env
+    let env_keys = |env: &Inherited<Variable>| {
+        env.iter()
+            .map(|it| (unplaced(it.name.clone()), TextOrFlag::of(it.value.as_ref())))
+            .collect()
+    };
+    let service_keys = |service: &Service| {
+        let command = Some(unplaced(service.command.to_vec()));
+        let env = (!service.env.is_empty()).then(|| env_keys(&service.env));
+        let table = match service.is_removed {
+            true => TableOrFlag::Flag(false),
+            false => TableOrFlag::Table(ServiceKeys { command, env }),
+        };
+        (unplaced(service.name.to_string()), table)
+    };
+    let services = settings
+        .services
+        .all()
         .iter()
-        .map(|it| (unplaced(it.name.clone()), TextOrFlag::of(it.value.as_ref())));
+        .filter(|it| !it.is_removed || settings.names_port_of(&it.name));
     Keys {
         edition: Some(settings.edition.number()),
         program: match &settings.target {
@@ -37,7 +54,7 @@ pub fn keys_of(settings: &Settings) -> Keys {
         build: Some(settings.build.to_vec()),
         build_timeout: Some(Seconds(settings.build_timeout)),
         args: Some(settings.args.to_vec()),
-        env: Some(env.collect()),
+        env: Some(env_keys(&settings.env)),
         pass_env: Some(settings.pass_env.iter().cloned().collect()),
         home: Some(TextOrFlag::of(settings.home.as_ref())),
         timeout: Some(Seconds(settings.timeout)),
@@ -50,9 +67,11 @@ pub fn keys_of(settings: &Settings) -> Keys {
         pause: settings.clock.map(|_| span::written(settings.pause)),
         key_gap: settings.clock.and(settings.key_gap).map(span::written),
         seed: settings.clock.map(|_| settings.seed),
-        sandbox: Some(settings.sandbox),
+        sandbox: settings.is_sandbox_written.then_some(settings.sandbox),
         copy: Some(settings.copy.to_vec()),
         files: Some(settings.files.to_vec()),
+        services: Some(services.map(service_keys).collect()),
+        setup: Some(settings.setup.to_vec()),
         confine: Some(settings.is_confined),
         writable: Some(settings.writable.to_vec()),
         filters: Some(settings.filters.iter().map(filter_keys).map(unplaced).collect()),
@@ -63,12 +82,13 @@ pub fn keys_of(settings: &Settings) -> Keys {
 }
 
 /// The keys that make a session with `inherited` settings run as `wanted`.
-pub fn keys_needed(inherited: &Settings, wanted: &Settings) -> Result<Table> {
+pub fn keys_needed(inherited: &Settings, wanted: &Settings) -> Result<InlineTable> {
     let as_table =
         |settings: &Settings| Table::try_from(keys_of(settings)).map_err(|_| Error::bug());
     // An inherited `key_gap` cannot be unset, so the default must be spelled out against it.
     let key_gap = wanted.key_gap.or(inherited.key_gap.map(|_| wanted.gap_between_keys()));
-    let wanted = &Settings { key_gap, ..wanted.clone() };
+    let is_sandbox_written = wanted.is_sandbox_written || inherited.sandbox;
+    let wanted = &Settings { key_gap, is_sandbox_written, ..wanted.clone() };
     let inherited = as_table(inherited)?;
     let mut needed = Table::new();
     for (key, value) in as_table(wanted)? {
@@ -82,11 +102,28 @@ pub fn keys_needed(inherited: &Settings, wanted: &Settings) -> Result<Table> {
                     needed.insert(key, Value::Array(added));
                 }
             }
+            (Value::Table(mut services), Some(Value::Table(present)))
+                if key == "services" && services != *present =>
+            {
+                for name in present.keys() {
+                    services.entry(name).or_insert(false.into());
+                }
+                needed.insert(key, Value::Table(services));
+            }
             (value, present) if present != Some(&value) => {
                 needed.insert(key, value);
             }
             _ => {}
         }
+    }
+    let needed: toml_edit::Value =
+        Value::Table(needed).to_string().parse().map_err(|_| Error::bug())?;
+    let mut needed = needed.as_inline_table().or_bug()?.clone();
+    // Services start in the order in which they are written.
+    if let Some(services) = needed.get_mut("services").and_then(|it| it.as_inline_table_mut()) {
+        let place_of = |name: &str| wanted.services.all().iter().position(|it| *it.name == *name);
+        services.sort_values_by(|one, _, other, _| place_of(one).cmp(&place_of(other)));
+        services.fmt();
     }
     Ok(needed)
 }
@@ -122,17 +159,18 @@ impl Edited {
     }
 
     /// Sets `keys` in the table of one session, or else at the top.
-    pub fn set(&mut self, own_name: Option<&str>, keys: &Table) -> Result<()> {
+    pub fn set(&mut self, own_name: Option<&str>, keys: &InlineTable) -> Result<()> {
         self.try_to_set(own_name, keys).ok_or_else(|| unfit(&self.file))
     }
 
-    fn try_to_set(&mut self, own_name: Option<&str>, keys: &Table) -> Option<()> {
+    fn try_to_set(&mut self, own_name: Option<&str>, keys: &InlineTable) -> Option<()> {
         let table = match own_name {
             Some(own_name) => self.table_of(own_name)?,
             None => self.document.as_table_mut(),
         };
         for (key, value) in keys {
-            let mut value: toml_edit::Value = value.to_string().parse().ok()?;
+            let mut value = value.clone();
+            value.decor_mut().clear();
             match table.get_mut(key).and_then(Item::as_value_mut) {
                 Some(old) => {
                     *value.decor_mut() = old.decor().clone();

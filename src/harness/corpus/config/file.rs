@@ -11,6 +11,7 @@ use super::keys::{self, Expected, Keys};
 use crate::harness::corpus::Root;
 use crate::harness::support::edition::Edition;
 use crate::harness::support::error::{Error, Result};
+use crate::harness::support::visible::excerpt;
 use crate::harness::support::wording::did_you_mean;
 
 /// The largest `session.toml`, in bytes.
@@ -55,6 +56,8 @@ enum Parent {
     Top,
     Env,
     Filter,
+    Services,
+    Service,
 }
 
 impl ConfigFile {
@@ -123,8 +126,13 @@ impl ConfigFile {
             }
         };
         add(table, Parent::Top);
-        if let Some(DeValue::Table(env)) = table.get("env").map(Spanned::get_ref) {
-            add(env, Parent::Env);
+        table_at(table, "env").into_iter().for_each(|env| add(env, Parent::Env));
+        if let Some(services) = table_at(table, "services") {
+            add(services, Parent::Services);
+            for service in services.values().filter_map(|service| service.get_ref().as_table()) {
+                add(service, Parent::Service);
+                table_at(service, "env").into_iter().for_each(|env| add(env, Parent::Env));
+            }
         }
         if let Some(DeValue::Array(filters)) = table.get("filters").map(Spanned::get_ref) {
             for filter in filters.iter() {
@@ -150,9 +158,20 @@ impl ConfigFile {
             Parent::Top => keys::HELP,
             Parent::Env => &[(name.as_str(), keys::VALUE)],
             Parent::Filter => keys::FILTER_HELP,
+            Parent::Services => return no_service_table(name).at(&self.place(key)),
+            Parent::Service => keys::SERVICE_HELP,
         };
         match help.iter().find(|(known, _)| known == name) {
             Some((_, expected)) => must_be(name, *expected).at(&self.place(value)),
+            None if *parent == Parent::Service && keys::HELP.iter().any(|(top, _)| top == name) => {
+                Error::new(
+                    format_args!(
+                        "`{name}` is no key of a service, which has only `command` and `env`"
+                    ),
+                    "move it above the service's table, as all below a [heading] belongs to that",
+                )
+                .at(&self.place(key))
+            }
             None => unknown_key(name, help).at(&self.place(key)),
         }
     }
@@ -185,6 +204,10 @@ impl ConfigFile {
     }
 }
 
+fn table_at<'a>(table: &'a DeTable<'a>, key: &str) -> Option<&'a DeTable<'a>> {
+    table.get(key)?.get_ref().as_table()
+}
+
 pub fn must_be(key: impl Display, Expected { kind, example }: Expected) -> Error {
     Error::new(
         format_args!("`{key}` must be {kind}"),
@@ -204,6 +227,19 @@ pub fn incomplete_filter() -> Error {
     Error::new(
         "a filter needs `pattern` and `replace`",
         r"write { pattern = '\d+ ms', replace = '[time]' }",
+    )
+}
+
+pub fn no_service_table(name: &str) -> Error {
+    if keys::SERVICE_HELP.iter().any(|(key, _)| *key == name) {
+        return Error::new("a service needs a name", "write its heading like [services.api]");
+    }
+    let name = excerpt(name, 100);
+    Error::new(
+        format_args!("the service `{name}` must be a table, or false to remove it"),
+        format_args!(
+            r#"write [services.{name}], and below it command = ["./mock", "{{port.{name}}}"]"#
+        ),
     )
 }
 

@@ -1,9 +1,12 @@
 //! The keys of `session.toml`, as they are written at the top of a file or in a session's table.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 use toml::Spanned;
 
 use crate::harness::support::error::Error;
@@ -20,7 +23,7 @@ pub struct Keys {
     pub build: Option<Vec<String>>,
     pub build_timeout: Option<Seconds>,
     pub args: Option<Vec<String>>,
-    pub env: Option<BTreeMap<Spanned<String>, TextOrFlag>>,
+    pub env: Option<VariableKeys>,
     pub pass_env: Option<Vec<String>>,
     pub home: Option<TextOrFlag>,
     pub timeout: Option<Seconds>,
@@ -36,12 +39,58 @@ pub struct Keys {
     pub sandbox: Option<bool>,
     pub copy: Option<Vec<String>>,
     pub files: Option<Vec<String>>,
+    pub services: Option<ServicesKeys>,
+    pub setup: Option<Vec<String>>,
     pub confine: Option<bool>,
     pub writable: Option<Vec<String>>,
     pub filters: Option<Vec<Spanned<FilterKeys>>>,
     pub forbid: Option<Vec<Spanned<String>>>,
     pub expect_crash: Option<bool>,
     pub skip: Option<TextOrFlag>,
+}
+
+pub type VariableKeys = BTreeMap<Spanned<String>, TextOrFlag>;
+
+/// The span of a name tells where it stands among the others.
+pub type ServicesKeys = BTreeMap<Spanned<String>, TableOrFlag>;
+
+#[derive(Serialize, Hash)]
+#[serde(untagged)]
+pub enum TableOrFlag {
+    Table(ServiceKeys),
+    Flag(bool),
+}
+
+#[derive(Default, Deserialize, Serialize, Hash)]
+#[serde(deny_unknown_fields)]
+pub struct ServiceKeys {
+    pub command: Option<Spanned<Vec<String>>>,
+    pub env: Option<VariableKeys>,
+}
+
+/// serde's own way with an untagged enum would lose the spans inside the table.
+impl<'de> Deserialize<'de> for TableOrFlag {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Either;
+
+        impl<'de> Visitor<'de> for Either {
+            type Value = TableOrFlag;
+
+            fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+                out.write_str("a table, or false")
+            }
+
+            fn visit_bool<E>(self, flag: bool) -> Result<TableOrFlag, E> {
+                Ok(TableOrFlag::Flag(flag))
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<TableOrFlag, A::Error> {
+                ServiceKeys::deserialize(MapAccessDeserializer::new(map)).map(TableOrFlag::Table)
+            }
+        }
+
+        deserializer.deserialize_any(Either)
+    }
 }
 
 /// The first two are needed. They are optional here, so that a missing one gets a message of its own.
@@ -143,6 +192,10 @@ const SECONDS: Expected =
     Expected { kind: "a number of seconds above 0 and up to 1000000", example: "5" };
 const AT_END: Expected = Expected { kind: r#""stop" or "end-of-input""#, example: r#""stop""# };
 const FLAG: Expected = Expected { kind: "true or false", example: "true" };
+const SERVICES: Expected = Expected {
+    kind: "a table with a table for each service",
+    example: r#"{ api = { command = ["./mock", "{port.api}"] } }"#,
+};
 const FILTERS: Expected =
     Expected { kind: "a list of tables", example: r"[{ pattern = '\d+ ms', replace = '[time]' }]" };
 
@@ -171,6 +224,8 @@ pub const HELP: &[(&str, Expected)] = &[
     ("sandbox", FLAG),
     ("copy", WORDS),
     ("files", WORDS),
+    ("services", SERVICES),
+    ("setup", WORDS),
     ("confine", FLAG),
     ("writable", PATHS),
     ("filters", FILTERS),
@@ -178,6 +233,9 @@ pub const HELP: &[(&str, Expected)] = &[
     ("expect_crash", FLAG),
     ("skip", SKIP),
 ];
+
+/// The help for each field of `ServiceKeys`.
+pub const SERVICE_HELP: &[(&str, Expected)] = &[("command", WORDS), ("env", TABLE)];
 
 /// The help for each field of `FilterKeys`.
 pub const FILTER_HELP: &[(&str, Expected)] =

@@ -3,11 +3,14 @@
 #[cfg(feature = "cli")]
 pub mod edit;
 mod file;
+mod helpers;
 mod implied_edition;
 mod inherited;
 pub mod keys;
 mod overlay;
+mod services;
 mod settings;
+mod variables;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -28,6 +31,7 @@ pub use file::MAX_SIZE;
 use file::{ConfigFile, Table};
 use keys::Keys;
 pub use keys::Seconds;
+pub use services::Service;
 pub use settings::{Settings, Target, Words};
 
 /// These mean nothing without `clock`.
@@ -144,12 +148,13 @@ impl Config {
             Seconds::try_from(time.as_secs_f64())
                 .map_err(|kind| Error::new(format_args!("`timeout` must be {kind}"), remedy))?;
         }
-        let table = Table { keys, places: vec![("args", PLACE.into()), ("prompt", PLACE.into())] };
+        let table = Table { keys, places: vec![("prompt", PLACE.into())] };
         let settings = self.overlay(&Settings::default(), table, &|_| PLACE.into())?;
         if !settings.sandbox && settings.place_naming_sandbox().is_some() {
             let cause = "`{sandbox}` is used, but the program has no sandbox";
             return Err(Error::new(cause, "add `sandbox()` before `start()`"));
         }
+        settings.check_helpers()?;
         Ok(Arc::new(settings))
     }
 
@@ -269,17 +274,16 @@ impl Config {
 
     fn check_runnable(&self, settings: &Settings, name: &str) -> Result<()> {
         if matches!(settings.target, Some(Target::Memory { .. })) {
-            if !settings.env.is_empty() {
-                return Err(needs_a_process("env", settings, name));
-            }
-            if settings.home.is_some() {
-                return Err(needs_a_process("home", settings, name));
-            }
-            if settings.sandbox {
-                return Err(needs_a_process("sandbox", settings, name));
-            }
-            if settings.clock.is_some() {
-                return Err(needs_a_process("clock", settings, name));
+            let of_a_process = [
+                ("env", !settings.env.is_empty()),
+                ("home", settings.home.is_some()),
+                ("sandbox", settings.sandbox),
+                ("clock", settings.clock.is_some()),
+                ("setup", !settings.setup.is_empty()),
+                ("services", settings.has_helpers()),
+            ];
+            if let Some((key, _)) = of_a_process.into_iter().find(|(_, is_set)| *is_set) {
+                return Err(needs_a_process(key, settings, name));
             }
         }
         if !settings.files.is_empty() && !settings.sandbox {
@@ -297,6 +301,7 @@ impl Config {
             let cause = format!("`{{sandbox}}` is used, but the session `{name}` has no sandbox");
             return Err(Error::new(cause, "add `sandbox = true`").at(place));
         }
+        settings.check_helpers()?;
         if settings.target.is_none() {
             return Err(Error::new(
                 format_args!("no {} names a program for the session `{name}`", Root::CONFIG_NAME),

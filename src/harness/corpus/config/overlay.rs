@@ -1,6 +1,5 @@
 //! Lays the keys of one table over the settings that it inherits, and checks their values.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Component, Path};
 use std::time::SystemTime;
@@ -9,8 +8,8 @@ use toml::Spanned;
 
 use super::file::{Table, incomplete_filter, must_be};
 use super::keys::{self, Expected, FilterKeys, Keys, TextOrFlag};
-use super::settings::{Ban, Prompt, Settings, Target, Variable};
-use super::{Config, ways_to_name_a_program};
+use super::settings::{Ban, Prompt, Settings, Target};
+use super::{Config, variables, ways_to_name_a_program};
 use crate::harness::corpus::placeholders;
 use crate::harness::program::Program;
 use crate::harness::screen::{Background, Size};
@@ -66,6 +65,8 @@ impl Config {
             sandbox,
             copy,
             files,
+            services,
+            setup,
             confine,
             writable,
             filters,
@@ -117,8 +118,8 @@ impl Config {
         if let Some(args) = args {
             settings.args = args.into();
         }
-        settings.env.add(variables(env.unwrap_or_default(), place_of)?);
-        if pass_env.iter().flatten().any(|name| !can_name_a_variable(name)) {
+        settings.env.add(variables::of(env.unwrap_or_default(), place_of)?);
+        if pass_env.iter().flatten().any(|name| !variables::can_name_one(name)) {
             return Err(settings.blame("pass_env", must_be("pass_env", keys::NAMES)));
         }
         settings.pass_env.add(pass_env.unwrap_or_default());
@@ -163,7 +164,7 @@ impl Config {
             settings.seed = seed;
         }
         if let Some(sandbox) = sandbox {
-            settings.sandbox = sandbox;
+            (settings.sandbox, settings.is_sandbox_written) = (sandbox, true);
         }
         if let Some(copy) = copy {
             settings.copy = copy.into();
@@ -173,6 +174,13 @@ impl Config {
                 return Err(settings.blame("files", must_be("files", FILES)));
             }
             settings.files = files.into();
+        }
+        settings.services.overlay(services.unwrap_or_default(), place_of)?;
+        if let Some(setup) = setup {
+            if setup.first().is_some_and(String::is_empty) {
+                return Err(settings.blame("setup", must_be("setup", COMMAND)));
+            }
+            settings.setup = setup.into();
         }
         if let Some(confine) = confine {
             settings.is_confined = confine;
@@ -263,28 +271,6 @@ fn date_of(clock: &TextOrFlag) -> Result<Option<SystemTime>> {
     };
     let date = humantime::parse_rfc3339(text).ok().filter(|_| text < END_OF_DATES);
     date.map(Some).ok_or_else(|| must_be("clock", keys::CLOCK))
-}
-
-fn variables(
-    env: BTreeMap<Spanned<String>, TextOrFlag>,
-    place_of: PlaceOf,
-) -> Result<Vec<Variable>> {
-    let mut variables = Vec::new();
-    for (name, value) in env {
-        if !can_name_a_variable(name.get_ref()) {
-            let error =
-                Error::new("this cannot name a variable", r#"write env = { NAME = "value" }"#);
-            return Err(error.at(&place_of(&name.span())));
-        }
-        let place = place_of(&name.span());
-        let value = value.text_or(|| must_be(name.get_ref(), keys::VALUE).at(&place))?;
-        variables.push(Variable { name: name.into_inner(), value, place });
-    }
-    Ok(variables)
-}
-
-fn can_name_a_variable(name: &str) -> bool {
-    !name.is_empty() && !name.contains(['=', '\0'])
 }
 
 /// Whether a path stays inside the sandbox, and can stand inside a mark.

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use super::inherited::Inherited;
-use crate::harness::corpus::OtherProgram;
-use crate::harness::corpus::placeholders::names_sandbox;
+use super::services::Services;
+use super::variables::Variable;
+use crate::harness::corpus::{OtherProgram, placeholders};
 use crate::harness::program::{Function, Kind, Program};
 use crate::harness::screen::{Background, Size};
 use crate::harness::support::edition::Edition;
@@ -93,14 +94,6 @@ impl Ban {
     }
 }
 
-pub struct Variable {
-    pub name: String,
-    /// `None` unsets the variable.
-    pub value: Option<String>,
-    /// The `file:line` that it comes from.
-    pub place: String,
-}
-
 /// A copy shares every list and pattern, so a table costs the same however much it inherits.
 #[derive(Clone)]
 pub struct Settings {
@@ -131,9 +124,13 @@ pub struct Settings {
     pub key_gap: Option<Duration>,
     pub seed: u64,
     pub sandbox: bool,
+    /// Whether a key has set that, as `setup` and `<run>` need.
+    pub is_sandbox_written: bool,
     /// Files and folders, relative to the root.
     pub copy: Words,
     pub files: Words,
+    pub services: Services,
+    pub setup: Words,
     pub is_confined: bool,
     /// What a confined run may change beside its own folders.
     pub writable: Words,
@@ -170,8 +167,11 @@ impl Default for Settings {
             key_gap: None,
             seed: 0,
             sandbox: false,
+            is_sandbox_written: false,
             copy: Words::default(),
             files: Words::default(),
+            services: Services::default(),
+            setup: Words::default(),
             is_confined: false,
             writable: Words::default(),
             filters: Inherited::default(),
@@ -197,35 +197,61 @@ impl Settings {
 
     /// The value that `env` gives this name, as it is written.
     pub fn value_of(&self, name: &str) -> Option<&str> {
-        self.variable(name)?.value.as_deref()
+        self.env.iter().filter(|variable| variable.name == name).last()?.value.as_deref()
     }
 
-    fn variable(&self, name: &str) -> Option<&Variable> {
-        self.env.iter().filter(|variable| variable.name == name).last()
+    /// Whether the run starts other processes before its program.
+    pub fn has_helpers(&self) -> bool {
+        self.services.started().next().is_some() || !self.setup.is_empty()
+    }
+
+    /// Whether a setting names the port of this service.
+    pub fn names_port_of(&self, service: &str) -> bool {
+        self.find_in_texts(|text| placeholders::ports_in(text).find(|it| *it == service)).is_some()
+    }
+
+    /// Looks through the texts in force in which a run fills placeholders in. Gives the first find,
+    /// and its `file:line`.
+    pub(super) fn find_in_texts<'a, T>(
+        &'a self,
+        find: impl Fn(&'a str) -> Option<T>,
+    ) -> Option<(T, &'a str)> {
+        let in_words = |words: &'a [String], place: &'a str| {
+            Some((words.iter().find_map(|word| find(word))?, place))
+        };
+        let in_text = |text: &'a str, place: &'a str| Some((find(text)?, place));
+        let in_env = |env: &'a Inherited<Variable>| {
+            env.iter().find_map(|variable| {
+                let found = in_text(variable.value.as_ref()?, &variable.place)?;
+                let last = env.iter().filter(|other| other.name == variable.name).last()?;
+                std::ptr::eq(last, variable).then_some(found)
+            })
+        };
+        let place_of = |key: &str| self.place_of(key).unwrap_or("the test's settings");
+        let in_target = match &self.target {
+            Some(Target::Command(words)) => {
+                in_words(words, self.place_of("command").unwrap_or("Program::command"))
+            }
+            Some(Target::Other(other)) => in_words(&other.words, "the command"),
+            _ => None,
+        };
+        in_target
+            .or_else(|| in_words(&self.args, place_of("args")))
+            .or_else(|| in_text(&self.prompt.as_ref()?.written, place_of("prompt")))
+            .or_else(|| self.filters.iter().find_map(|it| in_text(&it.written, &it.place)))
+            .or_else(|| self.forbid.iter().find_map(|it| in_text(&it.written, &it.place)))
+            .or_else(|| in_env(&self.env))
+            .or_else(|| in_words(&self.setup, place_of("setup")))
+            .or_else(|| {
+                self.services
+                    .started()
+                    .find_map(|it| in_words(&it.command, &it.place).or_else(|| in_env(&it.env)))
+            })
     }
 
     /// The `file:line` of a value in force that needs a sandbox to fill in.
     pub(super) fn place_naming_sandbox(&self) -> Option<&str> {
-        let is_in = |words: &[String]| words.iter().any(|word| names_sandbox(word));
-        if matches!(&self.target, Some(Target::Command(words)) if is_in(words)) {
-            return self.place_of("command").or(Some("Program::command"));
-        }
-        if matches!(&self.target, Some(Target::Other(other)) if is_in(&other.words)) {
-            return Some("the command");
-        }
-        if is_in(&self.args) {
-            return self.place_of("args");
-        }
-        if self.prompt.as_ref().is_some_and(|prompt| names_sandbox(&prompt.written)) {
-            return self.place_of("prompt");
-        }
-        if let Some(filter) = self.filters.iter().find(|filter| names_sandbox(&filter.written)) {
-            return Some(&filter.place);
-        }
-        let names_it = |variable: &&Variable| variable.value.as_deref().is_some_and(names_sandbox);
-        let mut in_force =
-            self.env.iter().filter(names_it).filter_map(|it| self.variable(&it.name));
-        Some(&in_force.find(names_it)?.place)
+        Some(self.find_in_texts(|text| placeholders::names_sandbox(text).then_some(()))?.1)
     }
 
     /// The program, in the words of a report.

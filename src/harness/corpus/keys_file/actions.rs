@@ -23,13 +23,14 @@ pub struct Verb {
     read: for<'a> fn(rest: &'a str, whole: &str) -> Result<Read<'a>>,
 }
 
-pub const VERBS: [Verb; 11] = [
+pub const VERBS: [Verb; 12] = [
     Verb { name: "resize", example: "<resize 80x24>", read: read_resize },
     Verb { name: "wait", example: r#"<wait "text">"#, read: read_wait },
     Verb { name: "paste", example: r#"<paste "one\ntwo">"#, read: read_paste },
     Verb { name: "burst", example: r#"<burst "abc">"#, read: read_burst },
     Verb { name: "focus", example: "<focus>", read: |rest, _| alone(Stroke::Focus(true), rest) },
     Verb { name: "blur", example: "<blur>", read: |rest, _| alone(Stroke::Focus(false), rest) },
+    Verb { name: "run", example: r#"<run "echo x >> notes.txt">"#, read: read_run },
     Verb { name: "signal", example: "<signal TERM>", read: read_signal },
     Verb { name: "hangup", example: "<hangup>", read: |rest, _| alone(Stroke::HangUp, rest) },
     Verb { name: "expect", example: r#"<expect "Saved">"#, read: read_expect },
@@ -96,7 +97,22 @@ pub fn burst_of(written: &str) -> Result<Stroke> {
 
 fn read_signal<'a>(text: &'a str, whole: &str) -> Result<Read<'a>> {
     let (name, rest) = split_at_bracket(text, whole)?;
-    Ok((Stroke::Signal(signal_named(name.trim_end())?), rest))
+    let (name, service) = name.split_at(name.find([' ', '"']).unwrap_or(name.len()));
+    let service = match split_quoted(service.trim()) {
+        Some((service, "")) => Some(service.into()),
+        _ if service.trim().is_empty() => None,
+        _ => {
+            let cause =
+                "only the name of a service, in double quotes, can follow that of the signal";
+            return Err(Error::new(cause, r#"write it like <signal KILL "api">"#));
+        }
+    };
+    Ok((Stroke::Signal(signal_named(name)?, service), rest))
+}
+
+fn read_run<'a>(text: &'a str, _: &str) -> Result<Read<'a>> {
+    let (command, rest) = closed(split_quoted(text), "run", r#"<run "echo x >> notes.txt">"#)?;
+    Ok((Stroke::Run(command.into()), rest))
 }
 
 pub fn signal_named(name: &str) -> Result<Signal> {

@@ -66,9 +66,14 @@ impl KeyFault {
             ) => {
                 return None;
             }
-            (Ending::Broken(broken @ (Broken::Forbidden { .. } | Broken::SpinsAfterHangUp)), _) => {
-                Symptom::Other(broken.kind())
-            }
+            (
+                Ending::Broken(
+                    broken @ (Broken::Forbidden { .. }
+                    | Broken::SpinsAfterHangUp
+                    | Broken::Helper(..)),
+                ),
+                _,
+            ) => Symptom::Other(broken.kind()),
             _ if is_slow(run) => Symptom::Runaway,
             (Ending::Exited(_), _) if !run.leftovers.is_empty() => {
                 Symptom::LeftBroken(run.leftovers.clone())

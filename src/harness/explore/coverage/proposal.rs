@@ -72,6 +72,7 @@ pub(super) fn name_for(broken: &Broken) -> &'static str {
         Broken::ScrollsWithoutEnd => "scrolled-without-end",
         Broken::Forbidden { .. } => "showed-what-is-forbidden",
         Broken::SpinsAfterHangUp => "spun-after-a-hangup",
+        Broken::Helper(..) => "broke-a-helper",
         Broken::Suspended => "suspended",
         Broken::NeverSettles(_) => "never-settled",
         Broken::TimedOut(_)

@@ -29,7 +29,7 @@ impl Confinement {
         match *self {}
     }
 
-    pub fn belongs_to(&self, _: u32) {}
+    pub fn admit(&self, _: u32) {}
 
     pub fn listen<T>(&self, _: T) -> io::Result<()> {
         match *self {}
@@ -38,6 +38,8 @@ impl Confinement {
     pub fn take_denials(&self) -> Vec<Denial> {
         match *self {}
     }
+
+    pub fn dismiss(&self, _: u32) {}
 
     pub fn clear_up(&self) {}
 }

@@ -4,12 +4,12 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use super::confinement::Confinement;
-use super::handlers::{self, Awaiting, Connections, Devices, Machine, Randomness, Time};
+use super::handlers::{self, Connections, Devices, Machine, Randomness, Time};
 use super::proc::{self, ThreadId};
 use super::tracer::{Filters, Handler, Tracer};
-use crate::harness::os::clock::{Care, Clock, ClockSetup, Failure, Rest};
+use crate::harness::os::clock::{Care, Clock, ClockSetup, Rest};
 use crate::harness::os::pty::Pty;
-use crate::harness::os::supervisor::{Startup, Supervisor};
+use crate::harness::os::supervisor::{Failure, Origin, Supervisor};
 use crate::harness::support::error::Result;
 
 static FILTERS: LazyLock<Filters> = LazyLock::new(|| Filters::for_rows(handlers::rows()));
@@ -28,21 +28,21 @@ struct AllHandlers {
     time: Time,
 }
 
-pub fn start(
-    program: &Startup,
+pub fn new(
     setup: ClockSetup,
-) -> Result<(Supervisor, Box<dyn Clock>), Failure> {
+    confinement: Option<&Confinement>,
+) -> Result<Box<dyn Clock>, Failure> {
     let time = Time::new(&setup);
-    let (supervisor, tracer) = Tracer::start(program, &FILTERS, time.needs())?;
+    let tracer = Tracer::new(&FILTERS, time.needs())?;
     let handlers = AllHandlers {
-        confinement: program.confinement.cloned(),
+        confinement: confinement.cloned(),
         machine: Machine::new(setup.home, setup.seed),
         devices: Devices::default(),
         randomness: Randomness::new(setup.seed, setup.rules.settles_races),
         connections: Connections::default(),
         time,
     };
-    Ok((supervisor, Box::new(TracedClock { tracer, handlers })))
+    Ok(Box::new(TracedClock { tracer, handlers }))
 }
 
 impl AllHandlers {
@@ -59,6 +59,13 @@ impl Clock for TracedClock {
         self.handlers.time.now()
     }
 
+    fn launch(&mut self, supervisor: &mut Supervisor, origin: Origin) -> Result<(), Failure> {
+        if !self.tracer.has_program() {
+            self.handlers.time.start_anew(&self.tracer);
+        }
+        self.tracer.launch(&mut self.handlers.in_order(), supervisor, origin)
+    }
+
     fn serve(&mut self, pty: &Pty, longest: Duration) -> Result<bool> {
         self.tracer.serve(&mut self.handlers.in_order(), pty, longest)
     }
@@ -72,18 +79,16 @@ impl Clock for TracedClock {
         };
         let AllHandlers { connections, time, .. } = handlers;
         time.note_rest(&asleep.have_run);
-        let request = match connections.awaited(tracer.processes().map(ThreadId::main_of)) {
-            Awaiting::Nothing => None,
-            Awaiting::Reply(request) => Some(request),
-            Awaiting::Unknown => return Ok(None),
-        };
+        let request = connections.awaited(tracer.processes().map(ThreadId::main_of));
         Ok(Some(Rest {
             now: time.now(),
             next_due: time.next_due(),
+            own_next_due: time.own_next_due(),
             request,
             polls: time.polls(),
             is_suspended: tracer.is_suspended_in_foreground(pty),
             has_ended: tracer.has_first_ended(),
+            helpers_left: tracer.helpers_left(),
             is_presumed: asleep.is_presumed,
         }))
     }
@@ -94,6 +99,10 @@ impl Clock for TracedClock {
 
     fn is_reading(&mut self, pty: &Pty) -> bool {
         self.handlers.time.holds_a_read() || self.tracer.is_reading(pty)
+    }
+
+    fn awaits_socket(&mut self, pty: &Pty) -> bool {
+        self.tracer.awaits_socket(pty, |process| self.handlers.time.is_the_programs(process))
     }
 
     fn is_spinning(&self) -> bool {

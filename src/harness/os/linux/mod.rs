@@ -13,7 +13,7 @@ pub mod probe;
 pub mod proc;
 mod processor;
 mod seccomp;
-mod sockets;
+pub mod sockets;
 mod syscall;
 mod tracer;
 mod tracing;

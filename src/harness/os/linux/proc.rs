@@ -6,6 +6,7 @@ use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt};
 use std::path::Path;
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use rustix::io::Errno;
 use rustix::process::{
@@ -97,8 +98,11 @@ pub fn shows_sleep(call: &str) -> bool {
 /// Whether a process is there although its files are not, as with `hidepid` and a setuid program.
 pub fn is_hidden(process: u32) -> bool {
     let error = File::open(format!("/proc/{process}/status")).err();
-    error.is_some_and(|error| !is_shortage(&error))
-        && Pid::from_raw(process as i32).is_some_and(|it| test_kill_process(it) != Err(Errno::SRCH))
+    error.is_some_and(|error| !is_shortage(&error)) && !is_gone(process)
+}
+
+pub fn is_gone(process: u32) -> bool {
+    Pid::from_raw(process as i32).is_none_or(|it| test_kill_process(it) == Err(Errno::SRCH))
 }
 
 pub fn open(id: ThreadId, name: &str) -> Option<File> {
@@ -153,6 +157,11 @@ fn read_from_start(file: &File) -> Option<String> {
 /// Names the process that has used the most processor time.
 pub fn name_of_busiest(processes: impl Iterator<Item = u32>) -> Option<String> {
     processes.filter_map(time_and_name).max().map(|(_, name)| name)
+}
+
+/// Linux counts it in hundredths of a second on every processor that the runner knows.
+pub fn processor_time_of(processes: impl Iterator<Item = u32>) -> Duration {
+    Duration::from_millis(processes.filter_map(time_and_name).map(|(ticks, _)| 10 * ticks).sum())
 }
 
 /// Gives the processor time that a process has used, in ticks, and its name.

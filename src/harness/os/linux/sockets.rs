@@ -14,6 +14,8 @@ use super::proc::{self, ThreadId};
 const SOCK_DIAG_BY_FAMILY: u16 = 20;
 const UDIAG_SHOW_PEER: u32 = 4;
 const UNIX_DIAG_PEER: u16 = 2;
+/// A state in the tables of TCP.
+const LISTENING: &str = "0A";
 
 pub struct Socket {
     pub inode: u64,
@@ -31,7 +33,6 @@ impl Socket {
     /// Lists the inodes of the sockets that could get what is sent to an address of this machine. It
     /// returns `None` if that cannot be known.
     pub fn receivers_at(&self, address: SocketAddr, owner: ThreadId) -> Option<Vec<u64>> {
-        const LISTENING: &str = "0A";
         let (table, must_listen) = match self.protocol().as_slice() {
             b"TCP" | b"TCPv6" | b"MPTCP" | b"MPTCPv6" => ("tcp", true),
             b"UDP" | b"UDPv6" => ("udp", false),
@@ -93,6 +94,9 @@ struct Row<'a> {
     near: (&'a str, &'a str),
     far: (&'a str, &'a str),
     state: &'a str,
+    /// Whether it has sent bytes that are not yet acknowledged, or holds some back.
+    is_sending: bool,
+    has_unread: bool,
     inode: u64,
 }
 
@@ -100,7 +104,11 @@ impl<'a> Row<'a> {
     fn parse(line: &'a str) -> Option<Self> {
         let cells: Vec<&str> = line.split_whitespace().collect();
         let inode = cells.get(9)?.parse().ok()?;
+        let (to_send, to_read) = cells[4].split_once(':')?;
+        let is_any = |count: &str| count.contains(|digit: char| digit != '0');
         Some(Self {
+            is_sending: is_any(to_send),
+            has_unread: is_any(to_read),
             near: cells[1].split_once(':')?,
             far: cells[2].split_once(':')?,
             state: cells[3],
@@ -119,6 +127,36 @@ impl<'a> Row<'a> {
             _ => Some(IpAddr::from(<[u8; 16]>::try_from(words.concat()).ok()?).to_canonical()),
         }
     }
+}
+
+/// Whether one of the processes `tree` has a socket that takes connections or datagrams at `port`.
+pub fn listen_at(port: u16, tree: &[u32]) -> bool {
+    let held: Vec<u64> = sockets_of(tree.iter().copied().map(ThreadId::main_of)).collect();
+    let port = format!("{port:04X}");
+    let has_one = |name: &str| {
+        let table = table_of(ThreadId::main_of(std::process::id()), name).unwrap_or_default();
+        table.lines().filter(|line| line.contains(&port)).filter_map(Row::parse).any(|row| {
+            let takes_any = row.state == LISTENING || name.starts_with("udp");
+            takes_any && row.near.1 == port && held.contains(&row.inode)
+        })
+    };
+    !held.is_empty() && ["tcp", "tcp6", "udp", "udp6"].into_iter().any(has_one)
+}
+
+/// Whether TCP may be holding bytes back at either end of one of these connections. It does that to a
+/// small write for up to 40 ms, while both ends sleep.
+pub fn may_hold_bytes_back(inodes: &[u64]) -> bool {
+    let table =
+        |name: &str| table_of(ThreadId::main_of(std::process::id()), name).unwrap_or_default();
+    let tables = ["tcp", "tcp6"].map(table).concat();
+    let rows: Vec<Row> = tables.lines().filter_map(Row::parse).collect();
+    // Bytes wait for good at an end whose reader has stopped.
+    let is_on_its_way = |from: &Row, to: &Row| from.is_sending && !to.has_unread;
+    rows.iter().filter(|row| inodes.contains(&row.inode)).any(|own| {
+        let mut peers =
+            rows.iter().filter(|row| (row.near.1, row.far.1) == (own.far.1, own.near.1));
+        peers.any(|peer| is_on_its_way(own, peer) || is_on_its_way(peer, own))
+    })
 }
 
 /// The inodes of the Unix sockets of an abstract name, less the connections that they have accepted.
@@ -162,9 +200,23 @@ fn sockets_of(tree: impl Iterator<Item = ThreadId>) -> impl Iterator<Item = u64>
 
 /// What is known of sockets by their inodes, since finding out is slow.
 #[derive(Default)]
-pub struct Sockets(HashMap<u64, bool>);
+pub struct Sockets {
+    lead_outside: HashMap<u64, bool>,
+    lead_to_others: HashMap<u64, bool>,
+}
 
 impl Sockets {
+    /// Whether the other end of a connection is in one of the processes `others`.
+    pub fn leads_to(
+        &mut self,
+        socket: &Socket,
+        owner: ThreadId,
+        others: impl Iterator<Item = ThreadId>,
+    ) -> bool {
+        let find_out = || !socket.has_peer_outside(owner, true, others);
+        *self.lead_to_others.entry(socket.inode).or_insert_with(find_out)
+    }
+
     /// `tree` gives the processes of the session.
     pub fn leads_outside(
         &mut self,
@@ -172,7 +224,7 @@ impl Sockets {
         owner: ThreadId,
         tree: impl Iterator<Item = ThreadId>,
     ) -> bool {
-        *self.0.entry(socket.inode).or_insert_with(|| {
+        *self.lead_outside.entry(socket.inode).or_insert_with(|| {
             let listed = |table: &str, inode_column: usize, column: usize| {
                 listed_as(owner, table, socket.inode, inode_column, column)
             };

@@ -25,6 +25,8 @@ const PASSED_ON_BELOW: RawFd = 256;
 pub enum Role {
     /// The supervisor leads a session of its own, on the program's terminal.
     Terminal,
+    /// It leads a session that has no terminal, and passes its own output on.
+    Helper,
     /// The program keeps the runner's terminal, and is asked to stop before it is killed.
     Build,
 }
@@ -51,7 +53,7 @@ impl EndOfProgram {
 /// What the supervisor needs to know, worked out before the fork.
 #[derive(Clone, Copy)]
 pub struct Orders {
-    role: Role,
+    pub role: Role,
     /// Where the supervisor cannot adopt orphans, only a process group reaches them.
     adopts_orphans: bool,
     lifeline: RawFd,
@@ -165,7 +167,8 @@ pub unsafe fn keep_only_lifeline(orders: Orders) {
     // SAFETY: these take plain numbers, and the caller has given the descriptors up.
     unsafe {
         libc::dup2(orders.lifeline, LIFELINE);
-        for descriptor in LIFELINE + 1..PASSED_ON_BELOW {
+        let first = if orders.role == Role::Helper { libc::STDERR_FILENO } else { LIFELINE } + 1;
+        for descriptor in first..PASSED_ON_BELOW {
             let is_inherited = descriptor > 2 && libc::fcntl(descriptor, libc::F_GETFD) == 0;
             if !(is_inherited && orders.passes_descriptors_on) {
                 libc::close(descriptor);
@@ -184,7 +187,7 @@ pub unsafe fn keep_only_lifeline(orders: Orders) {
 fn reap_program(program: libc::pid_t, orders: Orders) -> EndOfProgram {
     let wait_status = reap(program).unwrap_or(libc::SIGKILL);
     let group =
-        Pid::from_raw(program).filter(|_| orders.role == Role::Terminal && !orders.adopts_orphans);
+        Pid::from_raw(program).filter(|_| orders.role != Role::Build && !orders.adopts_orphans);
     let group = group.filter(|&group| process::test_kill_process_group(group).is_ok());
     let is_tree_gone = group.is_none() && matches!(look_for_ended(libc::P_ALL, 0), Children::None);
     let report = EndOfProgram { wait_status, is_tree_gone };

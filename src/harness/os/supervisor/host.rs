@@ -1,12 +1,13 @@
 //! A supervisor that starts one program after another, each on its own terminal. Forking the
-//! runner, with all its threads, costs a fifth of a short session, so it is done seldom.
+//! runner, with all its threads, costs a fifth of a short session, so it is done seldom. The supervisor
+//! of a helper starts only that.
 //!
 //! As in `forked.rs`, all below `spawn` may make only plain system calls.
 #![allow(unsafe_code)]
 
 use std::ffi::c_char;
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, PipeWriter, Read, Write};
 use std::mem::ManuallyDrop;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
@@ -47,14 +48,19 @@ pub fn spawn(
     lifeline: UnixStream,
     room: usize,
     mut restrictions: Option<Restrictions>,
+    output: Option<&PipeWriter>,
 ) -> io::Result<Child> {
-    let orders = Orders::new(Role::Terminal, &lifeline, restrictions.is_none());
+    let role = if output.is_some() { Role::Helper } else { Role::Terminal };
+    let orders = Orders::new(role, &lifeline, restrictions.is_none());
     let mut buffers = Buffers {
         bytes: Vec::with_capacity(room),
         pointers: Vec::with_capacity(room),
         stack: Vec::with_capacity(STACK / size_of::<u128>() + room),
     };
     let mut never_run = Command::new("supervisor");
+    if let Some(output) = output {
+        never_run.stdout(output.try_clone()?).stderr(output.try_clone()?);
+    }
     // SAFETY: the closure runs between fork and exec, and `lifeline` stays open until the spawn
     // has returned.
     unsafe { never_run.pre_exec(move || serve(orders, &mut buffers, restrictions.as_mut())) };
@@ -87,7 +93,7 @@ unsafe fn serve(
         let answer = started.as_ref().map_or_else(number_of, |(program, _)| -program);
         let _ = lifeline.write_all(&answer.to_ne_bytes());
         let Ok((program, terminal)) = started else { break };
-        if !forked::supervise(program, orders) {
+        if !forked::supervise(program, orders) || orders.role == Role::Helper {
             break;
         }
         // SAFETY: the request takes no argument.
@@ -108,7 +114,7 @@ fn receive<'a>(
     launch::decode(bytes, pointers)
 }
 
-/// Takes the terminal, and returns once the program has been executed.
+/// Takes the terminal if there is one, and returns once the program has been executed.
 fn start(
     launch: &Launch,
     lifeline: &mut File,
@@ -117,15 +123,18 @@ fn start(
 ) -> io::Result<(libc::pid_t, OwnedFd)> {
     let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
     // A copy gets a number above those of the standard streams, which the program's will replace.
-    let terminal = rustix::fs::open(launch.terminal, flags, Mode::empty())?.try_clone()?;
-    process::ioctl_tiocsctty(&terminal)?;
+    let input = launch.terminal.unwrap_or(c"/dev/null");
+    let input = rustix::fs::open(input, flags, Mode::empty())?.try_clone()?;
+    if launch.terminal.is_some() {
+        process::ioctl_tiocsctty(&input)?;
+    }
     let (mut failure, low_writer) = io::pipe()?;
     let mut writer = low_writer.try_clone()?;
     drop(low_writer);
     let mut become_program = || {
         let held = if launch.is_traced { wait_for_tracer(lifeline) } else { Ok(()) };
         let held = held.and_then(|()| restrictions.map_or(Ok(()), |it| hold_calls(it, lifeline)));
-        let Err(error) = held.and_then(|()| execute(launch, &terminal));
+        let Err(error) = held.and_then(|()| execute(launch, &input));
         let _ = writer.write_all(&number_of(&error).to_ne_bytes());
     };
     let program = spawn_child(&mut become_program, stack);
@@ -135,7 +144,7 @@ fn start(
     drop(writer);
     let mut error = [0; 4];
     if failure.read_exact(&mut error).is_err() {
-        return Ok((program, terminal));
+        return Ok((program, input));
     }
     forked::reap(program);
     Err(io::Error::from_raw_os_error(i32::from_ne_bytes(error)))
@@ -188,13 +197,15 @@ fn hold_calls(restrictions: &Restrictions, lifeline: &File) -> io::Result<()> {
 }
 
 /// Becomes a foreground job, as under a shell.
-fn execute(launch: &Launch, terminal: &OwnedFd) -> io::Result<std::convert::Infallible> {
-    rustix::stdio::dup2_stdin(terminal)?;
-    rustix::stdio::dup2_stdout(terminal)?;
-    rustix::stdio::dup2_stderr(terminal)?;
+fn execute(launch: &Launch, input: &OwnedFd) -> io::Result<std::convert::Infallible> {
+    rustix::stdio::dup2_stdin(input)?;
     process::chdir(launch.folder)?;
     process::setpgid(None, None)?;
-    rustix::termios::tcsetpgrp(terminal, process::getpid())?;
+    if launch.terminal.is_some() {
+        rustix::stdio::dup2_stdout(input)?;
+        rustix::stdio::dup2_stderr(input)?;
+        rustix::termios::tcsetpgrp(input, process::getpid())?;
+    }
     forked::unblock_all_signals();
     // SAFETY: there is one thread, and both lists are of live C strings and end in a null pointer.
     unsafe {

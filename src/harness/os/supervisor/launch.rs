@@ -1,15 +1,17 @@
 //! Which program to start on which terminal, as the runner sends it to a supervisor.
 //!
-//! It is a list of C strings: the terminal, the folder, the file, whether it is to be traced, the
+//! It is a list of C strings: the terminal if there is one, the folder, the file, whether it is to be traced, the
 //! number of words, the words, and then the variables.
 
 use std::ffi::{CStr, c_char};
+use std::io::PipeWriter;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::process::Command;
 use std::{io, ptr};
 
 use crate::harness::os::confinement::Confinement;
+use crate::harness::support::error::Error;
 
 const TRACED: &CStr = c"traced";
 
@@ -19,12 +21,34 @@ pub struct Startup<'a> {
     pub command: &'a Command,
     /// It is run under the command's first word as its name.
     pub file: Option<&'a Path>,
-    pub terminal: &'a CStr,
+    pub outlet: Outlet<'a>,
     pub confinement: Option<&'a Confinement>,
+    pub is_traced: bool,
+}
+
+/// Where the output goes.
+#[derive(Clone, Copy)]
+pub enum Outlet<'a> {
+    Terminal(&'a CStr),
+    /// A helper has no terminal and no input.
+    Pipe(&'a PipeWriter),
+}
+
+/// Whose first process is started. A *helper* is a service, `setup` or the command of a `<run>`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin<'a> {
+    Program,
+    /// No other helper of the run has this name, and its random numbers follow from it.
+    Helper(&'a str),
+}
+
+pub enum Failure {
+    NotStarted(io::Error),
+    NoClock(Error),
 }
 
 pub struct Launch<'a> {
-    pub terminal: &'a CStr,
+    pub terminal: Option<&'a CStr>,
     pub folder: &'a CStr,
     pub file: &'a CStr,
     pub is_traced: bool,
@@ -33,8 +57,9 @@ pub struct Launch<'a> {
     pub variables: &'a [*const c_char],
 }
 
-pub fn encode(program: &Startup, is_traced: bool) -> io::Result<Vec<u8>> {
-    let &Startup { command, file, terminal, .. } = program;
+pub fn encode(program: &Startup) -> io::Result<Vec<u8>> {
+    let &Startup { command, file, outlet, is_traced, .. } = program;
+    let terminal = if let Outlet::Terminal(name) = outlet { name } else { c"" };
     let file = file.map_or(command.get_program(), Path::as_os_str);
     let mut bytes = terminal.to_bytes_with_nul().to_vec();
     let folder = command.get_current_dir().unwrap_or(".".as_ref());
@@ -66,7 +91,7 @@ fn push(bytes: &mut Vec<u8>, parts: &[&[u8]]) -> io::Result<()> {
 pub fn decode<'a>(bytes: &'a [u8], pointers: &'a mut Vec<*const c_char>) -> Option<Launch<'a>> {
     let strings = bytes.split_inclusive(|&byte| byte == 0);
     let mut strings = strings.filter_map(|string| CStr::from_bytes_with_nul(string).ok());
-    let terminal = strings.next()?;
+    let terminal = Some(strings.next()?).filter(|name| !name.is_empty());
     let folder = strings.next()?;
     let file = strings.next()?;
     let is_traced = strings.next()? == TRACED;

@@ -24,7 +24,7 @@ use crate::harness::os::confinement::Confinement;
 use crate::harness::os::plain_unix::is_plain_unix;
 use crate::harness::support::lock;
 use forked::EndOfProgram;
-pub use launch::Startup;
+pub use launch::{Failure, Origin, Outlet, Startup};
 
 /// The programs of these supervisors have ended and left nothing behind.
 static IDLE: Mutex<Vec<Supervisor>> = Mutex::new(Vec::new());
@@ -36,6 +36,7 @@ pub struct Supervisor {
     lifeline: UnixStream,
     /// The size of the largest launch that it can take.
     room: usize,
+    launch: Vec<u8>,
     /// The program's first process, which leads a group of its own.
     program: Option<Pid>,
     end: Option<EndOfProgram>,
@@ -44,21 +45,44 @@ pub struct Supervisor {
 }
 
 impl Supervisor {
-    pub fn spawn_on_terminal(program: &Startup) -> io::Result<Self> {
-        let mut supervisor = Self::launching(program, false)?;
-        if let Some(confinement) = program.confinement {
-            confinement.listen(hand_over::receive(&supervisor.lifeline)?)?;
-        }
-        supervisor.await_start()?;
+    /// Gives a supervisor that will start `program` when it is told to.
+    pub fn ready_for(program: &Startup) -> io::Result<Self> {
+        let launch = launch::encode(program)?;
+        let output = if let Outlet::Pipe(pipe) = program.outlet { Some(pipe) } else { None };
+        let may_be_reused = program.confinement.is_none() && output.is_none();
+        let mut idle = if may_be_reused { lock(&IDLE).pop() } else { None };
+        idle.take_if(|idle| idle.room < launch.len() || !idle.is_alive());
+        let mut supervisor = match idle {
+            Some(idle) => idle,
+            None => {
+                let (lifeline, far_end) = UnixStream::pair()?;
+                lifeline.set_nonblocking(true)?;
+                let room = 2 * launch.len();
+                let restrictions =
+                    program.confinement.map(|it| it.restrictions(program.is_traced)).transpose()?;
+                Self::new(host::spawn(far_end, room, restrictions, output)?, lifeline, room)
+            }
+        };
+        (supervisor.launch, supervisor.program, supervisor.end) = (launch, None, None);
+        supervisor.confinement = program.confinement.cloned();
+        program.confinement.inspect(|confinement| confinement.admit(supervisor.id()));
         Ok(supervisor)
+    }
+
+    /// Starts a program that is not to be traced.
+    pub fn start(&mut self) -> io::Result<()> {
+        self.send_launch()?;
+        if let Some(confinement) = &self.confinement {
+            confinement.listen(hand_over::receive(&self.lifeline)?)?;
+        }
+        self.await_start()
     }
 
     /// Gives the id of a process that waits for `let_go` before it becomes the program, so that a
     /// tracer can attach first. `await_start` must follow.
-    pub fn spawn_held(program: &Startup) -> io::Result<(Self, u32)> {
-        let mut supervisor = Self::launching(program, true)?;
-        let process = supervisor.hear_process()?.as_raw_nonzero().get().unsigned_abs();
-        Ok((supervisor, process))
+    pub fn start_held(&mut self) -> io::Result<u32> {
+        self.send_launch()?;
+        Ok(self.hear_process()?.as_raw_nonzero().get().unsigned_abs())
     }
 
     pub fn let_go(&mut self) -> io::Result<()> {
@@ -70,26 +94,9 @@ impl Supervisor {
         self.lifeline.set_nonblocking(true)
     }
 
-    fn launching(program: &Startup, is_traced: bool) -> io::Result<Self> {
-        let launch = &launch::encode(program, is_traced)?[..];
-        let mut idle = if program.confinement.is_some() { None } else { lock(&IDLE).pop() };
-        idle.take_if(|idle| idle.room < launch.len() || !idle.is_alive());
-        let mut supervisor = match idle {
-            Some(idle) => idle,
-            None => {
-                let (lifeline, far_end) = UnixStream::pair()?;
-                let room = 2 * launch.len();
-                let restrictions =
-                    program.confinement.map(|it| it.restrictions(is_traced)).transpose()?;
-                Self::new(host::spawn(far_end, room, restrictions)?, lifeline, room)
-            }
-        };
-        (supervisor.program, supervisor.end) = (None, None);
-        supervisor.confinement = program.confinement.cloned();
-        program.confinement.inspect(|confinement| confinement.belongs_to(supervisor.id()));
-        supervisor.lifeline.set_nonblocking(false)?;
-        supervisor.lifeline.write_all(&[&launch.len().to_ne_bytes(), launch].concat())?;
-        Ok(supervisor)
+    fn send_launch(&mut self) -> io::Result<()> {
+        self.lifeline.set_nonblocking(false)?;
+        self.lifeline.write_all(&[&self.launch.len().to_ne_bytes(), &self.launch[..]].concat())
     }
 
     /// The supervisor sends the id of a process negated, or else the number of an error.
@@ -107,7 +114,8 @@ impl Supervisor {
     }
 
     fn new(process: Child, lifeline: UnixStream, room: usize) -> Self {
-        Self { process: Some(process), lifeline, room, program: None, end: None, confinement: None }
+        let (launch, program, end, confinement) = Default::default();
+        Self { process: Some(process), lifeline, room, launch, program, end, confinement }
     }
 
     /// Ends the process tree, or keeps the supervisor for the next session if there is none left.
@@ -119,6 +127,11 @@ impl Supervisor {
                 idle.push(self);
             }
         }
+    }
+
+    /// Has the supervisor kill the tree, and does not wait for that.
+    pub fn end_tree(&self) {
+        let _ = self.lifeline.shutdown(std::net::Shutdown::Both);
     }
 
     pub fn end_idle() {
@@ -149,7 +162,8 @@ impl Supervisor {
 
     /// How the program ended, if it has.
     pub fn status(&mut self) -> Option<ExitStatus> {
-        if self.end.is_none() {
+        let has_started = self.program.is_some() || self.launch.is_empty();
+        if has_started && self.end.is_none() {
             self.end = self.hear_end();
         }
         Some(ExitStatus::from_raw(self.end.as_ref()?.wait_status))
@@ -166,9 +180,9 @@ impl Supervisor {
         }
     }
 
-    /// Whether any process is left after the program has ended. The supervisor goes with the last.
-    pub fn has_survivors(&mut self) -> bool {
-        !self.is_tree_gone() && self.is_alive()
+    /// Whether the program has ended, and no other process is left. The supervisor goes with the last.
+    pub fn are_all_gone(&mut self) -> bool {
+        self.status().is_some() && (self.is_tree_gone() || !self.is_alive())
     }
 
     fn is_tree_gone(&self) -> bool {
@@ -182,10 +196,10 @@ impl Supervisor {
 
 impl Drop for Supervisor {
     fn drop(&mut self) {
-        let _ = self.lifeline.shutdown(std::net::Shutdown::Both);
+        self.end_tree();
         if let Some(process) = &mut self.process {
             let _ = process.wait();
         }
-        self.confinement.iter().for_each(Confinement::clear_up);
+        self.confinement.iter().for_each(|confinement| confinement.dismiss(self.id()));
     }
 }

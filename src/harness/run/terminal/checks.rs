@@ -74,6 +74,11 @@ pub fn expectations_at_the_end(link: &mut Link, rest: Vec<Stroke>) -> Result<(),
                     "see why it ended early, or take out what comes after its end",
                 ))),
                 Stroke::Expect(expected) => expectation(link, expected),
+                // Its status may be a check too.
+                Stroke::Run(_) => Err(Broken::Unmet(Error::new(
+                    "the program ended before a <run>, which needs it alive",
+                    "see why it ended early; to see what it has left behind, use `files`",
+                ))),
                 Stroke::From { place, .. } => {
                     included = Some(place.clone());
                     Ok(())

@@ -6,7 +6,7 @@ use rustix::process::{Pid, Signal as Raw, kill_process, kill_process_group};
 
 use super::halt::Halt;
 use super::link::Link;
-use super::remains::{Grace, wait_for_the_end, wait_until_asleep};
+use super::remains::{Grace, Leaving, wait_until_asleep};
 use super::waiter::{Doing, Waiter};
 use crate::harness::os::{Signal, system};
 use crate::harness::support::error::OrBug;
@@ -17,14 +17,26 @@ const TO_END: Duration = Duration::from_secs(5);
 /// Under the clock it gets longer, which costs nothing.
 const TO_END_IN_ITS_OWN_TIME: Duration = Duration::from_secs(60);
 
-/// Only the first process gets the signal, as from `kill`.
-pub fn signal(link: &mut Link, waiter: &mut dyn Waiter, signal: Signal) -> Result<(), Halt> {
-    let program = living_program(link)?;
+/// Only the first process of the program or the service gets the signal, as from `kill`.
+pub fn signal(
+    link: &mut Link,
+    waiter: &mut dyn Waiter,
+    signal: Signal,
+    service: Option<&str>,
+) -> Result<(), Halt> {
+    let first = match service {
+        Some(service) => link.crew.excuse(service)?,
+        None => living_program(link)?,
+    };
     link.trace.add(format_args!("signal: {}", signal.name));
-    link.signals_sent.push(signal.number);
+    link.signals_sent.extend(service.is_none().then_some(signal.number));
     waiter.note_signal();
-    // A program that has just ended is found by the next wait.
-    let _ = kill_process(program, Raw::from_named_raw(signal.number).or_bug()?);
+    let signal = Raw::from_named_raw(signal.number).or_bug()?;
+    // A wrapper such as `sh -c` could not pass these two on to its server.
+    let is_for_all = service.is_some() && [Raw::STOP, Raw::CONT].contains(&signal);
+    // One that has just ended is found by the next wait.
+    let _ =
+        if is_for_all { kill_process_group(first, signal) } else { kill_process(first, signal) };
     Ok(())
 }
 
@@ -45,20 +57,19 @@ pub fn hang_up(link: &mut Link, waiter: &mut dyn Waiter) -> Result<Halt, Halt> {
     link.signals_sent.push(Raw::HUP.as_raw());
     let may_catch = system::catches_hang_up(&link.supervisor) != Some(false);
     send(if may_catch { Raw::STOP } else { Raw::HUP }, waiter, &groups);
-    wait_until_asleep(link, waiter)?;
+    wait_until_asleep(link, waiter, None)?;
     link.pty.hang_up()?;
     (link.builder.actions().has_hung_up, link.last_key_length) = (true, None);
     groups.reverse();
     if may_catch {
         send(Raw::HUP, waiter, &groups);
         send(Raw::CONT, waiter, &groups);
-    } else {
-        waiter.note_signal();
     }
 
     let asleep = if waiter.own_time().is_some() { TO_END_IN_ITS_OWN_TIME } else { TO_END };
-    let grace = Grace { asleep, in_all: TO_END + link.timeout.limit };
-    match wait_for_the_end(waiter, &link.pty, &mut link.supervisor, grace)? {
+    let Link { crew, supervisor, pty, timeout, .. } = link;
+    let grace = Grace { asleep, at_work: timeout.limit };
+    match (Leaving { waiter, crew, supervisor, pty }).wait_for_the_program(grace)? {
         Doing::Work | Doing::Spin => Err(Broken::SpinsAfterHangUp.into()),
         Doing::Sleep | Doing::Nothing => {
             Ok(link.check_still_going().err().unwrap_or(Halt::Stopped))

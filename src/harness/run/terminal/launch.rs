@@ -1,73 +1,207 @@
-//! Starts an executable on a new pseudo-terminal, and chooses its waiter.
+//! Chooses a run's waiter, and starts its services, its `setup`, its program and the commands of `<run>`.
 
 use std::io;
+use std::path::Path;
+use std::process::Command;
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use super::clocked::Clocked;
+use super::crew::Duty;
+use super::halt::Halt;
 use super::link::Link;
 use super::observed::Observed;
-use super::waiter::Waiter;
+use super::waiter::{Wait, Waiter};
 use super::world::World;
-use crate::harness::corpus::Session;
-use crate::harness::os::clock::{ClockSetup, Failure};
-use crate::harness::os::confinement::Confinement;
+use crate::harness::corpus::config::Settings;
+use crate::harness::corpus::{Root, Session};
+use crate::harness::os::clock::ClockSetup;
+use crate::harness::os::confinement::{Bounds, Confinement};
 use crate::harness::os::pty::Pty;
-use crate::harness::os::supervisor::{Startup, Supervisor};
+use crate::harness::os::supervisor::{Failure, Origin, Outlet, Startup, Supervisor};
 use crate::harness::os::system;
+use crate::harness::run::bounds;
 use crate::harness::run::concurrency::RunningSession;
 use crate::harness::run::executable::Executable;
 use crate::harness::screen::{Emulator, TerminalModel};
 use crate::harness::support::error::{Error, Result, SHORTAGE, is_shortage};
-use crate::harness::transcript::TranscriptBuilder;
+use crate::harness::transcript::{Driver, Stroke, TranscriptBuilder};
 
-/// An error means that no session of this executable could run.
-pub fn launch<'a>(
-    session: &'a Session,
-    executable: &Executable,
-    world: &mut World,
-    confinement: Option<&Confinement>,
-    mut builder: TranscriptBuilder,
-    running: RunningSession<'a>,
-) -> Result<(Box<dyn Waiter>, Link<'a>)> {
-    let (settings, screen) = (&session.settings, session.screen());
-    let emulator = screen.map(|size| Emulator::new(size, settings.edition)).transpose()?;
-    let emulator = emulator.map(|emulator| emulator.with_background(settings.background));
-    let has_pixels = screen.is_some() && settings.edition.rules().answers_in_full;
-    let pty = Pty::open(screen, has_pixels).map_err(|error| no_terminal(&error))?;
-    let &Executable { ref words, file, .. } = executable;
-    let not_started = |error: io::Error| match file {
-        Some(file) => settings.blame("bin", Error::io("run", file.display(), &error)),
-        None => settings.blame("command", cannot_start(&words[0], &error)),
-    };
-    let command = &world.command(executable);
-    let program = Startup { command, file, terminal: &pty.name, confinement };
-    let setup_for = |date: SystemTime| -> Result<ClockSetup> {
-        Ok(ClockSetup {
-            date,
-            seed: settings.seed,
-            rules: settings.edition.rules(),
-            home: world.home_of(command),
-            own_folders: world.own_folders(),
-            has_copies: world.set_times(date)?,
+/// All that a run needs to start a process.
+pub struct Launcher<'a> {
+    pub world: World<'a>,
+    pub confinement: Option<Confinement>,
+    /// The program runs here, unless it has a sandbox.
+    pub folder: &'a Path,
+    may_have_helpers: bool,
+    commands_run: usize,
+}
+
+impl<'a> Launcher<'a> {
+    pub fn new(
+        root: &Root,
+        settings: &Settings,
+        world: World<'a>,
+        folder: &'a Path,
+        driver: &(dyn Driver + 'static),
+    ) -> Result<Self> {
+        let is_run = |stroke: &Stroke| matches!(stroke, Stroke::Run(_));
+        let may_run = || {
+            !driver.foretells_runs()
+                || driver.coming_steps().any(|step| step.strokes.iter().any(is_run))
+        };
+        let may_have_helpers = settings.has_helpers() || (settings.is_sandbox_written && may_run());
+        let confine = || {
+            let bounds = bounds::of(root, settings, world.own_folders())?;
+            bounds::confinement(settings, Bounds { has_helpers: may_have_helpers, ..bounds })
+        };
+        let confinement = settings.is_confined.then(confine).transpose()?;
+        Ok(Self { world, confinement, folder, may_have_helpers, commands_run: 0 })
+    }
+
+    /// Makes all ready for `start`. An error means that no session of this executable could run.
+    pub fn prepare(
+        &mut self,
+        session: &'a Session,
+        executable: &Executable,
+        mut builder: TranscriptBuilder,
+        running: RunningSession<'a>,
+    ) -> Result<(Box<dyn Waiter>, Link<'a>)> {
+        let Self { world, confinement, may_have_helpers, .. } = self;
+        let (settings, screen, confinement) =
+            (&session.settings, session.screen(), confinement.as_ref());
+        let emulator = screen.map(|size| Emulator::new(size, settings.edition)).transpose()?;
+        let emulator = emulator.map(|emulator| emulator.with_background(settings.background));
+        let has_pixels = screen.is_some() && settings.edition.rules().answers_in_full;
+        let pty = Pty::open(screen, has_pixels).map_err(|error| no_terminal(&error))?;
+        let explained = |failure: Failure| not_started(settings, executable, failure);
+        let command = &world.command(executable);
+        let clock_at = |date: SystemTime| {
+            let setup = ClockSetup {
+                date,
+                seed: settings.seed,
+                rules: settings.edition.rules(),
+                home: world.home_of(command),
+                own_folders: world.own_folders(),
+                has_copies: world.set_times(date)?,
+                has_helpers: *may_have_helpers,
+            };
+            system::clock(setup, confinement).map_err(explained)
+        };
+        let clock = settings.clock.map(clock_at).transpose()?;
+        let (file, outlet) = (executable.file, Outlet::Terminal(&pty.name));
+        let program = Startup { command, file, outlet, confinement, is_traced: clock.is_some() };
+        let supervisor =
+            Supervisor::ready_for(&program).map_err(Failure::NotStarted).map_err(explained)?;
+        builder.set_places(world.paths(), world.ports().into());
+        builder.timing();
+        let mut link =
+            Link::new(session, supervisor, pty, TerminalModel::new(emulator), builder, running);
+        let waiter: Box<dyn Waiter> = match clock {
+            Some(clock) => Box::new(Clocked::new(clock, &mut link)),
+            None => Box::new(Observed::new(&link)),
+        };
+        Ok((waiter, link))
+    }
+
+    /// Starts each service when the one before is ready, then runs `setup`, and then starts the program.
+    pub fn start(
+        &self,
+        link: &mut Link,
+        waiter: &mut dyn Waiter,
+        executable: &Executable,
+    ) -> Result<(), Halt> {
+        let settings = &*link.session.settings;
+        for service in settings.services.started() {
+            let port = self.world.ports().iter().find(|port| port.service == service.name);
+            let duty = Duty::Service { name: service.name.clone(), port: port.map(|it| it.number) };
+            let (name, command) =
+                (format!("service {}", service.name), self.world.service_command(service));
+            self.start_helper(link, waiter, (duty, &name, Some(service.place.clone())), &command)?;
+        }
+        if !settings.setup.is_empty() {
+            let place = settings.place_of("setup").map(Arc::from);
+            self.start_helper(
+                link,
+                waiter,
+                (Duty::Setup, "setup", place),
+                &self.world.setup_command(self.folder),
+            )?;
+        }
+        let launched = waiter.launch(&mut link.supervisor, Origin::Program);
+        launched.map_err(|failure| Halt::Failed(not_started(settings, executable, failure)))?;
+        waiter.warning().into_iter().for_each(|warning| link.builder.warn(warning));
+        Ok(())
+    }
+
+    /// Returns when the command of a `<run>` has ended.
+    pub fn run(
+        &mut self,
+        link: &mut Link,
+        waiter: &mut dyn Waiter,
+        command: &str,
+    ) -> Result<(), Halt> {
+        self.commands_run += 1;
+        let (name, command) =
+            (format!("run {}", self.commands_run), self.world.shell_command(self.folder, command));
+        waiter.note_signal();
+        self.start_helper(link, waiter, (Duty::Run, &name, None), &command)
+    }
+
+    /// Returns when the helper is ready, or has ended well.
+    fn start_helper(
+        &self,
+        link: &mut Link,
+        waiter: &mut dyn Waiter,
+        (duty, name, place): (Duty, &str, Option<Arc<str>>),
+        command: &Command,
+    ) -> Result<(), Halt> {
+        link.trace.add(format_args!("start: a helper"));
+        let settings = &*link.session.settings;
+        let explained = |failure: Failure| match failure {
+            Failure::NoClock(error) => Halt::Failed(settings.blame("clock", error)),
+            Failure::NotStarted(error) => {
+                let error = cannot_start(&command.get_program().to_string_lossy(), &error);
+                place.as_deref().into_iter().fold(error, Error::at).into()
+            }
+        };
+        let make_ready = || {
+            let (output, its_output) = io::pipe()?;
+            rustix::io::ioctl_fionbio(&output, true)?;
+            let (outlet, confinement) = (Outlet::Pipe(&its_output), self.confinement.as_ref());
+            let is_traced = settings.clock.is_some();
+            Ok((
+                Supervisor::ready_for(&Startup {
+                    command,
+                    file: None,
+                    outlet,
+                    confinement,
+                    is_traced,
+                })?,
+                output,
+            ))
+        };
+        let (mut supervisor, output) =
+            make_ready().map_err(Failure::NotStarted).map_err(explained)?;
+        waiter.launch(&mut supervisor, Origin::Helper(name)).map_err(explained)?;
+        link.crew.add(duty.clone(), place, supervisor, output);
+        waiter.wait(link, Wait::Helper(&duty)).map_err(|halt| match halt {
+            Halt::Broken(broken) => link.crew.never_ready(broken, link.timeout.limit).into(),
+            other => other,
         })
-    };
-    let setup = settings.clock.map(setup_for).transpose()?;
-    let started = setup.map(|setup| system::start_under_clock(&program, setup));
-    let (supervisor, clock) = match started {
-        None => (Supervisor::spawn_on_terminal(&program).map_err(not_started)?, None),
-        Some(Ok((supervisor, clock))) => (supervisor, Some(clock)),
-        Some(Err(Failure::NotStarted(error))) => return Err(not_started(error)),
-        Some(Err(Failure::NoClock(error))) => return Err(settings.blame("clock", error)),
-    };
-    builder.set_folders(world.paths());
-    builder.timing();
-    let mut link =
-        Link::new(session, supervisor, pty, TerminalModel::new(emulator), builder, running);
-    let waiter: Box<dyn Waiter> = match clock {
-        Some(clock) => Box::new(Clocked::new(clock, &mut link)),
-        None => Box::new(Observed::new(&link)),
-    };
-    Ok((waiter, link))
+    }
+}
+
+fn not_started(settings: &Settings, executable: &Executable, failure: Failure) -> Error {
+    match (failure, executable.file) {
+        (Failure::NoClock(error), _) => settings.blame("clock", error),
+        (Failure::NotStarted(error), Some(file)) => {
+            settings.blame("bin", Error::io("run", file.display(), &error))
+        }
+        (Failure::NotStarted(error), None) => {
+            settings.blame("command", cannot_start(&executable.words[0], &error))
+        }
+    }
 }
 
 fn no_terminal(error: &io::Error) -> Error {

@@ -5,6 +5,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
+use super::crew::Crew;
 use super::halt::Halt;
 use super::sightings::Sightings;
 use super::timeout::Timeout;
@@ -34,6 +35,7 @@ const LONGEST_SPIN_PERIOD: usize = 8192;
 
 pub struct Link<'a> {
     pub session: &'a Session,
+    pub crew: Crew,
     pub supervisor: Supervisor,
     pub pty: Pty,
     pub model: TerminalModel,
@@ -63,6 +65,7 @@ impl<'a> Link<'a> {
     ) -> Self {
         Self {
             session,
+            crew: Crew::default(),
             supervisor,
             pty,
             model,
@@ -160,7 +163,9 @@ impl<'a> Link<'a> {
 
     pub fn check_still_going(&mut self) -> Result<(), Halt> {
         interrupt::check().map_err(Halt::Failed)?;
-        self.supervisor.status().map_or(Ok(()), |status| Err(Halt::Ended(status)))
+        // A command is heard out even if it has made the program end.
+        let status = self.supervisor.status().filter(|_| !self.crew.runs_a_command());
+        status.map_or(Ok(()), |status| Err(Halt::Ended(status)))
     }
 
     pub fn check_not_left_suspended(&self, is_suspended: bool) -> Result<(), Broken> {
@@ -187,14 +192,14 @@ impl<'a> Link<'a> {
         let longest = if self.has_backlog() { Some(Duration::ZERO) } else { longest };
         self.real_time.plan_gap(longest.unwrap_or_default());
         self.timeout.plan_gap(longest.unwrap_or_default());
-        let woken = self.pty.nap(&self.supervisor, longest, heeds_keys);
+        let woken = self.pty.nap(&self.supervisor, &self.crew.sources(), longest, heeds_keys);
         if woken.by_output {
             self.drain()?;
         }
         Ok(woken.by_keyboard)
     }
 
-    /// Moves output to the transcript, and tells whether there was any.
+    /// Moves output to the transcript and attends to the helpers. Tells whether anything has happened.
     pub fn drain(&mut self) -> Result<bool, Halt> {
         let started = Instant::now();
         let mut buffer = [0; 4096];
@@ -220,7 +225,7 @@ impl<'a> Link<'a> {
         if has_printed {
             self.builder.let_driver_watch();
         }
-        Ok(has_printed)
+        Ok(self.crew.attend()? || has_printed)
     }
 
     pub fn output(&self) -> &[u8] {

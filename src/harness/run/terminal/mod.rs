@@ -1,8 +1,10 @@
 //! Runs an executable on a pseudo-terminal, typing each line or key when it is waiting.
 
 mod aim;
+mod blame;
 mod checks;
 mod clocked;
+mod crew;
 mod halt;
 mod incidents;
 mod keyboard;

@@ -1,9 +1,8 @@
 //! One run of an executable, which its owner starts, steps and finishes.
 
-use std::path::Path;
-
+use super::blame::with_true_cause;
 use super::halt::Halt;
-use super::launch::launch;
+use super::launch::Launcher;
 use super::link::Link;
 use super::person::Person;
 use super::remains::{Remains, hear_out_survivors};
@@ -12,7 +11,6 @@ use super::waiter::Waiter;
 use super::world::World;
 use super::{aim, checks, keyboard, lines, send};
 use crate::harness::corpus::{Root, Session};
-use crate::harness::os::confinement::Confinement;
 use crate::harness::render::crash::{self, Trace};
 use crate::harness::run::bounds;
 use crate::harness::run::concurrency::RunningSession;
@@ -30,11 +28,8 @@ pub struct Run<'a> {
     /// It comes first, as the supervisor cannot end before a tracer has let the processes go.
     waiter: Box<dyn Waiter>,
     link: Link<'a>,
-    world: World<'a>,
+    launcher: Launcher<'a>,
     root: &'a Root,
-    /// The program runs here, unless it has a sandbox.
-    folder: &'a Path,
-    confinement: Option<Confinement>,
     manner: Manner,
     steps: StepPlayer,
     person: Person,
@@ -51,39 +46,24 @@ impl<'a> Run<'a> {
         root: &'a Root,
         session: &'a Session,
         executable: &Executable<'a>,
-        mut world: World<'a>,
+        world: World<'a>,
         builder: TranscriptBuilder,
         running: RunningSession<'a>,
     ) -> Result<Self> {
-        let settings = &session.settings;
-        let confine =
-            || bounds::confinement(settings, bounds::of(root, settings, world.own_folders())?);
-        let confinement = settings.is_confined.then(confine).transpose()?;
-        let manner = builder.driver.manner();
-        let (waiter, mut link) =
-            launch(session, executable, &mut world, confinement.as_ref(), builder, running)?;
+        let (settings, manner) = (&session.settings, builder.driver.manner());
+        let mut launcher =
+            Launcher::new(root, settings, world, executable.folder, &*builder.driver)?;
+        let (waiter, mut link) = launcher.prepare(session, executable, builder, running)?;
         let clock = if settings.clock.is_some() { "under" } else { "without" };
         link.trace.add(format_args!("start: {clock} the clock"));
         if matches!(manner, Manner::Presses { .. }) {
             link.model.shots = None;
         }
         let (steps, person, modes, ending, searched) = Default::default();
-        let folder = executable.folder;
-        let mut run = Self {
-            waiter,
-            link,
-            world,
-            root,
-            folder,
-            confinement,
-            manner,
-            steps,
-            person,
-            modes,
-            ending,
-            searched,
-        };
-        run.wait().or_else(|halt| run.end(halt))?;
+        let mut run =
+            Self { waiter, link, launcher, root, manner, steps, person, modes, ending, searched };
+        let started = run.launcher.start(&mut run.link, &mut *run.waiter, executable);
+        started.and_then(|()| run.wait()).or_else(|halt| run.end(halt))?;
         Ok(run)
     }
 
@@ -114,7 +94,8 @@ impl<'a> Run<'a> {
         if self.is_over() {
             Ok(())
         } else {
-            self.link.check_still_going().or_else(|halt| self.end(halt))
+            let attended = self.link.crew.attend().map_err(Halt::from);
+            attended.and_then(|_| self.link.check_still_going()).or_else(|halt| self.end(halt))
         }
     }
 
@@ -153,9 +134,10 @@ impl<'a> Run<'a> {
             self.end(Halt::Stopped)?;
         }
         self.keep_moment();
-        let Self { waiter, link, world, root, folder, confinement, person, ending, .. } = self;
-        let Link { session, supervisor, pty, model, mut builder, .. } = link;
-        let remains = Remains { waiter, supervisor, pty };
+        let Self { waiter, link, launcher, root, person, ending, .. } = self;
+        let Launcher { world, folder, confinement, .. } = launcher;
+        let Link { session, crew, supervisor, pty, model, mut builder, .. } = link;
+        let remains = Remains { waiter, crew, supervisor, pty };
         let (settings, ending) = (&session.settings, ending.or_bug()?);
         builder.set_shots(model.shots);
         person.finish(&mut builder, &ending, settings.at_end);
@@ -164,8 +146,10 @@ impl<'a> Run<'a> {
             let working = (!settings.sandbox).then_some(folder);
             transcript.denial = bounds::explain(&confinement.take_denials(), root, working);
         }
-        if transcript.ending == Ending::Stopped && settings.edition.rules().stops_gently {
-            // What the program writes on its way out is no part of the golden.
+        let stops_program =
+            transcript.ending == Ending::Stopped && settings.edition.rules().stops_gently;
+        if stops_program || (!remains.crew.is_empty() && transcript.ending.broken().is_none()) {
+            // What is written on the way out is no part of the golden.
             world.collect_files(&mut transcript);
             remains.end_gently();
         } else {
@@ -205,7 +189,7 @@ impl<'a> Run<'a> {
             }
             Turn::Step(step) => {
                 link.trace.add(format_args!("step: line {}", step.line));
-                self.steps.perform(link, waiter, &step)
+                self.steps.perform(link, waiter, &mut self.launcher, &step)
             }
             Turn::Press(stroke) => self.press(&stroke, modes),
             Turn::EndOfInput => match (self.manner, link.session.settings.at_end) {
@@ -261,7 +245,9 @@ impl<'a> Run<'a> {
                 self.waiter.note_stop(&mut self.link);
                 (Ending::Stopped, Ok(()))
             }
-            Err(Halt::Broken(broken)) => (Ending::Broken(broken), Ok(())),
+            Err(Halt::Broken(broken)) => {
+                (Ending::Broken(with_true_cause(&mut self.link, &mut *self.waiter, broken)), Ok(()))
+            }
             Err(Halt::Failed(error)) => (Ending::Broken(error.clone().into()), Err(error)),
         };
         self.link.trace.add(format_args!("end: {}", ending.kind_in_words()));

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::halt::Halt;
+use super::launch::Launcher;
 use super::link::Link;
 use super::secrecy::{self, Secrecy};
 use super::sightings::Sightings;
@@ -46,12 +47,13 @@ impl StepPlayer {
         &mut self,
         link: &mut Link,
         waiter: &mut dyn Waiter,
+        launcher: &mut Launcher,
         step: &KeyStep,
     ) -> Result<(), Halt> {
         self.rest = step.strokes.iter().cloned().collect();
         self.included = None;
         self.begin_sightings(link);
-        let performed = self.perform_rest(link, waiter);
+        let performed = self.perform_rest(link, waiter, launcher);
         if step.is_check() {
             if performed.is_ok() {
                 return Ok(());
@@ -95,7 +97,12 @@ impl StepPlayer {
         checks::expectations_at_the_end(link, self.rest.clone().into())
     }
 
-    fn perform_rest(&mut self, link: &mut Link, waiter: &mut dyn Waiter) -> Result<(), Halt> {
+    fn perform_rest(
+        &mut self,
+        link: &mut Link,
+        waiter: &mut dyn Waiter,
+        launcher: &mut Launcher,
+    ) -> Result<(), Halt> {
         while let Some(stroke) = self.rest.front().cloned() {
             match stroke {
                 Stroke::Expect(expectation) => {
@@ -115,7 +122,7 @@ impl StepPlayer {
                 }
                 Stroke::Env(variable) => self.keys_of_a_value = variable.value.chars().count(),
                 _ => {
-                    self.act(link, waiter, stroke)?;
+                    self.act(link, waiter, launcher, stroke)?;
                     continue;
                 }
             }
@@ -129,6 +136,7 @@ impl StepPlayer {
         &mut self,
         link: &mut Link,
         waiter: &mut dyn Waiter,
+        launcher: &mut Launcher,
         stroke: Stroke,
     ) -> Result<(), Halt> {
         if matches!(&stroke, Stroke::Mouse(gesture) if gesture.needs_the_window()) {
@@ -163,7 +171,10 @@ impl StepPlayer {
         self.last = self.rest.pop_front();
         self.has_frame = false;
         match stroke {
-            Stroke::Signal(signal) => incidents::signal(link, waiter, signal),
+            Stroke::Signal(signal, service) => {
+                incidents::signal(link, waiter, signal, service.as_deref())
+            }
+            Stroke::Run(command) => launcher.run(link, waiter, &command),
             Stroke::HangUp => Err(incidents::hang_up(link, waiter)?),
             _ if stroke.is_input() => send::input(link, waiter, &stroke, self.aim),
             _ => Ok(()),

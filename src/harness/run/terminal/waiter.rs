@@ -5,16 +5,20 @@
 
 use std::time::Duration;
 
+use super::crew::Duty;
 use super::halt::Halt;
 use super::link::Link;
 use super::person::Person;
 use super::secrecy::LastWindow;
 use crate::harness::os::pty::Pty;
-use crate::harness::os::supervisor::Supervisor;
+use crate::harness::os::supervisor::{Failure, Origin, Supervisor};
 use crate::harness::screen::{Code, Key, Window};
-use crate::harness::transcript::{Expectation, Glimpse};
+use crate::harness::transcript::{Expectation, Glimpse, Warning};
 
 pub trait Waiter {
+    /// Has the supervisor start its program, which is watched from then on.
+    fn launch(&mut self, supervisor: &mut Supervisor, origin: Origin) -> Result<(), Failure>;
+
     /// Returns when the program is ready for what `wait` names.
     fn wait(&mut self, link: &mut Link, wait: Wait) -> Result<(), Halt>;
 
@@ -24,11 +28,17 @@ pub trait Waiter {
     /// Gives the program typed bytes.
     fn write(&mut self, link: &mut Link, bytes: &[u8]) -> Result<(), Halt>;
 
-    /// Notes that the program gets a signal from its terminal, as for Ctrl-C or a new size.
+    /// Notes that the program gets a signal from its terminal, as for Ctrl-C or a new size, or
+    /// that a step acts on it from outside.
     fn note_signal(&mut self);
 
     /// Notes that nothing more will be typed, although the program lives.
     fn note_stop(&mut self, _link: &mut Link) {}
+
+    /// Tells of what it could not make exact on this system, once the program has started.
+    fn warning(&self) -> Option<Warning> {
+        None
+    }
 
     /// Gives the window as it was when the program was last found waiting.
     fn last_window(&self) -> Option<LastWindow<'_>>;
@@ -47,7 +57,7 @@ pub trait Waiter {
     fn idle(&mut self, pty: &Pty, supervisor: &Supervisor, longest: Duration) -> Result<(), Halt>;
 
     /// Whether all processes sleep. `None` means that the system does not say.
-    fn are_all_asleep(&mut self, pty: &Pty) -> Result<Option<bool>, Halt>;
+    fn are_all_asleep(&mut self, link: &Link) -> Result<Option<bool>, Halt>;
 
     /// Looks at a program that has been asked to end, whose timers count for `grace` from the last
     /// signal. `has_ended` tells whether the supervisor has reported the end of the first process.
@@ -78,6 +88,8 @@ pub enum Wait<'a> {
     Part,
     /// The next motion of a drag.
     HeldButton,
+    /// The readiness of a service that has just started, or the end of such a command.
+    Helper(&'a Duty),
     /// The end of a `<wait>` for a length of time.
     Time(Duration),
     /// The end of a `<wait>` for a text.
@@ -126,6 +138,7 @@ impl Wait<'_> {
             Self::Stroke { .. } | Self::KeyAfterText => "the next key",
             Self::Part => "the next part of an input",
             Self::HeldButton => "the next motion of a drag",
+            Self::Helper(_) => "a helper",
             Self::Time(_) => "a length of time",
             Self::Text { .. } => "a text",
         }

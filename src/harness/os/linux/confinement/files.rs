@@ -30,7 +30,7 @@ impl Files {
     }
 
     pub fn lets_change(&mut self, path: &Path) -> bool {
-        let Bounds { own, writable } = &self.bounds;
+        let Bounds { own, writable, .. } = &self.bounds;
         if own.iter().chain(writable).chain(&self.shared_memory).any(|top| path.starts_with(top)) {
             return true;
         }

@@ -42,7 +42,7 @@ struct HeldCaller {
 impl Guard {
     pub fn new(bounds: Bounds) -> Self {
         let (files, network) = (Files::new(bounds), Network::default());
-        Self { files, family: Family::Unknown, denials: Vec::new(), judged: 0, network }
+        Self { files, family: Family::default(), denials: Vec::new(), judged: 0, network }
     }
 
     /// The result that the call gets in the place of being made, if it is not to be made.

@@ -13,7 +13,7 @@ mod restrictions;
 
 use std::io;
 use std::os::fd::OwnedFd;
-use std::sync::{Arc, LazyLock, Mutex, OnceLock, mpsc};
+use std::sync::{Arc, LazyLock, Mutex, Weak, mpsc};
 use std::thread;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -32,7 +32,8 @@ pub use restrictions::Restrictions;
 #[derive(Clone)]
 pub struct Confinement {
     guard: Arc<Mutex<Guard>>,
-    listener: Arc<OnceLock<OwnedFd>>,
+    /// Each process tree has one, for as long as it lives.
+    listeners: Arc<Mutex<Vec<Weak<OwnedFd>>>>,
 }
 
 impl Confinement {
@@ -51,7 +52,7 @@ impl Confinement {
     }
 
     fn untried(bounds: Bounds) -> Self {
-        Self { guard: Arc::new(Mutex::new(Guard::new(bounds))), listener: Arc::default() }
+        Self { guard: Arc::new(Mutex::new(Guard::new(bounds))), listeners: Arc::default() }
     }
 
     /// Does `work` on a new thread, which is confined with all that it starts.
@@ -61,7 +62,7 @@ impl Confinement {
         work: impl FnOnce() + Send + 'static,
     ) -> Result<()> {
         let mut restrictions = self.restrictions(false).map_err(impossible)?;
-        lock(&self.guard).family = Family::Of(std::process::id());
+        lock(&self.guard).family = Family::of_the_runner();
         let (sender, receiver) = mpsc::channel();
         let confined = move || {
             let listener = restrictions.bound_files().and_then(|()| restrictions.hold_calls());
@@ -79,20 +80,30 @@ impl Confinement {
         Restrictions::new(&lock(&self.guard).files.bounds, is_traced)
     }
 
-    /// The run's processes are the descendants of `supervisor`.
-    pub fn belongs_to(&self, supervisor: u32) {
-        lock(&self.guard).family = Family::Below(supervisor);
+    /// Counts the descendants of `supervisor` among the run's processes.
+    pub fn admit(&self, supervisor: u32) {
+        lock(&self.guard).family.tops.push(supervisor);
     }
 
-    /// Answers calls on a thread of its own, until the last process of the run has gone.
+    /// The processes of `supervisor` must have gone. With the last, this clears up.
+    pub fn dismiss(&self, supervisor: u32) {
+        lock(&self.guard).family.tops.retain(|top| *top != supervisor);
+        if lock(&self.guard).family.tops.is_empty() {
+            self.clear_up();
+        }
+    }
+
+    /// Answers calls on a thread of its own, until the last process that can make one has gone.
     pub fn listen(&self, listener: OwnedFd) -> io::Result<()> {
-        let Self { guard, listener: shared } = self.clone();
-        shared.get_or_init(|| listener);
+        let (guard, listener) = (Arc::clone(&self.guard), Arc::new(listener));
+        let mut listeners = lock(&self.listeners);
+        listeners.retain(|earlier| earlier.strong_count() > 0);
+        listeners.push(Arc::downgrade(&listener));
         let serve = move || {
-            while let Some(listener) = shared.get().filter(|listener| has_call(listener, None)) {
+            while has_call(&listener, None) {
                 // The lock is held from the question to the answer, which `unless_asked` relies on.
                 let mut guard = lock(&guard);
-                answer_held_call(listener, |thread, call| guard.judge(thread, call));
+                answer_held_call(&listener, |thread, call| guard.judge(thread, call));
             }
         };
         thread::Builder::new().name("guard".into()).spawn(serve).map(drop)
@@ -104,8 +115,8 @@ impl Confinement {
         let judged = lock(&self.guard).judged;
         let seen = look();
         let guard = lock(&self.guard);
-        let is_asked =
-            self.listener.get().is_some_and(|it| has_call(it, Some(&Timespec::default())));
+        let is_asked = (lock(&self.listeners).iter().filter_map(Weak::upgrade))
+            .any(|listener| has_call(&listener, Some(&Timespec::default())));
         (!is_asked && guard.judged == judged).then_some(seen)
     }
 

@@ -10,24 +10,27 @@ use crate::harness::os::linux::proc::{self, ThreadId};
 use crate::harness::os::linux::proc::{number_after, tree_of};
 use crate::harness::os::linux::tracing::Tracee;
 
-#[derive(Clone, Copy)]
-pub enum Family {
-    Unknown,
-    /// The descendants of a supervisor.
-    Below(u32),
-    /// The runner with its descendants, for a function in memory.
-    Of(u32),
+/// The descendants of a run's supervisors.
+#[derive(Default)]
+pub struct Family {
+    pub tops: Vec<u32>,
+    /// For a function in memory, the only top is the runner, which then belongs to it too.
+    has_its_top: bool,
 }
 
 impl Family {
+    pub fn of_the_runner() -> Self {
+        Self { tops: vec![std::process::id()], has_its_top: true }
+    }
+
     /// `id` is of a process or a thread. One that names none is left for the kernel to refuse.
-    pub fn may_control(self, id: i32) -> bool {
+    pub fn may_control(&self, id: i32) -> bool {
         let Some(process) = Pid::from_raw(id.max(0)) else { return true };
         self.has(id.unsigned_abs()) || test_kill_process(process) == Err(Errno::SRCH)
     }
 
     /// The group 0 is the caller's.
-    pub fn may_control_group(self, group: i32, caller: Tracee) -> bool {
+    pub fn may_control_group(&self, group: i32, caller: Tracee) -> bool {
         let group_of = |id: u32| getpgid(Some(Pid::from_raw(id as i32)?)).ok();
         let Some(group) = Pid::from_raw(group.max(0)).or_else(|| group_of(caller.0)) else {
             return false;
@@ -37,12 +40,12 @@ impl Family {
             self.has(group.as_raw_nonzero().get().unsigned_abs())
                 || self.members().into_iter().any(|it| group_of(it) == Some(group))
         };
-        (self.top().and_then(group_of) != Some(group) && is_own())
+        (self.tops.iter().all(|top| group_of(*top) != Some(group)) && is_own())
             || test_kill_process_group(group) == Err(Errno::SRCH)
     }
 
     /// Whether `path` is the run's terminal, or one that a process of the run has made.
-    pub fn has_terminal(self, path: &Path) -> bool {
+    pub fn has_terminal(&self, path: &Path) -> bool {
         let number =
             path.strip_prefix(TERMINALS).ok().and_then(|name| name.to_str()?.parse::<u64>().ok());
         let holds_it = |process: u32| {
@@ -52,38 +55,26 @@ impl Family {
                 details.and_then(|it| number_after(&it, "\ntty-index:")) == number
             })
         };
-        let is_supervisors = || {
-            let Self::Below(supervisor) = self else { return false };
+        let is_supervisors = |&supervisor: &u32| {
             proc::descriptors_of(supervisor).any(|it| {
                 std::fs::read_link(format!("/proc/{supervisor}/fd/{it}"))
                     .is_ok_and(|open| open == path)
             })
         };
-        number.is_some() && (is_supervisors() || self.members().into_iter().any(holds_it))
+        let is_the_runs = || !self.has_its_top && self.tops.iter().any(is_supervisors);
+        number.is_some() && (is_the_runs() || self.members().into_iter().any(holds_it))
     }
 
-    fn top(self) -> Option<u32> {
-        match self {
-            Self::Unknown => None,
-            Self::Below(top) | Self::Of(top) => Some(top),
-        }
-    }
-
-    fn has(self, id: u32) -> bool {
+    fn has(&self, id: u32) -> bool {
         let number_of = |id: u32, label: &str| {
             u32::try_from(number_after(&proc::read(ThreadId::main_of(id), "status")?, label)?).ok()
         };
-        let mut line =
-            std::iter::successors(number_of(id, "\nTgid:"), |&id| number_of(id, "\nPPid:"));
-        match self {
-            Self::Unknown => false,
-            Self::Below(top) => line.skip(1).any(|ancestor| ancestor == top),
-            Self::Of(top) => line.any(|ancestor| ancestor == top),
-        }
+        let line = std::iter::successors(number_of(id, "\nTgid:"), |&id| number_of(id, "\nPPid:"));
+        line.skip(usize::from(!self.has_its_top)).any(|ancestor| self.tops.contains(&ancestor))
     }
 
-    fn members(self) -> Vec<u32> {
-        self.top().map(tree_of).unwrap_or_default()
+    fn members(&self) -> Vec<u32> {
+        self.tops.iter().copied().flat_map(tree_of).collect()
     }
 }
 

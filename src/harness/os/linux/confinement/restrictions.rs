@@ -69,12 +69,16 @@ impl Restrictions {
 fn ruleset_for(bounds: &Bounds) -> Result<RulesetCreated, RulesetError> {
     let changes = AccessFs::from_write(NEWEST);
     let folders = bounds.own.iter().chain(&bounds.writable);
-    Ruleset::default()
+    let mut ruleset = Ruleset::default()
         .set_compatibility(CompatLevel::HardRequirement)
         .handle_access(AccessFs::from_write(OLDEST))?
         .set_compatibility(CompatLevel::BestEffort)
-        .handle_access(changes)?
-        .scope(Scope::from_all(NEWEST))?
+        .handle_access(changes)?;
+    // Each supervisor has a domain of its own, so scopes would keep a program from its own helpers.
+    if !bounds.has_helpers {
+        ruleset = ruleset.scope(Scope::from_all(NEWEST))?;
+    }
+    ruleset
         .create()?
         .add_rules(path_beneath_rules(folders, changes))?
         .add_rules(path_beneath_rules([files::SHARED_MEMORY], changes))?

@@ -1,11 +1,11 @@
 //! Follows which of a program's sockets await a reply from outside.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use super::transfers::{self, Transfer};
 use crate::harness::os::linux::address::Address;
-use crate::harness::os::linux::call::is_interruption;
+use crate::harness::os::linux::call::{Call, is_interruption};
 use crate::harness::os::linux::proc::{self, ThreadId, socket_at};
 use crate::harness::os::linux::seccomp::Only;
 use crate::harness::os::linux::sockets::Socket;
@@ -29,7 +29,9 @@ pub struct Connections {
     addresses: HashMap<u64, String>,
     /// Finding this out is slow, so it is kept.
     leads_outside: HashMap<u64, bool>,
-    /// The socket of each thread that is in a watched call.
+    /// These have been told to send at once.
+    hurried: HashSet<u64>,
+    /// The socket of each thread that is in a watched call of its own.
     in_use: HashMap<u32, u64>,
 }
 
@@ -38,14 +40,6 @@ struct Awaited {
     place: (u32, i32),
     /// The last part of the reply came at this real time.
     heard_at: Option<Instant>,
-}
-
-pub enum Awaiting {
-    Nothing,
-    /// The number differs for each request.
-    Reply(u64),
-    /// Bytes between two of the program's own sockets have just been sent on their way.
-    Unknown,
 }
 
 /// The C library tries a daemon that is seldom there whenever it looks a user up.
@@ -72,6 +66,12 @@ impl Handler for Connections {
             return Ok(Plan::Pass);
         };
         let Some(socket) = caller.socket() else { return Ok(Plan::Pass) };
+        if transfer == Transfer::Writes
+            && self.hurried.insert(socket)
+            && let Some(instead) = sending_at_once(caller)
+        {
+            return Ok(Plan::Watch(instead));
+        }
         if let Some(address) = address {
             self.addresses.insert(socket, address.to_string());
             self.leads_outside.remove(&socket);
@@ -91,8 +91,8 @@ impl Handler for Connections {
         let unfinished = [libc::EAGAIN, libc::EINPROGRESS, libc::EALREADY, libc::EISCONN];
         let is_over = !is_interruption(result) && !unfinished.contains(&(-result as i32));
         let has_connected = caller.call.number == libc::SYS_connect && result >= 0;
-        let socket = self.in_use.remove(&caller.id.thread);
-        if let Some(socket) = socket.filter(|_| is_over && !has_connected) {
+        let Some(socket) = self.in_use.remove(&caller.id.thread) else { return AtExit::Again };
+        if is_over && !has_connected {
             let was_awaited = self.awaiting.remove(&socket).is_some();
             if result > 0 && (was_awaited || self.leads_outside.get(&socket) == Some(&true)) {
                 self.awaiting.insert(socket, Awaited::on(caller, Some(Instant::now())));
@@ -117,9 +117,9 @@ impl Connections {
         self.awaiting.keys().find_map(|inode| Some(self.addresses.get(inode)?.as_str()))
     }
 
-    /// Every thread must be asleep. `tree` has the first thread of each process.
-    pub fn awaited(&mut self, tree: impl Iterator<Item = ThreadId> + Clone) -> Awaiting {
-        let mut has_pushed = false;
+    /// Gives a number that differs for each request, if a reply is awaited. Every thread must be
+    /// asleep. `tree` has the first thread of each process.
+    pub fn awaited(&mut self, tree: impl Iterator<Item = ThreadId> + Clone) -> Option<u64> {
         self.awaiting.retain(|&inode, &mut Awaited { place: (owner, descriptor), heard_at }| {
             if heard_at.is_some_and(|time| time.elapsed() > BETWEEN_PARTS) {
                 return false;
@@ -130,22 +130,17 @@ impl Connections {
             let Some((owner, descriptor)) = place.or_else(|| find(inode, tree.clone())) else {
                 self.leads_outside.remove(&inode);
                 self.addresses.remove(&inode);
+                self.hurried.remove(&inode);
                 return false;
             };
             *self.leads_outside.entry(inode).or_insert_with(|| {
                 let socket =
                     Socket { inode, path: format!("/proc/{}/fd/{descriptor}", owner.process) };
                 let has_connected = self.addresses.contains_key(&inode);
-                let leads_outside = socket.has_peer_outside(owner, has_connected, tree.clone());
-                has_pushed |= !leads_outside && send_at_once(owner, descriptor);
-                leads_outside
+                socket.has_peer_outside(owner, has_connected, tree.clone())
             })
         });
-        match self.awaiting.is_empty() {
-            _ if has_pushed => Awaiting::Unknown,
-            true => Awaiting::Nothing,
-            false => Awaiting::Reply(self.requests),
-        }
+        (!self.awaiting.is_empty()).then_some(self.requests)
     }
 }
 
@@ -156,8 +151,11 @@ fn find(inode: u64, mut tree: impl Iterator<Item = ThreadId>) -> Option<(ThreadI
     })
 }
 
-/// TCP would hold a small write back for up to 40 ms of real time, while both ends seem to sleep.
-fn send_at_once(owner: ThreadId, descriptor: i32) -> bool {
-    let socket = proc::copy_descriptor(owner.process, descriptor);
-    socket.and_then(|socket| rustix::net::sockopt::set_tcp_nodelay(socket, true)).is_ok()
+/// Gives the call that has a socket send at once. TCP would hold a small write back for up to 40 ms
+/// of real time, while both ends seem to sleep.
+fn sending_at_once(caller: &mut Caller) -> Option<Call> {
+    let [level, option] = [libc::IPPROTO_TCP, libc::TCP_NODELAY].map(|number| number as u64);
+    let (socket, yes) = (caller.call.args[0], caller.lend([1, 0, 0, 0])?);
+    let args = [socket, level, option, yes, size_of::<libc::c_int>() as u64, 0];
+    Some(Call { number: libc::SYS_setsockopt, args })
 }

@@ -12,6 +12,7 @@ use crate::harness::os::linux::address::Address;
 use crate::harness::os::linux::call::Call;
 use crate::harness::os::linux::proc::ThreadId;
 use crate::harness::os::linux::tracer::{AtExit, Caller, Handler, Plan, Row, row};
+use crate::harness::os::supervisor::Origin;
 use crate::harness::os::{HOST, SHELL, USER};
 use crate::harness::support::error::Result;
 
@@ -106,6 +107,10 @@ impl Handler for Machine {
             caller.thread().write(caller.call.args[0] + name.len() as u64, &name);
         }
         AtExit::Result(result)
+    }
+
+    fn note_first(&mut self, process: u32, origin: Origin) {
+        self.streams.note_first(process, origin);
     }
 
     fn note_child(&mut self, parent: ThreadId, child: ThreadId) {

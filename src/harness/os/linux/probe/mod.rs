@@ -4,6 +4,7 @@ mod alarms;
 mod injection;
 mod restarts;
 mod sleeper;
+mod top;
 
 use std::time::Duration;
 
@@ -11,7 +12,7 @@ use super::confinement::Confinement;
 use super::descriptors::Descriptors;
 use super::inner_terminal;
 use super::proc::{self, ProcFiles, ThreadId, other_threads_of, processes_in};
-use super::sockets::Sockets;
+use super::sockets::{self, Sockets};
 use crate::harness::os::plain_unix::is_plain_unix;
 use crate::harness::os::probe::Probe;
 use crate::harness::os::pty::Pty;
@@ -21,6 +22,7 @@ use crate::harness::support::hash_of;
 use alarms::Alarms;
 use restarts::Restarts;
 use sleeper::{Kind, SleepingThread};
+use top::Top;
 
 /// While Java ends, its own thread waits for one that is still reading, in up to 30 naps of this length.
 const JVM_LAST_NAP: Duration = Duration::from_millis(10);
@@ -30,9 +32,10 @@ const FAR: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub struct ProcProbe {
-    supervisor: u32,
-    /// The supervisor's list of children when it was first seen asleep.
-    first_children: Option<String>,
+    program: Top,
+    helpers: Vec<Top>,
+    /// In a list of sleepers, so many at the start are the program's own.
+    own_sleepers: usize,
     /// The last look at which all were asleep.
     last: Option<(Vec<SleepingThread>, Activity)>,
     files: ProcFiles,
@@ -51,13 +54,17 @@ impl Probe for ProcProbe {
                 .unwrap_or(Activity::of(State::Running)),
         }
     }
+
+    fn add_helper(&mut self, supervisor: u32) {
+        self.helpers.push(Top::below(supervisor));
+    }
 }
 
 impl ProcProbe {
     /// Watches the descendants of `supervisor`. It returns `None` where `/proc` cannot be relied on.
     pub fn new(supervisor: &Supervisor) -> Option<Self> {
         (!is_plain_unix() && proc::can_be_trusted()).then(|| Self {
-            supervisor: supervisor.id(),
+            program: Top::below(supervisor.id()),
             alarms: Alarms::beside_filters(supervisor.confinement.is_some().into()),
             confinement: supervisor.confinement.clone(),
             ..Self::default()
@@ -93,7 +100,13 @@ impl ProcProbe {
         }
         let mut readers: Vec<u32> = Vec::new();
         let mut timeouts: Vec<(ThreadId, Option<Duration>)> = Vec::new();
-        for sleeper in sleepers {
+        // What helpers wait for counts only while the program may be waiting for one of them.
+        let (mut of_helpers, mut awaits_helper) = (Activity::of(State::Elsewhere), false);
+        let mut inner_sockets: Vec<u64> = Vec::new();
+        let (own, helpers) = sleepers.split_at(self.own_sleepers);
+        for (index, sleeper) in sleepers.iter().enumerate() {
+            let is_own = index < own.len();
+            let activity = if is_own { &mut activity } else { &mut of_helpers };
             let &SleepingThread { id, kind, runs, .. } = sleeper;
             if !matches!(kind, Kind::Asleep | Kind::JvmThread) {
                 continue;
@@ -122,30 +135,59 @@ impl ProcProbe {
                 let is_free = |owner: &Owner| activity.timers.iter().all(|it| it.owner != *owner);
                 let owner = sleep.event_loop.map(of_loop).filter(is_free);
                 let owner = owner.unwrap_or(Owner::Thread(id.thread));
-                let awaits_keys =
-                    sleep.sources.terminal || (id.is_main() && sleep.event_loop.is_some());
+                let awaits_keys = sleep.sources.terminal
+                    || (is_own && id.is_main() && sleep.event_loop.is_some());
                 let sleep = hash_of((id.thread, runs));
                 activity.timers.push(Timer { owner, sleep, timeout, is_helpers, awaits_keys });
             }
-            timeouts.push((id, sleep.timeout));
+            timeouts.extend(is_own.then_some((id, sleep.timeout)));
             for master in sleep.sources.inner_terminals {
                 inner_terminal::hand_over(id.process, master)?;
             }
             activity.awaits_outside |= sleep.is_unknown_call;
             for socket in sleep.sources.sockets {
-                let tree = sleepers.iter().map(|sleeper| sleeper.id).filter(|id| id.is_main());
-                activity.awaits_outside |= self.sockets.leads_outside(&socket, id, tree);
+                let others = processes_of(if is_own { helpers } else { sleepers });
+                if !helpers.is_empty() && self.sockets.leads_to(&socket, id, others) {
+                    awaits_helper |= is_own;
+                    inner_sockets.push(socket.inode);
+                } else {
+                    activity.awaits_outside |=
+                        self.sockets.leads_outside(&socket, id, processes_of(sleepers));
+                }
             }
+        }
+        let have_helpers_run =
+            || !self.last.as_ref().is_some_and(|(before, _)| before.ends_with(helpers));
+        if !inner_sockets.is_empty()
+            && have_helpers_run()
+            && sockets::may_hold_bytes_back(&inner_sockets)
+        {
+            return Some(Activity::of(State::Running));
+        }
+        if awaits_helper {
+            activity.timers.extend(of_helpers.timers);
+            activity.awaits_outside |= of_helpers.awaits_outside;
         }
         let askers = askers_among(&timeouts, readers);
         activity.timers.extend(self.alarms.timers(&askers, sleepers, &mut self.files));
         Some(activity)
     }
 
-    /// Every thread of the process tree, or else why they cannot all be seen asleep.
+    /// Every thread of the program and then of its helpers, or else why they cannot all be seen asleep.
     fn sleepers(&mut self) -> Result<Vec<SleepingThread>, State> {
+        self.helpers.retain(|top| !top.is_gone);
+        let own = self.program.processes(&mut self.files).ok_or(State::Running)?;
+        let mut sleepers = self.sleepers_below(own)?;
+        self.own_sleepers = sleepers.len();
+        for index in 0..self.helpers.len() {
+            let top = self.helpers[index].processes(&mut self.files).ok_or(State::Running)?;
+            sleepers.extend(self.sleepers_below(top)?);
+        }
+        Ok(sleepers)
+    }
+
+    fn sleepers_below(&mut self, top: Vec<ThreadId>) -> Result<Vec<SleepingThread>, State> {
         let mut sleepers = Vec::new();
-        let top = self.top_processes().ok_or(State::Running)?;
         let mut to_visit = top.clone();
         while let Some(id) = to_visit.pop() {
             let unreadable =
@@ -164,22 +206,10 @@ impl ProcProbe {
         }
         Ok(sleepers)
     }
+}
 
-    /// The supervisor's children, or `None` if it may be about to say that the program has ended.
-    /// The supervisor's state matters only once its children change.
-    fn top_processes(&mut self) -> Option<Vec<ThreadId>> {
-        let supervisor = ThreadId::main_of(self.supervisor);
-        let children = self.files.read(supervisor, "children")?;
-        if self.first_children.as_ref() != Some(&children) {
-            self.files.state_of(supervisor).filter(|state| *state == b'S')?;
-            // Its state says that it sleeps even while it reaps a child. This file is exact.
-            if self.files.read(supervisor, "syscall").is_some_and(|it| !proc::shows_sleep(&it)) {
-                return None;
-            }
-            self.first_children.get_or_insert_with(|| children.clone());
-        }
-        processes_in(&children)
-    }
+fn processes_of(sleepers: &[SleepingThread]) -> impl Iterator<Item = ThreadId> {
+    sleepers.iter().map(|sleeper| sleeper.id).filter(|id| id.is_main())
 }
 
 /// Finds a thread whose wait can begin anew, in each process that reads the terminal. The alarm of

@@ -10,6 +10,7 @@ use crate::harness::os::linux::paths::{GivenPath, Name};
 use crate::harness::os::linux::proc::{self, ThreadId};
 use crate::harness::os::linux::tracing::Tracee;
 use crate::harness::os::pty::Pty;
+use crate::harness::os::supervisor::Origin;
 use crate::harness::support::error::Result;
 
 pub const BAD_ADDRESS: i64 = -(libc::EFAULT as i64);
@@ -26,6 +27,9 @@ pub trait Handler {
     fn exit(&mut self, _caller: &mut Caller, result: i64) -> AtExit {
         AtExit::Result(result)
     }
+
+    /// A supervisor has started the process, so it has no parent to take after.
+    fn note_first(&mut self, _process: u32, _origin: Origin) {}
 
     /// The child is a new process if it is a main thread.
     fn note_child(&mut self, _parent: ThreadId, _child: ThreadId) {}
@@ -45,7 +49,7 @@ pub trait Handler {
 /// What the handlers need of the tracer from the start.
 #[derive(Clone, Copy)]
 pub struct Needs {
-    /// The first process gets this filter too, before its first call.
+    /// Each first process gets this filter too, before its first call.
     pub filter: Option<Filter>,
     /// Each program's room has an annex of so many bytes.
     pub annex: u64,

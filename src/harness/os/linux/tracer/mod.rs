@@ -24,9 +24,9 @@ use std::time::{Duration, Instant};
 use super::inner_terminal;
 use super::proc::{self, ThreadId, number_after};
 use super::tracing::{Stop, Tracee, next_stop};
-use crate::harness::os::clock::{Care, Failure};
+use crate::harness::os::clock::Care;
 use crate::harness::os::pty::Pty;
-use crate::harness::os::supervisor::{Startup, Supervisor};
+use crate::harness::os::supervisor::{Failure, Origin, Supervisor};
 use crate::harness::support::error::{Error, Result};
 pub use filters::{Filter, Filters, Row, later, older, row, without_kinds};
 pub use handler::{AtExit, BAD_ADDRESS, Caller, Handler, INVALID, Needs, NewProgram, Plan};
@@ -43,12 +43,14 @@ const OPTIONS: libc::c_int = libc::PTRACE_O_TRACECLONE
 /// many of them, or one for each thread if that is more.
 const MOST_PRESUMED: usize = 64;
 
-/// Dropping the tracer kills the program's processes.
+/// Dropping the tracer kills the processes of the program and of its helpers.
 pub struct Tracer {
     tree: Tree,
-    first: u32,
-    /// The stop at which the first process has just become the program, until it is handled.
-    first_stop: Option<Stop>,
+    /// These are the first processes of the program, and of each helper.
+    first: Option<u32>,
+    helpers: Vec<u32>,
+    /// Such a process has stopped just as it became its program, and that is not yet handled.
+    just_executed: Option<Tracee>,
     /// Whether the program has been given a key or a signal, for which a parked thread must be let go.
     is_disturbed: bool,
     presumed_in_a_row: usize,
@@ -71,11 +73,7 @@ impl Filters {
 }
 
 impl Tracer {
-    pub fn start(
-        program: &Startup,
-        filters: &'static Filters,
-        needs: Needs,
-    ) -> Result<(Supervisor, Self), Failure> {
+    pub fn new(filters: &'static Filters, needs: Needs) -> Result<Self, Failure> {
         static CAN_SEE: LazyLock<bool> =
             LazyLock::new(|| proc::can_be_trusted() && sleep::can_be_seen());
         if !*CAN_SEE {
@@ -84,32 +82,48 @@ impl Tracer {
                 "mount /proc, and use a real Linux kernel with no emulator in between",
             )));
         }
-        let stops = Stops::new().map_err(Failure::NotStarted)?;
-        let (mut supervisor, first) =
-            Supervisor::spawn_held(program).map_err(Failure::NotStarted)?;
-        Tracee(first)
-            .seize(OPTIONS)
-            .map_err(|error| Failure::NoClock(cannot_trace(first, &error)))?;
-        let mut tracer = Self {
-            tree: Tree::new(first, filters, needs),
-            first,
-            first_stop: None,
+        Ok(Self {
+            tree: Tree::new(filters, needs),
+            first: None,
+            helpers: Vec::new(),
+            just_executed: None,
             is_disturbed: false,
             presumed_in_a_row: 0,
-            has_fixed_addresses: exec::has_fixed_addresses(first),
-            stops,
-        };
+            has_fixed_addresses: true,
+            stops: Stops::new().map_err(Failure::NotStarted)?,
+        })
+    }
+
+    /// Has the supervisor start its program, which runs from the next `serve` on.
+    pub fn launch(
+        &mut self,
+        handlers: Handlers,
+        supervisor: &mut Supervisor,
+        origin: Origin,
+    ) -> Result<(), Failure> {
+        let process = supervisor.start_held().map_err(Failure::NotStarted)?;
+        let tracee = Tracee(process);
+        tracee.seize(OPTIONS).map_err(|error| Failure::NoClock(cannot_trace(process, &error)))?;
+        self.has_fixed_addresses = exec::has_fixed_addresses(process);
         supervisor.let_go().map_err(Failure::NotStarted)?;
-        tracer.first_stop = Some(run_until_exec(Tracee(first)));
-        supervisor.await_start().map_err(Failure::NotStarted)?;
-        Ok((supervisor, tracer))
+        if run_until_exec(tracee) == Stop::Executed {
+            self.unpark();
+            self.tree.add_first(process);
+            self.just_executed = Some(tracee);
+            handlers.iter_mut().for_each(|handler| handler.note_first(process, origin));
+        }
+        match origin {
+            Origin::Program => self.first = Some(process),
+            Origin::Helper(_) => self.helpers.push(process),
+        }
+        supervisor.await_start().map_err(Failure::NotStarted)
     }
 
     /// Handles stops until the program may have fallen asleep, and for no longer than `longest`.
     /// Returns false if the program has no process left.
     pub fn serve(&mut self, handlers: Handlers, pty: &Pty, longest: Duration) -> Result<bool> {
-        if let Some(stop) = self.first_stop.take() {
-            self.tree.handle(Tracee(self.first), stop, handlers, pty)?;
+        if let Some(tracee) = self.just_executed.take() {
+            self.tree.handle(tracee, Stop::Executed, handlers, pty)?;
         }
         self.unpark();
         let started = Instant::now();
@@ -204,8 +218,24 @@ impl Tracer {
         suspended.any(|sleep| pty.has_in_foreground(sleep.id.process))
     }
 
+    pub fn has_program(&self) -> bool {
+        self.first.is_some()
+    }
+
     pub fn has_first_ended(&self) -> bool {
-        !self.tree.threads.contains_key(&self.first)
+        self.first.is_some_and(|first| !self.tree.threads.contains_key(&first))
+    }
+
+    /// Counts the helpers whose first process has not ended.
+    pub fn helpers_left(&mut self) -> usize {
+        self.helpers.retain(|first| self.tree.threads.contains_key(first));
+        self.helpers.len()
+    }
+
+    /// Whether a thread of a chosen process waits for a socket. The last look must have found all asleep.
+    pub fn awaits_socket(&mut self, pty: &Pty, is_chosen: impl Fn(u32) -> bool) -> bool {
+        let mut chosen = self.tree.sleepers.all().filter(|sleep| is_chosen(sleep.id.process));
+        chosen.any(|sleep| !sleep.awaits(pty).sockets.is_empty())
     }
 
     pub fn processes(&self) -> impl Iterator<Item = u32> + Clone {
@@ -260,9 +290,7 @@ impl Tracer {
 
 impl Drop for Tracer {
     fn drop(&mut self) {
-        if self.first_stop != Some(Stop::Gone) {
-            self.tree.kill_all();
-        }
+        self.tree.kill_all();
     }
 }
 

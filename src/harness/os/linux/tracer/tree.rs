@@ -35,20 +35,24 @@ pub struct Tree {
 }
 
 impl Tree {
-    /// The process `first` has been seized, and has not yet executed the program.
-    pub fn new(first: u32, filters: &'static Filters, needs: Needs) -> Self {
-        let mut tree = Self {
+    pub fn new(filters: &'static Filters, needs: Needs) -> Self {
+        Self {
             threads: BTreeMap::new(),
-            processes: [(first, Process::default())].into(),
+            processes: BTreeMap::new(),
             sleepers: Sleepers::default(),
             ticks: Ticks::default(),
             parked: None,
             filters,
             needs,
             unclaimed: HashMap::new(),
-        };
-        tree.add(ThreadId::main_of(first), Place::Anywhere);
-        tree
+        }
+    }
+
+    /// Takes in a process that a supervisor has started, and that has no filter yet.
+    pub fn add_first(&mut self, process: u32) {
+        self.processes.insert(process, Process::default());
+        self.add(ThreadId::main_of(process), Place::Anywhere);
+        self.ticks.note_change();
     }
 
     /// Deals with a stop, and lets the thread go on.

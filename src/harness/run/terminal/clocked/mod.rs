@@ -20,7 +20,7 @@ use super::secrecy::LastWindow;
 use super::waiter::{Doing, Wait, Waiter, is_esc};
 use crate::harness::os::clock::{Care, Clock, Rest};
 use crate::harness::os::pty::Pty;
-use crate::harness::os::supervisor::Supervisor;
+use crate::harness::os::supervisor::{Failure, Origin, Supervisor};
 use crate::harness::screen::Window;
 use crate::harness::support::interrupt;
 use crate::harness::transcript::Warning;
@@ -45,6 +45,10 @@ pub struct Clocked {
 }
 
 impl Waiter for Clocked {
+    fn launch(&mut self, supervisor: &mut Supervisor, origin: Origin) -> Result<(), Failure> {
+        self.clock.launch(supervisor, origin)
+    }
+
     fn wait(&mut self, link: &mut Link, wait: Wait) -> Result<(), Halt> {
         link.trace.add(format_args!("wait: for {}", wait.in_words()));
         let (pause, at_once) = (link.session.settings.pause, Duration::ZERO);
@@ -85,6 +89,7 @@ impl Waiter for Clocked {
             }
             Wait::Part => self.pass(link, at_once, Until::Taken),
             Wait::HeldButton => self.pass(link, HELD_IN_A_DRAG, Until::Taken),
+            Wait::Helper(duty) => self.pass(link, at_once, Until::Helped(duty)),
             Wait::Time(length) => self.pass(link, length, Until::Nothing),
             Wait::Text { awaited, .. } => self.pass(link, at_once, Until::Shown(awaited)),
         }
@@ -106,6 +111,10 @@ impl Waiter for Clocked {
         self.input_at = Some(self.clock.now());
     }
 
+    fn warning(&self) -> Option<Warning> {
+        (!self.clock.has_fixed_addresses()).then_some(Warning::AddressesVary)
+    }
+
     fn last_window(&self) -> Option<LastWindow<'_>> {
         let may_yet_draw = self.next_due.is_some_and(|due| due <= self.typed_at + TIME_TO_DRAW);
         Some(LastWindow { window: self.window.as_ref()?, is_drawn: !may_yet_draw })
@@ -117,13 +126,14 @@ impl Waiter for Clocked {
 
     fn idle(&mut self, pty: &Pty, supervisor: &Supervisor, longest: Duration) -> Result<(), Halt> {
         if !self.clock.serve(pty, longest)? {
-            pty.nap(supervisor, Some(longest), false);
+            pty.nap(supervisor, &[], Some(longest), false);
         }
         Ok(())
     }
 
-    fn are_all_asleep(&mut self, pty: &Pty) -> Result<Option<bool>, Halt> {
-        Ok(Some(self.clock.look(pty, Care::Thorough)?.is_some()))
+    fn are_all_asleep(&mut self, link: &Link) -> Result<Option<bool>, Halt> {
+        let rest = self.clock.look(&link.pty, Care::Thorough)?;
+        Ok(Some(rest.is_some_and(|rest| rest.helpers_left == link.crew.running())))
     }
 
     fn let_end(&mut self, pty: &Pty, grace: Duration, has_ended: bool) -> Result<Doing, Halt> {
@@ -144,9 +154,6 @@ impl Waiter for Clocked {
 impl Clocked {
     pub fn new(clock: Box<dyn Clock>, link: &mut Link) -> Self {
         link.builder.timing().has_clock = true;
-        if !clock.has_fixed_addresses() {
-            link.builder.warn(Warning::AddressesVary);
-        }
         let (window, next_due, typed_at, input_at, has_just_typed, pace) = Default::default();
         Self { clock, window, next_due, typed_at, input_at, has_just_typed, pace }
     }
@@ -158,7 +165,7 @@ impl Clocked {
             interrupt::check().map_err(Halt::Failed)?;
             match self.clock.look(&link.pty, care)? {
                 Some(rest) if rest.is_presumed => {
-                    self.next_due = rest.next_due;
+                    self.next_due = rest.own_next_due;
                     return Ok(Some(rest));
                 }
                 Some(_) => {}
@@ -168,7 +175,11 @@ impl Clocked {
         // Each of these two may wake a thread.
         link.pty.hand_over_input()?;
         link.drain()?;
-        let rest = self.clock.look(&link.pty, care)?.filter(|rest| !rest.has_ended);
+        // The end of a first process is heard of only through its supervisor.
+        let rest = self.clock.look(&link.pty, care)?.filter(|rest| {
+            rest.helpers_left == link.crew.running()
+                && (!rest.has_ended || link.supervisor.status().is_some())
+        });
         let has_printed = rest.is_some() && link.drain()?;
         link.check_still_going()?;
         let mut rest = rest.filter(|_| !has_printed);
@@ -181,7 +192,7 @@ impl Clocked {
         }
         match rest {
             Some(rest) => {
-                self.next_due = rest.next_due;
+                self.next_due = rest.own_next_due;
                 link.check_not_left_suspended(rest.is_suspended)?;
             }
             None => {

@@ -78,7 +78,7 @@ impl Passage {
 /// Whether the program looks for keys between its sleeps. One look before a long sleep does not count, as
 /// curses takes one whenever it draws.
 pub fn is_polling(rest: &Rest) -> bool {
-    let (Some(last), Some(next_due)) = (rest.polls.last, rest.next_due) else { return false };
+    let (Some(last), Some(next_due)) = (rest.polls.last, rest.own_next_due) else { return false };
     let period = rest.polls.before.map_or(Duration::ZERO, |before| last - before);
     next_due.saturating_sub(last) <= period.max(LONGEST_POLL)
 }

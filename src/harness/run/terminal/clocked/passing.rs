@@ -6,6 +6,7 @@ use super::Clocked;
 use super::passage::{Course, Passage, is_polling};
 use super::patience::{BETWEEN_LOOKS, FOR_A_PROMPT};
 use crate::harness::os::clock::{Care, Rest};
+use crate::harness::run::terminal::crew::Duty;
 use crate::harness::run::terminal::halt::Halt;
 use crate::harness::run::terminal::link::Link;
 use crate::harness::run::terminal::prompt::Response;
@@ -25,6 +26,7 @@ pub enum Until<'a> {
         next_is_signal: bool,
     },
     Shown(&'a Expectation),
+    Helped(&'a Duty),
 }
 
 impl Clocked {
@@ -129,13 +131,17 @@ impl Clocked {
         let (needs_prompt, next_is_signal) = match until {
             Until::Nothing => return Ok(true),
             Until::Shown(awaited) => return Ok(link.shows(awaited)),
+            Until::Helped(duty) => return Ok(link.crew.is_ready(duty, Some(true))),
             _ if link.is_output_stopped()? => return Ok(true),
             Until::Taken | Until::NextKey(_) => return Ok(!link.pty.has_unread_input()?),
             Until::Turned { needs_prompt, next_is_signal } => (needs_prompt, next_is_signal),
         };
         let has_turned =
             !link.pty.has_unread_input()? && (self.clock.is_reading(&link.pty) || is_polling(rest));
-        let sleeps_for_good = rest.next_due.is_none() && rest.request.is_none();
+        // The timer of a service wakes only a program that is waiting for a reply.
+        let sleeps_for_good = rest.own_next_due.is_none()
+            && rest.request.is_none()
+            && (rest.next_due.is_none() || !self.clock.awaits_socket(&link.pty));
         if !has_turned {
             // Ctrl-C is for a program that sleeps for good.
             return Ok(sleeps_for_good && next_is_signal);
@@ -159,6 +165,7 @@ impl Clocked {
 fn never_reached(link: &Link, until: Until, limit: Limit) -> Stall {
     match until {
         Until::Shown(awaited) => Stall::NeverShows(link.missed(awaited), limit),
+        Until::Helped(_) => Stall::NeverHelps(limit),
         Until::Taken | Until::NextKey(_) => Stall::NeverTakesKey(limit),
         Until::Turned { .. } | Until::Nothing => Stall::NeverTurns(limit),
     }

@@ -12,7 +12,12 @@ fn ms(count: u64) -> Duration {
 }
 
 fn rest(now: u64, next_due: Option<u64>) -> Rest {
-    Rest { now: ms(now), next_due: next_due.map(ms), ..Rest::default() }
+    Rest {
+        now: ms(now),
+        next_due: next_due.map(ms),
+        own_next_due: next_due.map(ms),
+        ..Rest::default()
+    }
 }
 
 fn to(time: u64) -> Course {

@@ -9,6 +9,7 @@ mod watch;
 
 use std::time::Duration;
 
+use super::crew::Duty;
 use super::halt::Halt;
 use super::link::Link;
 use super::person::Person;
@@ -16,13 +17,13 @@ use super::secrecy::LastWindow;
 use super::waiter::{Doing, Gap, Wait, Waiter};
 use crate::harness::os::probe::Probe;
 use crate::harness::os::pty::Pty;
-use crate::harness::os::supervisor::Supervisor;
+use crate::harness::os::supervisor::{Failure, Origin, Supervisor};
 use crate::harness::os::{Activity, State, system};
 use crate::harness::screen::Key;
 use crate::harness::support::error::Error;
 use crate::harness::transcript::{Broken, Doubt, Expectation, Glimpse};
 use awaited::Awaited;
-use rule::patience::BETWEEN_LATE_LOOKS;
+use rule::patience::{BETWEEN_LATE_LOOKS, BETWEEN_LOOKS_AT_A_HELPER, QUIET_HELPER};
 use rule::{
     Asked, Before, Decision, FrameWatch, LateWork, Pace, Skips, WaitGoal, WaitPolicy, WatchResult,
 };
@@ -48,6 +49,13 @@ pub struct Observed {
 }
 
 impl Waiter for Observed {
+    fn launch(&mut self, supervisor: &mut Supervisor, origin: Origin) -> Result<(), Failure> {
+        if origin != Origin::Program {
+            self.probe.add_helper(supervisor.id());
+        }
+        supervisor.start().map_err(Failure::NotStarted)
+    }
+
     fn wait(&mut self, link: &mut Link, wait: Wait) -> Result<(), Halt> {
         link.trace.add(format_args!("wait: for {}", wait.in_words()));
         match wait {
@@ -93,6 +101,7 @@ impl Waiter for Observed {
             // No timer is waited out, as a program tells a click from a long press by one.
             Wait::Part => self.wait_for(link, WaitGoal::PART, Asked::Keys),
             Wait::HeldButton => self.wait_for(link, WaitGoal::KEY, Asked::Keys),
+            Wait::Helper(duty) => self.wait_for_helper(link, duty),
             // A session that has such a wait and no clock is refused as it is read.
             Wait::Time(_) => Err(Error::bug().into()),
             Wait::Text { awaited, gap, ends_step } => {
@@ -131,12 +140,12 @@ impl Waiter for Observed {
     }
 
     fn idle(&mut self, pty: &Pty, supervisor: &Supervisor, longest: Duration) -> Result<(), Halt> {
-        pty.nap(supervisor, Some(longest), false);
+        pty.nap(supervisor, &[], Some(longest), false);
         Ok(())
     }
 
-    fn are_all_asleep(&mut self, pty: &Pty) -> Result<Option<bool>, Halt> {
-        let state = self.probe.look(pty).state;
+    fn are_all_asleep(&mut self, link: &Link) -> Result<Option<bool>, Halt> {
+        let state = self.probe.look(&link.pty).state;
         Ok((state != State::Unknown).then_some(state != State::Running))
     }
 
@@ -192,6 +201,24 @@ impl Observed {
                 return Ok(());
             }
             self.check_time(link)?;
+        }
+    }
+
+    fn wait_for_helper(&mut self, link: &mut Link, duty: &Duty) -> Result<(), Halt> {
+        link.begin_wait();
+        let mut stirred_at = Duration::ZERO;
+        loop {
+            link.nap(BETWEEN_LOOKS_AT_A_HELPER)?;
+            let is_asleep = self.are_all_asleep(link)?;
+            let (has_stirred, now) = (link.drain()?, link.timeout.used());
+            link.check_still_going()?;
+            stirred_at = if has_stirred { now } else { stirred_at };
+            let is_quiet = (now.saturating_sub(stirred_at) > QUIET_HELPER).then_some(true);
+            if link.crew.is_ready(duty, is_asleep.map(|it| it && !has_stirred).or(is_quiet)) {
+                return Ok(());
+            }
+            link.note_pace(false);
+            link.timeout.check()?;
         }
     }
 

@@ -1,22 +1,26 @@
-//! What surrounds one run of an executable: its home, its sandbox, its variables and its bounds.
+//! What surrounds one run of an executable: its home, its sandbox, its ports and its variables.
 
 mod folders;
 mod home;
+mod ports;
 mod sandbox;
 mod variables;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::SystemTime;
 
-use crate::harness::corpus::placeholders::{self, Folders};
+use crate::harness::corpus::config::Service;
+use crate::harness::corpus::placeholders::{self, Values};
 use crate::harness::corpus::{Root, Session};
+use crate::harness::os::SHELL;
 use crate::harness::run::executable::Executable;
 use crate::harness::run::locate::locate;
 use crate::harness::support::error::{Error, Result};
-use crate::harness::transcript::{FolderKind, FolderPaths, Transcript};
+use crate::harness::transcript::{FolderKind, FolderPaths, ServicePort, Transcript};
 use home::Home;
 pub use home::remove_spare_homes;
+use ports::Ports;
 use sandbox::Sandbox;
 use variables::Places;
 
@@ -26,6 +30,7 @@ pub struct World<'a> {
     session: &'a Session,
     home: Home,
     sandbox: Option<Sandbox>,
+    ports: Ports,
 }
 
 impl<'a> World<'a> {
@@ -44,7 +49,7 @@ impl<'a> World<'a> {
             copied.map_err(|error| settings.blame("home", error))?;
         }
         let sandbox = settings.sandbox.then(|| Sandbox::new(root, session)).transpose()?;
-        Ok(Self { root, session, home, sandbox })
+        Ok(Self { root, session, home, sandbox, ports: Ports::reserve(root, session)? })
     }
 
     /// The random paths that a rendering must hide.
@@ -61,26 +66,30 @@ impl<'a> World<'a> {
         parents.map(|parent| parent.path().to_owned()).collect()
     }
 
+    pub fn ports(&self) -> &[ServicePort] {
+        &self.ports.numbers
+    }
+
     /// It has every variable that the program is to get.
     pub fn command(&self, executable: &Executable) -> Command {
-        let sandbox = self.sandbox.as_ref().map(|sandbox| sandbox.path.as_path());
-        let working = sandbox.unwrap_or(executable.folder);
-        let [home, temporary] =
-            [FolderKind::HOME, FolderKind::TEMPORARY].map(|kind| self.home.path_of(kind));
-        let folders = Folders { sandbox, home: Some(&home) };
-        let expand = |text: &str| placeholders::expand(text, self.root, folders);
-        let program = expand(&executable.words[0]);
-        // Left relative where that works, so that a usage message does not show the root's path.
-        let is_in_folder = working.join(&program).exists();
-        let mut command = Command::new(if is_in_folder {
-            program.into()
-        } else {
-            locate(&program, self.root.path())
-        });
-        let places = Places { working, home: &home, temporary: &temporary };
-        command.args(executable.words[1..].iter().map(|word| expand(word))).current_dir(working);
-        command.envs(variables::of(self.session, &places, expand));
-        command
+        self.command_in(executable.folder, &self.expanded(&executable.words), None)
+    }
+
+    /// Gives a command that runs beside the program, whose folder is `folder` unless it has a sandbox.
+    pub fn setup_command(&self, folder: &Path) -> Command {
+        self.command_in(folder, &self.expanded(&self.session.settings.setup), None)
+    }
+
+    /// Does for a command of `sh` what `setup_command` does.
+    pub fn shell_command(&self, folder: &Path, command: &str) -> Command {
+        let command =
+            self.with_values(|values| placeholders::expand_for_a_shell(command, self.root, values));
+        self.command_in(folder, &[SHELL.into(), "-c".into(), command], None)
+    }
+
+    pub fn service_command(&self, service: &Service) -> Command {
+        let temporary = self.home.path_of(FolderKind::TEMPORARY);
+        self.command_in(&temporary, &self.expanded(&service.command), Some(service))
     }
 
     /// Gives the run's folders and all in them the time `date`, and tells whether they hold any copies.
@@ -109,5 +118,36 @@ impl<'a> World<'a> {
     /// The run's processes must have gone.
     pub fn end(self) {
         self.home.give_back();
+    }
+
+    fn command_in(&self, folder: &Path, words: &[String], service: Option<&Service>) -> Command {
+        let working = self.sandbox.as_ref().map_or(folder, |sandbox| &sandbox.path);
+        let [home, temporary] =
+            [FolderKind::HOME, FolderKind::TEMPORARY].map(|kind| self.home.path_of(kind));
+        // Left relative where that works, so that a usage message does not show the root's path.
+        let is_in_folder = working.join(&words[0]).exists();
+        let mut command = Command::new(if is_in_folder {
+            PathBuf::from(&words[0])
+        } else {
+            locate(&words[0], self.root.path())
+        });
+        let places = Places { working, home: &home, temporary: &temporary };
+        command.args(&words[1..]).current_dir(working);
+        command.envs(variables::of(self.session, service, &places, |text| self.expand(text)));
+        command
+    }
+
+    fn expanded(&self, words: &[String]) -> Vec<String> {
+        words.iter().map(|word| self.expand(word)).collect()
+    }
+
+    fn expand(&self, text: &str) -> String {
+        self.with_values(|values| placeholders::expand(text, self.root, values))
+    }
+
+    fn with_values(&self, expand: impl FnOnce(Values) -> String) -> String {
+        let sandbox = self.sandbox.as_ref().map(|sandbox| sandbox.path.as_path());
+        let home = self.home.path_of(FolderKind::HOME);
+        expand(Values { sandbox, home: Some(&home), ports: self.ports() })
     }
 }

@@ -6,6 +6,7 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use crate::harness::corpus::Session;
+use crate::harness::corpus::config::Service;
 use crate::harness::os::{LOCALE, SHELL, USER};
 use crate::harness::run::toolchains;
 
@@ -19,6 +20,7 @@ pub struct Places<'a> {
 /// `expand` fills in the placeholders of a value from `env`.
 pub fn of(
     session: &Session,
+    service: Option<&Service>,
     places: &Places,
     expand: impl Fn(&str) -> String,
 ) -> BTreeMap<OsString, OsString> {
@@ -40,7 +42,7 @@ pub fn of(
         let callers = patterns().any(|it| it == name).then(|| env::var_os(name)).flatten();
         set(name, callers.or(value));
     }
-    for variable in settings.env.iter() {
+    for variable in settings.env.iter().chain(service.into_iter().flat_map(|it| it.env.iter())) {
         set(&variable.name, variable.value.as_deref().map(|value| expand(value).into()));
     }
     all

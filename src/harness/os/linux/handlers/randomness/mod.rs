@@ -10,6 +10,7 @@ use crate::harness::os::linux::tracer::{
     BAD_ADDRESS, Caller, Handler, INVALID, NewProgram, Plan, Row, row,
 };
 use crate::harness::os::linux::tracing::Tracee;
+use crate::harness::os::supervisor::Origin;
 use crate::harness::support::error::Result;
 
 pub use stream::{Source, Stream, Streams};
@@ -50,6 +51,10 @@ impl Handler for Randomness {
             )));
         }
         Ok(Plan::Pass)
+    }
+
+    fn note_first(&mut self, process: u32, origin: Origin) {
+        self.streams.note_first(process, origin);
     }
 
     fn note_child(&mut self, parent: ThreadId, child: ThreadId) {

@@ -5,6 +5,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use crate::harness::os::linux::proc::ThreadId;
+use crate::harness::os::supervisor::Origin;
 
 const STEP: u64 = 0x9e37_79b9_7f4a_7c15;
 /// Longer requests count as alike.
@@ -29,7 +30,7 @@ pub struct Stream {
     states: BTreeMap<u64, u64>,
 }
 
-/// The first process gets the stream of the seed, and each other one a branch of its parent's.
+/// The program's first process gets the stream of the seed, and each other one a branch of its parent's.
 pub struct Streams {
     seed: u64,
     by_process: HashMap<u32, Stream>,
@@ -42,6 +43,15 @@ impl Streams {
 
     pub fn of(&mut self, process: u32) -> &mut Stream {
         self.by_process.entry(process).or_insert_with(|| Stream::new(self.seed))
+    }
+
+    /// A helper with the program's own stream would draw the very same ids.
+    pub fn note_first(&mut self, process: u32, origin: Origin) {
+        if let Origin::Helper(name) = origin {
+            let seed =
+                name.bytes().fold(self.seed, |seed, byte| next(&mut (seed ^ u64::from(byte))));
+            self.by_process.insert(process, Stream::new(seed));
+        }
     }
 
     pub fn note_child(&mut self, parent: ThreadId, child: ThreadId) {

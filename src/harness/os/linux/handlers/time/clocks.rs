@@ -17,6 +17,9 @@ pub struct Clocks {
     pub now: Duration,
     /// This much of it has crept by while the program spun. Only that counts as processor time.
     pub crept: Duration,
+    /// One process has lived for so long before the time was last set back to the start. Its steady
+    /// clocks go on from there.
+    pub age: Duration,
     /// The last readings of one thread were so many nanoseconds ahead, on each clock.
     pub leads: [u64; CLOCKS],
 }
@@ -40,7 +43,13 @@ pub fn last_whole_millisecond(time: Duration) -> Duration {
 
 impl Clocks {
     pub fn starting_at(date: Duration) -> Self {
-        Self { date, now: Duration::ZERO, crept: Duration::ZERO, leads: [0; CLOCKS] }
+        Self {
+            date,
+            now: Duration::ZERO,
+            crept: Duration::ZERO,
+            age: Duration::ZERO,
+            leads: [0; CLOCKS],
+        }
     }
 
     /// Returns `None` for a clock that the kernel must answer for.
@@ -53,7 +62,7 @@ impl Clocks {
     }
 
     pub fn busy(&self) -> Duration {
-        BUSY_AT_START + self.crept
+        BUSY_AT_START + self.age + self.crept
     }
 
     /// Whether a clock goes on while the program sleeps.
@@ -95,7 +104,7 @@ impl Clocks {
             | libc::CLOCK_MONOTONIC_COARSE
             | libc::CLOCK_MONOTONIC_RAW
             | libc::CLOCK_BOOTTIME
-            | libc::CLOCK_BOOTTIME_ALARM => Some(UPTIME),
+            | libc::CLOCK_BOOTTIME_ALARM => Some(UPTIME + self.age),
             _ => None,
         }
     }

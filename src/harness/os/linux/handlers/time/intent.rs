@@ -75,7 +75,7 @@ impl Time {
     fn read_clock(&mut self, caller: &Caller) -> Option<i64> {
         let leads = self.leads.as_mut().zip(readings::clock_read_by(caller));
         let lead = leads.and_then(|(leads, clock)| leads.read(caller.id, clock));
-        readings::read_clock(caller, &self.clocks, lead.unwrap_or_default())
+        readings::read_clock(caller, &self.clocks_of(caller.id.process), lead.unwrap_or_default())
     }
 
     /// Tells when a call's time is up, less what the thread's readings have added to that.

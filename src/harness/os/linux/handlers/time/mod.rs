@@ -37,6 +37,7 @@ use crate::harness::os::linux::tracer::{
     AtExit, Caller, Filter, Handler, Needs, NewProgram, Plan, Row, Tracer, without_kinds,
 };
 use crate::harness::os::linux::tracing::Tracee;
+use crate::harness::os::supervisor::Origin;
 use crate::harness::support::error::Result;
 use clocks::Clocks;
 use dial::{Dial, LeadMode};
@@ -44,7 +45,7 @@ use file_times::FileTimes;
 use intent::Intent;
 use keyboard::Keyboard;
 use leads::Leads;
-use schedule::{Schedule, Sleeper, Slot};
+use schedule::{Rank, Schedule, Sleeper, Slot};
 use sequel::{Sequel, Then};
 use sockets::{SocketTimeouts, Use};
 use spin::Spin;
@@ -67,6 +68,8 @@ pub struct Time {
     /// A timed call that a signal has interrupted keeps its slot, if the kernel makes it again.
     interrupted: HashMap<u32, (Call, Slot)>,
     programs_since_sleep: u64,
+    has_helpers: bool,
+    helpers_started: u32,
 }
 
 /// What the threads of a process share, and a fork copies.
@@ -75,6 +78,8 @@ struct Process {
     dial: Dial,
     spin: Spin,
     has_made_threads: bool,
+    rank: Rank,
+    age: Duration,
 }
 
 pub fn rows() -> impl Iterator<Item = Row<()>> {
@@ -97,12 +102,14 @@ impl Time {
             sequels: BTreeMap::new(),
             interrupted: HashMap::new(),
             programs_since_sleep: 0,
+            has_helpers: setup.has_helpers,
+            helpers_started: 0,
         }
     }
 
     pub fn needs(&self) -> Needs {
         Needs {
-            filter: self.file_times.has_any().then_some(Filter::Statuses),
+            filter: (self.has_helpers || self.file_times.has_any()).then_some(Filter::Statuses),
             annex: if self.leads.is_some() { leads::TABLE_SIZE } else { 0 },
         }
     }
@@ -113,6 +120,29 @@ impl Time {
 
     pub fn next_due(&self) -> Option<Duration> {
         self.schedule.next_due()
+    }
+
+    pub fn own_next_due(&self) -> Option<Duration> {
+        self.schedule.next_due_of(Rank::Program)
+    }
+
+    pub fn is_the_programs(&self, process: u32) -> bool {
+        self.rank_of(process) == Rank::Program
+    }
+
+    /// Sets the time and the date back to the start, so that what helpers have taken of them leaves
+    /// no trace. Every timer keeps what is left of it. All threads must be asleep.
+    pub fn start_anew(&mut self, tracer: &Tracer) {
+        let passed = self.clocks.now;
+        self.clocks = Clocks::starting_at(self.clocks.date);
+        self.processes.values_mut().for_each(|process| process.age += passed);
+        self.schedule.move_all_earlier_by(passed);
+        let of_calls = self.sequels.values_mut().filter_map(|sequel| sequel.slot.as_mut());
+        let slots = of_calls.chain(self.interrupted.values_mut().map(|(_, slot)| slot));
+        slots.for_each(|slot| *slot = slot.earlier_by(passed));
+        self.file_times.start_anew();
+        self.turns.iter_mut().for_each(|turns| turns.taken = 0);
+        self.set_dials(tracer);
     }
 
     /// Whether a thread is only asleep because it is held for spinning.
@@ -150,7 +180,7 @@ impl Time {
                 && let Some(sequel) = self.sequels.get_mut(&thread.thread)
             {
                 sequel.then = Then::EndHold(Duration::ZERO);
-                let slot = self.schedule.new_slot(self.clocks.now);
+                let slot = self.new_slot(thread.process, self.clocks.now);
                 self.schedule.set(Sleeper::Thread(thread.thread), slot);
             }
         }
@@ -179,8 +209,8 @@ impl Time {
         self.set_dials(tracer);
         if let Some(thread) = woken {
             tracer.wake(thread);
-        } else if let Some((Sleeper::Timer(id), deadline)) = due {
-            self.timers().fire(id, deadline, tracer.processes())?;
+        } else if let Some((Sleeper::Timer(id), Slot { deadline, rank, .. })) = due {
+            TimerCalls { rank, ..self.timers() }.fire(id, deadline, tracer.processes())?;
             tracer.note_signalled();
         }
         Ok(())
@@ -202,27 +232,45 @@ impl Time {
         if spinning.is_empty() {
             self.programs_since_sleep = 0;
         }
-        for (&id, Process { dial, spin, .. }) in &mut self.processes {
+        for (&id, Process { dial, spin, age, .. }) in &mut self.processes {
             if !spinning.contains(&id) {
                 spin.note_sleep();
             }
-            let show = |thread: Tracee| dial.show(thread, &self.clocks, spin.readings_allowed());
+            let clocks = Clocks { age: *age, ..self.clocks };
+            let show = |thread: Tracee| dial.show(thread, &clocks, spin.readings_allowed());
             tracer.threads_of(id).find_map(show);
         }
     }
 
     fn timers(&mut self) -> TimerCalls<'_> {
-        TimerCalls { timers: &mut self.timers, schedule: &mut self.schedule, clocks: self.clocks }
+        let Self { timers, schedule, clocks, .. } = self;
+        TimerCalls { timers, schedule, clocks: *clocks, rank: Rank::Program }
     }
 
     /// Gives the timers for a call of this thread, whose deadlines come from its own readings.
     fn timers_of(&mut self, thread: ThreadId) -> TimerCalls<'_> {
-        TimerCalls { clocks: self.clocks_with_leads(thread), ..self.timers() }
+        let (clocks, rank) = (self.clocks_with_leads(thread), self.rank_of(thread.process));
+        TimerCalls { clocks, rank, ..self.timers() }
     }
 
     fn clocks_with_leads(&mut self, thread: ThreadId) -> Clocks {
         let leads = self.leads.as_mut().map(|leads| leads.of(thread)).unwrap_or_default();
-        Clocks { leads, ..self.clocks }
+        Clocks { leads, ..self.clocks_of(thread.process) }
+    }
+
+    fn clocks_of(&self, process: u32) -> Clocks {
+        Clocks {
+            age: self.processes.get(&process).map_or(Duration::ZERO, |it| it.age),
+            ..self.clocks
+        }
+    }
+
+    fn rank_of(&self, process: u32) -> Rank {
+        self.processes.get(&process).map_or(Rank::Program, |process| process.rank)
+    }
+
+    fn new_slot(&mut self, process: u32, deadline: Duration) -> Slot {
+        self.schedule.new_slot(deadline, self.rank_of(process))
     }
 
     fn process_of(&mut self, caller: &Caller) -> &mut Process {
@@ -240,7 +288,7 @@ impl Handler for Time {
             Some(Intent::Watch(call, then, deadline)) => (call, then, deadline),
         };
         let slot = deadline.map(|deadline: Duration| {
-            earlier.map_or_else(|| self.schedule.new_slot(deadline), |(_, slot)| slot)
+            earlier.map_or_else(|| self.new_slot(thread.process, deadline), |(_, slot)| slot)
         });
         // A wait whose time is up before it begins only finds out whether it need not wait.
         let is_due = slot.is_some_and(|slot| slot.deadline <= self.clocks.now) && !then.is_hold();
@@ -274,7 +322,7 @@ impl Handler for Time {
                 return AtExit::Again;
             }
             Then::CorrectReport if result >= 0 => {
-                readings::correct_report(caller, &self.clocks);
+                readings::correct_report(caller, &self.clocks_of(caller.id.process));
                 result
             }
             Then::Stamp(changes) if result >= 0 => {
@@ -310,6 +358,14 @@ impl Handler for Time {
         AtExit::Result(result)
     }
 
+    fn note_first(&mut self, process: u32, origin: Origin) {
+        if origin != Origin::Program {
+            self.helpers_started += 1;
+            let rank = Rank::Helper(self.helpers_started);
+            self.processes.insert(process, Process { rank, ..Process::default() });
+        }
+    }
+
     fn note_child(&mut self, parent: ThreadId, child: ThreadId) {
         self.leads.iter_mut().for_each(|leads| leads.note_child(parent, child));
         let parents = self.processes.entry(parent.process).or_default();
@@ -334,8 +390,9 @@ impl Handler for Time {
         }
         self.programs_since_sleep += 1;
         let spin = Spin::after_programs(self.programs_since_sleep);
-        self.processes.insert(id, Process { dial, spin, has_made_threads: false });
-        dial.show(Tracee(id), &self.clocks, spin.readings_at_start())
+        let process = self.processes.entry(id).or_default();
+        *process = Process { dial, spin, has_made_threads: false, ..*process };
+        dial.show(Tracee(id), &self.clocks_of(id), spin.readings_at_start())
     }
 
     /// A call that a signal's handler has interrupted is over, and loses its slot.

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 
 use super::calls::{Kind, ROWS};
 use super::clocks::{Clocks, Unit};
-use super::schedule::{Schedule, Sleeper, TimerId};
+use super::schedule::{Rank, Schedule, Sleeper, TimerId};
 use super::spin::Spin;
 use super::timeouts::{TimeoutForm, timeout_of};
 use crate::harness::os::linux::call::Call;
@@ -16,7 +16,7 @@ fn ms(count: u64) -> Duration {
 }
 
 fn set(schedule: &mut Schedule, thread: u32, deadline: u64) {
-    let slot = schedule.new_slot(ms(deadline));
+    let slot = schedule.new_slot(ms(deadline), Rank::Program);
     schedule.set(Sleeper::Thread(thread), slot);
 }
 
@@ -44,7 +44,7 @@ fn sleepers_wake_by_deadline_and_then_in_the_order_set() {
 fn an_interrupted_wait_keeps_its_slot_among_timers() {
     let mut schedule = Schedule::default();
     let [thread, alarm] = [Sleeper::Thread(1), Sleeper::Timer(TimerId::Alarm { process: 1 })];
-    let [first, second] = [10, 10].map(|deadline| schedule.new_slot(ms(deadline)));
+    let [first, second] = [10, 10].map(|deadline| schedule.new_slot(ms(deadline), Rank::Program));
     schedule.set(thread, first);
     schedule.set(alarm, second);
     schedule.cancel(thread);

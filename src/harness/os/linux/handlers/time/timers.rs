@@ -7,7 +7,7 @@ use libc::clockid_t;
 use rustix::process::{Pid, Signal, kill_process};
 
 use super::clocks::{Clocks, Unit};
-use super::schedule::{Schedule, Sleeper, TimerId};
+use super::schedule::{Rank, Schedule, Sleeper, TimerId};
 use super::timer_files::TimerFile;
 use crate::harness::os::linux::call::Call;
 use crate::harness::os::linux::proc::{self, ThreadId, has_signal};
@@ -59,6 +59,7 @@ pub struct TimerCalls<'a> {
     pub timers: &'a mut SignalTimers,
     pub schedule: &'a mut Schedule,
     pub clocks: Clocks,
+    pub rank: Rank,
 }
 
 impl TimerCalls<'_> {
@@ -161,7 +162,8 @@ impl TimerCalls<'_> {
             _ => {}
         }
         if goes_on {
-            let slot = self.schedule.new_slot(deadline + timer.interval * (1 + missed as u32));
+            let slot =
+                self.schedule.new_slot(deadline + timer.interval * (1 + missed as u32), self.rank);
             self.schedule.set(Sleeper::Timer(id), slot);
         } else if matches!(id, TimerId::Descriptor { .. }) {
             self.remove(id);
@@ -232,7 +234,8 @@ impl TimerCalls<'_> {
         }
         timer.interval = setting.interval;
         let deadline = self.clocks.when(timer.clock, setting.first).filter(|_| setting.is_deadline);
-        let slot = self.schedule.new_slot(deadline.unwrap_or(self.clocks.now + setting.first));
+        let slot =
+            self.schedule.new_slot(deadline.unwrap_or(self.clocks.now + setting.first), self.rank);
         self.schedule.set(Sleeper::Timer(id), slot);
     }
 

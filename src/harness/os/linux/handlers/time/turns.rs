@@ -27,7 +27,7 @@ pub const ROWS: &[Row<Kind>] = &[
 
 #[derive(Default)]
 pub struct Turns {
-    taken: u32,
+    pub taken: u32,
     /// This tells of each process that has made a thread whether it is Python.
     is_python: HashMap<u32, bool>,
     /// These threads have made their calls, and are on their way back to wait in their place.

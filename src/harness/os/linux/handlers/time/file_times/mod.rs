@@ -55,6 +55,11 @@ impl FileTimes {
         self.own.has_any() || self.outside.has_any()
     }
 
+    pub fn start_anew(&mut self) {
+        self.own.start_anew();
+        self.outside.start_anew();
+    }
+
     /// `now` is the program's date. `None` leaves the call as it is.
     pub fn plan(&mut self, caller: &mut Caller, now: Duration) -> Option<FilePlan> {
         if let Some(change) = caller.kind_in(file_calls::ROWS) {

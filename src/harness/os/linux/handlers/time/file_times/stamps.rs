@@ -53,6 +53,21 @@ impl Stamps {
         self.latest.is_some()
     }
 
+    /// Moves all changes so far to just after the start, in their order, so that none is in the future.
+    pub fn start_anew(&mut self) {
+        let stamps = self.files.values_mut().map(|stamp| &mut stamp.times);
+        let all = stamps
+            .flat_map(|it| [&mut it.born, &mut it.changed].into_iter().chain(&mut it.modified));
+        let mut later: Vec<&mut Duration> = all.filter(|time| **time > self.start).collect();
+        later.sort_unstable();
+        let mut latest = self.start;
+        for same in later.chunk_by_mut(|one, next| one == next) {
+            latest += Duration::from_nanos(1);
+            same.iter_mut().for_each(|time| **time = latest);
+        }
+        self.latest = self.latest.map(|_| latest);
+    }
+
     pub fn knows(&self, file: &Metadata) -> bool {
         self.files.contains_key(&id_of(file))
     }
