@@ -127,3 +127,20 @@ fn every_path_to_the_kernels_random_numbers_leads_to_the_seed() {
     let uuid = regex::Regex::new(r"(?m)^\w{8}-\w{4}-4\w{3}-[89ab]\w{3}-\w{12}$").unwrap();
     assert_eq!(uuid.find_iter(&first).count(), 3, "{first}");
 }
+
+#[test]
+fn a_change_shows_at_once_to_threads_that_were_asleep_in_any_call_and_ends_none_of_those() {
+    let Some(python) = crate::project::python() else { return };
+    let script = "import ctypes, os, select, threading
+reader, writer = os.pipe()
+if os.fork() == 0: input(); os.mkdir('new'); os.write(writer, b'xxx'); os._exit(0)
+events, libc, seen = select.epoll(), ctypes.CDLL(None), []
+events.register(reader, select.EPOLLIN)
+waits = [lambda: libc.epoll_wait(events.fileno(), ctypes.create_string_buffer(16), 1, -1), lambda: len(select.select([reader], [], [])[0]), lambda: len(os.read(reader, 1))]
+threads = [threading.Thread(target=lambda wait=wait: seen.append((wait(), os.path.getmtime('new') % 1000 // 1))) for wait in waits]
+for it in threads: it.start()
+for it in threads: it.join()
+print(seen)";
+    let project = Project::executable(&[&python, "-c", script], "\n").with_config("sandbox = true");
+    assert_eq!(project.screen(), "⟦start⟧\n[(1, 801.0), (1, 801.0), (1, 801.0)]\n");
+}

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use session_runner_benches::root::Root;
-use session_runner_benches::{among_real_programs, medians, project, release_binaries, time};
+use session_runner_benches::{PATH, medians, project, release_binaries, time};
 
 const PROGRAM: [&str; 3] = ["sh", "-c", "while read line; do echo $line; done"];
 const STEPS: usize = 500;
@@ -68,7 +68,8 @@ fn own_start(service: &[&str]) -> f64 {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).expect("a free port");
     let address = listener.local_addr().expect("its address");
     drop(listener);
-    let mut command = among_real_programs(service[0]);
+    let mut command = Command::new(service[0]);
+    command.env_clear().env("PATH", &*PATH);
     let words = service[1..].iter().map(|word| word.replace(PORT, &address.port().to_string()));
     command.args(words).stdout(Stdio::null()).stderr(Stdio::null());
     let mut server = None;

@@ -36,10 +36,11 @@ pub fn warnings_of_caller(run: &Rendering, root: &Root) -> Vec<Warning> {
     shown.map(|(what, text)| Warning::NamesCaller { what, text }).collect()
 }
 
-/// Whether it stands there other than as a part of a word.
+/// Whether it stands there other than as a part of a word, or as the `{root}` of a step.
 fn has_whole(text: &[u8], wanted: &str) -> bool {
     let is_of_word =
         |at: Option<usize>| at.and_then(|at| text.get(at)).is_some_and(u8::is_ascii_alphanumeric);
     memmem::find_iter(text, wanted)
+        .filter(|at| !text[at.saturating_sub(1)..].starts_with(b"{root}"))
         .any(|at| !is_of_word(at.checked_sub(1)) && !is_of_word(Some(at + wanted.len())))
 }

@@ -10,7 +10,7 @@ pub struct Bounds {
     /// The folders that were made for it.
     pub own: Vec<PathBuf>,
     pub writable: Vec<PathBuf>,
-    /// Whether it may have helpers, whose processes and sockets are its own too.
+    /// Whether it starts helpers before its program, whose processes and sockets are its own too.
     pub has_helpers: bool,
 }
 

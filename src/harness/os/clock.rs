@@ -22,8 +22,6 @@ pub struct ClockSetup {
     pub own_folders: Vec<PathBuf>,
     /// Whether files have been copied into those, with `date` as their time.
     pub has_copies: bool,
-    /// Whether a helper may change files that the program then looks at.
-    pub has_helpers: bool,
 }
 
 /// A program whose time passes only when it is told to. All times count from its start.

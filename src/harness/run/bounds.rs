@@ -24,7 +24,7 @@ pub fn of(root: &Root, settings: &Settings, own: Vec<PathBuf>) -> Result<Bounds>
         real.map_err(|error| settings.blame("writable", Error::io("open", written, &error)))
     };
     let writable = settings.writable.iter().map(real).collect::<Result<_>>()?;
-    Ok(Bounds { own, writable, has_helpers: false })
+    Ok(Bounds { own, writable, has_helpers: settings.has_helpers() })
 }
 
 pub fn confinement(settings: &Settings, bounds: Bounds) -> Result<Confinement> {

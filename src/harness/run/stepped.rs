@@ -110,10 +110,6 @@ impl Driver for NoDriver {
         Manner::Steps
     }
 
-    fn foretells_runs(&self) -> bool {
-        false
-    }
-
     fn next_action(&mut self, _: &Transcript, _: Option<&Window>, _: Echo) -> Option<Action<'_>> {
         None
     }

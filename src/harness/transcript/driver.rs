@@ -73,11 +73,6 @@ pub trait Driver: Send {
         None
     }
 
-    /// Whether `peek` would tell of any `<run>` that is to come.
-    fn foretells_runs(&self) -> bool {
-        true
-    }
-
     /// With `Manner::Presses`, it is called when stdin can be read, and says whether more may come.
     fn read_keyboard(&mut self, _warnings: &mut Vec<Warning>) -> Result<bool> {
         Ok(false)

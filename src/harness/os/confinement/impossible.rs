@@ -25,7 +25,7 @@ impl Confinement {
         match *self {}
     }
 
-    pub fn restrictions(&self, _: bool) -> io::Result<Restrictions> {
+    pub fn restrictions(&self, _: bool, _: bool) -> io::Result<Restrictions> {
         match *self {}
     }
 

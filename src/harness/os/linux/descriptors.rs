@@ -46,7 +46,7 @@ impl<'a> Descriptors<'a> {
             self.sources.terminal |= is_terminal(&file, self.pty);
             self.sources.inner_terminals.extend((file.rdev() == DEV_PTMX).then_some(descriptor));
         } else if file.file_type().is_socket() {
-            self.sources.sockets.push(Socket { inode: file.ino(), path });
+            self.sources.sockets.push(Socket { inode: file.ino(), owner: self.thread, descriptor });
         } else if !file.file_type().is_fifo() && depth > 0 {
             let info = proc::read(self.thread, &format!("fdinfo/{descriptor}")).unwrap_or_default();
             self.sources.timer = self.sources.timer.into_iter().chain(time_left(&info)).min();

@@ -1,12 +1,11 @@
 //! Tells a connection to something outside the session from a socket that only listens, and from
 //! a pair that the program uses as a pipe. It also finds who listens at an address.
 
-use std::collections::HashMap;
-use std::fs;
+use std::collections::{HashMap, HashSet};
 use std::net::{IpAddr, SocketAddr};
-use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::os::fd::OwnedFd;
 
-use rustix::net::{AddressFamily, RecvFlags, SocketFlags, SocketType, netlink};
+use rustix::net::{AddressFamily, RecvFlags, SocketFlags, SocketType, netlink, sockopt};
 
 use super::proc::{self, ThreadId};
 
@@ -19,20 +18,33 @@ const LISTENING: &str = "0A";
 
 pub struct Socket {
     pub inode: u64,
-    /// A descriptor for the socket has this path under `/proc`.
-    pub path: String,
+    /// This thread has it as this descriptor.
+    pub owner: ThreadId,
+    pub descriptor: i32,
 }
 
 impl Socket {
+    /// Containers often refuse a copy, and then only the tables can be read. Each read of one takes
+    /// milliseconds, however few sockets there are.
+    fn copy(&self) -> Option<OwnedFd> {
+        proc::copy_descriptor(self.owner.process, self.descriptor).ok()
+    }
+
+    fn is_known_to_listen(&self) -> bool {
+        self.copy().is_some_and(|copy| sockopt::socket_acceptconn(copy) == Ok(true))
+    }
+
     fn protocol(&self) -> Vec<u8> {
         let mut name = [0; 32];
-        let _ = rustix::fs::getxattr(&self.path, "system.sockprotoname", &mut name);
+        let path = format!("/proc/{}/fd/{}", self.owner.thread, self.descriptor);
+        let _ = rustix::fs::getxattr(path, "system.sockprotoname", &mut name);
         name.into_iter().take_while(|&byte| byte != 0).collect()
     }
 
     /// Lists the inodes of the sockets that could get what is sent to an address of this machine. It
     /// returns `None` if that cannot be known.
-    pub fn receivers_at(&self, address: SocketAddr, owner: ThreadId) -> Option<Vec<u64>> {
+    pub fn receivers_at(&self, address: SocketAddr) -> Option<Vec<u64>> {
+        let owner = self.owner;
         let (table, must_listen) = match self.protocol().as_slice() {
             b"TCP" | b"TCPv6" | b"MPTCP" | b"MPTCPv6" => ("tcp", true),
             b"UDP" | b"UDPv6" => ("udp", false),
@@ -69,7 +81,6 @@ impl Socket {
     /// `has_connected` tells a socket that has yet to be accepted from half a pair that is left over.
     pub fn has_peer_outside(
         &self,
-        owner: ThreadId,
         has_connected: bool,
         tree: impl Iterator<Item = ThreadId>,
     ) -> bool {
@@ -82,9 +93,9 @@ impl Socket {
             b"UNIX" | b"UNIX-STREAM" => return !has_other_half(self.inode, tree),
             _ => return false,
         };
-        let read = |table: &str| proc::read(owner, &format!("net/{table}")).unwrap_or_default();
+        let read = |table: &str| table_of(self.owner, table).unwrap_or_default();
         let peers = local_peers_of(self.inode, &tables.map(read).concat());
-        peers.is_some_and(|peers| !sockets_of(tree).any(|held: u64| peers.contains(&held)))
+        peers.is_some_and(|peers| !sockets_of(tree).any(|held| peers.contains(&held.inode)))
     }
 }
 
@@ -131,7 +142,25 @@ impl<'a> Row<'a> {
 
 /// Whether one of the processes `tree` has a socket that takes connections or datagrams at `port`.
 pub fn listen_at(port: u16, tree: &[u32]) -> bool {
-    let held: Vec<u64> = sockets_of(tree.iter().copied().map(ThreadId::main_of)).collect();
+    let asked = sockets_of(tree.iter().copied().map(ThreadId::main_of))
+        .try_fold(false, |has_one: bool, socket| {
+            Some(has_one || takes_any_at(&socket.copy()?, port))
+        });
+    asked.unwrap_or_else(|| are_listed_at(port, tree))
+}
+
+fn takes_any_at(socket: &OwnedFd, port: u16) -> bool {
+    let address =
+        rustix::net::getsockname(socket).ok().and_then(|it| SocketAddr::try_from(it).ok());
+    address.is_some_and(|address| address.port() == port)
+        && (sockopt::socket_acceptconn(socket) == Ok(true)
+            || sockopt::socket_type(socket) == Ok(SocketType::DGRAM))
+}
+
+/// Does what `listen_at` does by the tables.
+fn are_listed_at(port: u16, tree: &[u32]) -> bool {
+    let held: Vec<u64> =
+        sockets_of(tree.iter().copied().map(ThreadId::main_of)).map(|it| it.inode).collect();
     let port = format!("{port:04X}");
     let has_one = |name: &str| {
         let table = table_of(ThreadId::main_of(std::process::id()), name).unwrap_or_default();
@@ -140,12 +169,11 @@ pub fn listen_at(port: u16, tree: &[u32]) -> bool {
             takes_any && row.near.1 == port && held.contains(&row.inode)
         })
     };
-    !held.is_empty() && ["tcp", "tcp6", "udp", "udp6"].into_iter().any(has_one)
+    ["tcp", "tcp6", "udp", "udp6"].into_iter().any(has_one)
 }
 
-/// Whether TCP may be holding bytes back at either end of one of these connections. It does that to a
-/// small write for up to 40 ms, while both ends sleep.
-pub fn may_hold_bytes_back(inodes: &[u64]) -> bool {
+/// Whether the tables show bytes that either end of one of these connections has yet to get rid of.
+fn may_hold_bytes_back(inodes: &[u64]) -> bool {
     let table =
         |name: &str| table_of(ThreadId::main_of(std::process::id()), name).unwrap_or_default();
     let tables = ["tcp", "tcp6"].map(table).concat();
@@ -173,8 +201,7 @@ pub fn named(name: &str, owner: ThreadId) -> Option<Vec<u64>> {
 }
 
 fn table_of(owner: ThreadId, name: &str) -> Option<String> {
-    let table = fs::read(format!("/proc/{}/net/{name}", owner.process)).ok()?;
-    Some(String::from_utf8_lossy(&table).into_owned())
+    proc::read(owner, &format!("net/{name}"))
 }
 
 /// Finds, in the tables of internet sockets, the inodes of those that this one is connected to on
@@ -190,12 +217,14 @@ fn local_peers_of(inode: u64, tables: &str) -> Option<Vec<u64>> {
     (own.state != CLOSE_WAIT).then(|| rows.iter().filter(is_peer).map(|row| row.inode).collect())
 }
 
-/// The inodes of the sockets that these processes hold.
-fn sockets_of(tree: impl Iterator<Item = ThreadId>) -> impl Iterator<Item = u64> {
-    let files = tree.flat_map(|ThreadId { process, .. }: ThreadId| {
-        proc::descriptors_of(process).filter_map(move |it: i32| proc::metadata_of(process, it))
-    });
-    files.filter(|file| file.file_type().is_socket()).map(|file| file.ino())
+/// Lists the sockets that these processes hold.
+fn sockets_of(tree: impl Iterator<Item = ThreadId>) -> impl Iterator<Item = Socket> {
+    tree.flat_map(|owner: ThreadId| {
+        let socket_at = move |descriptor: i32| {
+            Some(Socket { inode: proc::socket_at(owner, descriptor)?, owner, descriptor })
+        };
+        proc::descriptors_of(owner.process).filter_map(socket_at)
+    })
 }
 
 /// What is known of sockets by their inodes, since finding out is slow.
@@ -203,32 +232,43 @@ fn sockets_of(tree: impl Iterator<Item = ThreadId>) -> impl Iterator<Item = u64>
 pub struct Sockets {
     lead_outside: HashMap<u64, bool>,
     lead_to_others: HashMap<u64, bool>,
+    hurried: HashSet<u64>,
 }
 
 impl Sockets {
     /// Whether the other end of a connection is in one of the processes `others`.
-    pub fn leads_to(
-        &mut self,
-        socket: &Socket,
-        owner: ThreadId,
-        others: impl Iterator<Item = ThreadId>,
-    ) -> bool {
-        let find_out = || !socket.has_peer_outside(owner, true, others);
+    pub fn leads_to(&mut self, socket: &Socket, others: impl Iterator<Item = ThreadId>) -> bool {
+        let find_out = || !socket.is_known_to_listen() && !socket.has_peer_outside(true, others);
         *self.lead_to_others.entry(socket.inode).or_insert_with(find_out)
     }
 
-    /// `tree` gives the processes of the session.
-    pub fn leads_outside(
+    /// Whether bytes may be on their way between the sockets of `tree`, of which those `awaited` are
+    /// waited for. TCP holds a small write back for up to 40 ms while both ends sleep, so each socket
+    /// is told to send at once.
+    pub fn may_be_in_transit(
         &mut self,
-        socket: &Socket,
-        owner: ThreadId,
+        awaited: &[u64],
         tree: impl Iterator<Item = ThreadId>,
     ) -> bool {
+        let mut has_pushed = false;
+        for socket in sockets_of(tree) {
+            if !self.hurried.contains(&socket.inode) {
+                let Some(copy) = socket.copy() else { return may_hold_bytes_back(awaited) };
+                has_pushed |= sockopt::set_tcp_nodelay(copy, true).is_ok();
+                self.hurried.insert(socket.inode);
+            }
+        }
+        has_pushed
+    }
+
+    /// `tree` gives the processes of the session.
+    pub fn leads_outside(&mut self, socket: &Socket, tree: impl Iterator<Item = ThreadId>) -> bool {
         *self.lead_outside.entry(socket.inode).or_insert_with(|| {
             let listed = |table: &str, inode_column: usize, column: usize| {
-                listed_as(owner, table, socket.inode, inode_column, column)
+                listed_as(socket.owner, table, socket.inode, inode_column, column)
             };
             match socket.protocol().as_slice() {
+                _ if socket.is_known_to_listen() => false,
                 b"TCP" => listed("tcp", 9, 3).is_none_or(|state| state != "0A"),
                 b"TCPv6" => listed("tcp6", 9, 3).is_none_or(|state| state != "0A"),
                 b"UDP" | b"UDPv6" => true,
@@ -262,7 +302,7 @@ fn has_other_half(inode: u64, tree: impl Iterator<Item = ThreadId>) -> bool {
     let peer = peer_of(inode);
     // Where the kernel does not say, this must do: the halves of a pair get neighbouring inodes.
     let is_other_half = |other: u64| peer.map_or(other.abs_diff(inode) == 1, |peer| peer == other);
-    sockets_of(tree).any(is_other_half)
+    sockets_of(tree).any(|socket| is_other_half(socket.inode))
 }
 
 /// The inode at the other end of a Unix socket, as sock_diag(7) gives it; 0 if nobody holds that.
@@ -298,4 +338,41 @@ fn peer_of(inode: u64) -> Option<u64> {
     }
     let has_peer = reply[34..36] == UNIX_DIAG_PEER.to_ne_bytes();
     Some(if has_peer { u32::from_ne_bytes(reply[36..40].try_into().ok()?).into() } else { 0 })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_ways_find_only_an_own_socket_that_listens() {
+        let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let client = std::net::TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+        let ports = [listener.local_addr(), client.local_addr()].map(|it| it.unwrap().port());
+        for way in [listen_at, are_listed_at] {
+            assert_eq!(ports.map(|port| way(port, &[std::process::id()])), [true, false]);
+            assert!(!way(ports[0], &[]));
+        }
+    }
+
+    #[test]
+    fn the_tables_show_a_write_that_is_held_back_but_not_one_that_waits_for_its_reader() {
+        use std::io::{Read, Write};
+        let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let mut client = std::net::TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+        let mut server = listener.accept().unwrap().0;
+        let awaited = [rustix::fs::fstat(&server).unwrap().st_ino];
+        assert!(!may_hold_bytes_back(&awaited));
+        // A cork holds it for a fifth of a second, which a busy machine may let pass.
+        sockopt::set_tcp_cork(&client, true).unwrap();
+        assert!((0..50).any(|_| {
+            client.write_all(b"a").unwrap();
+            let is_held = may_hold_bytes_back(&awaited);
+            server.read_exact(&mut [0]).unwrap();
+            is_held
+        }));
+        client.set_nonblocking(true).unwrap();
+        while client.write(&[0; 65_536]).is_ok() {}
+        assert!(!may_hold_bytes_back(&awaited));
+    }
 }

@@ -58,8 +58,10 @@ impl Supervisor {
                 let (lifeline, far_end) = UnixStream::pair()?;
                 lifeline.set_nonblocking(true)?;
                 let room = 2 * launch.len();
-                let restrictions =
-                    program.confinement.map(|it| it.restrictions(program.is_traced)).transpose()?;
+                let restrictions = program
+                    .confinement
+                    .map(|it| it.restrictions(program.is_traced, output.is_some()))
+                    .transpose()?;
                 Self::new(host::spawn(far_end, room, restrictions, output)?, lifeline, room)
             }
         };

@@ -71,7 +71,7 @@ impl Crew {
 
     /// Whether `setup` or a `<run>` has yet to end.
     pub fn runs_a_command(&self) -> bool {
-        self.0.last().is_some_and(|last| !last.has_ended && !last.is_service())
+        self.0.last().is_some_and(|last| !last.has_ended && !last.duty.is_service())
     }
 
     /// Lists what can be read once a helper has printed or ended.
@@ -91,15 +91,14 @@ impl Crew {
         Ok(has_stirred)
     }
 
-    /// Whether the last helper to start, which has `duty`, has done what the run waits for. `is_asleep` is `None`
-    /// while it is not known whether all threads sleep.
-    pub fn is_ready(&self, duty: &Duty, is_asleep: Option<bool>) -> bool {
-        match (duty, self.0.last()) {
-            (Duty::Service { port: Some(port), .. }, Some(last)) => {
-                is_asleep != Some(false) && last.listens(*port)
+    /// Whether the last helper to start, which has `duty`, has ended or listens if it is to. A service
+    /// must also sleep, which only a waiter can tell.
+    pub fn is_ready(&self, duty: &Duty) -> bool {
+        match duty {
+            Duty::Service { port, .. } => {
+                port.zip(self.0.last()).is_none_or(|(port, last)| last.listens(port))
             }
-            (Duty::Service { .. }, _) => is_asleep == Some(true),
-            _ => !self.runs_a_command(),
+            Duty::Setup | Duty::Run => !self.runs_a_command(),
         }
     }
 
@@ -171,8 +170,15 @@ impl Crew {
 }
 
 impl Duty {
-    /// Names it in a report.
-    pub fn in_words(&self) -> String {
+    pub fn is_service(&self) -> bool {
+        matches!(self, Self::Service { .. })
+    }
+
+    pub fn has_port(&self) -> bool {
+        matches!(self, Self::Service { port: Some(_), .. })
+    }
+
+    fn in_words(&self) -> String {
         match self {
             Self::Service { name, .. } => format!("the service `{name}`"),
             Self::Setup => "`setup`".into(),
@@ -182,10 +188,6 @@ impl Duty {
 }
 
 impl Helper {
-    fn is_service(&self) -> bool {
-        matches!(self.duty, Duty::Service { .. })
-    }
-
     fn listens(&self, port: u16) -> bool {
         system::listens(&self.supervisor, port).unwrap_or_else(|| Port::takes_connections(port))
     }
@@ -199,7 +201,7 @@ impl Helper {
             self.judge(status)?;
         }
         // A wrapper such as `sh -c` must not leave its server behind.
-        let is_dying = self.has_ended && self.is_service();
+        let is_dying = self.has_ended && self.duty.is_service();
         if is_dying {
             self.supervisor.end_tree();
         }

@@ -16,7 +16,7 @@ use super::world::World;
 use crate::harness::corpus::config::Settings;
 use crate::harness::corpus::{Root, Session};
 use crate::harness::os::clock::ClockSetup;
-use crate::harness::os::confinement::{Bounds, Confinement};
+use crate::harness::os::confinement::Confinement;
 use crate::harness::os::pty::Pty;
 use crate::harness::os::supervisor::{Failure, Origin, Outlet, Startup, Supervisor};
 use crate::harness::os::system;
@@ -25,7 +25,7 @@ use crate::harness::run::concurrency::RunningSession;
 use crate::harness::run::executable::Executable;
 use crate::harness::screen::{Emulator, TerminalModel};
 use crate::harness::support::error::{Error, Result, SHORTAGE, is_shortage};
-use crate::harness::transcript::{Driver, Stroke, TranscriptBuilder};
+use crate::harness::transcript::TranscriptBuilder;
 
 /// All that a run needs to start a process.
 pub struct Launcher<'a> {
@@ -33,7 +33,6 @@ pub struct Launcher<'a> {
     pub confinement: Option<Confinement>,
     /// The program runs here, unless it has a sandbox.
     pub folder: &'a Path,
-    may_have_helpers: bool,
     commands_run: usize,
 }
 
@@ -43,20 +42,11 @@ impl<'a> Launcher<'a> {
         settings: &Settings,
         world: World<'a>,
         folder: &'a Path,
-        driver: &(dyn Driver + 'static),
     ) -> Result<Self> {
-        let is_run = |stroke: &Stroke| matches!(stroke, Stroke::Run(_));
-        let may_run = || {
-            !driver.foretells_runs()
-                || driver.coming_steps().any(|step| step.strokes.iter().any(is_run))
-        };
-        let may_have_helpers = settings.has_helpers() || (settings.is_sandbox_written && may_run());
-        let confine = || {
-            let bounds = bounds::of(root, settings, world.own_folders())?;
-            bounds::confinement(settings, Bounds { has_helpers: may_have_helpers, ..bounds })
-        };
+        let confine =
+            || bounds::confinement(settings, bounds::of(root, settings, world.own_folders())?);
         let confinement = settings.is_confined.then(confine).transpose()?;
-        Ok(Self { world, confinement, folder, may_have_helpers, commands_run: 0 })
+        Ok(Self { world, confinement, folder, commands_run: 0 })
     }
 
     /// Makes all ready for `start`. An error means that no session of this executable could run.
@@ -67,7 +57,7 @@ impl<'a> Launcher<'a> {
         mut builder: TranscriptBuilder,
         running: RunningSession<'a>,
     ) -> Result<(Box<dyn Waiter>, Link<'a>)> {
-        let Self { world, confinement, may_have_helpers, .. } = self;
+        let Self { world, confinement, .. } = self;
         let (settings, screen, confinement) =
             (&session.settings, session.screen(), confinement.as_ref());
         let emulator = screen.map(|size| Emulator::new(size, settings.edition)).transpose()?;
@@ -84,7 +74,6 @@ impl<'a> Launcher<'a> {
                 home: world.home_of(command),
                 own_folders: world.own_folders(),
                 has_copies: world.set_times(date)?,
-                has_helpers: *may_have_helpers,
             };
             system::clock(setup, confinement).map_err(explained)
         };

@@ -51,8 +51,7 @@ impl<'a> Run<'a> {
         running: RunningSession<'a>,
     ) -> Result<Self> {
         let (settings, manner) = (&session.settings, builder.driver.manner());
-        let mut launcher =
-            Launcher::new(root, settings, world, executable.folder, &*builder.driver)?;
+        let mut launcher = Launcher::new(root, settings, world, executable.folder)?;
         let (waiter, mut link) = launcher.prepare(session, executable, builder, running)?;
         let clock = if settings.clock.is_some() { "under" } else { "without" };
         link.trace.add(format_args!("start: {clock} the clock"));

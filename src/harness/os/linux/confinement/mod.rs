@@ -61,7 +61,7 @@ impl Confinement {
         thread: thread::Builder,
         work: impl FnOnce() + Send + 'static,
     ) -> Result<()> {
-        let mut restrictions = self.restrictions(false).map_err(impossible)?;
+        let mut restrictions = self.restrictions(false, false).map_err(impossible)?;
         lock(&self.guard).family = Family::of_the_runner();
         let (sender, receiver) = mpsc::channel();
         let confined = move || {
@@ -76,8 +76,12 @@ impl Confinement {
         self.listen(listener.or_bug()?).map_err(|error| Error::no_thread(&error))
     }
 
-    pub fn restrictions(&self, is_traced: bool) -> io::Result<Restrictions> {
-        Restrictions::new(&lock(&self.guard).files.bounds, is_traced)
+    pub fn restrictions(&self, is_traced: bool, is_helpers: bool) -> io::Result<Restrictions> {
+        let bounds = lock(&self.guard).files.bounds.clone();
+        Restrictions::new(
+            &Bounds { has_helpers: bounds.has_helpers || is_helpers, ..bounds },
+            is_traced,
+        )
     }
 
     /// Counts the descendants of `supervisor` among the run's processes.

@@ -49,12 +49,9 @@ impl Network {
                 return if is_own || !path.exists() { Ok(()) } else { Err(Refusal::Outside) };
             }
             Address::Abstract(name) => sockets::named(name, owner),
-            Address::Internet(address) => {
-                let path = format!("/proc/{}/fd/{descriptor}", thread.0);
-                inode
-                    .zip(on_this_machine(*address))
-                    .and_then(|(inode, to)| Socket { inode, path }.receivers_at(to, owner))
-            }
+            Address::Internet(address) => inode
+                .zip(on_this_machine(*address))
+                .and_then(|(inode, to)| Socket { inode, owner, descriptor }.receivers_at(to)),
             Address::Unknown => None,
         };
         match listeners {

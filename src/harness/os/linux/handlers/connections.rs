@@ -134,10 +134,8 @@ impl Connections {
                 return false;
             };
             *self.leads_outside.entry(inode).or_insert_with(|| {
-                let socket =
-                    Socket { inode, path: format!("/proc/{}/fd/{descriptor}", owner.process) };
                 let has_connected = self.addresses.contains_key(&inode);
-                socket.has_peer_outside(owner, has_connected, tree.clone())
+                Socket { inode, owner, descriptor }.has_peer_outside(has_connected, tree.clone())
             })
         });
         (!self.awaiting.is_empty()).then_some(self.requests)

@@ -12,7 +12,7 @@ use super::confinement::Confinement;
 use super::descriptors::Descriptors;
 use super::inner_terminal;
 use super::proc::{self, ProcFiles, ThreadId, other_threads_of, processes_in};
-use super::sockets::{self, Sockets};
+use super::sockets::Sockets;
 use crate::harness::os::plain_unix::is_plain_unix;
 use crate::harness::os::probe::Probe;
 use crate::harness::os::pty::Pty;
@@ -147,12 +147,12 @@ impl ProcProbe {
             activity.awaits_outside |= sleep.is_unknown_call;
             for socket in sleep.sources.sockets {
                 let others = processes_of(if is_own { helpers } else { sleepers });
-                if !helpers.is_empty() && self.sockets.leads_to(&socket, id, others) {
+                if !helpers.is_empty() && self.sockets.leads_to(&socket, others) {
                     awaits_helper |= is_own;
                     inner_sockets.push(socket.inode);
                 } else {
                     activity.awaits_outside |=
-                        self.sockets.leads_outside(&socket, id, processes_of(sleepers));
+                        self.sockets.leads_outside(&socket, processes_of(sleepers));
                 }
             }
         }
@@ -160,7 +160,7 @@ impl ProcProbe {
             || !self.last.as_ref().is_some_and(|(before, _)| before.ends_with(helpers));
         if !inner_sockets.is_empty()
             && have_helpers_run()
-            && sockets::may_hold_bytes_back(&inner_sockets)
+            && self.sockets.may_be_in_transit(&inner_sockets, processes_of(sleepers))
         {
             return Some(Activity::of(State::Running));
         }

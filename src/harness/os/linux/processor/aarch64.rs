@@ -14,8 +14,6 @@ pub mod older_calls {
     pub const ALARM: Option<i64> = None;
     pub const EPOLL_WAIT: Option<i64> = None;
     pub const DUP2: Option<i64> = None;
-    pub const FORK: Option<i64> = None;
-    pub const VFORK: Option<i64> = None;
     pub const STAT: Option<i64> = None;
     pub const LSTAT: Option<i64> = None;
     pub const OPEN: Option<i64> = None;

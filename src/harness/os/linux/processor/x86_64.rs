@@ -17,8 +17,6 @@ pub mod older_calls {
     pub const ALARM: Option<i64> = Some(libc::SYS_alarm);
     pub const EPOLL_WAIT: Option<i64> = Some(libc::SYS_epoll_wait);
     pub const DUP2: Option<i64> = Some(libc::SYS_dup2);
-    pub const FORK: Option<i64> = Some(libc::SYS_fork);
-    pub const VFORK: Option<i64> = Some(libc::SYS_vfork);
     pub const STAT: Option<i64> = Some(libc::SYS_stat);
     pub const LSTAT: Option<i64> = Some(libc::SYS_lstat);
     pub const OPEN: Option<i64> = Some(libc::SYS_open);

@@ -19,7 +19,8 @@ pub enum Filter {
     Transfers,
     /// It has so many sleeping threads that it pays to know which of them it wakes, or they take turns.
     Wakes,
-    /// It may come upon a file that has the program's time, so any status of a file may be wrong.
+    /// A file has the program's time, so any status of a file may be wrong. Once one process needs
+    /// this filter, all get it.
     Statuses,
     /// It has opened a file for writing, so any write may change that file's time.
     Writes,

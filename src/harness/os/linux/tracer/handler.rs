@@ -49,7 +49,7 @@ pub trait Handler {
 /// What the handlers need of the tracer from the start.
 #[derive(Clone, Copy)]
 pub struct Needs {
-    /// Each first process gets this filter too, before its first call.
+    /// Every process gets this filter too, before its next call.
     pub filter: Option<Filter>,
     /// Each program's room has an annex of so many bytes.
     pub annex: u64,

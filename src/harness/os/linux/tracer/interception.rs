@@ -105,6 +105,9 @@ impl Tree {
                 }
             }
         };
+        if matches!(purpose, Purpose::Installing(Filter::Statuses)) && self.needs.filter.is_none() {
+            self.spread(Filter::Statuses, id.process);
+        }
         if instead != call {
             entry.replace_call(tracee, instead);
         }
@@ -132,9 +135,6 @@ impl Tree {
             Purpose::Installing(_) if exit.result() != 0 => return Err(no_filter(exit.result())),
             Purpose::Installing(filter) => {
                 process.filters.push(filter);
-                if filter == Filter::Always && self.needs.filter.is_some() {
-                    self.set_place(id, Place::BeforeFirstCall);
-                }
                 if filter == Filter::Wakes {
                     self.sleepers.note_crowd(id.process);
                 }
@@ -168,17 +168,13 @@ impl Tree {
 
     /// Gives the filter that the tracer itself needs the process to install, if there is one.
     fn filter_lacking(&self, process: u32) -> Option<Filter> {
-        let installed = &self.processes.get(&process)?.filters;
         let is_watched =
             |it: &&Thread| it.id.process == process && matches!(it.place, Place::InCall(_));
         let is_new_crowd = || {
             !self.sleepers.is_crowd(process)
                 && self.threads.values().filter(is_watched).count() >= SMALLEST_CROWD
         };
-        let mut at_first = [Filter::Always].into_iter().chain(self.needs.filter);
-        at_first
-            .find(|filter| !installed.contains(filter))
-            .or_else(|| is_new_crowd().then_some(Filter::Wakes))
+        self.common_filter_lacking(process).or_else(|| is_new_crowd().then_some(Filter::Wakes))
     }
 }
 

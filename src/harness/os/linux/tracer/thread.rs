@@ -17,9 +17,10 @@ pub struct Thread {
 /// Where a thread is, as far as its next stop at a call goes.
 pub enum Place {
     Anywhere,
-    /// It is in the exec of the first program, which has no filter yet.
-    FirstExec,
-    BeforeFirstCall,
+    /// Its process lacks a filter that all must have. It is followed out of the call that it is in,
+    /// and then to its next one, where it can be made to install that.
+    BeforeExit,
+    BeforeCall,
     /// It has been woken, and its next call will show whether that was a tick.
     Followed,
     /// The handlers have seen this call before the filter has, so their plan waits for its stop.
@@ -44,15 +45,22 @@ pub enum Purpose {
 }
 
 impl Thread {
-    pub fn new(id: ThreadId, place: Place) -> Self {
-        Self { id, place, misses: MissedTicks::default() }
+    pub fn new(id: ThreadId) -> Self {
+        Self { id, place: Place::Anywhere, misses: MissedTicks::default() }
+    }
+
+    /// Whether only a filter would stop it at a call.
+    pub fn goes_unwatched(&self) -> bool {
+        matches!(self.place, Place::Anywhere | Place::Planned(..))
     }
 
     /// A `signal` of 0 is none.
     pub fn resume(&self, signal: i32) {
-        match self.place {
-            Place::Anywhere | Place::Planned(..) => Tracee(self.id.thread).run(signal),
-            _ => Tracee(self.id.thread).run_to_call(signal),
+        let tracee = Tracee(self.id.thread);
+        if self.goes_unwatched() {
+            tracee.run(signal)
+        } else {
+            tracee.run_to_call(signal)
         };
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use rustix::process::{Pid, Signal, kill_process};
 
 use super::exec;
-use super::filters::Filters;
+use super::filters::{Filter, Filters};
 use super::handler::{Handler, Needs, Plan, Process};
 use super::sleepers::Sleepers;
 use super::thread::{Place, Thread};
@@ -51,7 +51,7 @@ impl Tree {
     /// Takes in a process that a supervisor has started, and that has no filter yet.
     pub fn add_first(&mut self, process: u32) {
         self.processes.insert(process, Process::default());
-        self.add(ThreadId::main_of(process), Place::Anywhere);
+        self.add(ThreadId::main_of(process));
         self.ticks.note_change();
     }
 
@@ -69,6 +69,7 @@ impl Tree {
         if !is_followed && !is_known {
             self.ticks.note_change();
         }
+        let lacks_filter = self.lacks_common_filter(tracee);
         let Some(thread) = self.threads.get_mut(&tracee.0) else {
             self.unclaimed.insert(tracee.0, stop);
             return Ok(());
@@ -87,14 +88,15 @@ impl Tree {
                 tracee.stay_suspended();
                 return Ok(());
             }
-            Stop::Interrupted => {}
+            Stop::Interrupted => hide_interruption(tracee),
             Stop::Forked => self.adopt_child_of(id, handlers, pty)?,
             Stop::Executed => self.after_exec(id, handlers)?,
             Stop::Filtered if is_known => {}
             Stop::Filtered => plan = self.at_filter(id, handlers, pty)?,
             Stop::AtCall => match std::mem::replace(&mut thread.place, Place::Anywhere) {
-                Place::FirstExec => thread.place = Place::BeforeFirstCall,
-                Place::BeforeFirstCall => plan = self.at_filter(id, handlers, pty)?,
+                Place::BeforeCall | Place::Followed if lacks_filter => {
+                    plan = self.at_filter(id, handlers, pty)?
+                }
                 Place::Followed if is_followed => plan = self.after_wake(id, handlers, pty)?,
                 Place::InCall(call) => self.at_exit(id, *call, handlers, pty)?,
                 _ => {}
@@ -106,6 +108,12 @@ impl Tree {
                 handlers.iter_mut().for_each(|handler| handler.note_signal(id, signal));
                 hide_interruption(tracee);
             }
+        }
+        if self.lacks_common_filter(tracee)
+            && let Some(thread) = self.threads.get_mut(&tracee.0).filter(|it| it.goes_unwatched())
+        {
+            let is_in_call = matches!(stop, Stop::Forked | Stop::Executed | Stop::Filtered);
+            thread.place = if is_in_call { Place::BeforeExit } else { Place::BeforeCall };
         }
         if matches!(plan, Plan::PassToWait) && self.threads.len() == 1 {
             self.parked = Some(id);
@@ -132,12 +140,36 @@ impl Tree {
         }
     }
 
+    /// Has every process install `filter` before its next call. `first` is doing that already.
+    pub fn spread(&mut self, filter: Filter, first: u32) {
+        self.needs.filter = Some(filter);
+        self.sleepers.note_signal();
+        let others =
+            self.threads.values().filter(|it| it.id.process != first && it.goes_unwatched());
+        others.for_each(|thread| _ = Tracee(thread.id.thread).interrupt());
+    }
+
+    /// Gives the first of the filters for all processes that this one has not installed.
+    pub fn common_filter_lacking(&self, process: u32) -> Option<Filter> {
+        let installed = &self.processes.get(&process)?.filters;
+        [Filter::Always]
+            .into_iter()
+            .chain(self.needs.filter)
+            .find(|filter| !installed.contains(filter))
+    }
+
+    fn lacks_common_filter(&self, tracee: Tracee) -> bool {
+        self.threads
+            .get(&tracee.0)
+            .is_some_and(|it| self.common_filter_lacking(it.id.process).is_some())
+    }
+
     pub fn is_in_call(&self, tracee: Tracee) -> bool {
         self.threads.get(&tracee.0).is_some_and(|thread| matches!(thread.place, Place::InCall(_)))
     }
 
-    fn add(&mut self, id: ThreadId, place: Place) {
-        self.threads.insert(id.thread, Thread::new(id, place));
+    fn add(&mut self, id: ThreadId) {
+        self.threads.insert(id.thread, Thread::new(id));
         self.sleepers.add(id);
     }
 
@@ -160,7 +192,7 @@ impl Tree {
             id = ThreadId::main_of(child);
             self.processes.insert(child, process.clone());
         }
-        self.add(id, Place::Anywhere);
+        self.add(id);
         handlers.iter_mut().for_each(|handler| handler.note_child(parent, id));
         match self.unclaimed.remove(&child) {
             Some(stop) => self.handle(Tracee(child), stop, handlers, pty),
@@ -174,8 +206,7 @@ impl Tree {
         if let Some(former) = tracee.id_in_event().filter(|former| *former != id.thread) {
             self.forget(ThreadId { thread: former, ..id }, handlers);
         }
-        let has_filter = self.processes.get(&id.process).is_some_and(|it| !it.filters.is_empty());
-        self.add(id, if has_filter { Place::Anywhere } else { Place::FirstExec });
+        self.add(id);
         if let Some(room) = exec::prepare(tracee, self.needs.annex, handlers)? {
             self.processes.entry(id.process).or_default().room = room;
         }
@@ -189,7 +220,7 @@ impl Tree {
     }
 }
 
-/// Under a tracer even a signal that is ignored interrupts a call, which the program must not notice.
+/// The tracer interrupts calls, and under it so does a signal that is ignored, which the program must not notice.
 fn hide_interruption(tracee: Tracee) {
     if let Some(registers) = Registers::of(tracee)
         && registers.result_before_signal() == Some(INTERRUPTED)

@@ -131,7 +131,7 @@ impl Clocked {
         let (needs_prompt, next_is_signal) = match until {
             Until::Nothing => return Ok(true),
             Until::Shown(awaited) => return Ok(link.shows(awaited)),
-            Until::Helped(duty) => return Ok(link.crew.is_ready(duty, Some(true))),
+            Until::Helped(duty) => return Ok(link.crew.is_ready(duty)),
             _ if link.is_output_stopped()? => return Ok(true),
             Until::Taken | Until::NextKey(_) => return Ok(!link.pty.has_unread_input()?),
             Until::Turned { needs_prompt, next_is_signal } => (needs_prompt, next_is_signal),

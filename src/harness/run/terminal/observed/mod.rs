@@ -23,7 +23,7 @@ use crate::harness::screen::Key;
 use crate::harness::support::error::Error;
 use crate::harness::transcript::{Broken, Doubt, Expectation, Glimpse};
 use awaited::Awaited;
-use rule::patience::{BETWEEN_LATE_LOOKS, BETWEEN_LOOKS_AT_A_HELPER, QUIET_HELPER};
+use rule::patience::{BETWEEN_LATE_LOOKS, QUIET_HELPER, nap_for_a_helper};
 use rule::{
     Asked, Before, Decision, FrameWatch, LateWork, Pace, Skips, WaitGoal, WaitPolicy, WatchResult,
 };
@@ -206,15 +206,22 @@ impl Observed {
 
     fn wait_for_helper(&mut self, link: &mut Link, duty: &Duty) -> Result<(), Halt> {
         link.begin_wait();
-        let mut stirred_at = Duration::ZERO;
+        let (mut is_ready, mut stirred_at) = (false, Duration::ZERO);
         loop {
-            link.nap(BETWEEN_LOOKS_AT_A_HELPER)?;
-            let is_asleep = self.are_all_asleep(link)?;
+            let nap = nap_for_a_helper(link.timeout.used());
+            link.nap(nap)?;
+            let had_stirred = link.crew.attend()?;
+            // A look is dear, and is not taken while there is a plainer reason to wait on.
+            is_ready = is_ready || link.crew.is_ready(duty);
+            if is_ready && !duty.is_service() {
+                return link.check_still_going();
+            }
+            let is_asleep = if is_ready { self.are_all_asleep(link)? } else { Some(false) };
             let (has_stirred, now) = (link.drain()?, link.timeout.used());
             link.check_still_going()?;
-            stirred_at = if has_stirred { now } else { stirred_at };
-            let is_quiet = (now.saturating_sub(stirred_at) > QUIET_HELPER).then_some(true);
-            if link.crew.is_ready(duty, is_asleep.map(|it| it && !has_stirred).or(is_quiet)) {
+            stirred_at = if had_stirred || has_stirred { now } else { stirred_at };
+            let is_quiet = duty.has_port() || now.saturating_sub(stirred_at) > QUIET_HELPER;
+            if is_asleep.map_or(is_quiet, |is_asleep| is_asleep && !has_stirred) {
                 return Ok(());
             }
             link.note_pace(false);

@@ -68,7 +68,6 @@ pub struct Time {
     /// A timed call that a signal has interrupted keeps its slot, if the kernel makes it again.
     interrupted: HashMap<u32, (Call, Slot)>,
     programs_since_sleep: u64,
-    has_helpers: bool,
     helpers_started: u32,
 }
 
@@ -102,14 +101,13 @@ impl Time {
             sequels: BTreeMap::new(),
             interrupted: HashMap::new(),
             programs_since_sleep: 0,
-            has_helpers: setup.has_helpers,
             helpers_started: 0,
         }
     }
 
     pub fn needs(&self) -> Needs {
         Needs {
-            filter: (self.has_helpers || self.file_times.has_any()).then_some(Filter::Statuses),
+            filter: self.file_times.has_any().then_some(Filter::Statuses),
             annex: if self.leads.is_some() { leads::TABLE_SIZE } else { 0 },
         }
     }

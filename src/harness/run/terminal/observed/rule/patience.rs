@@ -36,7 +36,10 @@ pub const BETWEEN_LATE_LOOKS: Duration = Duration::from_millis(10);
 
 /// No program gives a person less time than this for the next key of a chord.
 pub const SHORTEST_CHORD_TIMER: Duration = Duration::from_millis(100);
-/// A helper that is starting is looked at so often.
-pub const BETWEEN_LOOKS_AT_A_HELPER: Duration = Duration::from_millis(1);
 /// Where the system does not show whether a service sleeps, this much silence stands for that.
 pub const QUIET_HELPER: Duration = Duration::from_millis(500);
+
+/// Tells how long to leave a helper alone that has been waited for so long. Its end wakes the run anyway.
+pub fn nap_for_a_helper(waited: Duration) -> Duration {
+    (waited / 32).clamp(Duration::from_micros(500), Duration::from_millis(50))
+}

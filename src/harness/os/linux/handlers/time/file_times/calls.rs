@@ -1,8 +1,8 @@
 //! The table of the system calls that show a file's times, or change them through a descriptor.
 
 use crate::harness::os::linux::paths::{Links, Name};
-use crate::harness::os::linux::processor::older_calls::{FORK, LSTAT, STAT, VFORK};
-use crate::harness::os::linux::tracer::{Filter, Row, later, older, row};
+use crate::harness::os::linux::processor::older_calls::{LSTAT, STAT};
+use crate::harness::os::linux::tracer::{Filter, Row, later, older};
 
 #[derive(Clone, Copy)]
 pub enum Kind {
@@ -10,8 +10,6 @@ pub enum Kind {
     Status(Name, Links, usize),
     /// The number is the index of the descriptor.
     Writes(usize),
-    /// A process with children may come upon what they have changed, and they upon each other's.
-    Forks,
 }
 
 const fn older_status(number: Option<i64>, links: Links) -> Row<Kind> {
@@ -28,11 +26,6 @@ pub const ROWS: &[Row<Kind>] = {
     use Links::*;
     use Name::*;
     &[
-        row(libc::SYS_clone, Forks, &[]),
-        row(libc::SYS_clone3, Forks, &[]),
-        older(FORK, Forks, &[]),
-        older(VFORK, Forks, &[]),
-        //
         later(Statuses, libc::SYS_statx, Status(At(0), ByFlags(2), 4), &[]),
         later(Statuses, libc::SYS_newfstatat, Status(At(0), ByFlags(3), 2), &[]),
         later(Statuses, libc::SYS_fstat, Status(Descriptor, Followed, 1), &[]),

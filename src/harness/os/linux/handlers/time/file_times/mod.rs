@@ -72,8 +72,6 @@ impl FileTimes {
             };
         }
         match caller.kind_in(calls::ROWS)? {
-            Kind::Forks if caller.makes_thread() => None,
-            Kind::Forks => caller.lacks(Filter::Statuses).map(FilePlan::Install),
             Kind::Writes(index) => {
                 let file = caller.file(index).filter(|file| file.is_file())?.clone();
                 let stamps = if self.own.knows(&file) {
