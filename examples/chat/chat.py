@@ -1,5 +1,6 @@
 """A small chat client. It shows a reply as that streams in, and Esc cancels it."""
 
+import contextlib
 import http.client
 import os
 import queue
@@ -19,7 +20,7 @@ def reply_to(question: str) -> Iterator[str]:
     """Yields the pieces of the reply, or of what has gone wrong."""
     server = http.client.HTTPConnection(sys.argv[1], timeout=PATIENCE)
     try:
-        server.request("POST", "/chat", question.encode())
+        server.request("POST", "/chat", question.encode(errors="replace"))
         response = server.getresponse()
         if response.status == http.HTTPStatus.TOO_MANY_REQUESTS:
             seconds = int(response.headers["Retry-After"])
@@ -63,10 +64,15 @@ def show_reply(question: str) -> None:
             text += piece
 
 
-while question := input("you  "):
+def chat() -> None:
     usual = termios.tcgetattr(0)
-    tty.setcbreak(0)
-    try:
-        show_reply(question)
-    finally:
-        termios.tcsetattr(0, termios.TCSANOW, usual)
+    while question := input("you  "):
+        tty.setcbreak(0)
+        try:
+            show_reply(question)
+        finally:
+            termios.tcsetattr(0, termios.TCSANOW, usual)
+
+
+with contextlib.suppress(EOFError, KeyboardInterrupt):
+    chat()

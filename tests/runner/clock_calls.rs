@@ -14,7 +14,7 @@ use crate::project::{
 };
 
 /// Static, so that nothing could be preloaded into it.
-fn compile(name: &str, project: &Project) {
+pub fn compile(name: &str, project: &Project) {
     let mut compiler = Command::new("cc");
     compiler
         .args(["-Wall", "-Wextra", "-Werror", "-static", "-pthread", "-o"])

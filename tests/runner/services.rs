@@ -1,6 +1,7 @@
 //! Services: their start, their clock, their ports and their end.
 
-use crate::project::{Project, checkout, python, toml_list};
+use crate::clock_calls::compile;
+use crate::project::{Project, RUNNER, checkout, python, run, toml_list};
 
 /// It sends each line to the server, and shows the reply as that comes.
 const CLIENT: &str = "import select, socket, sys
@@ -54,6 +55,17 @@ fn a_client_gets_its_replies_and_the_golden_has_no_port_and_no_output_of_the_ser
         }
         assert!(project.screen().ends_with("⟦file requests.log⟧\na\nb\ncount\n"));
         project.accepted().run(&["--repeat", "3"]).exits(0);
+    }
+}
+
+#[test]
+fn a_container_that_refuses_copies_of_descriptors_gives_the_same_golden() {
+    for project in with_both_waiters(CLIENT, "a<Enter>\nb<Enter>\nc<Enter>\nd<Enter>") {
+        compile("deny", &project);
+        let args = [&libc::SYS_pidfd_getfd.to_string(), RUNNER, "show", "a"];
+        let shown = run(&mut project.command_of(&project.path("deny"), "deny", &args)).exits(0);
+        assert_eq!(shown.all(), project.screen());
+        shown.says("d\ngot d\n⟦stopped⟧");
     }
 }
 

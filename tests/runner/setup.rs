@@ -97,3 +97,16 @@ fn what_a_run_leaves_in_the_background_lives_until_the_session_ends() {
     let [project, _] = both("read; cat note; read", keys, "sandbox = true");
     assert!(project.screen().contains("late\n") && !project.is_alive("pid"));
 }
+
+#[test]
+fn a_program_that_only_watches_a_file_needs_no_wait_but_one_that_stops_reading_is_broken() {
+    let keys = "<run \"echo one >> log\">\n<run \"echo two >> log\">";
+    for project in both("exec tail -f log", keys, "sandbox = true\nsetup = ['touch', 'log']") {
+        assert!(project.screen().ends_with("one\ntwo\n⟦stopped⟧\n"), "{}", project.screen());
+    }
+    for project in
+        both("mkfifo never; trap 'cat never' TERM; read", "<signal TERM>", "sandbox = true")
+    {
+        project.run(&["--timeout", "1"]).exits(1).says("the program neither");
+    }
+}

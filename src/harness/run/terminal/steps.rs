@@ -17,6 +17,7 @@ use crate::harness::transcript::{Broken, Echo, GestureKind, KeyStep, Moment, Str
 pub struct StepPlayer {
     /// The last stroke that acted.
     last: Option<Stroke>,
+    follows_incident: bool,
     /// The strokes of this step that are not yet begun.
     rest: VecDeque<Stroke>,
     /// Whether a frame has been waited for since `last`.
@@ -170,6 +171,7 @@ impl StepPlayer {
         // A program that ends before a key is released has still read that key.
         self.last = self.rest.pop_front();
         self.has_frame = false;
+        self.follows_incident = stroke.is_incident() || (self.follows_incident && stroke.is_wait());
         match stroke {
             Stroke::Signal(signal, service) => {
                 incidents::signal(link, waiter, signal, service.as_deref())
@@ -246,6 +248,7 @@ impl StepPlayer {
             precedes_wait: coming.first().is_some_and(|stroke| stroke.is_wait()),
             awaited: coming.first().and_then(|stroke| stroke.awaited()).cloned(),
             next_is_signal: next.is_some_and(|stroke| stroke.needs_no_reader()),
+            follows_incident: self.follows_incident,
         }
     }
 }

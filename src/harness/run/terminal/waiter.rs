@@ -109,6 +109,16 @@ pub struct Gap {
     pub awaited: Option<Expectation>,
     /// Whether the next stroke needs no reader, as a signal does not.
     pub next_is_signal: bool,
+    /// Whether the last stroke other than a wait was an incident.
+    pub follows_incident: bool,
+}
+
+impl Gap {
+    /// A program that has never read its terminal, such as one that watches a file, need not begin to
+    /// after an incident.
+    pub fn needs_no_reader(&self, has_ever_read: bool) -> bool {
+        self.next_is_signal || (self.follows_incident && !has_ever_read)
+    }
 }
 
 /// What a program that was asked to end is doing.

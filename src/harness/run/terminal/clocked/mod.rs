@@ -41,6 +41,7 @@ pub struct Clocked {
     input_at: Option<Duration>,
     /// A program that has just got a key is at work, so a look at it would be wasted.
     has_just_typed: bool,
+    has_ever_turned: bool,
     pace: RealPace,
 }
 
@@ -62,7 +63,7 @@ impl Waiter for Clocked {
                 self.pass(link, at_once, Until::Nothing)
             }
             Wait::Frame(gap) => {
-                let next_is_signal = gap.next_is_signal;
+                let next_is_signal = gap.needs_no_reader(self.has_ever_turned);
                 self.pass(link, pause, Until::Turned { needs_prompt: false, next_is_signal })
             }
             Wait::Stroke { gap, has_frame, may_send_secret } => {
@@ -154,8 +155,9 @@ impl Waiter for Clocked {
 impl Clocked {
     pub fn new(clock: Box<dyn Clock>, link: &mut Link) -> Self {
         link.builder.timing().has_clock = true;
-        let (window, next_due, typed_at, input_at, has_just_typed, pace) = Default::default();
-        Self { clock, window, next_due, typed_at, input_at, has_just_typed, pace }
+        let (window, next_due, typed_at, input_at, has_just_typed, has_ever_turned, pace) =
+            Default::default();
+        Self { clock, window, next_due, typed_at, input_at, has_just_typed, has_ever_turned, pace }
     }
 
     /// Returns `None` unless every thread sleeps, with nothing on its way to it or from it.

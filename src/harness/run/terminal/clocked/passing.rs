@@ -138,6 +138,7 @@ impl Clocked {
         };
         let has_turned =
             !link.pty.has_unread_input()? && (self.clock.is_reading(&link.pty) || is_polling(rest));
+        self.has_ever_turned |= has_turned;
         // The timer of a service wakes only a program that is waiting for a reply.
         let sleeps_for_good = rest.own_next_due.is_none()
             && rest.request.is_none()

@@ -76,7 +76,7 @@ impl Waiter for Observed {
                 self.look_out_for(link, gap.awaited.as_ref());
                 self.wait_for(
                     link,
-                    WaitGoal { before: Before::Frame, ..goal_in(&gap) },
+                    WaitGoal { before: Before::Frame, ..self.goal_in(&gap) },
                     Asked::Keys,
                 )?;
                 // A step that begins with a wait is there for what comes late.
@@ -88,7 +88,7 @@ impl Waiter for Observed {
             }
             Wait::Stroke { has_frame: true, .. } | Wait::KeyAfterText => Ok(()),
             Wait::Stroke { gap, may_send_secret, .. } => {
-                let mut goal = goal_in(&gap);
+                let mut goal = self.goal_in(&gap);
                 if goal.before == Before::Key {
                     goal.skips = Skips::ChordTimers;
                 }
@@ -107,7 +107,7 @@ impl Waiter for Observed {
             Wait::Text { awaited, gap, ends_step } => {
                 let before =
                     if gap.next_is_signal && !ends_step { Before::Signal } else { Before::Frame };
-                self.wait_for_text(link, awaited, WaitGoal { before, ..goal_in(&gap) })
+                self.wait_for_text(link, awaited, WaitGoal { before, ..self.goal_in(&gap) })
             }
         }
     }
@@ -178,6 +178,11 @@ impl Observed {
             asleep_at: None,
             queried_at: None,
         }
+    }
+
+    fn goal_in(&self, gap: &Gap) -> WaitGoal {
+        let next_is_signal = gap.needs_no_reader(self.policy.has_ever_seen_it_read());
+        WaitGoal { next_is_signal, ..WaitGoal::after(gap.last_key) }
     }
 
     fn wait_for(&mut self, link: &mut Link, goal: WaitGoal, asked: Asked) -> Result<(), Halt> {
@@ -301,8 +306,4 @@ impl Observed {
         let Err(timed_out) = link.timeout.check() else { return Ok(()) };
         Err(self.watch.restless_rows().map_or(timed_out, Broken::NeverSettles).into())
     }
-}
-
-fn goal_in(gap: &Gap) -> WaitGoal {
-    WaitGoal { next_is_signal: gap.next_is_signal, ..WaitGoal::after(gap.last_key) }
 }

@@ -138,6 +138,10 @@ impl WaitPolicy {
         !self.wait.may_hang
     }
 
+    pub fn has_ever_seen_it_read(&self) -> bool {
+        self.known.blocks_on_terminal || self.known.polls
+    }
+
     pub fn decide(&mut self, seen: &Observation) -> Decision {
         self.take_in(seen);
         self.wait.has_passed_something_over = false;
