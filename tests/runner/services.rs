@@ -82,6 +82,16 @@ print(round(time.time() % 60, 2))";
 }
 
 #[test]
+fn all_that_a_service_has_sent_has_arrived_before_time_goes_on() {
+    let client = "import socket, sys, time
+server = socket.create_connection(('127.0.0.1', int(sys.argv[1])))
+for request in [b'a\\n'] * 20 + [b'drip\\n']: server.sendall(request); time.sleep(1); reply = server.recv(999)
+print(len(reply))";
+    let Some(project) = client_of_a_server(client, "") else { return };
+    assert!(project.screen().ends_with("\n200\n"), "{}", project.screen());
+}
+
+#[test]
 fn slow_services_and_a_slow_setup_change_no_golden() {
     let client = format!(
         "import os, time\nprint(time.time() // 1, time.monotonic() // 1, os.path.getmtime('made') // 1, os.urandom(4).hex())\n{CLIENT}"

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use super::confinement::Confinement;
-use super::handlers::{self, Connections, Devices, Machine, Randomness, Time};
+use super::handlers::{self, Connections, Devices, Flow, Machine, Randomness, Time};
 use super::proc::{self, ThreadId};
 use super::tracer::{Filters, Handler, Tracer};
 use crate::harness::os::clock::{Care, Clock, ClockSetup, Rest};
@@ -79,7 +79,13 @@ impl Clock for TracedClock {
         };
         let AllHandlers { connections, time, .. } = handlers;
         time.note_rest(&asleep.have_run);
-        let request = connections.awaited(tracer.processes().map(ThreadId::main_of));
+        let tree = tracer.processes().map(ThreadId::main_of);
+        let request = connections.awaited(tree.clone());
+        match connections.flow(tree) {
+            Flow::Still => {}
+            Flow::JustStill => return self.look(pty, Care::Thorough),
+            Flow::Moving => return Ok(None),
+        }
         Ok(Some(Rest {
             now: time.now(),
             next_due: time.next_due(),

@@ -1,4 +1,4 @@
-//! Follows which of a program's sockets await a reply from outside.
+//! Follows which of a program's sockets await a reply from outside, and the bytes between its own.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::{Duration, Instant};
@@ -8,7 +8,7 @@ use crate::harness::os::linux::address::Address;
 use crate::harness::os::linux::call::{Call, is_interruption};
 use crate::harness::os::linux::proc::{self, ThreadId, socket_at};
 use crate::harness::os::linux::seccomp::Only;
-use crate::harness::os::linux::sockets::Socket;
+use crate::harness::os::linux::sockets::{self, Socket, Transit};
 use crate::harness::os::linux::tracer::{AtExit, Caller, Filter, Handler, Plan, Row, row};
 use crate::harness::support::error::Result;
 
@@ -33,6 +33,17 @@ pub struct Connections {
     hurried: HashSet<u64>,
     /// The socket of each thread that is in a watched call of its own.
     in_use: HashMap<u32, u64>,
+    transit: Transit,
+    /// Whether a socket has been used since nothing was last found in transit.
+    may_have_moved: bool,
+}
+
+/// What has become of the bytes between the sockets of a run whose threads all sleep.
+pub enum Flow {
+    Still,
+    /// They have all arrived, but perhaps only since the threads were looked at.
+    JustStill,
+    Moving,
 }
 
 struct Awaited {
@@ -66,6 +77,7 @@ impl Handler for Connections {
             return Ok(Plan::Pass);
         };
         let Some(socket) = caller.socket() else { return Ok(Plan::Pass) };
+        self.may_have_moved = true;
         if transfer == Transfer::Writes
             && self.hurried.insert(socket)
             && let Some(instead) = sending_at_once(caller)
@@ -92,6 +104,7 @@ impl Handler for Connections {
         let is_over = !is_interruption(result) && !unfinished.contains(&(-result as i32));
         let has_connected = caller.call.number == libc::SYS_connect && result >= 0;
         let Some(socket) = self.in_use.remove(&caller.id.thread) else { return AtExit::Again };
+        self.may_have_moved = true;
         if is_over && !has_connected {
             let was_awaited = self.awaiting.remove(&socket).is_some();
             if result > 0 && (was_awaited || self.leads_outside.get(&socket) == Some(&true)) {
@@ -113,6 +126,19 @@ impl Awaited {
 }
 
 impl Connections {
+    /// It must follow `awaited`, which finds the connections that stay inside.
+    pub fn flow(&mut self, tree: impl Iterator<Item = ThreadId>) -> Flow {
+        if !self.may_have_moved || self.transit.is_empty() {
+            return Flow::Still;
+        }
+        self.may_have_moved = self.transit.has_any();
+        if !self.may_have_moved {
+            return Flow::JustStill;
+        }
+        sockets::acknowledge_now(tree);
+        Flow::Moving
+    }
+
     pub fn awaited_address(&self) -> Option<&str> {
         self.awaiting.keys().find_map(|inode| Some(self.addresses.get(inode)?.as_str()))
     }
@@ -135,7 +161,11 @@ impl Connections {
             };
             *self.leads_outside.entry(inode).or_insert_with(|| {
                 let has_connected = self.addresses.contains_key(&inode);
-                Socket { inode, owner, descriptor }.has_peer_outside(has_connected, tree.clone())
+                Socket { inode, owner, descriptor }.has_peer_outside(
+                    has_connected,
+                    tree.clone(),
+                    &mut self.transit,
+                )
             })
         });
         (!self.awaiting.is_empty()).then_some(self.requests)
@@ -149,8 +179,8 @@ fn find(inode: u64, mut tree: impl Iterator<Item = ThreadId>) -> Option<(ThreadI
     })
 }
 
-/// Gives the call that has a socket send at once. TCP would hold a small write back for up to 40 ms
-/// of real time, while both ends seem to sleep.
+/// Gives the call that has a socket send at once. Otherwise the second of two small writes would be in
+/// transit for 40 ms of real time.
 fn sending_at_once(caller: &mut Caller) -> Option<Call> {
     let [level, option] = [libc::IPPROTO_TCP, libc::TCP_NODELAY].map(|number| number as u64);
     let (socket, yes) = (caller.call.args[0], caller.lend([1, 0, 0, 0])?);

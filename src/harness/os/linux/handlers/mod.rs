@@ -9,7 +9,7 @@ mod time;
 mod transfers;
 
 use super::tracer::{Row, without_kinds};
-pub use connections::Connections;
+pub use connections::{Connections, Flow};
 pub use devices::Devices;
 pub use machine::Machine;
 pub use randomness::Randomness;

@@ -4,6 +4,7 @@ mod alarms;
 mod injection;
 mod restarts;
 mod sleeper;
+mod sockets;
 mod top;
 
 use std::time::Duration;
@@ -12,7 +13,7 @@ use super::confinement::Confinement;
 use super::descriptors::Descriptors;
 use super::inner_terminal;
 use super::proc::{self, ProcFiles, ThreadId, other_threads_of, processes_in};
-use super::sockets::Sockets;
+use super::sockets::acknowledge_now;
 use crate::harness::os::plain_unix::is_plain_unix;
 use crate::harness::os::probe::Probe;
 use crate::harness::os::pty::Pty;
@@ -22,6 +23,7 @@ use crate::harness::support::hash_of;
 use alarms::Alarms;
 use restarts::Restarts;
 use sleeper::{Kind, SleepingThread};
+use sockets::Sockets;
 use top::Top;
 
 /// While Java ends, its own thread waits for one that is still reading, in up to 30 naps of this length.
@@ -102,7 +104,6 @@ impl ProcProbe {
         let mut timeouts: Vec<(ThreadId, Option<Duration>)> = Vec::new();
         // What helpers wait for counts only while the program may be waiting for one of them.
         let (mut of_helpers, mut awaits_helper) = (Activity::of(State::Elsewhere), false);
-        let mut inner_sockets: Vec<u64> = Vec::new();
         let (own, helpers) = sleepers.split_at(self.own_sleepers);
         for (index, sleeper) in sleepers.iter().enumerate() {
             let is_own = index < own.len();
@@ -149,19 +150,14 @@ impl ProcProbe {
                 let others = processes_of(if is_own { helpers } else { sleepers });
                 if !helpers.is_empty() && self.sockets.leads_to(&socket, others) {
                     awaits_helper |= is_own;
-                    inner_sockets.push(socket.inode);
                 } else {
                     activity.awaits_outside |=
                         self.sockets.leads_outside(&socket, processes_of(sleepers));
                 }
             }
         }
-        let have_helpers_run =
-            || !self.last.as_ref().is_some_and(|(before, _)| before.ends_with(helpers));
-        if !inner_sockets.is_empty()
-            && have_helpers_run()
-            && self.sockets.may_be_in_transit(&inner_sockets, processes_of(sleepers))
-        {
+        if self.sockets.transit.has_any() {
+            acknowledge_now(processes_of(sleepers));
             return Some(Activity::of(State::Running));
         }
         if awaits_helper {
