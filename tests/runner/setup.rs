@@ -110,3 +110,11 @@ fn a_program_that_only_watches_a_file_needs_no_wait_but_one_that_stops_reading_i
         project.run(&["--timeout", "1"]).exits(1).says("the program neither");
     }
 }
+
+#[test]
+fn setup_may_make_the_program_itself() {
+    let project = Project::executable(&["./made"], "");
+    project
+        .configure("sandbox = true\nsetup = ['sh', '-c', 'echo echo hello >made; chmod +x made']");
+    assert_eq!(project.screen(), "hello\n");
+}

@@ -206,7 +206,8 @@ impl Terminal {
         self.or_fail(self.folder(FolderKind::HOME).or_bug())
     }
 
-    /// The number that `{port.NAME}` stands for.
+    /// The number that `{port.NAME}` stands for. Under the clock a service runs only during a step, so
+    /// send it requests with [`run`](Self::run), and not from the test itself.
     #[track_caller]
     pub fn port(&self, service: &str) -> u16 {
         let port = self.conversation.borrow().port(service);

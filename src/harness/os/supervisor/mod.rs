@@ -71,6 +71,16 @@ impl Supervisor {
         Ok(supervisor)
     }
 
+    /// Takes other words for the program that it is ready for.
+    pub fn renew(&mut self, program: &Startup) -> io::Result<()> {
+        self.launch = launch::encode(program)?;
+        if self.launch.len() > self.room {
+            Err(io::ErrorKind::ArgumentListTooLong.into())
+        } else {
+            Ok(())
+        }
+    }
+
     /// Starts a program that is not to be traced.
     pub fn start(&mut self) -> io::Result<()> {
         self.send_launch()?;

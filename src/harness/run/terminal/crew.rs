@@ -41,11 +41,15 @@ struct Helper {
     has_ended: bool,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub enum Duty {
-    Service { name: Arc<str>, port: Option<u16> },
+    Service {
+        name: Arc<str>,
+        port: Option<u16>,
+    },
     Setup,
-    Run,
+    /// The commands of a run are numbered from 1.
+    Run(usize),
 }
 
 impl Crew {
@@ -98,7 +102,7 @@ impl Crew {
             Duty::Service { port, .. } => {
                 port.zip(self.0.last()).is_none_or(|(port, last)| last.listens(port))
             }
-            Duty::Setup | Duty::Run => !self.runs_a_command(),
+            Duty::Setup | Duty::Run(_) => !self.runs_a_command(),
         }
     }
 
@@ -178,11 +182,20 @@ impl Duty {
         matches!(self, Self::Service { port: Some(_), .. })
     }
 
+    /// Its random numbers follow from this, so it must not change.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Service { name, .. } => format!("service {name}"),
+            Self::Setup => "setup".into(),
+            Self::Run(number) => format!("run {number}"),
+        }
+    }
+
     fn in_words(&self) -> String {
         match self {
             Self::Service { name, .. } => format!("the service `{name}`"),
             Self::Setup => "`setup`".into(),
-            Self::Run => "the command of <run>".into(),
+            Self::Run(_) => "the command of <run>".into(),
         }
     }
 }

@@ -78,11 +78,10 @@ impl<'a> Launcher<'a> {
             system::clock(setup, confinement).map_err(explained)
         };
         let clock = settings.clock.map(clock_at).transpose()?;
-        let (file, outlet) = (executable.file, Outlet::Terminal(&pty.name));
-        let program = Startup { command, file, outlet, confinement, is_traced: clock.is_some() };
+        let program = self.startup(settings, command, executable.file, Outlet::Terminal(&pty.name));
         let supervisor =
             Supervisor::ready_for(&program).map_err(Failure::NotStarted).map_err(explained)?;
-        builder.set_places(world.paths(), world.ports().into());
+        builder.set_places(self.world.paths(), self.world.ports().into());
         builder.timing();
         let mut link =
             Link::new(session, supervisor, pty, TerminalModel::new(emulator), builder, running);
@@ -104,20 +103,22 @@ impl<'a> Launcher<'a> {
         for service in settings.services.started() {
             let port = self.world.ports().iter().find(|port| port.service == service.name);
             let duty = Duty::Service { name: service.name.clone(), port: port.map(|it| it.number) };
-            let (name, command) =
-                (format!("service {}", service.name), self.world.service_command(service));
-            self.start_helper(link, waiter, (duty, &name, Some(service.place.clone())), &command)?;
+            let command = self.world.service_command(service);
+            self.start_helper(link, waiter, duty, Some(service.place.clone()), &command)?;
         }
         if !settings.setup.is_empty() {
             let place = settings.place_of("setup").map(Arc::from);
-            self.start_helper(
-                link,
-                waiter,
-                (Duty::Setup, "setup", place),
-                &self.world.setup_command(self.folder),
-            )?;
+            let command = self.world.setup_command(self.folder);
+            self.start_helper(link, waiter, Duty::Setup, place, &command)?;
         }
-        let launched = waiter.launch(&mut link.supervisor, Origin::Program);
+        // A helper may have made the very file that is to be run.
+        let renewed = settings.has_helpers().then(|| {
+            let (command, outlet) =
+                (self.world.command(executable), Outlet::Terminal(&link.pty.name));
+            link.supervisor.renew(&self.startup(settings, &command, executable.file, outlet))
+        });
+        let launched = (renewed.transpose().map_err(Failure::NotStarted))
+            .and_then(|_| waiter.launch(&mut link.supervisor, Origin::Program));
         launched.map_err(|failure| Halt::Failed(not_started(settings, executable, failure)))?;
         waiter.warning().into_iter().for_each(|warning| link.builder.warn(warning));
         Ok(())
@@ -131,10 +132,20 @@ impl<'a> Launcher<'a> {
         command: &str,
     ) -> Result<(), Halt> {
         self.commands_run += 1;
-        let (name, command) =
-            (format!("run {}", self.commands_run), self.world.shell_command(self.folder, command));
+        let command = self.world.shell_command(self.folder, command);
         waiter.note_signal();
-        self.start_helper(link, waiter, (Duty::Run, &name, None), &command)
+        self.start_helper(link, waiter, Duty::Run(self.commands_run), None, &command)
+    }
+
+    fn startup<'b>(
+        &'b self,
+        settings: &Settings,
+        command: &'b Command,
+        file: Option<&'b Path>,
+        outlet: Outlet<'b>,
+    ) -> Startup<'b> {
+        let (confinement, is_traced) = (self.confinement.as_ref(), settings.clock.is_some());
+        Startup { command, file, outlet, confinement, is_traced }
     }
 
     /// Returns when the helper is ready, or has ended well.
@@ -142,7 +153,8 @@ impl<'a> Launcher<'a> {
         &self,
         link: &mut Link,
         waiter: &mut dyn Waiter,
-        (duty, name, place): (Duty, &str, Option<Arc<str>>),
+        duty: Duty,
+        place: Option<Arc<str>>,
         command: &Command,
     ) -> Result<(), Halt> {
         link.trace.add(format_args!("start: a helper"));
@@ -157,22 +169,12 @@ impl<'a> Launcher<'a> {
         let make_ready = || {
             let (output, its_output) = io::pipe()?;
             rustix::io::ioctl_fionbio(&output, true)?;
-            let (outlet, confinement) = (Outlet::Pipe(&its_output), self.confinement.as_ref());
-            let is_traced = settings.clock.is_some();
-            Ok((
-                Supervisor::ready_for(&Startup {
-                    command,
-                    file: None,
-                    outlet,
-                    confinement,
-                    is_traced,
-                })?,
-                output,
-            ))
+            let helper = self.startup(settings, command, None, Outlet::Pipe(&its_output));
+            Ok((Supervisor::ready_for(&helper)?, output))
         };
         let (mut supervisor, output) =
             make_ready().map_err(Failure::NotStarted).map_err(explained)?;
-        waiter.launch(&mut supervisor, Origin::Helper(name)).map_err(explained)?;
+        waiter.launch(&mut supervisor, Origin::Helper(&duty.name())).map_err(explained)?;
         link.crew.add(duty.clone(), place, supervisor, output);
         waiter.wait(link, Wait::Helper(&duty)).map_err(|halt| match halt {
             Halt::Broken(broken) => link.crew.never_ready(broken, link.timeout.limit).into(),
