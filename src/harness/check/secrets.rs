@@ -32,8 +32,8 @@ impl Secrets {
             for index in 0..run.actions.typed().len() {
                 let heading = Mark::keys(run.actions.text(index));
                 let mut shown = heading_without_secret(&run.actions, index, run.edition);
+                secrets.open.insert(shown.to_string());
                 if shown == heading {
-                    secrets.open.insert(heading.to_string());
                     continue;
                 }
                 if !run.edition.rules().hides_secrets {

@@ -16,7 +16,11 @@ class Model(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         with open("requests.log", "a") as log:
-            print(f"{time.time() % 3600:.1f} s", request["messages"][-1]["content"], file=log)
+            print(
+                f"{time.time() % 3600:.1f} s",
+                request["messages"][-1]["content"],
+                file=log,
+            )
         fault = faults.pop(0) if faults else None
         if fault == "silence":
             time.sleep(3600)
@@ -40,8 +44,17 @@ class Model(BaseHTTPRequestHandler):
         self.end_headers()
         for word in REPLY.split():
             time.sleep(0.25)
-            choice = {"index": 0, "delta": {"content": word + " "}, "finish_reason": None}
-            chunk = {"id": "1", "object": "chat.completion.chunk", "created": 0, "model": model}
+            choice = {
+                "index": 0,
+                "delta": {"content": word + " "},
+                "finish_reason": None,
+            }
+            chunk = {
+                "id": "1",
+                "object": "chat.completion.chunk",
+                "created": 0,
+                "model": model,
+            }
             self.send_event(json.dumps(chunk | {"choices": [choice]}))
         self.send_event("[DONE]")
         self.wfile.write(b"0\r\n\r\n")
