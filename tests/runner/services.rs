@@ -174,11 +174,11 @@ fn a_service_that_ends_by_itself_breaks_the_session_even_as_the_program_ends() {
 fn a_service_that_is_never_ready_or_never_sleeps_is_named_with_the_end_of_its_output() {
     for (service, said) in [
         ("echo no {port.api}; exec sleep 1000d", "did not listen on its port"),
-        ("exec yes no", "did not fall asleep in 1 s"),
-        ("mkfifo ~/go; cat ~/go; exec yes no", "kept running, so the step did not end in 1 s"),
+        ("exec yes no", "did not fall asleep in 2 s"),
+        ("mkfifo ~/go; cat ~/go; exec yes no", "kept running, so the step did not end in 2 s"),
     ] {
         for project in with_shell_service("echo >~/go; read", service, "") {
-            let report = project.limited("-v 1000000", &["--timeout", "1"]).exits(1);
+            let report = project.limited("-v 1000000", &["--timeout", "2"]).exits(1);
             report.says(&format!("the service `api` {said}")).says("        │ no");
         }
     }

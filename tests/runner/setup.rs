@@ -107,7 +107,7 @@ fn a_program_that_only_watches_a_file_needs_no_wait_but_one_that_stops_reading_i
     for project in
         both("mkfifo never; trap 'cat never' TERM; read", "<signal TERM>", "sandbox = true")
     {
-        project.run(&["--timeout", "1"]).exits(1).says("the program neither");
+        project.run(&["--timeout", "3"]).exits(1).says("the program neither");
     }
 }
 

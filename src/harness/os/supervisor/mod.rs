@@ -174,8 +174,7 @@ impl Supervisor {
 
     /// How the program ended, if it has.
     pub fn status(&mut self) -> Option<ExitStatus> {
-        let has_started = self.program.is_some() || self.launch.is_empty();
-        if has_started && self.end.is_none() {
+        if self.end.is_none() {
             self.end = self.hear_end();
         }
         Some(ExitStatus::from_raw(self.end.as_ref()?.wait_status))

@@ -162,7 +162,8 @@ impl ProcProbe {
         }
         if awaits_helper {
             activity.timers.extend(of_helpers.timers);
-            activity.awaits_outside |= of_helpers.awaits_outside;
+            activity.awaits_outside |=
+                of_helpers.awaits_outside || self.sockets.transit.is_hidden();
         }
         let askers = askers_among(&timeouts, readers);
         activity.timers.extend(self.alarms.timers(&askers, sleepers, &mut self.files));

@@ -11,23 +11,32 @@ use super::diagnosis::{Outgoing, outgoing};
 /// The addresses of the two ends.
 pub type Connection = [SocketAddr; 2];
 
-/// Each way of each connection is kept for as long as its sender is there.
 #[derive(Default)]
-pub struct Transit(BTreeSet<Connection>);
+pub struct Transit {
+    /// Each way of each connection is kept for as long as its sender is there.
+    ways: BTreeSet<Connection>,
+    /// Whether the kernel has told of any, once one has been watched. It may lack the module for that.
+    can_be_seen: Option<bool>,
+}
 
 impl Transit {
     pub fn watch(&mut self, [one, other]: Connection) {
-        self.0.extend([[one, other], [other, one]]);
+        self.ways.extend([[one, other], [other, one]]);
+        self.can_be_seen = Some(self.can_be_seen == Some(true) || outgoing(one, other).is_some());
+    }
+
+    pub fn is_hidden(&self) -> bool {
+        self.can_be_seen == Some(false)
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.ways.is_empty()
     }
 
     /// Bytes for which the receiver has no room do not count, as only its reading can move them.
     pub fn has_any(&mut self) -> bool {
         let mut has_any = false;
-        self.0.retain(|&[from, to]| {
+        self.ways.retain(|&[from, to]| {
             let Some(Outgoing { unsent, room, largest_segment }) = outgoing(from, to) else {
                 return false;
             };
@@ -52,7 +61,7 @@ mod tests {
             let mut server = listener.accept().unwrap().0;
             let mut transit = Transit::default();
             transit.watch([server.local_addr().unwrap(), server.peer_addr().unwrap()]);
-            assert!(!transit.has_any() && !transit.is_empty());
+            assert!(!transit.has_any() && !transit.is_empty() && !transit.is_hidden());
             // A cork holds it for a fifth of a second, which a busy machine may let pass.
             rustix::net::sockopt::set_tcp_cork(&client, true).unwrap();
             assert!((0..50).any(|_| {
