@@ -37,12 +37,12 @@ mod explore;
 
 mod report;
 
-#[cfg(feature = "cli")]
-mod cli;
-
 mod libtest;
 
 mod live;
+
+#[cfg(feature = "cli")]
+mod cli;
 
 mod runner;
 

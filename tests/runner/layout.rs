@@ -23,9 +23,9 @@ const LAYERS: [&str; 18] = [
     "check",
     "explore",
     "report",
-    "cli",
     "libtest",
     "live",
+    "cli",
     "runner",
 ];
 
@@ -68,6 +68,7 @@ impl Source {
 fn sources(folder: &str) -> Vec<Source> {
     let top = checkout().join("src");
     let entries = walkdir::WalkDir::new(top.join(folder)).sort_by_file_name().into_iter();
+    let entries = entries.filter_entry(|entry| entry.file_name() != "__pycache__");
     let files = entries.map(Result::unwrap).filter(|entry| entry.file_type().is_file());
     let sources: Vec<_> = files
         .map(|file| Source {
@@ -211,5 +212,5 @@ fn four_files_may_be_unsafe() {
 
 #[test]
 fn every_file_says_its_job() {
-    assert_eq!(mentioning("", r"\A(//|/\*|#|\{#)! ").len(), sources("").len());
+    assert_eq!(mentioning("", r#"\A((//|/\*|#|\{#)! |"""\w)"#).len(), sources("").len());
 }

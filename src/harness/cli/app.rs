@@ -1,6 +1,8 @@
 //! What every command works with: the common options, the programs, and the user's terminal.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::ColorChoice;
 
@@ -10,6 +12,7 @@ use crate::harness::program::Program;
 use crate::harness::report::Console;
 use crate::harness::run::{Engine, MostAtOnce};
 use crate::harness::support::error::Result;
+use crate::harness::support::span;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options of every command")]
@@ -46,6 +49,18 @@ pub struct App<'a> {
 pub enum Exit {
     Success,
     Failure,
+    /// The command has said itself what was wrong.
+    WrongCall,
+}
+
+impl Options {
+    /// Spells those that bear on a run, for another process of the runner.
+    pub fn for_another_process(&self) -> Vec<OsString> {
+        let timeout = self.timeout.map(|seconds| f64::from(seconds).to_string().into());
+        let [root, trace] = [&self.root, &self.trace].map(|path| path.clone().map(Into::into));
+        let all = [("--root", root), ("--timeout", timeout), ("--trace", trace)];
+        all.into_iter().filter_map(|(name, value)| Some([name.into(), value?])).flatten().collect()
+    }
 }
 
 impl Exit {
@@ -77,4 +92,8 @@ impl App<'_> {
 
 fn seconds(text: &str) -> Result<Seconds, String> {
     Seconds::try_from(text.parse().unwrap_or(0.0)).map_err(|kind| format!("give {kind}"))
+}
+
+pub fn length_of_time(text: &str) -> Result<Duration, String> {
+    span::parse(text).ok_or_else(|| format!("give {}", span::EXPECTED))
 }

@@ -1,7 +1,9 @@
 //! The command line: its definition, and the choice of a command.
 
+mod ambiguity;
 mod app;
 mod commands;
+mod driving;
 mod invocation;
 mod other_program;
 mod pending;
@@ -54,13 +56,17 @@ pub fn main(programs: Vec<Program>, default_root: Option<PathBuf>) -> ExitCode {
     let args = with_command_first(std::env::args_os().collect());
     let args = with_missing_program_spelled_out(args);
     let invoked = args[0].to_string_lossy().into_owned();
+    let plain_console = console_for(ColorChoice::Auto, &invoked, None);
+    if let Err(error) = ambiguity::check(&args, default_root.as_deref(), &plain_console) {
+        return status_of(Err(error), &plain_console);
+    }
     let Cli { command, mut options } = match Cli::try_parse_from(args) {
         Ok(cli) => cli,
-        Err(usage) => return print_usage(&usage, &invoked),
+        Err(usage) => return print_usage(&usage, &plain_console),
     };
     let console = console_for(options.color, &invoked, options.root.clone());
     options.root = options.root.or(default_root);
-    if !command.waits_for_a_person() {
+    if command.winds_up() {
         signals::catch(OnSignal::WindUp);
     }
     let name = Path::new(&invoked).file_stem().unwrap_or_default().to_string_lossy().into_owned();
@@ -87,14 +93,13 @@ fn console_for(colour: ColorChoice, invoked: &str, root: Option<PathBuf>) -> Con
     Console::new(colour, Box::new(invocation))
 }
 
-fn print_usage(usage: &clap::Error, invoked: &str) -> ExitCode {
+fn print_usage(usage: &clap::Error, console: &Console) -> ExitCode {
     let printed = usage.print();
     if usage.use_stderr() {
         return USAGE_OR_SET_UP_ERROR.into();
     }
-    let console = console_for(ColorChoice::Auto, invoked, None);
     console.note_result(printed);
-    status_of(Ok(Exit::Success), &console)
+    status_of(Ok(Exit::Success), console)
 }
 
 fn status_of(result: Result<Exit>, console: &Console) -> ExitCode {
@@ -107,6 +112,7 @@ fn status_of(result: Result<Exit>, console: &Console) -> ExitCode {
     match finish() {
         Ok(Exit::Success) => ExitCode::SUCCESS,
         Ok(Exit::Failure) => ExitCode::FAILURE,
+        Ok(Exit::WrongCall) => USAGE_OR_SET_UP_ERROR.into(),
         Err(error) => {
             console.complain(&error);
             ExitCode::from(if interrupt::is_raised() { INTERRUPTED } else { USAGE_OR_SET_UP_ERROR })

@@ -2,9 +2,67 @@
 
 use crate::harness::corpus::config::{Config, edit};
 use crate::harness::corpus::{GoldenKind, Resolver, Root, Session, names};
+use crate::harness::store;
 use crate::harness::store::ownership::claim_input;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::folder;
+use crate::harness::support::text_file::Draft;
+
+const GIT_ATTRIBUTES: &str =
+    "# Every byte is part of a test.\n*.in -text -whitespace\n*.snap -text -whitespace\n";
+const EDITOR_CONFIG: &str =
+    "# Trailing spaces are part of a test.\n[*.{in,snap}]\ntrim_trailing_whitespace = false\n";
+
+/// A session and its golden, which are both written before either takes its place.
+pub struct SessionDraft<'a> {
+    root: &'a Root,
+    session: &'a Session,
+    lines: Draft,
+    golden: Option<Draft>,
+}
+
+impl<'a> SessionDraft<'a> {
+    pub fn new(
+        root: &'a Root,
+        session: &'a Session,
+        lines: &str,
+        golden: Option<&str>,
+    ) -> Result<Self> {
+        let lines = root.draft(&session.source(), &[lines])?;
+        let golden = golden.map(|text| store::draft(root, session, GoldenKind::Accepted, text));
+        Ok(Self { root, session, lines, golden: golden.transpose()? })
+    }
+
+    /// Gives the paths of the files. An earlier session of the other kind is removed.
+    pub fn put_in_place(self, replaces: bool) -> Result<Vec<String>> {
+        let Self { root, session, lines, golden } = self;
+        let outdated =
+            root.extension_of(&session.name).filter(|old| replaces && *old != session.extension);
+        if replaces { lines.replace() } else { lines.create() }?;
+        let mut files = vec![session.source()];
+        if let Some(golden) = golden {
+            golden.replace()?;
+            files.push(session.golden_file());
+        }
+        if let Some(file) = outdated.map(|old| Root::session_file(&session.name, old)) {
+            std::fs::remove_file(root.join(&file))
+                .map_err(|error| Error::io("remove", file, &error))?;
+        }
+        store::remove_pending(root, &session.name)?;
+        Ok(files)
+    }
+}
+
+/// Lists the files that keep git and editors from changing sessions and goldens, with their texts.
+pub fn files_of_a_root() -> [(String, &'static str); 5] {
+    [
+        (Root::under_sessions(".gitattributes"), GIT_ATTRIBUTES),
+        (Root::under_sessions(".editorconfig"), EDITOR_CONFIG),
+        (Root::under_snapshots(".gitattributes"), GIT_ATTRIBUTES),
+        (Root::under_snapshots(".editorconfig"), EDITOR_CONFIG),
+        (Root::under_snapshots(".gitignore"), "*.snap.new\n"),
+    ]
+}
 
 /// The session name that the user means by `text`, which may be spelled as a path.
 pub fn session_name(text: &str) -> Result<&str> {
@@ -26,6 +84,17 @@ pub fn taken_by(root: &Root, name: &str) -> Option<String> {
     }
     let golden = Root::golden_file(name, GoldenKind::Accepted);
     root.join(&golden).exists().then_some(golden)
+}
+
+/// Fails if the name is taken, unless with `force`. Tells whether it is.
+pub fn check_is_free(root: &Root, name: &str, force: bool) -> Result<bool> {
+    match taken_by(root, name) {
+        Some(file) if !force => Err(Error::new(
+            format_args!("{file} exists already"),
+            "choose another name, or add --force to replace it",
+        )),
+        taken => Ok(taken.is_some()),
+    }
 }
 
 /// Does what `taken_by` does for a found session, which brings its own sandbox files.

@@ -15,8 +15,6 @@ use crate::harness::support::wording::did_you_mean;
 use crate::harness::transcript::{HiddenValue, KeyStep, Stroke};
 
 const MOST_NESTED: usize = 16;
-/// A value of fewer characters would be found in other text by chance.
-const SHORTEST_VALUE: usize = 4;
 
 pub struct Resolver<'a> {
     root: &'a Root,
@@ -28,6 +26,7 @@ pub struct Resolver<'a> {
     /// A file is known by the folder that includes it, and the name that it is given there.
     known: HashMap<(String, Arc<str>), Rc<StepsFile>>,
     room: usize,
+    variables: &'a [Arc<HiddenValue>],
 }
 
 struct StepsFile {
@@ -38,7 +37,13 @@ struct StepsFile {
 
 impl<'a> Resolver<'a> {
     pub fn new(root: &'a Root, settings: &'a Settings, folder: &'a str) -> Self {
-        Self { root, settings, folder, open: Vec::new(), known: HashMap::new(), room: MAX_STROKES }
+        let (open, known) = Default::default();
+        Self { root, settings, folder, open, known, room: MAX_STROKES, variables: &[] }
+    }
+
+    /// Has `<env>` take these in the place of the runner's own variables.
+    pub fn knowing(self, variables: &'a [Arc<HiddenValue>]) -> Self {
+        Self { variables, ..self }
     }
 
     /// An error does not name the place of `step` itself.
@@ -179,10 +184,11 @@ impl<'a> Resolver<'a> {
 
     fn value_of(&self, name: &str) -> Result<String> {
         let set_here = self.settings.value_of(name).map(str::to_owned);
-        let value = set_here.or_else(|| std::env::var(name).ok());
+        let given = self.variables.iter().rfind(|it| it.name == name).map(|it| it.value.clone());
+        let value = set_here.or(given).or_else(|| std::env::var(name).ok());
         let (cause, remedy) = match value {
             None => ("is not set", "set it in the environment that runs the tests"),
-            Some(value) if value.trim().chars().count() < SHORTEST_VALUE => (
+            Some(value) if !HiddenValue::is_long_enough(&value) => (
                 "is too short to be told from other text on the screen",
                 "give it at least 4 characters",
             ),

@@ -7,7 +7,7 @@ use super::config::Settings;
 use super::{GoldenKind, Resolver, Root, Script, header, keys_file, names};
 use crate::harness::screen::Size;
 use crate::harness::support::error::{Error, Result};
-use crate::harness::transcript::KeySteps;
+use crate::harness::transcript::{HiddenValue, KeySteps};
 
 #[derive(Clone)]
 pub struct Session {
@@ -83,6 +83,16 @@ impl Session {
 
     /// What `script` gives if the session's file holds `text`.
     pub fn script_of(&self, root: &Root, text: &str) -> Result<Script> {
+        self.script_knowing(root, text, &[])
+    }
+
+    /// Does what `script_of` does, and has `<env>` take `variables` in the place of the runner's own.
+    pub fn script_knowing(
+        &self,
+        root: &Root,
+        text: &str,
+        variables: &[Arc<HiddenValue>],
+    ) -> Result<Script> {
         if !self.is_keys() {
             return Ok(Script::of_text(text));
         }
@@ -97,7 +107,8 @@ impl Session {
         }
         let source = self.source();
         let file = Root::session_file(&self.name, self.extension);
-        let mut resolver = Resolver::new(root, &self.settings, names::split_folder(&file).0);
+        let mut resolver =
+            Resolver::new(root, &self.settings, names::split_folder(&file).0).knowing(variables);
         let steps = keys_file::parse(text, &source)?.into_iter().map(|step| {
             let line = step.line;
             resolver.resolve(step).map_err(|error| error.at(&format!("{source}:{line}")))

@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use toml::Spanned;
 
-use super::conversation::Conversation;
+use super::conversation::{Conversation, Terms};
 use super::terminal::Terminal;
 use crate::harness::corpus::config::Config;
 use crate::harness::corpus::config::keys::{
     FilterKeys, Keys, Seconds, ServiceKeys, TableOrFlag, TextOrFlag, unplaced,
 };
 use crate::harness::corpus::{Root, Session, names};
+use crate::harness::run::{Engine, MostAtOnce};
 use crate::harness::support::edition::Edition;
 use crate::harness::support::error::Result;
 use crate::harness::support::span;
@@ -236,7 +237,10 @@ impl TerminalBuilder {
         let settings = Config::new(root.clone(), Vec::new(), None).settings_in_code(self.keys)?;
         let name = Session::NAME_WITHOUT_A_FILE.to_owned();
         let session = Session { name, extension: names::KEYS_EXTENSION, settings };
-        Conversation::open(root, session, self.most_steps)
+        let engine = Engine::new(&root, MostAtOnce::for_jobs(Some(1)), [&session])?;
+        let how_to_set = |key: &str| format!("add `{key}()` before `start()`");
+        let terms = Terms { is_test: true, most_steps: self.most_steps, how_to_set };
+        Conversation::open(engine.for_cargo_test(), session, terms)
     }
 }
 

@@ -1,81 +1,116 @@
-//! A test's side of a stepped run: it counts the steps, and words a failure for code.
+//! The owner's side of a stepped run, which every face shares. It counts and keeps the steps, and
+//! judges how each has gone.
 
 use std::collections::BTreeSet;
-use std::io::Write;
-use std::panic::Location;
+use std::sync::Arc;
 
-use clap::ColorChoice;
-
+use super::call::Call;
+use super::failure::{Failure, FailureKind};
+use super::screen::Screen;
 use crate::harness::corpus::{Resolver, Root, Session};
-use crate::harness::libtest::presentation_for;
-use crate::harness::render;
-use crate::harness::run::{End, Engine, MostAtOnce, Standing, SteppedRun};
-use crate::harness::screen::Window;
+use crate::harness::render::{self, hidden_in};
+use crate::harness::run::{End, Engine, SoFar, Standing, SteppedRun};
 use crate::harness::support::error::{Error, OrBug, Result};
-use crate::harness::support::visible::visible;
 use crate::harness::support::wording::count;
-use crate::harness::transcript::{Broken, Doubt, KeyStep, Stroke, Warning};
+use crate::harness::transcript::{Broken, Doubt, HiddenValue, KeyStep, Stroke, Warning};
 
 /// A loop that only looks at the screen ends after so many looks.
 const MOST_LOOKS: usize = 10_000;
 
-const OF_ITS_OWN_WORLD: &str = ". The program has an empty home and few of the test's variables; \
+const OF_ITS_OWN_WORLD: &str = ". The program has an empty home and few of your variables; \
     if it needs more, add `pass_env` or `home`";
 
+/// What differs between those who hold a conversation.
+#[derive(Clone, Copy)]
+pub struct Terms {
+    /// A test has no golden that could show a guess or an unread key, so those fail it.
+    pub is_test: bool,
+    pub most_steps: usize,
+    /// Says how to turn a setting on.
+    pub how_to_set: fn(key: &str) -> String,
+}
+
 pub struct Conversation {
-    root: Root,
-    session: Session,
+    pub root: Root,
+    pub session: Session,
+    terms: Terms,
     run: SteppedRun,
     pub last: Standing,
-    /// Every later call fails with the first failure too.
-    failure: Option<Error>,
+    /// Once the run has broken, every call fails with this.
+    pub failure: Option<Failure>,
+    /// `<env>` takes these before it asks the environment.
+    pub variables: Vec<Arc<HiddenValue>>,
+    /// These are the lines of a session that does what has been done.
+    pub lines: Vec<String>,
+    /// Whether the first stroke that acted was a wait, once there has been one.
+    pub opens_with_wait: Option<bool>,
     warned_of: BTreeSet<Warning>,
-    most_steps: usize,
+    new_warnings: Vec<Warning>,
     steps_done: usize,
     looks_since: usize,
 }
 
 impl Conversation {
-    /// `check_start` must follow.
-    pub fn open(root: Root, session: Session, most_steps: usize) -> Result<Self> {
-        let engine = Engine::new(&root, MostAtOnce::for_jobs(Some(1)), [&session])?;
-        let (run, last) = SteppedRun::start(engine.for_cargo_test(), session.clone())?;
-        let (failure, warned_of, steps_done, looks_since) = Default::default();
-        Ok(Self {
+    /// A program that breaks before it first waits shows that in `failure`.
+    pub fn open(engine: Engine, session: Session, terms: Terms) -> Result<Self> {
+        let root = engine.root().clone();
+        let (run, last) = SteppedRun::start(engine, session.clone())?;
+        let mut opened = Self {
             root,
             session,
+            terms,
             run,
             last,
-            failure,
-            warned_of,
-            most_steps,
-            steps_done,
-            looks_since,
-        })
-    }
-
-    #[track_caller]
-    pub fn check_start(&mut self) -> Result<()> {
-        let has_run = !matches!(self.last.failure, Some(Broken::Refused(_)));
-        let hint = if has_run && self.end().is_some() { OF_ITS_OWN_WORLD } else { "" };
-        self.failure =
-            self.check().err().map(|error| Error { remedy: error.remedy + hint, ..error });
-        self.failure.clone().map_or(Ok(()), Err)
-    }
-
-    /// Returns when the program waits again, or has ended. With no strokes it only looks.
-    #[track_caller]
-    pub fn perform(&mut self, strokes: Vec<Stroke>) -> Result<()> {
-        self.failure.clone().map_or(Ok(()), Err)?;
-        let step = KeyStep { strokes, ..KeyStep::default() };
-        let step =
-            Resolver::new(&self.root, &self.session.settings, Root::SESSIONS).resolve(step)?;
-        if self.end().is_none() {
-            self.count(&step)?;
+            failure: None,
+            variables: Vec::new(),
+            lines: Vec::new(),
+            opens_with_wait: None,
+            warned_of: BTreeSet::new(),
+            new_warnings: Vec::new(),
+            steps_done: 0,
+            looks_since: 0,
+        };
+        opened.judge();
+        let has_ended = opened.end().is_some();
+        if let Some(Failure { kind, error }) = &mut opened.failure
+            && *kind != FailureKind::Refused
+            && has_ended
+        {
+            error.remedy += OF_ITS_OWN_WORLD;
         }
-        self.last = if step.strokes.is_empty() { self.run.look() } else { self.run.step(step) }?;
-        self.failure = self.check().err();
-        self.failure.clone().map_or(Ok(()), Err)
+        Ok(opened)
+    }
+
+    /// Returns when the program waits again, or has ended.
+    pub fn perform(&mut self, call: Call) -> Result<(), Failure> {
+        self.failure.clone().map_or(Ok(()), Err)?;
+        let written = call.into_step()?;
+        let resolver = Resolver::new(&self.root, &self.session.settings, Root::SESSIONS);
+        let step = resolver.knowing(&self.variables).resolve(written.clone())?;
+        if self.end().is_some() {
+            return self.perform_after_the_end(written, step);
+        }
+        self.count(&step)?;
+        let first_act = step.strokes.iter().find(|stroke| stroke.acts()).map(Stroke::is_wait);
+        let standing = if step.strokes.is_empty() { self.run.look() } else { self.run.step(step) };
+        self.last = standing.map_err(|error| FailureKind::Refused.with(error))?;
+        let miss = self.last.miss.take();
+        let done = match &miss {
+            Some(miss) => written.before_miss(miss.from_the_end),
+            None => written,
+        };
+        let has_acted = miss.is_none() || !done.is_check();
+        self.opens_with_wait = self.opens_with_wait.or(first_act.filter(|_| has_acted));
+        if has_acted {
+            self.keep(done);
+        }
+        self.judge();
+        self.failure.clone().map_or(Ok(()), Err)?;
+        let Some(mut error) = miss.map(|miss| miss.error) else { return Ok(()) };
+        if has_acted {
+            error.cause += "; the keys before that were pressed";
+        }
+        Err(self.without_secrets(FailureKind::Unmet.with(error)))
     }
 
     pub fn end(&self) -> Option<&End> {
@@ -89,93 +124,112 @@ impl Conversation {
     }
 
     /// Gives the window after the filters.
-    pub fn window(&self) -> Result<Window> {
-        render::filtered_window(&self.last.window, &self.session.settings, &self.last.unshowable)
+    pub fn screen(&self) -> Result<Screen> {
+        let Standing { window, unshowable, .. } = &self.last;
+        render::filtered_window(window, &self.session.settings, unshowable).map(Screen::of)
+    }
+
+    /// Each warning is given once.
+    pub fn take_warnings(&mut self) -> Vec<Warning> {
+        std::mem::take(&mut self.new_warnings)
+    }
+
+    pub fn so_far(&mut self) -> Result<SoFar> {
+        self.run.so_far()
+    }
+
+    /// Ends every process and removes the folders. No step may follow.
+    pub fn finish(&mut self) -> Result<()> {
+        self.run.finish()
+    }
+
+    /// The last screen can still answer a check, or a wait for a text.
+    fn perform_after_the_end(&mut self, written: KeyStep, step: KeyStep) -> Result<(), Failure> {
+        let only_looks = step.strokes.iter().all(|it| !it.acts() || it.awaited().is_some());
+        let kind = if only_looks { FailureKind::Unmet } else { FailureKind::Ended };
+        let is_check = step.is_check();
+        self.run.step(step).map_err(|error| self.without_secrets(kind.with(error)))?;
+        if is_check {
+            self.keep(written);
+        }
+        Ok(())
+    }
+
+    fn keep(&mut self, done: KeyStep) {
+        self.lines.extend((!done.strokes.is_empty()).then_some(done.text));
     }
 
     fn count(&mut self, step: &KeyStep) -> Result<()> {
         self.looks_since = if step.is_check() { self.looks_since + 1 } else { 0 };
-        self.steps_done += usize::from(!step.is_check());
-        if self.looks_since > MOST_LOOKS {
+        if self.terms.is_test && self.looks_since > MOST_LOOKS {
             return Err(Error::new(
                 "the test has looked at the screen 10,000 times with no step between",
                 "a screen changes only with a step; to wait for a text, call `wait_for`",
             ));
         }
-        if self.steps_done > self.most_steps {
+        if !step.is_check() && self.steps_done == self.terms.most_steps {
+            let limit = count(self.steps_done, "step");
             return Err(Error::new(
-                format_args!("the test is over its limit of {}", count(self.most_steps, "step")),
+                format_args!("the test is over its limit of {limit}"),
                 "look for a loop that never finds its screen, or raise `max_steps`",
             ));
         }
+        self.steps_done += usize::from(!step.is_check());
         Ok(())
     }
 
-    /// A test has no golden that could show a guess or an unread key, so those fail it too.
-    #[track_caller]
-    fn check(&mut self) -> Result<()> {
-        for warning in self.last.warnings.clone().into_iter().filter(|it| !it.is_guess()) {
-            self.warn(warning);
+    fn judge(&mut self) {
+        let is_test = self.terms.is_test;
+        let mut warnings = std::mem::take(&mut self.last.warnings);
+        warnings.retain(|warning| !(is_test && warning.is_guess()));
+        if let Some(End { keys_left, leftovers, .. }) = self.end()
+            && self.last.failure.is_none()
+        {
+            warnings
+                .extend((!leftovers.is_empty()).then(|| Warning::LeftBroken(leftovers.clone())));
+            warnings
+                .extend((*keys_left > 0 && !is_test).then_some(Warning::KeysUnread(*keys_left)));
         }
-        let error = match (&self.last.failure, self.last.doubt, &self.last.end) {
-            (Some(crash @ Broken::Crashed(_)), ..) => Error::new(
-                crash.explain().cause,
-                "fix the program; if the crash is what this tests, add `expect_crash()`",
-            ),
-            (Some(failure), ..) => failure.explain(),
-            (None, Some(doubt), _) => self.guessed(doubt),
-            (None, None, None) => return Ok(()),
-            (None, None, Some(End { keys_left, leftovers, .. })) => {
-                let keys_left = *keys_left;
-                if !leftovers.is_empty() {
-                    self.warn(Warning::LeftBroken(leftovers.clone()));
-                }
-                if keys_left == 0 {
-                    return Ok(());
-                }
-                Error::new(
-                    format_args!("the program ended with {} not read", count(keys_left, "key")),
-                    "see on its last screen why it ended, or press fewer keys",
-                )
+        warnings.retain(|warning| self.warned_of.insert(warning.clone()));
+        self.new_warnings.extend(warnings);
+        self.failure = self.verdict().map(|Failure { kind, error }| {
+            self.without_secrets(kind.with(error.at_any(self.last.included.as_deref())))
+        });
+    }
+
+    fn verdict(&self) -> Option<Failure> {
+        let error = match (&self.last.failure, self.last.doubt, self.end()) {
+            (Some(crash @ Broken::Crashed(_)), ..) => {
+                let how = (self.terms.how_to_set)("expect_crash");
+                let remedy = format!("fix the program; if the crash is what this tests, {how}");
+                return Some(FailureKind::Crashed.with(Error::new(crash.explain().cause, remedy)));
             }
+            (Some(broken), ..) => return Some(FailureKind::of(broken).with(broken.explain())),
+            _ if !self.terms.is_test => return None,
+            (None, Some(doubt), _) => self.guessed(doubt),
+            (None, None, Some(&End { keys_left: keys @ 1.., .. })) => Error::new(
+                Warning::KeysUnread(keys),
+                "see on its last screen why it ended, or press fewer keys",
+            ),
+            (None, None, _) => return None,
         };
-        Err(self.last.included.as_deref().into_iter().fold(error, Error::at))
+        Some(FailureKind::Broken.with(error))
     }
 
     fn guessed(&self, doubt: Doubt) -> Error {
+        let how = (self.terms.how_to_set)("clock");
         let remedy = match doubt {
             _ if self.session.settings.clock.is_some() => {
-                "`clock()` cannot fix the time of a server outside; start that with `service`"
+                "the clock cannot fix the time of a server outside; start that as a service".into()
             }
-            Doubt::Hidden => "on Linux, add `clock()`; elsewhere, set `prompt` to the program's",
-            _ => "add `clock()` before `start()`, which makes it exact and quick",
+            Doubt::Hidden => format!("on Linux, {how}; elsewhere, set `prompt` to the program's"),
+            _ => format!("{how}, which makes it exact and quick"),
         };
         Error::new(format_args!("the timing was a guess: {}", doubt.in_words()), remedy)
     }
 
-    /// A warning goes past the test's capture, as the output of a passing test is never read.
-    #[track_caller]
-    fn warn(&mut self, warning: Warning) {
-        let text = format!("{}: {warning}", Location::caller());
-        if self.warned_of.insert(warning) {
-            let text = presentation_for(ColorChoice::Auto, None).warning(&text);
-            let _ = std::io::stderr().write_all(text.as_bytes());
-        }
-    }
-
-    /// Gives the rows of the last window with their numbers, in a form that is safe to print.
-    pub fn picture(&self) -> String {
-        let rows = self.window().map(|window| window.rows).unwrap_or_default();
-        let used = rows.iter().rposition(|row| !row.is_blank()).map_or(0, |last| last + 1);
-        let width = used.to_string().len();
-        let numbered = rows[..used].iter().zip(1..);
-        let lines =
-            numbered.map(|(row, number)| format!(" {number:>width$} │ {}", visible(&row.text)));
-        let lines: String = lines.map(|line| line.trim_end().to_owned() + "\n").collect();
-        if lines.is_empty() {
-            "the screen is blank\n".into()
-        } else {
-            format!("the screen:\n{lines}")
-        }
+    fn without_secrets(&self, Failure { kind, error }: Failure) -> Failure {
+        let hidden = |text: &str| hidden_in(text, &self.last.unshowable.values);
+        kind.with(Error::new(hidden(&error.cause), hidden(&error.remedy)))
     }
 }

@@ -4,12 +4,12 @@ use std::fmt::{self, Debug, Display};
 
 use anstyle::{Color, Effects};
 
+use super::picture::picture_of;
 use crate::harness::golden::START;
 use crate::harness::render;
 use crate::harness::screen::tag::Tag;
-use crate::harness::screen::{Row, Setting, Window};
+use crate::harness::screen::{Row, Setting, Span, Window};
 use crate::harness::support::edition::Edition;
-use crate::harness::support::error::Result;
 use crate::harness::support::widths;
 
 /// What a [`Terminal`](crate::Terminal) shows at one moment. Columns and rows count from 1.
@@ -18,7 +18,6 @@ use crate::harness::support::widths;
 #[derive(Clone)]
 pub struct Screen {
     window: Window,
-    frame: String,
 }
 
 /// One place of a [`Screen`], and how it looks.
@@ -63,13 +62,8 @@ pub enum Colour {
 }
 
 impl Screen {
-    pub(super) fn of(window: Window) -> Result<Self> {
-        let mut frame = render::frame_of(&window)?;
-        // insta would drop blank rows at the top.
-        if frame.starts_with('\n') {
-            frame.insert_str(0, START);
-        }
-        Ok(Self { window, frame })
+    pub(crate) fn of(window: Window) -> Self {
+        Self { window }
     }
 
     /// All rows, each ended by a line break, less the blank ones at the bottom.
@@ -113,42 +107,8 @@ impl Screen {
     #[track_caller]
     pub fn cell(&self, column: u16, row: u16) -> Cell {
         assert!(column > 0, "there is no column 0: columns count from 1");
-        let row = self.numbered(row);
-        let mut end = 0;
-        let mut characters = row.text.char_indices().chain((row.text.len()..).map(|at| (at, ' ')));
-        let (offset, first) = characters
-            .find(|(_, character)| {
-                end += widths::of(*character);
-                end >= usize::from(column)
-            })
-            .unwrap_or_default();
-        let accents = characters.map(|(_, next)| next).take_while(|next| widths::of(*next) == 0);
-        let text = [first].into_iter().chain(accents).collect();
-        let Some(span) = row.spans.iter().find(|span| span.offsets.contains(&offset)) else {
-            return Cell { text, ..Cell::default() };
-        };
-        let has = |effect: Effects| span.style.get_effects().contains(effect);
-        let underlines = [
-            Effects::UNDERLINE,
-            Effects::DOUBLE_UNDERLINE,
-            Effects::CURLY_UNDERLINE,
-            Effects::DOTTED_UNDERLINE,
-            Effects::DASHED_UNDERLINE,
-        ];
-        let address = span.link.as_deref().map(|tag| Tag::of(tag).address);
-        Cell {
-            text,
-            foreground: Colour::of(span.style.get_fg_color()),
-            background: Colour::of(span.style.get_bg_color()),
-            bold: has(Effects::BOLD),
-            dim: has(Effects::DIMMED),
-            italic: has(Effects::ITALIC),
-            underline: underlines.into_iter().any(has),
-            blink: has(Effects::BLINK),
-            reverse: has(Effects::INVERT),
-            strike: has(Effects::STRIKETHROUGH),
-            link: address.filter(|it| !it.is_empty()).map(str::to_owned),
-        }
+        let cell = cells_of(self.numbered(row)).into_iter().nth(usize::from(column) - 1);
+        cell.unwrap_or_else(|| Cell { text: " ".into(), ..Cell::default() })
     }
 
     /// Gives the cursor's column and row, unless it is hidden.
@@ -164,6 +124,20 @@ impl Screen {
         title.map(|title| String::from_utf8_lossy(title).into_owned()).unwrap_or_default()
     }
 
+    /// Lists the cells of each row, up to the last that is not a plain blank.
+    pub(crate) fn cells(&self) -> Vec<Vec<Cell>> {
+        self.window.rows.iter().map(cells_of).collect()
+    }
+
+    pub(crate) fn window(&self) -> &Window {
+        &self.window
+    }
+
+    /// Gives the rows with their numbers, and what stands out, in a form that is safe to print.
+    pub(crate) fn picture(&self) -> String {
+        picture_of(&self.window, self.cursor())
+    }
+
     #[track_caller]
     fn numbered(&self, row: u16) -> &Row {
         let rows = &self.window.rows;
@@ -176,6 +150,52 @@ impl Screen {
 
 fn text_of(row: &Row) -> String {
     row.text.trim_end_matches(' ').to_owned()
+}
+
+fn cells_of(row: &Row) -> Vec<Cell> {
+    let end = row.spans.last().map_or(0, |last| last.offsets.end);
+    let blanks = (row.text.len()..end).map(|offset| (offset, ' '));
+    let mut characters = row.text.char_indices().chain(blanks).peekable();
+    let mut spans = row.spans.iter().peekable();
+    let mut cells = Vec::new();
+    while let Some((offset, first)) = characters.next() {
+        let mut text = String::from(first);
+        while let Some((_, accent)) = characters.next_if(|(_, next)| widths::of(*next) == 0) {
+            text.push(accent);
+        }
+        while spans.next_if(|span| span.offsets.end <= offset).is_some() {}
+        let span = spans.peek().filter(|span| span.offsets.contains(&offset));
+        let cell = Cell { text, ..span.map(|span| Cell::in_style_of(span)).unwrap_or_default() };
+        cells.extend(std::iter::repeat_n(cell, widths::of(first)));
+    }
+    cells
+}
+
+impl Cell {
+    fn in_style_of(span: &Span) -> Self {
+        let has = |effect: Effects| span.style.get_effects().contains(effect);
+        let underlines = [
+            Effects::UNDERLINE,
+            Effects::DOUBLE_UNDERLINE,
+            Effects::CURLY_UNDERLINE,
+            Effects::DOTTED_UNDERLINE,
+            Effects::DASHED_UNDERLINE,
+        ];
+        let address = span.link.as_deref().map(|tag| Tag::of(tag).address);
+        Self {
+            text: String::new(),
+            foreground: Colour::of(span.style.get_fg_color()),
+            background: Colour::of(span.style.get_bg_color()),
+            bold: has(Effects::BOLD),
+            dim: has(Effects::DIMMED),
+            italic: has(Effects::ITALIC),
+            underline: underlines.into_iter().any(has),
+            blink: has(Effects::BLINK),
+            reverse: has(Effects::INVERT),
+            strike: has(Effects::STRIKETHROUGH),
+            link: address.filter(|it| !it.is_empty()).map(str::to_owned),
+        }
+    }
 }
 
 impl Colour {
@@ -195,13 +215,15 @@ impl Colour {
 /// Two are equal if a golden could not tell them apart.
 impl PartialEq for Screen {
     fn eq(&self, other: &Self) -> bool {
-        self.frame == other.frame
+        self.to_string() == other.to_string()
     }
 }
 
 impl Display for Screen {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.frame)
+        let frame = render::frame_of(&self.window).map_err(|_| fmt::Error)?;
+        // insta would drop blank rows at the top.
+        write!(out, "{}{frame}", if frame.starts_with('\n') { START } else { "" })
     }
 }
 

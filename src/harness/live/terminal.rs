@@ -2,21 +2,20 @@
 
 use std::cell::{Cell, RefCell};
 use std::fmt::{self, Debug};
+use std::io::Write;
+use std::panic::Location;
 use std::path::Path;
 use std::time::Duration;
 
 use clap::ColorChoice;
 
+use super::call::Call;
 use super::conversation::Conversation;
 use super::screen::Screen;
-use crate::harness::corpus::keys_file::{self, MAX_STROKES};
 use crate::harness::libtest::presentation_for;
-use crate::harness::screen::input::Button;
-use crate::harness::screen::{Code, Key, Leftover, Modifiers, Point};
+use crate::harness::screen::Leftover;
 use crate::harness::support::error::{Error, OrBug, Result};
-use crate::harness::transcript::{
-    Ending, Expectation, FolderKind, FolderPaths, Gesture, GestureKind, Place, Stroke,
-};
+use crate::harness::transcript::{FolderKind, FolderPaths};
 
 /// A program that runs on a terminal for the length of a test. Needs the `screen` feature.
 ///
@@ -59,15 +58,16 @@ pub struct Finished {
 impl Terminal {
     #[track_caller]
     pub(super) fn started(conversation: Result<Conversation>) -> Self {
-        let mut conversation = match conversation {
+        let conversation = match conversation {
             Ok(conversation) => conversation,
             Err(error) => panic!("{}", report_of(&error, "")),
         };
-        let started = conversation.check_start();
+        let failure = conversation.failure.clone();
         let folders = conversation.last.unshowable.folders.clone();
         let terminal =
             Self { conversation: conversation.into(), folders, has_failed: false.into() };
-        terminal.or_fail(started);
+        terminal.warn();
+        terminal.or_fail(failure.map_or(Ok(()), |failure| Err(failure.error)));
         terminal
     }
 
@@ -75,121 +75,113 @@ impl Terminal {
     /// Spaces at its ends and a `#` at its start are typed too.
     #[track_caller]
     pub fn press(&mut self, keys: &str) -> &mut Self {
-        self.step(keys_file::strokes_of(keys, MAX_STROKES))
+        self.step(Call::Press { keys: keys.into() })
     }
 
     /// Types `text` key by key. A `<` is itself, and a line break is Enter.
     #[track_caller]
     pub fn type_text(&mut self, text: &str) -> &mut Self {
-        let key_of = |character: char| match Code::of_character(character) {
-            Some(code) => Ok(Stroke::Press(Key::plain(code))),
-            None => Err(Error::new(
-                format_args!("no key types U+{:04X}", u32::from(character)),
-                r#"press a key by its name, like `press("<C-c>")`"#,
-            )),
-        };
-        self.step(text.replace("\r\n", "\r").replace('\n', "\r").chars().map(key_of).collect())
+        self.step(Call::TypeText { text: text.into() })
     }
 
     /// Pastes `text`, in brackets if the program has asked for them.
     #[track_caller]
     pub fn paste(&mut self, text: &str) -> &mut Self {
-        self.step_of(Stroke::paste_of(&text.replace("\r\n", "\n")))
+        self.step(Call::Paste { text: text.into() })
     }
 
     /// Sends `keys` so that they arrive in one read. They are written as for [`press`](Self::press).
     #[track_caller]
     pub fn burst(&mut self, keys: &str) -> &mut Self {
-        self.step_of(keys_file::burst_of(keys))
+        self.step(Call::Burst { keys: keys.into() })
     }
 
     /// Clicks on the middle of `text`, which must be in the window just once.
     #[track_caller]
     pub fn click(&mut self, text: &str) -> &mut Self {
-        self.step_of(Ok(click_on(Place::Text(text.to_owned(), None))))
+        self.step(Call::Click { text: text.into() })
     }
 
     /// Clicks on a cell, counting from 1.
     #[track_caller]
     pub fn click_at(&mut self, column: u16, row: u16) -> &mut Self {
-        self.step_of(Ok(click_on(Place::Cell(Point { column, row }))))
+        self.step(Call::ClickAt { column, row })
     }
 
     /// Goes on until the program waits with `text` on its screen.
     #[track_caller]
     pub fn wait_for(&mut self, text: &str) -> &mut Self {
-        self.step_of(Expectation::of_text(text, true).map(Stroke::WaitFor))
+        self.step(Call::WaitFor { text: text.into() })
     }
 
     /// Goes on until the program waits without `text`, which must be on its screen now. For a text
     /// that a key has yet to bring up, write both in one step: `press(r#"<Enter><wait not "Busy">"#)`.
     #[track_caller]
     pub fn wait_for_not(&mut self, text: &str) -> &mut Self {
-        self.step_of(Expectation::of_text(text, false).map(Stroke::WaitFor))
+        self.step(Call::WaitForNot { text: text.into() })
     }
 
     /// Goes on until the program waits with a match of the regular expression on its screen.
     #[track_caller]
     pub fn wait_for_match(&mut self, pattern: &str) -> &mut Self {
-        self.step_of(Expectation::of_pattern(pattern, true).map(Stroke::WaitFor))
+        self.step(Call::WaitForMatch { pattern: pattern.into() })
     }
 
     /// Does what [`wait_for_not`](Self::wait_for_not) does, for a regular expression.
     #[track_caller]
     pub fn wait_for_no_match(&mut self, pattern: &str) -> &mut Self {
-        self.step_of(Expectation::of_pattern(pattern, false).map(Stroke::WaitFor))
+        self.step(Call::WaitForNoMatch { pattern: pattern.into() })
     }
 
     /// Fails the test unless the frame has a match of the regular expression.
     #[track_caller]
     pub fn expect_match(&mut self, pattern: &str) -> &mut Self {
-        self.step_of(Expectation::of_pattern(pattern, true).map(Stroke::Expect))
+        self.step(Call::ExpectMatch { pattern: pattern.into() })
     }
 
     /// Fails the test if the frame has a match of the regular expression.
     #[track_caller]
     pub fn expect_no_match(&mut self, pattern: &str) -> &mut Self {
-        self.step_of(Expectation::of_pattern(pattern, false).map(Stroke::Expect))
+        self.step(Call::ExpectNoMatch { pattern: pattern.into() })
     }
 
     /// Sends the program a signal, such as `"TERM"`.
     #[track_caller]
     pub fn signal(&mut self, name: &str) -> &mut Self {
-        self.step_of(keys_file::signal_named(name).map(|signal| Stroke::Signal(signal, None)))
+        self.step(Call::Signal { name: name.into() })
     }
 
     /// Sends a signal to a service, whose death is then no fault.
     #[track_caller]
     pub fn signal_service(&mut self, name: &str, service: &str) -> &mut Self {
-        let signal = keys_file::signal_named(name);
-        self.step_of(signal.map(|signal| Stroke::Signal(signal, Some(service.into()))))
+        self.step(Call::SignalService { name: name.into(), service: service.into() })
     }
 
     /// Runs a command of `sh` to its end, in the program's folder and with its variables. A status
     /// other than 0 fails the test. It needs `sandbox` or `no_sandbox`.
     #[track_caller]
     pub fn run(&mut self, command: &str) -> &mut Self {
-        self.step_of(Ok(Stroke::Run(command.into())))
+        self.step(Call::Run { command: command.into() })
     }
 
     /// Closes the terminal, as when its window is closed. It fails the test if the program then spins.
     #[track_caller]
     pub fn hangup(&mut self) -> &mut Self {
-        self.step_of(Ok(Stroke::HangUp))
+        self.step(Call::Hangup {})
     }
 
     /// Lets so much of the program's time pass, which needs the clock and takes no real time.
     #[track_caller]
     pub fn wait(&mut self, time: Duration) -> &mut Self {
-        self.step(keys_file::strokes_of(&format!("<{}>", Stroke::Wait(time)), 1))
+        self.step(Call::Wait { seconds: time.as_secs_f64() })
     }
 
     /// The window as the last step has left it, after the filters.
     #[track_caller]
     pub fn screen(&self) -> Screen {
-        self.check_alive();
-        let window = self.conversation.borrow().window();
-        self.or_fail(window.and_then(Screen::of))
+        self.perform(Call::Look {});
+        let screen = self.conversation.borrow().screen();
+        self.or_fail(screen)
     }
 
     /// The folder in which the program runs. It stays until this value is dropped.
@@ -217,13 +209,9 @@ impl Terminal {
     /// How the program has ended. It fails if the program is still waiting for input.
     #[track_caller]
     pub fn finish(&mut self) -> Finished {
-        self.check_alive();
+        self.perform(Call::Look {});
         let finished = self.conversation.get_mut().end().and_then(|end| {
-            let status = match end.ending {
-                Ending::Interrupted(signal) => 128 + signal.number,
-                _ => end.ending.status()?,
-            };
-            Some(Finished { status, leftovers: end.leftovers.clone() })
+            Some(Finished { status: end.status()?, leftovers: end.leftovers.clone() })
         });
         self.or_fail(finished.ok_or_else(|| {
             Error::new(
@@ -238,22 +226,31 @@ impl Terminal {
     }
 
     #[track_caller]
-    fn step_of(&mut self, stroke: Result<Stroke>) -> &mut Self {
-        self.step(stroke.map(|stroke| vec![stroke]))
-    }
-
-    #[track_caller]
-    fn step(&mut self, strokes: Result<Vec<Stroke>>) -> &mut Self {
-        let strokes = self.or_fail(strokes);
-        let performed = self.conversation.get_mut().perform(strokes);
-        self.or_fail(performed);
+    fn step(&mut self, call: Call) -> &mut Self {
+        self.perform(call);
         self
     }
 
     #[track_caller]
-    fn check_alive(&self) {
-        let performed = self.conversation.borrow_mut().perform(Vec::new());
-        self.or_fail(performed);
+    fn perform(&self, call: Call) {
+        let performed = self.conversation.borrow_mut().perform(call);
+        self.warn();
+        self.or_fail(performed.map_err(|failure| failure.error));
+    }
+
+    /// A warning goes past the test's capture, as the output of a passing test is never read.
+    #[track_caller]
+    fn warn(&self) {
+        for warning in self.conversation.borrow_mut().take_warnings() {
+            let text = format!("{}: {warning}", Location::caller());
+            let text = presentation_for(ColorChoice::Auto, None).warning(&text);
+            let _ = std::io::stderr().write_all(text.as_bytes());
+        }
+    }
+
+    fn picture(&self) -> String {
+        let screen = self.conversation.borrow().screen();
+        screen.map(|screen| format!("the screen:\n{}", screen.picture())).unwrap_or_default()
     }
 
     #[track_caller]
@@ -263,8 +260,7 @@ impl Terminal {
             Err(error) => error,
         };
         self.has_failed.set(true);
-        let picture = self.conversation.borrow().picture();
-        panic!("{}", report_of(&error, &picture))
+        panic!("{}", report_of(&error, &self.picture()))
     }
 }
 
@@ -272,14 +268,14 @@ impl Drop for Terminal {
     fn drop(&mut self) {
         // The test's own assertion has failed, and says nothing of the screen.
         if std::thread::panicking() && !self.has_failed.get() {
-            eprint!("{}", self.conversation.get_mut().picture());
+            eprint!("{}", self.picture());
         }
     }
 }
 
 impl Debug for Terminal {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.conversation.borrow().picture())
+        out.write_str(&self.picture())
     }
 }
 
@@ -294,12 +290,6 @@ impl Finished {
     pub fn left_broken(&self) -> Vec<&'static str> {
         self.leftovers.iter().map(|leftover| leftover.in_words()).collect()
     }
-}
-
-fn click_on(place: Place) -> Stroke {
-    Stroke::Mouse(
-        Gesture::new(GestureKind::Click(Button::Left), Modifiers::default(), place).into(),
-    )
 }
 
 fn report_of(error: &Error, picture: &str) -> String {

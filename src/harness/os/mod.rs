@@ -1,6 +1,8 @@
 //! All that differs by system or by processor, and all that is `unsafe`.
 
 mod activity;
+#[cfg_attr(not(unix), path = "not_unix/background.rs")]
+pub mod background;
 mod bounds;
 #[cfg(unix)]
 pub mod clock;
@@ -17,6 +19,8 @@ mod plain_unix;
 #[cfg(unix)]
 pub mod port;
 pub mod priority;
+#[cfg_attr(not(unix), path = "not_unix/private_socket.rs")]
+pub mod private_socket;
 #[cfg(unix)]
 pub mod probe;
 #[cfg(unix)]

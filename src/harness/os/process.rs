@@ -1,4 +1,5 @@
-//! The calls about this process that have no safe wrapper: its signals, its user and its exit.
+//! The calls about this process that have no safe wrapper: its signals, its user, its children and
+//! its exit.
 #![allow(unsafe_code)]
 
 pub fn ignores_signal(signal: libc::c_int) -> bool {
@@ -26,6 +27,21 @@ pub fn user_name() -> Option<String> {
         );
         (!found.is_null()).then(|| std::ffi::CStr::from_ptr(user.pw_name).to_string_lossy().into())
     }
+}
+
+/// Gives a child a session of its own, and none of the descriptors that this process has inherited.
+/// A caller that waits for one of its pipes to close would otherwise wait for the child too.
+pub fn detach(command: &mut std::process::Command) {
+    const MOST_INHERITED: libc::c_int = 1024;
+    let detach = || {
+        for descriptor in libc::STDERR_FILENO + 1..MOST_INHERITED {
+            // SAFETY: it takes plain numbers, and closes nothing before the exec.
+            unsafe { libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC) };
+        }
+        Ok(rustix::process::setsid().map(drop)?)
+    };
+    // SAFETY: the closure makes only system calls.
+    unsafe { std::os::unix::process::CommandExt::pre_exec(command, detach) };
 }
 
 /// Has `handler` called when the process exits, however it was asked to.

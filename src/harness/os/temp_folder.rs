@@ -28,7 +28,7 @@ impl TempFolder {
     /// Its path is put on record in the folder `ledgers`.
     pub fn new(name: &tempfile::Builder, above: &Path, ledgers: &Path) -> io::Result<Self> {
         static CLEARED: Once = Once::new();
-        CLEARED.call_once(|| ledger::clear_abandoned(ledgers, remove));
+        CLEARED.call_once(|| remove_abandoned(ledgers));
         let live = &mut *lock(&LIVE);
         let mut ledger = live.ledger.take().map_or_else(|| Ledger::new(ledgers), Ok)?;
         let made = name
@@ -68,6 +68,11 @@ impl Drop for TempFolder {
         live.folders.retain(|path| *path != self.0);
         live.ledger.take_if(|_| live.folders.is_empty());
     }
+}
+
+/// Removes what killed runners have put on record in the folder `ledgers`.
+pub fn remove_abandoned(ledgers: &Path) {
+    ledger::clear_abandoned(ledgers, remove);
 }
 
 /// Removes every folder, for a process about to end. None can be made while the result is held.

@@ -21,6 +21,8 @@ mod html;
 mod json;
 #[cfg(feature = "cli")]
 mod junit;
+#[cfg(feature = "cli")]
+mod next_step;
 pub mod paint;
 #[cfg(feature = "cli")]
 mod progress;
@@ -35,6 +37,7 @@ pub use {
     console::Console,
     destination::Destination,
     format::Format,
+    next_step::NextStep,
     progress::{ProgressReporter, SearchProgress},
     text::{Listing, TextReporter},
 };

@@ -5,7 +5,8 @@ use std::fmt::Write;
 use super::Console;
 use super::events::{Event, Reporter, Totals};
 use super::groups::{Failures, Warnings};
-use crate::harness::check::{Checked, Outcome, Subject, Verdict, Written};
+use super::next_step::NextStep;
+use crate::harness::check::{Checked, Outcome, Subject, Verdict};
 use crate::harness::support::error::Result;
 use crate::harness::support::interrupt;
 use crate::harness::support::visible::visible;
@@ -33,16 +34,6 @@ pub struct TextReporter<'a> {
     failures: Failures,
     warnings: Warnings,
     next_step: Option<NextStep>,
-}
-
-/// What the user can do about a failure. The first kind here that applies is suggested.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum NextStep {
-    Review,
-    Move { source: String },
-    WritePending,
-    Show { name: String, source: String },
-    Prune,
 }
 
 impl Reporter for TextReporter<'_> {
@@ -123,7 +114,8 @@ impl<'a> TextReporter<'a> {
             && totals.write_error.is_none()
             && matches!(self.subject, Subject::Own)
         {
-            step.suggest(self.console);
+            let (purpose, command) = step.in_words(self.console);
+            self.console.suggest(purpose, &command);
         }
     }
 
@@ -156,47 +148,5 @@ pub fn ignoring(ignored: &[&str]) -> String {
         [] => String::new(),
         [only] => format!(", ignoring {only}"),
         [first @ .., last] => format!(", ignoring {} and {last}", first.join(", ")),
-    }
-}
-
-impl NextStep {
-    fn after(failure: &Checked) -> Option<Self> {
-        match (failure.outcome.verdict(), &failure.written) {
-            (_, Written::Pending) if matches!(failure.outcome, Outcome::Renamed(_)) => {
-                Some(Self::Move { source: failure.source() })
-            }
-            (_, Written::Pending) => Some(Self::Review),
-            (Verdict::Changed | Verdict::New, Written::Nothing) => Some(Self::WritePending),
-            (Verdict::Broken | Verdict::Flaky, _) => {
-                Some(Self::Show { name: failure.name.clone(), source: failure.source() })
-            }
-            (Verdict::Orphaned, _) => Some(Self::Prune),
-            _ => None,
-        }
-    }
-
-    fn suggest(&self, console: &Console) {
-        match self {
-            Self::Review => console.suggest("review the changes", &console.command(&["review"])),
-            Self::Move { source } => {
-                console.suggest(
-                    "move the golden",
-                    &console.command(&["accept", &console.path(source)]),
-                );
-            }
-            Self::WritePending => {
-                let command = format!("INSTA_UPDATE=new {}", console.command(&[]));
-                console.suggest("write pending goldens for review", &command);
-            }
-            Self::Show { source, .. } => {
-                console.suggest(
-                    "see a session's whole screen",
-                    &console.command(&["show", &console.path(source)]),
-                );
-            }
-            Self::Prune => {
-                console.suggest("remove the orphaned goldens", &console.command(&["prune"]))
-            }
-        }
     }
 }

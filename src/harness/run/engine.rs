@@ -1,6 +1,7 @@
 //! The one way to run jobs. It owns the builds, the workers and their watchdog.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 
 use super::build::{BinFiles, Builds};
 use super::concurrency::MostAtOnce;
@@ -41,7 +42,12 @@ impl Engine {
     /// processes of a nextest run.
     pub fn for_cargo_test(mut self) -> Self {
         self.builds.is_in_cargo_test = true;
-        self.builds.nextest_run = std::env::var_os("NEXTEST_RUN_ID");
+        self.sharing_builds_with(std::env::var_os("NEXTEST_RUN_ID"))
+    }
+
+    /// Has each build run only once among all the processes that give the same `run`.
+    pub fn sharing_builds_with(mut self, run: Option<OsString>) -> Self {
+        self.builds.nextest_run = run;
         self
     }
 

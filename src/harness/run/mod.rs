@@ -18,5 +18,6 @@ mod toolchains;
 pub use concurrency::MostAtOnce;
 pub use engine::Engine;
 pub use job::{Job, Stage};
-pub use standing::{End, Standing};
+pub use standing::{End, Opening, SoFar, Standing};
 pub use stepped::SteppedRun;
+pub use terminal::remove_abandoned_folders;

@@ -1,32 +1,38 @@
 //! Stands for `terminal/` on a system that has no pseudo-terminals, where no run can start.
 
 use std::convert::Infallible;
+use std::io::PipeReader;
 
 use super::concurrency::RunningSession;
 use super::executable::Executable;
-use super::standing::Standing;
+use super::standing::{Miss, SoFar, Standing};
 use crate::harness::corpus::{Root, Session};
 use crate::harness::support::error::{Error, Result};
-use crate::harness::transcript::{Driver, Transcript, TranscriptBuilder, Turn};
+use crate::harness::transcript::{Driver, KeyStep, Transcript};
 
-pub struct World(Infallible);
-
-pub struct Run(Infallible);
+pub struct OpenRun(Infallible);
 
 pub fn play(
     root: &Root,
     session: &Session,
-    _: &Executable,
+    executable: &Executable,
     _: Box<dyn Driver>,
-    _: RunningSession,
+    running: RunningSession,
 ) -> Result<Transcript> {
-    World::new(root, session).map(|world| match world.0 {})
+    OpenRun::start(root, session, executable, running).map(|run| match run.0 {})
 }
+
+pub fn remove_abandoned_folders() {}
 
 pub fn remove_spare_homes() {}
 
-impl World {
-    pub fn new(root: &Root, session: &Session) -> Result<Self> {
+impl OpenRun {
+    pub fn start(
+        root: &Root,
+        session: &Session,
+        _: &Executable,
+        _: RunningSession,
+    ) -> Result<Self> {
         let folder = root.path().display();
         let error = Error::new(
             "`command` needs a Unix pseudo-terminal, which this system lacks",
@@ -34,21 +40,8 @@ impl World {
         );
         Err(session.settings.blame("command", error))
     }
-}
 
-impl Run {
-    pub fn start(
-        _: &Root,
-        _: &Session,
-        _: &Executable,
-        world: World,
-        _: TranscriptBuilder,
-        _: RunningSession,
-    ) -> Result<Self> {
-        match world.0 {}
-    }
-
-    pub fn step(&mut self, _: Turn) -> Result<()> {
+    pub fn step(&mut self, _: KeyStep) -> Result<Option<Miss>> {
         match self.0 {}
     }
 
@@ -56,11 +49,23 @@ impl Run {
         match self.0 {}
     }
 
+    pub fn goes_on_by_itself(&self) -> bool {
+        match self.0 {}
+    }
+
+    pub fn doze(&mut self, _: &PipeReader) -> Result<()> {
+        match self.0 {}
+    }
+
     pub fn standing(&mut self) -> Result<Standing> {
         match self.0 {}
     }
 
-    pub fn finish(self) -> Result<Transcript> {
+    pub fn so_far(&self) -> Result<SoFar> {
+        match self.0 {}
+    }
+
+    pub fn finish(self) -> Result<()> {
         match self.0 {}
     }
 }

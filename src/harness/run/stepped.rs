@@ -1,25 +1,25 @@
 //! A run that any thread may step. A tracer is bound to its thread, so the run has one of its own.
 
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::io::{self, PipeReader, PipeWriter, Read, Write};
+use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::thread::{self, JoinHandle};
 
 use super::concurrency::{MostAtOnce, RunningSessions};
 use super::engine::Engine;
 use super::executable::Executable;
-use super::standing::Standing;
-use super::terminal::{Run, World};
+use super::standing::{SoFar, Standing};
+use super::terminal::OpenRun;
 use crate::harness::corpus::Session;
 use crate::harness::os::signals;
-use crate::harness::screen::Window;
 use crate::harness::support::error::{Error, Result};
-use crate::harness::transcript::{
-    Action, Driver, Echo, KeyStep, Manner, Medium, Transcript, TranscriptBuilder, Turn,
-};
+use crate::harness::transcript::KeyStep;
 
 /// Its processes and folders stay until it is finished or dropped, even after the program has ended.
 pub struct SteppedRun {
     /// Dropping this finishes the run.
     requests: Option<Sender<Request>>,
+    /// Without the clock the thread sleeps on the terminal, so each request also writes a byte here.
+    bell: Option<PipeWriter>,
     answers: Receiver<Result<Standing>>,
     thread: Option<JoinHandle<Result<()>>>,
 }
@@ -27,24 +27,32 @@ pub struct SteppedRun {
 enum Request {
     Step(KeyStep),
     Look,
+    SoFar(Sender<Result<SoFar>>),
 }
 
-/// Stands for the driver of a run whose steps come from outside, and so are not known ahead.
-struct NoDriver;
+/// What the run's thread has of its owner.
+struct Owner {
+    requests: Receiver<Request>,
+    bell: Option<PipeReader>,
+    answers: Sender<Result<Standing>>,
+}
 
 impl SteppedRun {
     /// Builds and starts the program of a session of keys, and returns when it first waits or has ended.
     pub fn start(engine: Engine, session: Session) -> Result<(Self, Standing)> {
         let (requests, their_requests) = mpsc::channel();
         let (their_answers, answers) = mpsc::channel();
+        let pipe = session.settings.clock.is_none().then(io::pipe).transpose();
+        let (their_bell, bell) = pipe.map_err(|error| Error::no_thread(&error))?.unzip();
+        let owner = Owner { requests: their_requests, bell: their_bell, answers: their_answers };
         let serve = move || {
-            let served = serve(&engine, &session, &their_requests, &their_answers);
+            let served = owner.serve(&engine, &session);
             signals::give_way_to_an_ending_signal();
             served
         };
         let thread = thread::Builder::new().name("session".into()).spawn(serve);
         let thread = thread.map_err(|error| Error::no_thread(&error))?;
-        let mut run = Self { requests: Some(requests), answers, thread: Some(thread) };
+        let mut run = Self { requests: Some(requests), bell, answers, thread: Some(thread) };
         run.answer().map(|standing| (run, standing))
     }
 
@@ -53,20 +61,27 @@ impl SteppedRun {
         self.ask(Request::Step(step))
     }
 
-    /// Notices if the program has ended since the last step.
+    /// Notices what has happened since the last step.
     pub fn look(&mut self) -> Result<Standing> {
         self.ask(Request::Look)
     }
 
+    pub fn so_far(&mut self) -> Result<SoFar> {
+        let (sender, so_far) = mpsc::channel();
+        self.ask(Request::SoFar(sender))?;
+        so_far.recv().unwrap_or_else(|_| Err(Error::bug()))
+    }
+
     /// Ends every process, and returns when they have gone.
     pub fn finish(&mut self) -> Result<()> {
-        self.requests = None;
+        (self.requests, self.bell) = (None, None);
         self.thread.take().map_or(Ok(()), |it| it.join().unwrap_or_else(|_| Err(Error::bug())))
     }
 
     fn ask(&mut self, request: Request) -> Result<Standing> {
         // If the thread has gone, the lack of an answer says why.
         let _ = self.requests.as_ref().map(|requests| requests.send(request));
+        let _ = self.bell.as_mut().map(|bell| bell.write_all(&[0]));
         self.answer()
     }
 
@@ -81,36 +96,40 @@ impl Drop for SteppedRun {
     }
 }
 
-/// The run may stay open while its owner starts others, so no build waits for its end.
-fn serve(
-    engine: &Engine,
-    session: &Session,
-    requests: &Receiver<Request>,
-    answers: &Sender<Result<Standing>>,
-) -> Result<()> {
-    let (root, bin_files) = (engine.root(), engine.prepare(session)?);
-    let executable = Executable::of(root, &session.settings, &bin_files)?;
-    let running = RunningSessions::new(MostAtOnce::for_jobs(Some(1)));
-    let builder = TranscriptBuilder::new(Box::new(NoDriver), Medium::Terminal, session.screen());
-    let world = World::new(root, session)?;
-    let mut run = Run::start(root, session, &executable, world, builder, running.enter())?;
-    let mut done = Ok(());
-    while answers.send(done.and_then(|()| run.standing())).is_ok() {
-        done = match requests.recv() {
-            Ok(Request::Step(step)) => run.step(Turn::Step(step)),
-            Ok(Request::Look) => run.look(),
-            Err(_) => break,
+impl Owner {
+    /// The run may stay open while its owner starts others, so no build waits for its end.
+    fn serve(&self, engine: &Engine, session: &Session) -> Result<()> {
+        let (root, bin_files) = (engine.root(), engine.prepare(session)?);
+        let executable = Executable::of(root, &session.settings, &bin_files)?;
+        let running = RunningSessions::new(MostAtOnce::for_jobs(Some(1)));
+        let mut run = OpenRun::start(root, session, &executable, running.enter())?;
+        let mut done = Ok(None);
+        while self
+            .answers
+            .send(done.and_then(|miss| Ok(Standing { miss, ..run.standing()? })))
+            .is_ok()
+        {
+            done = match self.next_request(&mut run)? {
+                Some(Request::Step(step)) => run.step(step),
+                Some(Request::Look) => run.look().map(|()| None),
+                Some(Request::SoFar(to)) => {
+                    to.send(run.so_far()).map(|()| None).or(Err(Error::bug()))
+                }
+                None => break,
+            };
+        }
+        run.finish()
+    }
+
+    /// A program that prints meanwhile must not be held up by a full terminal.
+    fn next_request(&self, run: &mut OpenRun) -> Result<Option<Request>> {
+        let Some(mut bell) = self.bell.as_ref() else { return Ok(self.requests.recv().ok()) };
+        let request = loop {
+            match self.requests.try_recv() {
+                Err(TryRecvError::Empty) if run.goes_on_by_itself() => run.doze(bell)?,
+                received => break received.or_else(|_| self.requests.recv()).ok(),
+            }
         };
-    }
-    run.finish().map(drop)
-}
-
-impl Driver for NoDriver {
-    fn manner(&self) -> Manner {
-        Manner::Steps
-    }
-
-    fn next_action(&mut self, _: &Transcript, _: Option<&Window>, _: Echo) -> Option<Action<'_>> {
-        None
+        Ok(request.filter(|_| bell.read_exact(&mut [0]).is_ok()))
     }
 }

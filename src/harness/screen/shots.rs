@@ -22,7 +22,7 @@ pub struct Scrolled {
     bytes: usize,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Shots {
     changes: VecDeque<Change>,
     /// The rows of the last shot that was added, and of the last that was taken.
@@ -32,6 +32,7 @@ pub struct Shots {
 }
 
 /// A shot, less the rows that are as in the one before.
+#[derive(Clone)]
 struct Change {
     /// How much output there had been.
     place: usize,

@@ -23,6 +23,10 @@ impl Error {
         Self { cause: format!("{place}: {}", self.cause), ..self }
     }
 
+    pub fn at_any(self, place: Option<&str>) -> Self {
+        place.into_iter().fold(self, Self::at)
+    }
+
     /// Reports a fault in the runner itself, at the caller's place in its source.
     #[track_caller]
     pub fn bug() -> Self {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 /// What one must be, in the words of an error message.
 pub const EXPECTED: &str = "a time in ms, s, m or h, from 0 up to 100000h";
-const LONGEST: Duration = Duration::from_secs(100_000 * 3600);
+pub const LONGEST: Duration = Duration::from_secs(100_000 * 3600);
 
 pub fn parse(text: &str) -> Option<Duration> {
     let unit = text.trim_start_matches(|it: char| it.is_ascii_digit() || it == '.');

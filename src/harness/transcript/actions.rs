@@ -1,5 +1,6 @@
 //! The log of what was done in a run, each action with its place in the output or in a text made from it.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -24,6 +25,8 @@ pub struct Actions {
     pub times: Vec<Duration>,
     /// Whether the first frame is left out, as the session begins with included steps.
     pub begins_included: bool,
+    /// Among all the inputs that the steps spell out, these were typed in secret, counting from 0.
+    pub secret_inputs: BTreeSet<usize>,
     /// A person's run can also have these as the first strokes of the steps with these indices, if a
     /// replay agrees.
     pub clicks_by_text: Vec<(usize, Stroke)>,
@@ -74,6 +77,12 @@ impl Actions {
         Self { log: Vec::with_capacity(32), input: String::with_capacity(256), ..Self::default() }
     }
 
+    /// Copies what tells of the run as a whole, for a log that is written anew.
+    pub fn without_steps(&self) -> Self {
+        let Self { keys_left, has_hung_up, begins_included, .. } = *self;
+        Self { keys_left, has_hung_up, begins_included, ..Self::default() }
+    }
+
     /// `text` is that of a line or a step.
     pub fn add(&mut self, what: Done, text: &str, place: usize) {
         let input_at = self.input.len();
@@ -86,6 +95,14 @@ impl Actions {
 
     pub fn add_step(&mut self, step: &KeyStep, place: usize) {
         self.add(Done::Step { line: step.line, is_secret: false }, &step.text, place);
+    }
+
+    /// Forgets a step of which nothing was done.
+    pub fn take_back_last(&mut self) {
+        if let Some(last) = self.log.pop() {
+            self.input.truncate(last.input_at);
+            self.typed -= 1;
+        }
     }
 
     /// Sets the included step that the last action has come to.

@@ -69,6 +69,10 @@ impl TranscriptBuilder {
         &self.transcript
     }
 
+    pub fn so_far_mut(&mut self) -> &mut Transcript {
+        &mut self.transcript
+    }
+
     pub fn warn(&mut self, warning: Warning) {
         self.transcript.warnings.insert(warning);
     }

@@ -42,6 +42,7 @@ pub const MAX_GOLDEN: usize = 100 << 20;
 /// Only the end of a longer response can be a prompt.
 const LONGEST_RESPONSE: usize = 64 << 10;
 
+#[derive(Clone)]
 pub struct Transcript {
     /// Every byte that reached the screen, the echo of typed lines included.
     pub output: Vec<u8>,

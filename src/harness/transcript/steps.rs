@@ -61,6 +61,11 @@ pub struct HiddenValue {
 }
 
 impl HiddenValue {
+    /// A value of fewer than four characters would be found in other text by chance.
+    pub fn is_long_enough(value: &str) -> bool {
+        value.trim().chars().nth(3).is_some()
+    }
+
     /// What stands wherever the value would.
     pub fn label(&self) -> String {
         format!("[env {}]", self.name)
@@ -127,6 +132,11 @@ impl Stroke {
     /// Whether the program can notice it.
     pub fn acts(&self) -> bool {
         self.is_input() || self.is_wait() || self.is_incident() || matches!(self, Self::Resize(_))
+    }
+
+    /// Whether it fails unless the window is as it wants, and has then done nothing.
+    pub fn can_miss(&self) -> bool {
+        matches!(self, Self::Mouse(_) | Self::Expect(_))
     }
 
     /// A gesture that was read as a repeat would not be written as one again.
@@ -208,6 +218,20 @@ impl KeyStep {
             };
         }
         Self { line, text, strokes }
+    }
+
+    /// Does what `of` does for strokes that may have been read from a line.
+    pub fn written_anew(strokes: Vec<Stroke>) -> Self {
+        let text = Self::of(0, strokes.iter().map(Stroke::as_no_repeat).collect()).text;
+        Self { line: 0, text, strokes }
+    }
+
+    /// Gives what was done of it before one of its gestures and checks, where 1 is the last.
+    pub fn before_miss(mut self, from_the_end: usize) -> Self {
+        let may_have_missed = self.strokes.iter().enumerate().filter(|(_, it)| it.can_miss());
+        let missed = may_have_missed.rev().nth(from_the_end - 1).map_or(0, |(index, _)| index);
+        self.strokes.truncate(missed);
+        Self::written_anew(self.strokes)
     }
 
     /// Whether it only looks at the window, and so gives no frame.

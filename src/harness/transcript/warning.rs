@@ -30,6 +30,8 @@ pub enum Warning {
     KeysForced(usize),
     /// While recording, this many keys were still held back when the program ended.
     KeysLeftOver(usize),
+    /// A live program ended before it had read this many keys of a step.
+    KeysUnread(usize),
     /// While recording, something that the person did was left out, for this reason.
     NotRecorded(String),
     /// The key of the first name sends the same as that of the second.
@@ -130,6 +132,9 @@ impl Display for Warning {
                  session therefore lacks",
                 count(*keys, "key")
             ),
+            Self::KeysUnread(keys) => {
+                write!(out, "the program ended with {} not read", count(*keys, "key"))
+            }
             Self::NotRecorded(cause) => {
                 write!(out, "{cause}; that was neither sent to the program nor recorded")
             }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::harness::cli::app::{App, Exit};
+use crate::harness::cli::save::files_of_a_root;
 use crate::harness::corpus::config::MAX_SIZE;
 use crate::harness::corpus::config::keys::{Keys, TextOrFlag};
 use crate::harness::corpus::{Root, Script, Session, names};
@@ -40,10 +41,6 @@ const OTHER_KEYS: &str = r#"
 # sandbox = true         # a fresh folder for each session; name your files like "{root}/game.py"
 # filters = [{ pattern = '\d+ ms', replace = '[time]' }]
 "#;
-const GIT_ATTRIBUTES: &str =
-    "# Every byte is part of a test.\n*.in -text -whitespace\n*.snap -text -whitespace\n";
-const EDITOR_CONFIG: &str =
-    "# Trailing spaces are part of a test.\n[*.{in,snap}]\ntrim_trailing_whitespace = false\n";
 
 pub fn run(app: &App, args: Args) -> Result<Exit> {
     // It is no root yet, and need not even exist.
@@ -74,14 +71,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
             format_args!("to change the program, edit that file to say: {command}{and_clock}"),
         ));
     }
-    for (shown, contents) in [
-        (config_file, config.as_str()),
-        (Root::under_sessions(".gitattributes"), GIT_ATTRIBUTES),
-        (Root::under_sessions(".editorconfig"), EDITOR_CONFIG),
-        (Root::under_snapshots(".gitattributes"), GIT_ATTRIBUTES),
-        (Root::under_snapshots(".editorconfig"), EDITOR_CONFIG),
-        (Root::under_snapshots(".gitignore"), "*.snap.new\n"),
-    ] {
+    for (shown, contents) in [(config_file, config.as_str())].into_iter().chain(files_of_a_root()) {
         let path = folder.join(&shown);
         let shown = visible(&path.strip_prefix(".").unwrap_or(&path).to_string_lossy());
         if path.symlink_metadata().is_ok() {

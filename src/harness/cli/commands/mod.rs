@@ -4,18 +4,26 @@ mod accept;
 mod check;
 mod compare;
 mod completions;
+mod drive;
 mod explore;
+mod guide;
 mod init;
 mod list;
+mod look;
+mod press;
 mod prune;
 mod record;
 mod review;
+mod save;
 mod show;
+mod start;
+mod stop;
 mod upgrade;
 
 use clap::Subcommand;
 
 use super::app::{App, Exit};
+use super::driving::Which;
 use super::selection::Selection;
 use crate::harness::support::error::Result;
 
@@ -59,6 +67,33 @@ pub enum Command {
         after_help = "With a `screen`, every key goes to the program, and Ctrl-] stops it and saves.\nWithout one, Ctrl-D ends the input, and Ctrl-C gives up and saves nothing.\n\nExample:\n  session-runner record first-game"
     )]
     Record(record::Args),
+    /// Start a program on a terminal that stays, and print its window
+    #[command(
+        after_help = "Example:\n  session-runner start --screen 60x20 --set sandbox=true -- nano notes.txt"
+    )]
+    Start(start::Args),
+    /// Do steps on that terminal, and print the window when the program waits again
+    #[command(
+        after_help = "Example:\n  session-runner press '<Down>' 'milk<Enter>' '<click \"Save\">'"
+    )]
+    Press(press::Args),
+    /// Print the window of that terminal again
+    #[command(after_help = "Example:\n  session-runner look --styles")]
+    Look(look::Args),
+    /// Save the steps so far as a session, and its golden once a replay has matched
+    #[command(after_help = "Example:\n  session-runner save first")]
+    Save(save::Args),
+    /// End that terminal and its program
+    #[command(after_help = "Example:\n  session-runner stop")]
+    Stop(Which),
+    /// Print a page that teaches a coding agent these commands, as a SKILL.md
+    #[command(after_help = "Example:\n  session-runner guide > SKILL.md")]
+    Guide,
+    /// Drive a program by JSON requests on stdin, as the libraries for Python and JavaScript do
+    #[command(
+        after_help = "Example:\n  echo '{\"op\": \"start\", \"command\": [\"sh\"]}' | session-runner drive"
+    )]
+    Drive(drive::Args),
     /// Find the ways in which another program behaves differently
     #[command(after_help = format!("{OF_CONFINEMENT}\n\nExample:\n  session-runner compare --generate 500 --save differs -- ./rewrite"))]
     Compare(compare::Args),
@@ -71,9 +106,14 @@ pub enum Command {
 }
 
 impl Command {
-    /// A person's Ctrl-C must work at once, so such a command does not catch it.
-    pub fn waits_for_a_person(&self) -> bool {
-        matches!(self, Self::Record(_) | Self::Review(_))
+    /// Whether it catches a Ctrl-C, to report what it has. One that waits for its caller or for
+    /// another process must end at once.
+    pub fn winds_up(&self) -> bool {
+        use Command::{Drive, Look, Press, Record, Review, Save, Start, Stop};
+        !matches!(
+            self,
+            Record(_) | Review(_) | Drive(_) | Start(_) | Press(_) | Look(_) | Save(_) | Stop(_)
+        )
     }
 
     pub fn run(self, app: &App) -> Result<Exit> {
@@ -87,6 +127,13 @@ impl Command {
             Self::Upgrade => upgrade::run(app),
             Self::Init(args) => init::run(app, args),
             Self::Record(args) => record::run(app, args),
+            Self::Start(args) => start::run(app, args),
+            Self::Press(args) => press::run(app, args),
+            Self::Look(args) => look::run(app, args),
+            Self::Save(args) => save::run(app, args),
+            Self::Stop(which) => stop::run(app, which),
+            Self::Guide => guide::run(app),
+            Self::Drive(args) => drive::run(app, args),
             Self::Compare(args) => compare::run(app, args),
             Self::Explore(args) => explore::run(app, args),
             Self::Completions(args) => completions::run(app, args),

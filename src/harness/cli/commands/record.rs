@@ -7,7 +7,7 @@ use crate::harness::cli::app::{App, Exit};
 use crate::harness::cli::person::{self, KeyRecorder, LineRecorder};
 use crate::harness::cli::recording::Recording;
 use crate::harness::cli::save;
-use crate::harness::corpus::{GoldenKind, Root, Session, names};
+use crate::harness::corpus::{GoldenKind, Session, names};
 use crate::harness::os::{raw_terminal, signals};
 use crate::harness::render::Rendering;
 use crate::harness::report::Console;
@@ -35,15 +35,7 @@ pub struct Args {
 pub fn run(app: &App, args: Args) -> Result<Exit> {
     let root = app.root()?;
     let name = save::session_name(&args.name)?;
-    let taken_by = save::taken_by(&root, name);
-    if let Some(file) = &taken_by
-        && !args.force
-    {
-        return Err(Error::new(
-            format_args!("{file} exists already"),
-            "choose another name, or add --force to replace it",
-        ));
-    }
+    let replaces = save::check_is_free(&root, name, args.force)?;
     let mut config = app.config(&root);
     config.plan(name);
     let settings = config.settings_of(name)?;
@@ -83,10 +75,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
         return Ok(Exit::Failure);
     }
     app.console.warn_of(&portability::warnings_of_caller(&run, &root));
-    let outdated = old_extension.filter(|old| *old != session.extension);
-    let outdated_file = outdated.map(|extension| Root::session_file(name, extension));
-    let replaces = taken_by.is_some();
-    Recording { console: app.console, engine, session, replaces, outdated_file, run }.conclude()
+    Recording { console: app.console, engine, session, replaces, run }.conclude()
 }
 
 fn let_the_person_type(console: &Console, engine: &Engine, session: &Session) -> Result<Rendering> {

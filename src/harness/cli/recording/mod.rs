@@ -1,25 +1,20 @@
 //! A finished recording: it is replayed, and tidied and saved if the replay matches.
 
+mod fault;
 mod joining;
 mod tidying;
 
 use super::app::Exit;
-use super::suggest;
-use crate::harness::check::{Breakdown, Disagreement, Verdict, judge};
-use crate::harness::corpus::{GoldenKind, Root, Script, Session, script};
-use crate::harness::diff::Extent;
-use crate::harness::render::{FreshGolden, Rendering};
-use crate::harness::report::{Console, Evidence, Explanation, Sides, failure};
+use super::save::SessionDraft;
+use crate::harness::corpus::{Script, Session, script};
+use crate::harness::render::Rendering;
+use crate::harness::report::Console;
 use crate::harness::run::Engine;
-use crate::harness::store;
-use crate::harness::support::error::{Error, Result};
+use crate::harness::support::error::Result;
 use crate::harness::support::{interrupt, text_file};
 use crate::harness::transcript::Form;
+pub use fault::Fault;
 use tidying::Tidier;
-
-const REMEDY_FOR_KEYS: &str = "if the program showed something by itself while you paused, set \
-    `clock = true` in session.toml and record again, or add <wait \"text\"> for it to the keys; \
-    hide what varies with `filters`";
 
 pub struct Recording<'a> {
     pub console: &'a Console,
@@ -27,15 +22,7 @@ pub struct Recording<'a> {
     pub session: Session,
     /// Whether a session or golden of this name was there before.
     pub replaces: bool,
-    /// The session's earlier file, if that is of the other kind.
-    pub outdated_file: Option<String>,
     pub run: Rendering,
-}
-
-/// Why a recording cannot become a golden.
-enum Fault {
-    Broken(Breakdown),
-    ReplayDisagrees { how: Box<Disagreement>, suggested_filters: Option<String> },
 }
 
 impl Recording<'_> {
@@ -50,7 +37,7 @@ impl Recording<'_> {
         let kept_in = self.keep_lines()?;
         if let Ok(fault) = &fault {
             let file = kept_in.clone().unwrap_or_else(|| self.session.source());
-            self.console.say(&self.describe(fault, file));
+            self.console.say(&fault.report(&self.session, file, &self.console.presentation()));
         }
         self.say_what_was_kept(kept_in);
         fault.and(Ok(Exit::Failure))
@@ -58,8 +45,8 @@ impl Recording<'_> {
 
     fn save_if_sound(&self) -> Result<Option<Fault>> {
         let Self { session, run, .. } = self;
-        if let Some(breakdown) = judge::breakdown(run) {
-            return Ok(Some(Fault::Broken(breakdown)));
+        if let Some(fault) = Fault::of_run(run) {
+            return Ok(Some(fault));
         }
         // The replay types what `check` will read from the file.
         let lines = text_file::text_of(
@@ -69,21 +56,20 @@ impl Recording<'_> {
         )?;
         let script = session.script_of(self.engine.root(), &lines)?;
         let replay = self.engine.play(session, script.clone())?;
-        if let Some(how) = disagreement(run, &replay) {
+        if let Some(fault) = Fault::of_replay(run, &replay) {
             // The person saw colours, and lines are replayed with NO_COLOR. That may be all.
             let lacks_colour = run.form == Form::Scrollback
                 && session.settings.is_executable()
                 && session.settings.styles.is_none();
             let agrees = |one: &Rendering, session: &Session| -> Result<bool> {
                 let again = self.engine.play(session, script.clone())?;
-                Ok(one.failure().is_none() && disagreement(one, &again).is_none())
+                Ok(one.failure().is_none() && Fault::of_replay(one, &again).is_none())
             };
             if !(lacks_colour
                 && agrees(run, &session.for_recording())?
                 && agrees(&replay, session)?)
             {
-                let suggested_filters = suggest::filters_for(run, &replay);
-                return Ok(Some(Fault::ReplayDisagrees { how: Box::new(how), suggested_filters }));
+                return Ok(Some(fault));
             }
         }
         if run.form != Form::Frames {
@@ -118,20 +104,8 @@ impl Recording<'_> {
     fn save(&self, input: &str, replay: &Rendering) -> Result<()> {
         let Self { console, session, .. } = self;
         let root = self.engine.root();
-        // Both are written before either takes its place.
-        let lines = root.draft(&session.source(), &[input])?;
-        let golden = store::draft(root, session, GoldenKind::Accepted, &replay.golden_text())?;
-        if self.replaces {
-            lines.replace()?;
-        } else {
-            lines.create()?;
-        }
-        golden.replace()?;
-        if let Some(file) = &self.outdated_file {
-            std::fs::remove_file(root.join(file))
-                .map_err(|error| Error::io("remove", file, &error))?;
-        }
-        store::remove_pending(root, &session.name)?;
+        SessionDraft::new(root, session, input, Some(&replay.golden_text()))?
+            .put_in_place(self.replaces)?;
         console.tell(&format!(
             "The replay matches. Saved {} and {}.",
             session.source(),
@@ -139,46 +113,6 @@ impl Recording<'_> {
         ));
         console.suggest("check all sessions", &console.command(&[]));
         Ok(())
-    }
-
-    fn describe(&self, fault: &Fault, file: String) -> String {
-        let (verdict, explanation) = match fault {
-            Fault::Broken(breakdown) => {
-                (Verdict::Broken, Explanation::of_breakdown(file, breakdown))
-            }
-            Fault::ReplayDisagrees { how, suggested_filters } => {
-                let mut explanation = Explanation::of_disagreement(file, how);
-                if let Evidence::Diff(sides, _) = &mut explanation.evidence {
-                    *sides = Sides { old: "the recording".into(), new: "its replay".into() };
-                    if let Some(filters) = suggested_filters {
-                        explanation.remedy = Some(self.remedy_with(filters));
-                    } else if self.session.is_keys() && self.session.settings.clock.is_none() {
-                        explanation.remedy = Some(REMEDY_FOR_KEYS.into());
-                    }
-                }
-                (Verdict::Flaky, explanation)
-            }
-        };
-        let presentation = self.console.presentation();
-        let heading = failure::heading(verdict, &self.session.name, presentation.paint);
-        format!("{heading}{}\n", failure::body(&explanation, &presentation, Extent::Short))
-    }
-
-    fn remedy_with(&self, filters: &str) -> String {
-        let how = match self.session.settings.place_of("filters") {
-            Some(place) => format!("add to the `filters` of {place}:\n    {filters}"),
-            None => {
-                format!("add at the top of {}:\n    filters = [{filters}]", Root::config_file(""))
-            }
-        };
-        let settings = &self.session.settings;
-        match (settings.is_executable(), settings.clock) {
-            (true, Some(_)) => how,
-            (true, None) => {
-                format!("fix its time and random numbers with `clock = true`, or {how}")
-            }
-            (false, _) => format!("fix the program's seed or clock, or {how}"),
-        }
     }
 
     /// Writes the typed lines, if there are any, to a file that is not there yet.
@@ -217,23 +151,4 @@ impl Recording<'_> {
             )),
         }
     }
-}
-
-/// A person's pace may tell a secret that a replay does not, so headings have no say.
-fn disagreement(run: &Rendering, replay: &Rendering) -> Option<Disagreement> {
-    judge::disagreement(run, replay, 2).filter(|_| !shows_the_same(run, replay))
-}
-
-/// Whether `other` has not failed, and differs from `run` in its headings at most.
-fn shows_the_same(run: &Rendering, other: &Rendering) -> bool {
-    let without_headings = |run: &Rendering| -> Vec<String> {
-        let golden = FreshGolden::of(run).golden;
-        golden
-            .lines()
-            .map(|line| if line.keys().is_some() { "" } else { line.text }.into())
-            .collect()
-    };
-    run.form == Form::Frames
-        && other.failure().is_none()
-        && without_headings(run) == without_headings(other)
 }

@@ -6,6 +6,7 @@ use toml_edit::{DocumentMut, InlineTable, Item, TableLike};
 use super::file::{MAX_SIZE, SESSION_KEY};
 use super::inherited::Inherited;
 use super::keys::{FilterKeys, Keys, Seconds, ServiceKeys, TableOrFlag, TextOrFlag, unplaced};
+use super::overlay::USUAL_DATE;
 use super::variables::Variable;
 use super::{Service, Settings, Target};
 use crate::harness::corpus::Root;
@@ -63,7 +64,7 @@ pub fn keys_of(settings: &Settings) -> Keys {
         screen: Some(TextOrFlag::of(settings.screen)),
         styles: settings.styles,
         background: Some(settings.background.to_string()),
-        clock: Some(TextOrFlag::of(settings.clock.map(humantime::format_rfc3339))),
+        clock: Some(clock_key_of(settings)),
         pause: settings.clock.map(|_| span::written(settings.pause)),
         key_gap: settings.clock.and(settings.key_gap).map(span::written),
         seed: settings.clock.map(|_| settings.seed),
@@ -81,6 +82,13 @@ pub fn keys_of(settings: &Settings) -> Keys {
     }
 }
 
+fn clock_key_of(settings: &Settings) -> TextOrFlag {
+    match settings.clock.map(|date| humantime::format_rfc3339(date).to_string()) {
+        Some(date) if date == USUAL_DATE => TextOrFlag::Flag(true),
+        date => TextOrFlag::of(date),
+    }
+}
+
 /// The keys that make a session with `inherited` settings run as `wanted`.
 pub fn keys_needed(inherited: &Settings, wanted: &Settings) -> Result<InlineTable> {
     let as_table =
@@ -88,8 +96,11 @@ pub fn keys_needed(inherited: &Settings, wanted: &Settings) -> Result<InlineTabl
     // An inherited `key_gap` cannot be unset, so the default must be spelled out against it.
     let key_gap = wanted.key_gap.or(inherited.key_gap.map(|_| wanted.gap_between_keys()));
     let is_sandbox_written = wanted.is_sandbox_written || inherited.sandbox;
+    // The keys of the clock are inherited even where that is off.
+    let clock = clock_key_of(inherited);
     let wanted = &Settings { key_gap, is_sandbox_written, ..wanted.clone() };
-    let inherited = as_table(inherited)?;
+    let mut inherited = as_table(&Settings { clock: wanted.clock, ..inherited.clone() })?;
+    inherited.insert("clock".into(), Value::try_from(clock).map_err(|_| Error::bug())?);
     let mut needed = Table::new();
     for (key, value) in as_table(wanted)? {
         match (value, inherited.get(&key)) {

@@ -8,7 +8,6 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 
 use super::keys::{self, Expected, Keys};
-use crate::harness::corpus::Root;
 use crate::harness::support::edition::Edition;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::visible::excerpt;
@@ -20,6 +19,9 @@ pub const MAX_SIZE: usize = 4 << 20;
 const MAX_TABLE_OPENERS: usize = 400_000;
 /// The key that holds the tables of single sessions.
 pub const SESSION_KEY: &str = "session";
+
+/// This stands for the file of settings that have none, and so no lines that a user could see.
+pub const GIVEN: &str = "the settings";
 
 type Span = Range<usize>;
 type Value<'a> = Spanned<DeValue<'a>>;
@@ -61,8 +63,7 @@ enum Parent {
 }
 
 impl ConfigFile {
-    pub fn read(root: &Root, shown: String) -> Result<Self> {
-        let text = root.read_text(&shown, MAX_SIZE)?;
+    pub fn new(shown: String, text: String) -> Result<Self> {
         if memchr::memchr3_iter(b'.', b'[', b'{', text.as_bytes()).count() > MAX_TABLE_OPENERS {
             return Err(Error::new(
                 format_args!("{shown} is over the limit of 400,000 dots and opening brackets"),
@@ -196,7 +197,11 @@ impl ConfigFile {
 
     /// The `file:line` on which a span begins.
     pub fn place(&self, span: &Span) -> String {
-        format!("{}:{}", self.shown, self.line(span))
+        if self.shown == GIVEN {
+            GIVEN.into()
+        } else {
+            format!("{}:{}", self.shown, self.line(span))
+        }
     }
 
     fn line(&self, span: &Span) -> usize {

@@ -3,6 +3,7 @@
 #[cfg(feature = "cli")]
 pub mod edit;
 mod file;
+mod given;
 mod helpers;
 mod implied_edition;
 mod inherited;
@@ -27,9 +28,8 @@ use crate::harness::support::interrupt;
 use crate::harness::support::wording::did_you_mean;
 use crate::harness::transcript::Warning;
 use crate::harness::transcript::pattern::Patterns;
+use file::ConfigFile;
 pub use file::MAX_SIZE;
-use file::{ConfigFile, Table};
-use keys::Keys;
 pub use keys::Seconds;
 pub use services::Service;
 pub use settings::{Settings, Target, Words};
@@ -47,6 +47,8 @@ pub struct Config {
     replacement: Option<Target>,
     /// A session about to be made, which may have a table before it has a file.
     planned: Option<String>,
+    /// A file about to be written, with its text.
+    assumed: Option<(String, String)>,
     folders: HashMap<String, Folder>,
     patterns: Patterns,
     /// Each of `CLOCK_KEYS` that is used, with its `file:line`, once that has had to be found out.
@@ -70,6 +72,7 @@ impl Config {
             timeout,
             replacement: None,
             planned: None,
+            assumed: None,
             folders: HashMap::new(),
             patterns: Patterns::default(),
             places_under_a_clock: None,
@@ -90,6 +93,11 @@ impl Config {
     /// Allows a table for a session that has no file yet.
     pub fn plan(&mut self, name: &str) {
         self.planned = Some(name.to_owned());
+    }
+
+    /// Takes `text` for what the file `shown` holds. It must come before any file is read.
+    pub fn assume(&mut self, shown: &str, text: &str) {
+        self.assumed = Some((shown.to_owned(), text.replace("\r\n", "\n")));
     }
 
     /// The settings of the session `name`, checked to be runnable.
@@ -140,24 +148,6 @@ impl Config {
         Ok((Arc::new(settings), warning))
     }
 
-    /// Makes the settings that a test gives itself, with nothing inherited.
-    pub fn settings_in_code(&mut self, keys: Keys) -> Result<Arc<Settings>> {
-        const PLACE: &str = "the test's settings";
-        if let Some(Seconds(time)) = keys.timeout {
-            let remedy = "give `timeout` such a time";
-            Seconds::try_from(time.as_secs_f64())
-                .map_err(|kind| Error::new(format_args!("`timeout` must be {kind}"), remedy))?;
-        }
-        let table = Table { keys, places: vec![("prompt", PLACE.into())] };
-        let settings = self.overlay(&Settings::default(), table, &|_| PLACE.into())?;
-        if !settings.sandbox && settings.place_naming_sandbox().is_some() {
-            let cause = "`{sandbox}` is used, but the program has no sandbox";
-            return Err(Error::new(cause, "add `sandbox()` before `start()`"));
-        }
-        settings.check_helpers()?;
-        Ok(Arc::new(settings))
-    }
-
     /// Reads the file of a folder under `sessions/`, and of those above it.
     pub fn load(&mut self, folder: &str) -> Result<()> {
         if self.folders.contains_key(folder) {
@@ -185,10 +175,12 @@ impl Config {
 
     fn read_folder(&mut self, folder: &str, inherited: Arc<Settings>) -> Result<Folder> {
         let shown = Root::config_file(folder);
-        if !self.root.has(&shown) {
-            return Ok(Folder { settings: inherited, sessions: HashMap::new() });
-        }
-        let file = ConfigFile::read(&self.root, shown)?;
+        let text = match self.assumed.take_if(|(file, _)| *file == shown) {
+            Some((_, text)) => text,
+            None if self.root.has(&shown) => self.root.read_text(&shown, MAX_SIZE)?,
+            None => return Ok(Folder { settings: inherited, sessions: HashMap::new() }),
+        };
+        let file = ConfigFile::new(shown, text)?;
         let parsed = file.parse()?;
         let top = file.table(Root::CONFIG_NAME, parsed.top)?;
         let settings = Arc::new(self.overlay(&inherited, top, &|span| file.place(span))?);

@@ -24,7 +24,7 @@ const COMMAND: Expected =
     Expected { kind: "a program and its arguments", example: r#"["./game", "--easy"]"# };
 const FILES: Expected =
     Expected { kind: "plain paths inside the sandbox", example: r#"["save.txt"]"# };
-const USUAL_DATE: &str = "2000-01-01T00:00:00Z";
+pub const USUAL_DATE: &str = "2000-01-01T00:00:00Z";
 /// In this year Linux runs out of nanoseconds.
 const END_OF_DATES: &str = "2262";
 

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use super::file::GIVEN;
 use super::inherited::Inherited;
 use super::services::Services;
 use super::variables::Variable;
@@ -200,6 +201,13 @@ impl Settings {
         self.env.iter().filter(|variable| variable.name == name).last()?.value.as_deref()
     }
 
+    /// Sets a variable for which `pass_env` will stand, so that a key of `env` still wins.
+    pub fn set_unless_set(&mut self, name: String, value: String) {
+        if self.env.iter().all(|variable| variable.name != name) {
+            self.env.add(vec![Variable { name, value: Some(value), place: GIVEN.into() }]);
+        }
+    }
+
     /// Whether the run starts other processes before its program.
     pub fn has_helpers(&self) -> bool {
         self.services.started().next().is_some() || !self.setup.is_empty()
@@ -288,11 +296,13 @@ impl Settings {
         self.places.iter().rfind(|(known, _)| *known == key).map(|(_, place)| &**place)
     }
 
+    /// Whether `key` was given with a `start`.
+    pub fn is_given(&self, key: &str) -> bool {
+        self.place_of(key) == Some(GIVEN)
+    }
+
     /// The error, said of the line that set `key`.
     pub fn blame(&self, key: &str, error: Error) -> Error {
-        match self.place_of(key) {
-            Some(place) => error.at(place),
-            None => error,
-        }
+        error.at_any(self.place_of(key))
     }
 }

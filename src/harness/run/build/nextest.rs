@@ -1,4 +1,5 @@
-//! Shares builds among the processes of one nextest run, which has a process for each test.
+//! Shares builds among the processes of one nextest run, which has a process for each test. The
+//! workers of pytest-xdist share them in the same way.
 
 use std::ffi::OsStr;
 use std::fs::File;

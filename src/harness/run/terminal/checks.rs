@@ -53,7 +53,7 @@ pub fn late_step(link: &Link, waiter: &dyn Waiter, step: &KeyStep) -> Result<(),
         Stroke::WaitFor(text) => text_at_the_end(link, waiter, text),
         _ if stroke.acts() => Err(Broken::Unmet(Error::new(
             "the program has ended, so it can take no further step",
-            "see on its last screen why it ended; `finish` gives its status",
+            "see on its last screen why it ended",
         ))),
         _ => Ok(()),
     })

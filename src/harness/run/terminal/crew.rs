@@ -250,9 +250,6 @@ impl Helper {
     fn broken(&self, what: &str, remedy: &str) -> Broken {
         let error = Error::new(format_args!("{} {what}", self.duty.in_words()), remedy);
         let output = anstream::adapter::strip_bytes(&self.kept).into_vec();
-        Broken::Helper(
-            self.place.as_deref().into_iter().fold(error, Error::at),
-            String::from_utf8_lossy(&output).into(),
-        )
+        Broken::Helper(error.at_any(self.place.as_deref()), String::from_utf8_lossy(&output).into())
     }
 }

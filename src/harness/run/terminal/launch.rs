@@ -163,7 +163,7 @@ impl<'a> Launcher<'a> {
             Failure::NoClock(error) => Halt::Failed(settings.blame("clock", error)),
             Failure::NotStarted(error) => {
                 let error = cannot_start(&command.get_program().to_string_lossy(), &error);
-                place.as_deref().into_iter().fold(error, Error::at).into()
+                error.at_any(place.as_deref()).into()
             }
         };
         let make_ready = || {

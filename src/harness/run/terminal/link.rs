@@ -48,6 +48,8 @@ pub struct Link<'a> {
     pub sightings: Sightings,
     /// Steps have sent the program these signals.
     pub signals_sent: Vec<i32>,
+    /// There was so much output when the last wait first let time pass under the clock.
+    pub output_at_first_jump: Option<usize>,
     running: RunningSession<'a>,
     real_time: Stopwatch,
     /// This output has been read, and there was no time to draw it.
@@ -75,6 +77,7 @@ impl<'a> Link<'a> {
             last_key_length: None,
             sightings: Sightings::default(),
             signals_sent: Vec::new(),
+            output_at_first_jump: None,
             running,
             real_time: Stopwatch::start(),
             backlog: Vec::new(),
@@ -91,6 +94,7 @@ impl<'a> Link<'a> {
 
     pub fn begin_wait(&mut self) {
         self.timeout = Timeout::new(self.timeout.limit);
+        self.output_at_first_jump = None;
     }
 
     /// Tells the pool how the wait goes, since a session that sleeps makes room for another.

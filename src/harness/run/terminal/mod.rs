@@ -12,6 +12,7 @@ mod launch;
 mod lines;
 mod link;
 mod observed;
+mod open_run;
 mod person;
 mod prompt;
 mod remains;
@@ -19,6 +20,7 @@ mod run;
 mod secrecy;
 mod send;
 mod sightings;
+mod spool;
 mod steps;
 mod timeout;
 mod waiter;
@@ -29,8 +31,10 @@ use super::executable::Executable;
 use crate::harness::corpus::{Root, Session};
 use crate::harness::support::error::Result;
 use crate::harness::transcript::{Driver, Ending, Medium, Transcript, TranscriptBuilder};
-pub use run::Run;
-pub use world::{World, remove_spare_homes};
+pub use open_run::OpenRun;
+use run::Run;
+use world::World;
+pub use world::{remove_abandoned_folders, remove_spare_homes};
 
 /// Runs an executable once, with all that `driver` gives. An error means that no session of it could run.
 pub fn play(

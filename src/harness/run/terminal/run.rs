@@ -11,11 +11,9 @@ use super::waiter::Waiter;
 use super::world::World;
 use super::{aim, checks, keyboard, lines, send};
 use crate::harness::corpus::{Root, Session};
-use crate::harness::render::crash::{self, Trace};
 use crate::harness::run::bounds;
 use crate::harness::run::concurrency::RunningSession;
 use crate::harness::run::executable::Executable;
-use crate::harness::run::standing::{End, Standing};
 use crate::harness::screen::Modes;
 use crate::harness::support::error::{OrBug, Result};
 use crate::harness::transcript::{
@@ -26,18 +24,16 @@ use crate::harness::transcript::{
 /// to the thread that has started it. Dropping a run kills its processes and removes its folders.
 pub struct Run<'a> {
     /// It comes first, as the supervisor cannot end before a tracer has let the processes go.
-    waiter: Box<dyn Waiter>,
-    link: Link<'a>,
-    launcher: Launcher<'a>,
+    pub(super) waiter: Box<dyn Waiter>,
+    pub(super) link: Link<'a>,
+    pub(super) launcher: Launcher<'a>,
     root: &'a Root,
     manner: Manner,
-    steps: StepPlayer,
+    pub(super) steps: StepPlayer,
     person: Person,
     /// The terminal had these modes when the program began to wait.
     modes: Option<Modes>,
-    ending: Option<Ending>,
-    /// How much of the output has been searched for a crash.
-    searched: usize,
+    pub(super) ending: Option<Ending>,
 }
 
 impl<'a> Run<'a> {
@@ -58,9 +54,8 @@ impl<'a> Run<'a> {
         if matches!(manner, Manner::Presses { .. }) {
             link.model.shots = None;
         }
-        let (steps, person, modes, ending, searched) = Default::default();
-        let mut run =
-            Self { waiter, link, launcher, root, manner, steps, person, modes, ending, searched };
+        let (steps, person, modes, ending) = Default::default();
+        let mut run = Self { waiter, link, launcher, root, manner, steps, person, modes, ending };
         let started = run.launcher.start(&mut run.link, &mut *run.waiter, executable);
         started.and_then(|()| run.wait()).or_else(|halt| run.end(halt))?;
         Ok(run)
@@ -86,44 +81,6 @@ impl<'a> Run<'a> {
             _ if self.is_over() => Ok(()),
             _ => self.perform(turn).and_then(|()| self.wait()).or_else(|halt| self.end(halt)),
         }
-    }
-
-    /// Notices if the program has ended since the last step.
-    pub fn look(&mut self) -> Result<()> {
-        if self.is_over() {
-            Ok(())
-        } else {
-            let attended = self.link.crew.attend().map_err(Halt::from);
-            attended.and_then(|_| self.link.check_still_going()).or_else(|halt| self.end(halt))
-        }
-    }
-
-    /// Tells how a run with a screen stands, for an owner that has no golden to compare.
-    pub fn standing(&mut self) -> Result<Standing> {
-        let (run, window) = (self.link.builder.so_far(), self.link.model.window().or_bug()?);
-        let ending = self.ending.as_ref().unwrap_or(&Ending::Stopped);
-        // A crash may be known only once the rest of its line has come.
-        let start =
-            if self.is_over() { 0 } else { self.searched.saturating_sub(crash::LONGEST_SIGN) };
-        self.searched = run.output.len();
-        let trace = Trace::in_run(&run.output, start, &run.actions, ending, &run.unshowable.values);
-        let crash = trace.filter(|_| !self.link.session.settings.expects_crash);
-        Ok(Standing {
-            failure: ending.failure(crash.as_ref().map(|trace| trace.message.as_str())),
-            doubt: run.timing.as_ref().and_then(|timing| timing.doubt),
-            warnings: run.warnings.clone(),
-            unshowable: run.unshowable.clone(),
-            included: run.actions.log().last().and_then(|step| step.included.clone()),
-            end: self.ending.clone().map(|ending| End {
-                ending,
-                keys_left: run.actions.keys_left,
-                leftovers: match run.actions.has_hung_up {
-                    true => Vec::new(),
-                    false => [&run.leftovers[..], &window.leftovers].concat(),
-                },
-            }),
-            window: (*window).clone(),
-        })
     }
 
     /// Stops the program if it still runs, and returns when all its processes have gone.
@@ -159,7 +116,7 @@ impl<'a> Run<'a> {
         Ok(transcript)
     }
 
-    fn wait(&mut self) -> Result<(), Halt> {
+    pub(super) fn wait(&mut self) -> Result<(), Halt> {
         let (link, waiter) = (&mut self.link, &mut *self.waiter);
         match self.manner {
             Manner::Lines => lines::wait_for_prompt(link, waiter)?,
@@ -173,7 +130,7 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    fn perform(&mut self, turn: Turn) -> Result<(), Halt> {
+    pub(super) fn perform(&mut self, turn: Turn) -> Result<(), Halt> {
         let modes = self.modes.or_bug()?;
         self.link.builder.log(turn.action(), modes.echo())?;
         if !matches!(&turn, Turn::Step(step) if step.is_check()) {
@@ -227,7 +184,7 @@ impl<'a> Run<'a> {
     }
 
     /// Works out the run's ending.
-    fn end(&mut self, halt: Halt) -> Result<()> {
+    pub(super) fn end(&mut self, halt: Halt) -> Result<()> {
         self.steps.note_end(&mut self.link, &*self.waiter, &halt);
         let ending = match halt {
             Halt::Ended(status) => self.ending_by_itself(self.link.ending_of(status)),

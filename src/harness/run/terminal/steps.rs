@@ -27,6 +27,8 @@ pub struct StepPlayer {
     included: Option<Arc<str>>,
     /// How many of the next keys are those of an `<env>`.
     keys_of_a_value: usize,
+    /// The index of the step of each input that a heading has spelled out.
+    steps_of_inputs: Vec<usize>,
     /// The cells of the last gesture.
     aim: [Point; 2],
 }
@@ -76,8 +78,20 @@ impl StepPlayer {
             && self.included.is_none()
             && secrecy::may_hold_one(unsent, self.secrecy.is_in_a_field())
         {
-            link.builder.actions().hide_last_step();
+            let (actions, sent) = (link.builder.actions(), self.steps_of_inputs.len());
+            actions.hide_last_step();
+            actions.secret_inputs.extend(sent..sent + self.keys_left());
         }
+    }
+
+    /// Whether the step has come to a halt at a gesture or a check.
+    pub fn has_missed(&self) -> bool {
+        self.rest.front().is_some_and(Stroke::can_miss)
+    }
+
+    /// Gives the strokes of this step that are then never done.
+    pub fn give_up(&mut self) -> VecDeque<Stroke> {
+        std::mem::take(&mut self.rest)
     }
 
     /// Counts the inputs and incidents of the last step that were never sent.
@@ -223,10 +237,12 @@ impl StepPlayer {
         waiter: &dyn Waiter,
         next: Option<(&Stroke, Echo)>,
     ) {
+        let (actions, number) = (link.builder.actions(), self.steps_of_inputs.len());
+        self.steps_of_inputs.extend(next.map(|_| actions.typed().len().saturating_sub(1)));
         let Some(sight) = waiter.last_window() else { return };
-        let step = link.builder.so_far().actions.typed().len().saturating_sub(1);
-        for step in self.secrecy.before_input(next, step, sight) {
-            link.builder.actions().hide_step(step);
+        for input in self.secrecy.before_input(next, number, sight) {
+            actions.hide_step(self.steps_of_inputs[input]);
+            actions.secret_inputs.insert(input);
         }
     }
 

@@ -25,6 +25,12 @@ pub trait Waiter {
     /// Returns when the person has pressed a key or is leaving, and the program is ready for that.
     fn wait_for_person(&mut self, link: &mut Link, person: &mut Person) -> Result<(), Halt>;
 
+    /// Takes in what has happened since the last wait, and lets none of the program's own time pass.
+    fn catch_up(&mut self, link: &mut Link) -> Result<(), Halt> {
+        link.drain()?;
+        link.check_still_going()
+    }
+
     /// Gives the program typed bytes.
     fn write(&mut self, link: &mut Link, bytes: &[u8]) -> Result<(), Halt>;
 

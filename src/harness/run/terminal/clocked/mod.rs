@@ -25,7 +25,7 @@ use crate::harness::screen::Window;
 use crate::harness::support::interrupt;
 use crate::harness::transcript::Warning;
 use passing::Until;
-use patience::{AFTER_LONE_ESC, HELD_IN_A_DRAG, LONGEST_HAND_OVER, TIME_TO_DRAW};
+use patience::{AFTER_LONE_ESC, BETWEEN_LOOKS, HELD_IN_A_DRAG, LONGEST_HAND_OVER, TIME_TO_DRAW};
 use person::RealPace;
 
 const NAP_FOR_HAND_OVER: Duration = Duration::from_micros(50);
@@ -98,6 +98,16 @@ impl Waiter for Clocked {
 
     fn wait_for_person(&mut self, link: &mut Link, person: &mut Person) -> Result<(), Halt> {
         self.keep_pace_until_key(link, person)
+    }
+
+    /// A program that is killed from outside cannot end until its tracer lets it.
+    fn catch_up(&mut self, link: &mut Link) -> Result<(), Halt> {
+        link.begin_wait();
+        while self.look_for_rest(link, Care::Thorough)?.is_none() {
+            link.timeout.check()?;
+            self.nap(link, BETWEEN_LOOKS)?;
+        }
+        Ok(())
     }
 
     fn write(&mut self, link: &mut Link, bytes: &[u8]) -> Result<(), Halt> {

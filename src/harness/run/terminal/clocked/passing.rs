@@ -73,6 +73,9 @@ impl Clocked {
                 link.trace.add(format_args!("look: {at} -> {course}"));
                 match course {
                     Course::AdvanceTo(now) => {
+                        if at.now == began {
+                            link.output_at_first_jump = Some(link.output().len());
+                        }
                         self.clock.advance_to(now)?;
                         has_jumped = true;
                         rest =

@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 
 use crate::harness::corpus::Root;
 use crate::harness::os::signals::{self, OnSignal};
-use crate::harness::os::temp_folder::TempFolder;
+use crate::harness::os::temp_folder::{self, TempFolder};
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::folder;
 use crate::harness::transcript::{FolderKind, FolderPaths};
@@ -89,6 +89,11 @@ impl Parent {
     fn name(&self) -> String {
         self.path().file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
+}
+
+/// Removes the folders of this user's killed runners, as the next run would.
+pub fn remove_abandoned_folders() {
+    short_temp_folder(FolderKind::HOME).iter().for_each(|it| temp_folder::remove_abandoned(it));
 }
 
 /// Copies a file of the root, or all that is in a folder, to the top of `to`. `key` has named it.

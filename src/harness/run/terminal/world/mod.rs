@@ -18,6 +18,7 @@ use crate::harness::run::executable::Executable;
 use crate::harness::run::locate::locate;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::transcript::{FolderKind, FolderPaths, ServicePort, Transcript};
+pub use folders::remove_abandoned_folders;
 use home::Home;
 pub use home::remove_spare_homes;
 use ports::Ports;
