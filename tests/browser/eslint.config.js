@@ -10,8 +10,9 @@ export default [
     files: ["tests/browser/*.js"],
     languageOptions: { globals: { ...globals.node, ...globals.browser } },
   },
+  { files: ["{src,tests}/clients/node/*.js"], languageOptions: { globals: globals.node } },
   {
-    files: ["src/**/*.js"],
+    files: ["src/harness/**/*.js"],
     languageOptions: { globals: globals.browser, sourceType: "script" },
     rules: {
       // The files share one scope, which TypeScript checks as a whole.

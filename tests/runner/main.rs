@@ -41,6 +41,12 @@ mod daily_loop;
 #[cfg(target_os = "linux")]
 mod differences;
 #[cfg(target_os = "linux")]
+mod drive;
+#[cfg(target_os = "linux")]
+mod drive_saving;
+#[cfg(target_os = "linux")]
+mod drive_shell;
+#[cfg(target_os = "linux")]
 mod edition_2;
 #[cfg(target_os = "linux")]
 mod editions;

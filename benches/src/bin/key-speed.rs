@@ -2,11 +2,11 @@
 
 use std::fs::File;
 use std::io::{Read, Write};
-use std::process::Command;
 use std::time::Duration;
 
 use session_runner::Terminal;
 use session_runner_benches::root::Root;
+use session_runner_benches::subjects::{SUBJECTS, Subject};
 use session_runner_benches::{
     PATH, among_real_programs, bare, medians, project, release_binaries, time,
 };
@@ -15,40 +15,6 @@ const OUR_KEYS: usize = 2000;
 /// tui-test is too slow for more.
 const THEIR_KEYS: usize = 60;
 const TICKING_FRAMES: usize = 10;
-
-/// A program with no timer, and two keys that undo each other, with the text that each brings.
-struct Subject {
-    name: &'static str,
-    command: &'static [&'static str],
-    first_text: &'static str,
-    keys: [(&'static str, &'static str); 2],
-    /// What a terminal sends for those keys, in the mode that the program sets.
-    bytes: [&'static str; 2],
-}
-
-const SUBJECTS: [Subject; 3] = [
-    Subject {
-        name: "dialoguer",
-        command: &["with-dialoguer"],
-        first_text: "> red",
-        keys: [("Down", "> green"), ("Up", "> red")],
-        bytes: ["\x1b[B", "\x1b[A"],
-    },
-    Subject {
-        name: "inquire",
-        command: &["with-inquire", "menu"],
-        first_text: "> apple",
-        keys: [("Down", "> banana"), ("Up", "> apple")],
-        bytes: ["\x1b[B", "\x1b[A"],
-    },
-    Subject {
-        name: "less",
-        command: &["sh", "-c", "seq 1000 1999 | less"],
-        first_text: "1000",
-        keys: [("Down", "1023"), ("Up", "1000")],
-        bytes: ["\x1bOB", "\x1bOA"],
-    },
-];
 
 fn main() {
     let runner = release_binaries().join("session-runner");
@@ -67,7 +33,7 @@ fn main() {
                 ours,
                 in_code,
                 on_bare_pty(subject).expect("the terminal works"),
-                with_tui_test(subject),
+                subject.key_in_python("press.py", THEIR_KEYS, "text"),
             ]
         });
         let (name, of_floor, faster) = (subject.name, ours / floor, theirs / ours);
@@ -108,7 +74,7 @@ fn in_code(subject: &Subject, keys: usize) -> f64 {
     time(|| {
         let mut terminal = program.start();
         names.iter().cycle().take(keys).for_each(|name| _ = terminal.press(name));
-        assert!(terminal.screen().contains(subject.first_text));
+        assert!(terminal.screen().contains(subject.keys[1].1));
     })
 }
 
@@ -147,20 +113,6 @@ fn reply_to(key: &str, terminal: &mut File) -> std::io::Result<Vec<u8>> {
     let length = terminal.read(&mut reply)?;
     reply.truncate(length);
     Ok(reply)
-}
-
-/// Milliseconds a key, with a written wait after each.
-fn with_tui_test(subject: &Subject) -> f64 {
-    // The programs' own Python has no tui-test, so this is the one that the caller has.
-    let python = Command::new("python3").args(["-c", "import sys; print(sys.executable)"]).output();
-    let python = String::from_utf8(python.expect("Python runs").stdout).expect("a path");
-    let mut peer = among_real_programs(python.trim_end());
-    peer.arg(project().join("benches/peers/press.py")).arg(THEIR_KEYS.to_string());
-    peer.arg(subject.first_text).args(subject.keys.iter().flat_map(|(key, text)| [key, text]));
-    let output = peer.args(subject.command).output().expect("the peer runs");
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let time: f64 = String::from_utf8_lossy(&output.stdout).trim().parse().expect("its time");
-    time / THEIR_KEYS as f64
 }
 
 fn say_cost(root: &Root, amount: usize, unit: &str) {

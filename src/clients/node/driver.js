@@ -90,7 +90,10 @@ export class Driver {
     if (answer.error) {
       const { code, message, help } = answer.error;
       const picture = screen ? `\nthe screen:\n${screen.picture}` : "";
-      throw thrownAt(site, new TerminalError(`${message}\n  help: ${help}${picture}`, code, screen));
+      throw thrownAt(
+        site,
+        new TerminalError(`${message}\n  help: ${help}${picture}`, code, screen),
+      );
     }
     return answer;
   };

@@ -30,7 +30,9 @@ _SECONDS_TO_END = 10
 class TerminalError(Exception):
     """A call has failed. `code` is the protocol's, and `screen` is the window at that moment."""
 
-    def __init__(self, message: str, code: str = "refused", screen: Screen | None = None) -> None:
+    def __init__(
+        self, message: str, code: str = "refused", screen: Screen | None = None
+    ) -> None:
         super().__init__(message)
         self.code = code
         self.screen = screen
@@ -41,7 +43,9 @@ class TerminalWarning(UserWarning):
 
 
 class Driver:
-    def __init__(self, cwd: PathLike | None = None, root: PathLike | None = None) -> None:
+    def __init__(
+        self, cwd: PathLike | None = None, root: PathLike | None = None
+    ) -> None:
         in_root = [] if root is None else ["--root", os.path.abspath(root)]
         # In a session of its own, it outlives a Ctrl-C for long enough to clean up.
         process = subprocess.Popen(

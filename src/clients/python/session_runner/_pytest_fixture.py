@@ -26,7 +26,9 @@ def terminal(request: pytest.FixtureRequest) -> Iterator[Callable[..., Terminal]
     started: list[Terminal] = request.node.stash.setdefault(_TERMINALS, [])
     with contextlib.ExitStack() as closing:
 
-        def start(command: Sequence[PathLike] | None = None, **settings: Any) -> Terminal:
+        def start(
+            command: Sequence[PathLike] | None = None, **settings: Any
+        ) -> Terminal:
             if command is None:
                 settings.setdefault("cwd", request.path.parent)
             started.append(closing.enter_context(Terminal(command, **settings)))

@@ -55,9 +55,17 @@ class SessionFile(pytest.File):
 
     def collect(self) -> Iterator[pytest.Item]:
         sessions = self.root.sessions
-        listed = {} if isinstance(sessions, TerminalError) else sessions.get(self.path, {})
-        name = _ORPHANS if self.path == self.root.settings else listed.get("name", self.path.stem)
-        item = SessionItem.from_parent(self, name=name, root=self.root, checked=listed.get("name"))
+        listed = (
+            {} if isinstance(sessions, TerminalError) else sessions.get(self.path, {})
+        )
+        name = (
+            _ORPHANS
+            if self.path == self.root.settings
+            else listed.get("name", self.path.stem)
+        )
+        item = SessionItem.from_parent(
+            self, name=name, root=self.root, checked=listed.get("name")
+        )
         if listed.get("skip") is not None:
             item.add_marker(pytest.mark.skip(reason=listed["skip"]))
         yield item
@@ -77,7 +85,9 @@ class SessionItem(pytest.Item):
         run = os.environ.get("PYTEST_XDIST_TESTRUNUID")
         self.root.driver.ask({"op": "check", "name": self.checked, "run": run})
 
-    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+    def repr_failure(
+        self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None
+    ) -> Any:
         if isinstance(excinfo.value, TerminalError):
             return str(excinfo.value)
         return super().repr_failure(excinfo, style)
@@ -86,7 +96,9 @@ class SessionItem(pytest.Item):
         return self.path, 0, self.name
 
 
-def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+def pytest_collect_file(
+    file_path: Path, parent: pytest.Collector
+) -> pytest.Collector | None:
     if file_path.name == _SETTINGS or file_path.suffix.lower() in _SUFFIXES:
         for root in _roots_above(file_path, parent.config):
             if root.takes(file_path):
@@ -100,7 +112,9 @@ def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool 
     patterns = config.getini("norecursedirs")
     if not any(fnmatch.fnmatch(collection_path.name, pattern) for pattern in patterns):
         return None
-    if collection_path in [Path(path).absolute() for path in config.getoption("ignore") or []]:
+    if collection_path in [
+        Path(path).absolute() for path in config.getoption("ignore") or []
+    ]:
         return None
     for root in _roots_above(collection_path, config):
         files = {} if isinstance(root.sessions, TerminalError) else root.sessions
@@ -129,5 +143,7 @@ def _root_with(sessions: Path, config: pytest.Config) -> Root | None:
     # A project may itself lie in some folder of that name, which could be huge.
     if sessions in config.rootpath.parents and not (sessions / _SETTINGS).is_file():
         return None
-    settings = min(sessions.rglob(_SETTINGS), key=lambda it: (len(it.parts), it), default=None)
+    settings = min(
+        sessions.rglob(_SETTINGS), key=lambda it: (len(it.parts), it), default=None
+    )
     return None if settings is None else Root(sessions.parent, settings)

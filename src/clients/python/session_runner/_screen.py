@@ -104,7 +104,9 @@ class Screen:
     def _index_of(self, row: int) -> int:
         height = len(self._answer["rows"])
         if not 1 <= row <= height:
-            raise IndexError(f"there is no row {row}: the rows count from 1 to {height}")
+            raise IndexError(
+                f"there is no row {row}: the rows count from 1 to {height}"
+            )
         return row - 1
 
 

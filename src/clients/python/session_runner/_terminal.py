@@ -173,7 +173,9 @@ class Terminal:
         """End the program and every process that it has started, and remove its folders."""
         if self._driver.is_open:
             try:
-                answer = self._driver.ask({"op": "finish", "frame": True, "cells": True})
+                answer = self._driver.ask(
+                    {"op": "finish", "frame": True, "cells": True}
+                )
                 self._last_screen = Screen(answer, self._driver.ask)
             finally:
                 self._driver.close()

@@ -47,7 +47,7 @@ impl Corpus {
             let skip = session.settings.skip.as_deref();
             json!({ "name": session.name, "file": session.source(), "skip": skip })
         };
-        Answer::of(Ok(())).with("sessions", Vec::from_iter(self.sessions.iter().map(entry_of)))
+        Answer::of(Ok(())).with(Root::SESSIONS, Vec::from_iter(self.sessions.iter().map(entry_of)))
     }
 
     /// Without a name, it checks what only a run of all sessions would.

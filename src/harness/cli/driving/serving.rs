@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::answer::Answer;
@@ -12,7 +13,7 @@ use crate::harness::cli::app::App;
 use crate::harness::os::background;
 use crate::harness::os::private_socket::{Address, Listener};
 use crate::harness::support::error::{Error, Result};
-use crate::harness::support::interrupt;
+use crate::harness::support::{interrupt, lock};
 
 /// The `start` that has asked for a socket calls at once, unless it has been killed.
 const TIME_TO_CALL: Duration = Duration::from_secs(10);
@@ -24,11 +25,24 @@ const BETWEEN_TRIES: Duration = Duration::from_millis(5);
 pub fn serve_streams(app: &App) -> Result<()> {
     let _sweeper = Sweeper::start(None);
     // A step may take long, and its client may be killed meanwhile.
-    let watch = std::thread::Builder::new().name("client".into()).spawn(|| {
+    let is_serving = Arc::new(Mutex::new(true));
+    let is_still_serving = Arc::clone(&is_serving);
+    let watch = std::thread::Builder::new().name("client".into()).spawn(move || {
         background::wait_until_unheard();
-        interrupt::raise();
+        let is_serving = lock(&is_still_serving);
+        if *is_serving {
+            interrupt::raise();
+        }
     });
     watch.map_err(|error| Error::no_thread(&error))?;
+    let served = answer_on_stdout(app);
+    // A client that leaves has interrupted nothing that is worth a message.
+    *lock(&is_serving) = false;
+    interrupt::take_as_heeded();
+    served
+}
+
+fn answer_on_stdout(app: &App) -> Result<()> {
     let mut driver = Driver::new(app);
     let (mut input, mut output, mut line) = (io::stdin().lock(), io::stdout().lock(), Vec::new());
     let unread = |error: io::Error| Error::io("read", "a request", &error);

@@ -139,6 +139,13 @@ pub fn keys_needed(inherited: &Settings, wanted: &Settings) -> Result<InlineTabl
     Ok(needed)
 }
 
+/// Takes out of `keys` those that a session with `inherited` settings has anyway.
+pub fn drop_inherited(keys: &mut InlineTable, inherited: &Settings) -> Result<()> {
+    let inherited = Table::try_from(keys_of(inherited)).map_err(|_| Error::bug())?;
+    keys.retain(|key, value| value.to_string().trim().parse().ok().as_ref() != inherited.get(key));
+    Ok(())
+}
+
 /// A settings file that is being changed, in the style that it has and with its comments.
 pub struct Edited {
     file: String,

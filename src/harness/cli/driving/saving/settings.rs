@@ -56,6 +56,7 @@ impl SavedSettings {
         let mut notes = Vec::new();
         let passed = pass_callers_values(&mut keys, &inherited, caller, &mut notes);
         make_portable(&mut keys, root, &mut notes);
+        edit::drop_inherited(&mut keys, &inherited)?;
 
         // The first session of a new root sets it up, as `init` would.
         let is_new_root = inherited.target.is_none()
