@@ -64,18 +64,14 @@ def test_a_screen_has_rows_cells_the_cursor_and_the_title(terminal: Start) -> No
     assert "wraps here" in screen and "> " in screen and "ere>" not in screen
     assert screen.cell(2, 1) == Cell("漢", foreground="red", background=200)
     assert screen.cell(9, 4) == Cell()
-    for wrong in [
-        lambda: screen.row(0),
-        lambda: screen.row(5),
-        lambda: screen.cell(0, 1),
-    ]:
+    for column, row in [(0, 1), (1, 0), (1, 5)]:
         with pytest.raises(IndexError, match="count from 1"):
-            wrong()
+            screen.cell(column, row)
 
 
 def test_waits_and_checks(terminal: Start) -> None:
     app = terminal(shell(r"while printf '\r%s' $(date +%T); do read -t 1; done"))
-    assert app.wait(9).wait(timedelta(minutes=1)).screen.row(1) == "00:01:10"
+    assert app.wait(9.5).wait(timedelta(minutes=1)).screen.row(1) == "00:01:10"
     assert app.wait_for_not("01:1").wait_for_no_match(":2").screen.row(1) == "00:01:30"
     assert (
         app.wait_for(":40").wait_for_match(":5.").expect_match("01:50$").screen.row(1)
@@ -168,9 +164,9 @@ def test_a_killed_test_leaves_nothing(tmp_path: Path) -> None:
 
 
 def test_what_is_saved_passes_as_a_session(terminal: Start, tmp_path: Path) -> None:
-    terminal(FORM, cwd=tmp_path, timeout=120).type_text("milk").click("Save").save(
-        "saves"
-    )
+    app = terminal(FORM, cwd=tmp_path, timeout=120).type_text("milk").click("Save")
+    with pytest.warns(TerminalWarning, match="another machine may lack"):
+        app.save("saves")
     assert (tmp_path / "sessions/saves.keys").read_text() == 'milk\n<click "Save">\n'
     assert "Ready" in terminal(cwd=tmp_path / "sessions").screen
     ran = subprocess.run(

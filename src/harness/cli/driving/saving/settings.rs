@@ -1,7 +1,6 @@
 //! Works out what `session.toml` needs so that a saved session runs as the live program did, in a
 //! form that holds nothing of the caller's.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use toml_edit::{Array, InlineTable, Value};
@@ -11,7 +10,7 @@ use crate::harness::cli::app::App;
 use crate::harness::cli::save;
 use crate::harness::corpus::config::keys::HELP;
 use crate::harness::corpus::config::{Settings, Target, edit};
-use crate::harness::corpus::{OtherProgram, Root, discover, names};
+use crate::harness::corpus::{Root, discover, names};
 use crate::harness::store::ownership::claim_input;
 use crate::harness::support::error::Result;
 use crate::harness::support::text_file::Draft;
@@ -55,8 +54,9 @@ impl SavedSettings {
         let mut keys = edit::keys_needed(&inherited, &from_the_root(live, root)?)?;
         let mut notes = Vec::new();
         let passed = pass_callers_values(&mut keys, &inherited, caller, &mut notes);
-        make_portable(&mut keys, root, &mut notes);
+        make_portable(&mut keys, root);
         edit::drop_inherited(&mut keys, &inherited)?;
+        notes.extend(note_of_a_fixed_path(&keys));
 
         // The first session of a new root sets it up, as `init` would.
         let is_new_root = inherited.target.is_none()
@@ -158,7 +158,7 @@ fn pass_callers_values(
     passed
 }
 
-fn make_portable(keys: &mut InlineTable, root: &Root, notes: &mut Vec<String>) {
+fn make_portable(keys: &mut InlineTable, root: &Root) {
     let inside = format!("{}/", root.path().display());
     for (key, value) in keys.iter_mut() {
         if WITH_PLACEHOLDERS.contains(&key.get()) {
@@ -170,20 +170,14 @@ fn make_portable(keys: &mut InlineTable, root: &Root, notes: &mut Vec<String>) {
             change_texts(value, &|text| text.strip_prefix(&inside).unwrap_or(text).into());
         }
     }
-    let Some(command) = keys.get_mut("command").and_then(Value::as_array_mut) else { return };
-    let Some(program) = command.get(0).and_then(Value::as_str).map(Path::new) else { return };
-    let name = program.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let on_path = OtherProgram::typed_here(std::slice::from_ref(&name))
-        .ok()
-        .and_then(|it| it.on_users_path());
-    if on_path.is_some_and(|file| program == Path::new(&file)) {
-        command.replace(0, name);
-    } else if program.is_absolute() {
-        notes.push(format!(
-            "`command` has the path {}, which another machine may lack",
-            program.display()
-        ));
-    }
+}
+
+/// The path stays as it was given, since a program may behave otherwise under another name.
+fn note_of_a_fixed_path(keys: &InlineTable) -> Option<String> {
+    let program = keys.get("command")?.as_array()?.get(0)?.as_str()?;
+    let is_usual = ["/bin/", "/usr/bin/"].iter().any(|folder| program.starts_with(folder));
+    (program.starts_with('/') && !is_usual)
+        .then(|| format!("`command` has the path {program}, which another machine may lack"))
 }
 
 fn change_texts(value: &mut Value, change: &dyn Fn(&str) -> String) {
