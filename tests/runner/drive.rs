@@ -122,7 +122,7 @@ fn an_answer_has_the_frame_and_how_the_program_stands() {
     );
     assert_eq!(
         whole["picture"],
-        "1│漢 2000-01-01\n2│>\nstyled: row 1, column 1 (bold red)\ncursor: row 2, column 3\n"
+        "1│漢 2000-01-01\n2│>\nstyled: row 1, column 1 \"漢\" (bold red)\ncursor: row 2, column 3\n"
     );
     let ended = ok(driver.ask(json!({ "op": "type_text", "text": "<b>\n" })));
     assert_eq!((&ended["state"], &ended["status"]), (&"exited".into(), &4.into()));

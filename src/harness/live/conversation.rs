@@ -6,10 +6,12 @@ use std::sync::Arc;
 
 use super::call::Call;
 use super::failure::{Failure, FailureKind};
+use super::picture::picture_of;
 use super::screen::Screen;
 use crate::harness::corpus::{Resolver, Root, Session};
 use crate::harness::render::{self, hidden_in};
 use crate::harness::run::{End, Engine, SoFar, Standing, SteppedRun};
+use crate::harness::screen::Row;
 use crate::harness::support::error::{Error, OrBug, Result};
 use crate::harness::support::wording::count;
 use crate::harness::transcript::{Broken, Doubt, HiddenValue, KeyStep, Stroke, Warning};
@@ -44,6 +46,8 @@ pub struct Conversation {
     pub lines: Vec<String>,
     /// Whether the first stroke that acted was a wait, once there has been one.
     pub opens_with_wait: Option<bool>,
+    /// The window had these before the last step that acted.
+    rows_before: Vec<Row>,
     warned_of: BTreeSet<Warning>,
     new_warnings: Vec<Warning>,
     steps_done: usize,
@@ -65,6 +69,7 @@ impl Conversation {
             variables: Vec::new(),
             lines: Vec::new(),
             opens_with_wait: None,
+            rows_before: Vec::new(),
             warned_of: BTreeSet::new(),
             new_warnings: Vec::new(),
             steps_done: 0,
@@ -93,14 +98,18 @@ impl Conversation {
         self.count(&step)?;
         let first_act = step.strokes.iter().find(|stroke| stroke.acts()).map(Stroke::is_wait);
         let standing = if step.strokes.is_empty() { self.run.look() } else { self.run.step(step) };
-        self.last = standing.map_err(|error| FailureKind::Refused.with(error))?;
+        let standing = standing.map_err(|error| FailureKind::Refused.with(error))?;
+        let before = std::mem::replace(&mut self.last, standing);
         let miss = self.last.miss.take();
         let done = match &miss {
             Some(miss) => written.before_miss(miss.from_the_end),
             None => written,
         };
         let has_acted = miss.is_none() || !done.is_check();
-        self.opens_with_wait = self.opens_with_wait.or(first_act.filter(|_| has_acted));
+        if let Some(is_wait) = first_act.filter(|_| has_acted) {
+            self.opens_with_wait.get_or_insert(is_wait);
+            self.rows_before = before.window.rows;
+        }
         if has_acted {
             self.keep(done);
         }
@@ -127,6 +136,11 @@ impl Conversation {
     pub fn screen(&self) -> Result<Screen> {
         let Standing { window, unshowable, .. } = &self.last;
         render::filtered_window(window, &self.session.settings, unshowable).map(Screen::of)
+    }
+
+    /// Gives the rows of `screen` with their numbers, and what stands out, in a form that is safe to print.
+    pub fn picture_of(&self, screen: &Screen) -> String {
+        picture_of(screen.window(), &self.rows_before, screen.cursor())
     }
 
     /// Each warning is given once.

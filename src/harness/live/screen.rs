@@ -4,7 +4,6 @@ use std::fmt::{self, Debug, Display};
 
 use anstyle::{Color, Effects};
 
-use super::picture::picture_of;
 use crate::harness::golden::START;
 use crate::harness::render;
 use crate::harness::screen::tag::Tag;
@@ -131,11 +130,6 @@ impl Screen {
 
     pub(crate) fn window(&self) -> &Window {
         &self.window
-    }
-
-    /// Gives the rows with their numbers, and what stands out, in a form that is safe to print.
-    pub(crate) fn picture(&self) -> String {
-        picture_of(&self.window, self.cursor())
     }
 
     #[track_caller]

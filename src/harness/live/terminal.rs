@@ -249,8 +249,9 @@ impl Terminal {
     }
 
     fn picture(&self) -> String {
-        let screen = self.conversation.borrow().screen();
-        screen.map(|screen| format!("the screen:\n{}", screen.picture())).unwrap_or_default()
+        let conversation = self.conversation.borrow();
+        let picture = conversation.screen().map(|screen| conversation.picture_of(&screen));
+        picture.map(|picture| format!("the screen:\n{picture}")).unwrap_or_default()
     }
 
     #[track_caller]

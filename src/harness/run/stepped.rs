@@ -3,6 +3,7 @@
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
 
 use super::concurrency::{MostAtOnce, RunningSessions};
 use super::engine::Engine;
@@ -13,6 +14,9 @@ use crate::harness::corpus::Session;
 use crate::harness::os::signals;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::transcript::KeyStep;
+
+/// A script's next request mostly comes within this time, and waking for it would cost up to a third of a key.
+const STAYS_AWAKE: Duration = Duration::from_micros(300);
 
 /// Its processes and folders stay until it is finished or dropped, even after the program has ended.
 pub struct SteppedRun {
@@ -123,13 +127,19 @@ impl Owner {
 
     /// A program that prints meanwhile must not be held up by a full terminal.
     fn next_request(&self, run: &mut OpenRun) -> Result<Option<Request>> {
-        let Some(mut bell) = self.bell.as_ref() else { return Ok(self.requests.recv().ok()) };
+        let asked_at = Instant::now();
         let request = loop {
-            match self.requests.try_recv() {
-                Err(TryRecvError::Empty) if run.goes_on_by_itself() => run.doze(bell)?,
-                received => break received.or_else(|_| self.requests.recv()).ok(),
+            match (self.requests.try_recv(), &self.bell) {
+                (Err(TryRecvError::Empty), _) if asked_at.elapsed() < STAYS_AWAKE => {
+                    thread::yield_now()
+                }
+                (Err(TryRecvError::Empty), Some(bell)) if run.goes_on_by_itself() => {
+                    run.doze(bell)?
+                }
+                (received, _) => break received.or_else(|_| self.requests.recv()).ok(),
             }
         };
-        Ok(request.filter(|_| bell.read_exact(&mut [0]).is_ok()))
+        let has_rung = |mut bell: &PipeReader| bell.read_exact(&mut [0]).is_ok();
+        Ok(request.filter(|_| self.bell.as_ref().is_none_or(has_rung)))
     }
 }

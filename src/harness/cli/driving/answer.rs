@@ -7,7 +7,6 @@ use serde_json::Value;
 
 use super::request::Wanted;
 use crate::harness::live::{Cell, Colour, Conversation, Failure, FailureKind, Screen};
-use crate::harness::screen::Leftover;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::visible::visible_lines;
 use crate::harness::transcript::FolderKind;
@@ -110,12 +109,8 @@ impl Answer {
 impl View {
     pub fn of(conversation: &Conversation, is_stopped: bool, wanted: Wanted) -> Result<Self> {
         let (screen, end) = (conversation.screen()?, conversation.end());
-        let leftovers = end
-            .filter(|end| end.status().is_some())
-            .iter()
-            .flat_map(|it| &it.leftovers)
-            .copied()
-            .collect::<Vec<Leftover>>();
+        let leftovers =
+            end.filter(|end| end.status().is_some()).map_or(&[][..], |it| &it.leftovers);
         let styled = |row: Vec<Cell>| row.into_iter().map(StyledCell::of).collect();
         Ok(Self {
             state: if end.is_some() || is_stopped { "exited" } else { "waiting" },
@@ -123,9 +118,9 @@ impl View {
             rows: screen.rows(),
             cursor: screen.cursor().map(Position::of),
             title: screen.title(),
-            left_broken: leftovers.into_iter().map(Leftover::in_words).collect(),
+            left_broken: leftovers.iter().map(|leftover| leftover.in_words()).collect(),
             cells: wanted.cells.then(|| screen.cells().into_iter().map(styled).collect()),
-            frame: wanted.frame.then(|| Frame::of(&screen)),
+            frame: wanted.frame.then(|| Frame::of(&screen, conversation)),
         })
     }
 }
@@ -137,11 +132,11 @@ impl Position {
 }
 
 impl Frame {
-    fn of(screen: &Screen) -> Self {
+    fn of(screen: &Screen, conversation: &Conversation) -> Self {
         let window = screen.window();
         Self {
             frame: screen.to_string(),
-            picture: screen.picture(),
+            picture: conversation.picture_of(screen),
             text: screen.text(),
             lines: window.lines().collect(),
             window: window.rows.iter().map(|row| (row.text.clone(), row.wraps)).collect(),

@@ -81,15 +81,19 @@ pub fn save(
 }
 
 fn not_matched(fault: &Fault, session: &Session, replaces: bool) -> Failure {
-    let report = fault.report(session, session.source(), &Presentation::for_machines());
     let what = if replaces { "nothing was replaced" } else { "the steps are saved with no golden" };
-    let (why, remedy) = match fault {
-        Fault::Broken(_) => ("the program has broken", "check the session once that is mended"),
-        Fault::ReplayDisagrees { .. } => (
-            "a replay has differed",
-            "if the program keeps files from one run to the next, start it with `sandbox` set to true",
+    FailureKind::Unmet.with(match fault {
+        // The step that broke it has told why.
+        Fault::Broken(_) => Error::new(
+            format_args!("the program has broken, so {what}"),
+            "the session fails until the program is mended, or its last step is taken out",
         ),
-    };
-    FailureKind::Unmet
-        .with(Error::new(format_args!("{why}, so {what}\n{}", report.trim_end()), remedy))
+        Fault::ReplayDisagrees { .. } => {
+            let report = fault.report(session, session.source(), &Presentation::for_machines());
+            Error::new(
+                format_args!("a replay has differed, so {what}\n{}", report.trim_end()),
+                "if the program keeps files from one run to the next, start it with `sandbox` set to true",
+            )
+        }
+    })
 }
