@@ -191,8 +191,11 @@ fn a_miss_in_the_middle_of_a_step_cuts_it_short() {
         (&missed["state"], &missed["rows"][0]),
         (&"waiting".into(), &"count 102 Save".into())
     );
+    let of_env =
+        json!({ "op": "press", "keys": "<env A><expect \"x\">", "variables": [["A", "four"]] });
+    fails(driver.ask(of_env), "unmet", "were pressed");
     ok(driver.ask(json!({ "op": "save", "name": "cut" })));
-    assert_eq!(project.read("sessions/cut.keys"), "a<click \"Save\"><expect \"101\">b\n");
+    assert_eq!(project.read("sessions/cut.keys"), "a<click \"Save\"><expect \"101\">b\n<env A>\n");
 }
 
 #[test]

@@ -114,10 +114,10 @@ fn the_picture_names_a_choice_and_not_a_panel_or_a_border() {
 fn the_picture_names_what_the_last_step_has_restyled() {
     let shell = Shell::new(Project::empty());
     let script = r"stty -echo; for looks in '0 0 0' '31 0 0' '0 31 0' '0 31 32'; do
-        printf '\e[H\e[%smone\e[m \e[%smtwo\e[m\n\e[31mred\e[m \e[%sm--\e[m\e[?25l' $looks; read; done";
+        printf '\e[H\e[%smone\e[m \e[%smtwo\e[m\n\e[31mred\e[m \e[%sm--\e[m\n\e[31mred\e[m\e[?25l' $looks; read; done";
     shell.start(&[], script).exits(0).never_says("styled");
     for restyled in ["row 1 \"one\" (red)", "row 1 \"two\" (red)", "row 2 \"--\" (green)"] {
-        let shown = format!("1│one two\n2│red --\nrestyled: {restyled}\n");
+        let shown = format!("1│one two\n2│red --\n3│red\nrestyled: {restyled}\n");
         assert_eq!(shell.run(&["press", "<Enter>"]).stdout, shown);
         assert_eq!(shell.run(&["look"]).stdout, shown);
     }

@@ -105,7 +105,7 @@ impl Conversation {
             Some(miss) => written.before_miss(miss.from_the_end),
             None => written,
         };
-        let has_acted = miss.is_none() || !done.is_check();
+        let has_acted = miss.as_ref().is_none_or(|miss| miss.has_acted);
         if let Some(is_wait) = first_act.filter(|_| has_acted) {
             self.opens_with_wait.get_or_insert(is_wait);
             self.rows_before = before.window.rows;

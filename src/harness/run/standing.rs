@@ -45,6 +45,8 @@ pub struct Miss {
     pub error: Error,
     /// Which of the step's gestures and checks it is, where 1 is the last.
     pub from_the_end: usize,
+    /// Whether the program has got anything of the step.
+    pub has_acted: bool,
 }
 
 #[derive(Clone)]

@@ -62,11 +62,12 @@ impl<'a> OpenRun<'a> {
         let performed = match run.perform(Turn::Step(step)) {
             Err(Halt::Broken(Broken::Unmet(error))) if can_be_cut && run.steps.has_missed() => {
                 let undone = run.steps.give_up();
-                if undone.iter().filter(|stroke| stroke.acts()).count() == acts {
+                let has_acted = undone.iter().filter(|stroke| stroke.acts()).count() < acts;
+                if !has_acted {
                     run.link.builder.actions().take_back_last();
                 }
                 let from_the_end = undone.iter().filter(|stroke| stroke.can_miss()).count();
-                miss = Some(Miss { error, from_the_end });
+                miss = Some(Miss { error, from_the_end, has_acted });
                 Ok(())
             }
             other => other,
