@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
-use crate::project::{Project, assert_message, end_of, send, wait_until};
+use crate::project::{FIXTURE, Project, assert_message, end_of, send, wait_until};
 
 /// It has the mouse on, and counts its keys.
 pub const COUNTER: &str = r#"stty raw -echo; printf '\e[?1000h\e[?1006h'; n=0
@@ -274,12 +274,19 @@ fn an_idle_driver_does_not_run() {
 #[test]
 fn a_guess_or_an_unread_key_warns_once_and_fails_only_a_test() {
     let project = Project::empty();
+    let ticker = |is_test: bool| {
+        let command = [&FIXTURE, "tick", "ask-by:poll", "answer"];
+        json!({ "op": "start", "command": command, "clock": false, "timeout": 60, "as_test": is_test })
+    };
+    fails(Driver::new(&project).ask(ticker(true)), "broken", "the timing was a guess");
+    let mut driver = Driver::new(&project);
+    assert!(ok(driver.ask(ticker(false)))["warnings"].to_string().contains("was a guess"));
+    assert_eq!(ok(driver.look())["warnings"], json!([]));
     let (mut driver, _) = Driver::running(&project, "read", json!({}));
     assert_eq!(
         ok(driver.press("<Enter>ab"))["warnings"],
         json!(["the program ended with 2 keys not read"])
     );
-    assert_eq!(driver.look()["warnings"], json!([]));
     let (mut driver, _) = Driver::running(&project, "read", json!({ "as_test": true }));
     fails(driver.press("<Enter>ab"), "broken", "2 keys not read");
     let (mut driver, _) = Driver::running(&project, "read", json!({ "max_steps": 1 }));
