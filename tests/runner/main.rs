@@ -113,6 +113,8 @@ mod sandbox;
 #[cfg(target_os = "linux")]
 mod screens;
 #[cfg(target_os = "linux")]
+mod search_in_time;
+#[cfg(target_os = "linux")]
 mod search_time;
 #[cfg(target_os = "linux")]
 mod secrets;

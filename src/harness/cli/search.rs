@@ -9,7 +9,7 @@ use crate::harness::corpus::{Session, discover, names};
 use crate::harness::explore::budget::Budget;
 use crate::harness::explore::confining::Confining;
 use crate::harness::explore::generators::{Generator, KeyGenerator, LineGenerator};
-use crate::harness::explore::keys::Forbidden;
+use crate::harness::explore::keys::{Forbidden, Purpose};
 use crate::harness::explore::trials::TrialRunner;
 use crate::harness::os::confinement::Confinement;
 use crate::harness::report::{Console, SearchProgress};
@@ -25,7 +25,7 @@ pub struct SearchOptions {
     /// Generate keys, clicks and pastes in the place of lines
     #[arg(long)]
     pub keys: bool,
-    /// Keys that are never generated, as in a .keys file; <mouse>, <paste> and <resize> stand for all of their kind
+    /// Keys that are never generated, as in a .keys file; <mouse>, <paste>, <burst>, <resize>, <wait>, <hangup>, <signal> and <service> stand for all of their kind
     #[arg(long, value_name = "KEYS", requires = "keys", allow_hyphen_values = true)]
     never: Vec<String>,
     /// End after this time, such as 90s or 5m, with the shrinking included
@@ -60,6 +60,7 @@ impl SearchOptions {
         &self,
         config: &mut Config,
         chosen: &[Session],
+        purpose: Purpose,
     ) -> Result<Option<KeyGenerator>> {
         if !self.keys {
             return Ok(None);
@@ -84,7 +85,7 @@ impl SearchOptions {
                 "set `command` or `bin` in session.toml",
             ));
         }
-        Ok(Some(KeyGenerator::new(forbidden, stand_ins)))
+        Ok(Some(KeyGenerator::new(forbidden, purpose, stand_ins)))
     }
 
     /// The time counts from when the first build is done. `runs` is `usize::MAX` if only that ends it.

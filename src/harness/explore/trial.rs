@@ -34,6 +34,7 @@ pub fn is_slow(run: &Rendering) -> bool {
         Some(
             Broken::TimedOut(_)
                 | Broken::Stalled(_)
+                | Broken::SpinsAfterHangUp
                 | Broken::PrintsWithoutEnd
                 | Broken::ScrollsWithoutEnd
         )

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::error::{Error, Result};
 
@@ -16,6 +16,11 @@ static DEADLINE: AtomicU64 = AtomicU64::new(NEVER);
 pub fn is_raised() -> bool {
     let deadline = DEADLINE.load(Ordering::Relaxed);
     is_by_the_user() || (deadline != NEVER && micros_at(Instant::now()) >= deadline)
+}
+
+/// Whether the deadline of the work that `until` is doing comes within this time.
+pub fn is_near(time: Duration) -> bool {
+    micros_at(Instant::now() + time) >= DEADLINE.load(Ordering::Relaxed)
 }
 
 pub fn is_by_the_user() -> bool {

@@ -12,6 +12,7 @@ pub mod pattern;
 pub mod presses;
 mod stall;
 mod steps;
+mod stirs;
 mod timing;
 pub mod tracked;
 mod warning;
@@ -32,6 +33,7 @@ pub use folders::{FolderKind, FolderPaths, ServicePort};
 pub use gesture::{Gesture, GestureKind, Place};
 pub use stall::{Limit, Stall};
 pub use steps::{HiddenValue, KeyStep, KeySteps, Stroke};
+pub use stirs::Stirs;
 pub use timing::{Doubt, Timing};
 pub use warning::{OF_ITS_OWN_WORLD, Warning};
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use super::{Form, Warning};
+use super::{Form, Stirs, Warning};
 
 /// With more different endings than this, no pattern is suggested.
 const MOST_ENDINGS: usize = 6;
@@ -23,6 +23,7 @@ pub struct Timing {
     pub saw_connection: bool,
     /// How long it was waited for while it slept on a timer, without the clock.
     pub slept: Duration,
+    pub stirs: Stirs,
     /// A pattern for each way in which a prompt ended; an empty one where nothing was shown.
     endings: BTreeSet<String>,
 }

@@ -10,6 +10,7 @@ use crate::harness::corpus::{Session, script};
 use crate::harness::explore::compare::Comparison;
 use crate::harness::explore::compare::finding::{Discrepancy, Finding};
 use crate::harness::explore::confining::Confining;
+use crate::harness::explore::keys::Purpose;
 use crate::harness::explore::trials::TrialRunner;
 use crate::harness::os::confinement::Confinement;
 use crate::harness::report::Console;
@@ -91,7 +92,7 @@ fn compare(app: &App, args: &Args, compared: &mut Compared) -> Result<Vec<String
     }
     let corpus = options.corpus(app, &mut config, &args.selection)?;
     other_program::warn_of_sandboxes(app.console, &other, &corpus);
-    let keys = options.key_search(&mut config, &corpus)?;
+    let keys = options.key_search(&mut config, &corpus, Purpose::Differences)?;
     let stand_ins = keys.as_ref().map(|keys| &keys.stand_ins).filter(|_| corpus.is_empty());
     compared.ours = Session::programs_of(stand_ins.unwrap_or(&corpus));
     if generate > 0 && !options.keys {

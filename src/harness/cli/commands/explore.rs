@@ -10,7 +10,8 @@ use crate::harness::corpus::script::lines_of;
 use crate::harness::corpus::{GoldenKind, Root, Session, names};
 use crate::harness::diff::Extent;
 use crate::harness::explore::coverage::proposal::{Fault, NewMessage, Proposal};
-use crate::harness::explore::coverage::{self, Coverage, MessageCoverage, ScreenCoverage};
+use crate::harness::explore::coverage::{self, Coverage, MessageCoverage, Reach, ScreenCoverage};
+use crate::harness::explore::keys::Purpose;
 use crate::harness::report::failure::Presentation;
 use crate::harness::report::paint::{BOLD, GREEN, RED};
 use crate::harness::report::{Console, Explanation, failure, found};
@@ -20,7 +21,7 @@ use crate::harness::support::edition::Edition;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::interrupt;
 use crate::harness::support::visible::{excerpt, visible};
-use crate::harness::support::wording::count;
+use crate::harness::support::wording::{count, some_of};
 
 /// How many of a proposal's new lines are quoted.
 const MOST_MESSAGES: usize = 4;
@@ -51,7 +52,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
     let mut config = app.config(&root);
     let options = &args.search;
     let mut corpus = options.corpus(app, &mut config, &args.selection)?;
-    let mut keys = options.key_search(&mut config, &corpus)?;
+    let mut keys = options.key_search(&mut config, &corpus, Purpose::Faults)?;
     let mut coverage: Box<dyn Coverage> = Box::new(MessageCoverage::default());
     let mut usual_runs = USUAL_RUNS;
     if let Some(keys) = &mut keys {
@@ -102,8 +103,16 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
         ));
     }
     let faults = proposals.sessions.iter().filter(|proposal| proposal.fault.is_some()).count();
+    let mut extent = String::new();
+    if let Some(reach) = coverage.reach() {
+        let (steps, screens) = (count(reach.steps, "step"), count(reach.screens(), "screen"));
+        extent = format!(" of {steps}, which reached {screens}");
+        if faults == 0 && runner.generated > 0 && reach.is_too_short() {
+            console.warn(&of_a_short_search(reach, runner.budget.has_cut_search));
+        }
+    }
     console.say(&format!(
-        "Tried {} ({}; seed {}): {}, {} with new {}.\n",
+        "Tried {}{extent} ({}; seed {}): {}, {} with new {}.\n",
         count(runner.generated, "session"),
         visible(
             &Session::programs_of(&runner.sessions().cloned().collect::<Vec<Session>>()).join(", ")
@@ -123,6 +132,20 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
         None => console.say("To keep them as sessions, add --save FOLDER.\n"),
     }
     Ok(Exit::success_if(faults == 0))
+}
+
+fn of_a_short_search(reach: &Reach, was_cut_short: bool) -> String {
+    const MOST_NAMED: usize = 10;
+    let keys: Vec<String> = reach.unpressed().map(|key| format!("<{key}>")).collect();
+    let unpressed = match some_of(&keys[..keys.len().min(MOST_NAMED)], keys.len()) {
+        _ if keys.is_empty() => String::new(),
+        named => format!(", and never pressed {named}, which the first screen offers"),
+    };
+    format!(
+        "the search was too short to tell that there is no fault: it took only {}{unpressed}. Raise {}",
+        count(reach.steps, "step"),
+        if was_cut_short { "--time" } else { "--runs" }
+    )
 }
 
 /// A name for each proposal that no other has, nor any file of the `folder` that they go to.

@@ -9,16 +9,18 @@ use super::proposal::{self, Fault};
 use crate::harness::explore::reading::message::words_of;
 use crate::harness::explore::trial::{Trial, is_slow};
 use crate::harness::golden::Golden;
+use crate::harness::os::Signal;
 use crate::harness::render::{Rendering, crash};
 use crate::harness::screen::{Key, Leftover};
-use crate::harness::transcript::{Broken, Ending, Stall};
+use crate::harness::transcript::{Broken, Ending, Stall, Stroke};
 
 /// So many words of a crash's message say what kind it is.
 const WORDS_OF_A_KIND: usize = 4;
 
 /// How runtimes and libraries report that the person has given up.
 static GIVEN_UP: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)interrupt|SIGINT|abort|cancel|force closed").expect("the pattern is valid")
+    Regex::new(r"(?i)interrupt|SIGINT|SIGTERM|abort|cancel|force closed")
+        .expect("the pattern is valid")
 });
 
 /// The report lists symptoms in this order.
@@ -46,8 +48,11 @@ pub struct KeyFault {
 impl KeyFault {
     pub fn of(Trial { run, walk, .. }: &Trial) -> Option<Self> {
         let last_step = walk.steps.last().map_or(&[][..], |(step, _)| &step.strokes);
-        let after_ctrl_c = last_step.iter().any(|stroke| stroke.key() == Some(Key::ctrl('c')));
-        let symptom = match (&run.ending, crash_of(run, after_ctrl_c)) {
+        let after_ctrl_c = last_step.iter().any(|stroke| stroke.keys().contains(&Key::ctrl('c')));
+        let mut strokes = walk.steps.iter().flat_map(|(step, _)| &step.strokes);
+        let was_told_to_end =
+            strokes.any(|it| matches!(it, Stroke::HangUp | Stroke::Signal(_, None)));
+        let symptom = match (&run.ending, crash_of(run, after_ctrl_c || was_told_to_end)) {
             (_, Some(message)) => {
                 let words = words_of(&message).take(WORDS_OF_A_KIND).map(str::to_lowercase);
                 let site = run.trace.as_ref().and_then(|trace| trace.site.clone());
@@ -56,6 +61,11 @@ impl KeyFault {
             // A program that reads Ctrl-C as a key may raise its signal itself.
             (Ending::Broken(Broken::Signalled(signal)), _)
                 if after_ctrl_c && *signal == signal_hook::consts::SIGINT =>
+            {
+                return None;
+            }
+            (Ending::Broken(Broken::Signalled(signal)), _)
+                if was_told_to_end && !is_a_crash_at_the_end(*signal, run) =>
             {
                 return None;
             }
@@ -75,7 +85,7 @@ impl KeyFault {
                 _,
             ) => Symptom::Other(broken.kind()),
             _ if is_slow(run) => Symptom::Runaway,
-            (Ending::Exited(_), _) if !run.leftovers.is_empty() => {
+            (Ending::Exited(_), _) if !run.leftovers.is_empty() && !was_told_to_end => {
                 Symptom::LeftBroken(run.leftovers.clone())
             }
             _ => return None,
@@ -126,12 +136,20 @@ impl Symptom {
     }
 }
 
+/// A program that is told to end may do so by any signal that is not a crash's. Node aborts whenever
+/// it ends after a hangup, as it cannot put the terminal back.
+fn is_a_crash_at_the_end(signal: i32, run: &Rendering) -> bool {
+    let name = Signal::numbered(signal).map_or("", |signal| signal.name);
+    ["SEGV", "BUS", "ILL", "FPE", "TRAP"].contains(&name)
+        || (name == "ABRT" && !run.actions.has_hung_up)
+}
+
 /// The message of a crash, unless it only says that the person has given up.
-fn crash_of(run: &Rendering, after_ctrl_c: bool) -> Option<String> {
+fn crash_of(run: &Rendering, was_asked_to_end: bool) -> Option<String> {
     if let Some(crash::Trace { message, .. }) = &run.trace {
-        return (!after_ctrl_c || !GIVEN_UP.is_match(message)).then(|| message.clone());
+        return (!was_asked_to_end || !GIVEN_UP.is_match(message)).then(|| message.clone());
     }
-    run.ending.status().filter(|status| *status != 0 && !after_ctrl_c)?;
+    run.ending.status().filter(|status| *status != 0 && !was_asked_to_end)?;
     let last_frame = Golden::new(run.escaped(run.response_to(run.actions.typed().len())));
     let rows = last_frame.lines().filter(|line| line.mark.is_none());
     let text: String = rows.flat_map(|line| [line.text, "\n"]).collect();

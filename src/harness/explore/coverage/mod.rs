@@ -3,9 +3,11 @@
 mod key_fault;
 mod messages;
 pub mod proposal;
+mod reach;
 mod screens;
 
 pub use messages::MessageCoverage;
+pub use reach::Reach;
 pub use screens::ScreenCoverage;
 
 use super::trial::{Trial, is_slow};
@@ -21,6 +23,11 @@ pub trait Coverage {
 
     /// How many things it has found that the corpus lacks.
     fn found(&self) -> usize;
+
+    /// Only a search of keys tells how far it has got.
+    fn reach(&self) -> Option<&Reach> {
+        None
+    }
 
     /// Shrinks a session for each that no earlier proposal shows.
     fn propose(&mut self, runner: &mut TrialRunner) -> Proposals;

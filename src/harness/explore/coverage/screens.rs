@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::Coverage;
 use super::key_fault::{KeyFault, Symptom};
 use super::proposal::{self, MOST_PROPOSALS, NewMessage, Proposal, Proposals};
+use super::{Coverage, Reach};
 use crate::harness::corpus::Session;
 use crate::harness::explore::keys::News;
-use crate::harness::explore::shrink::{Effort, shrink_steps};
+use crate::harness::explore::shrink::{Effort, shrink_steps, without_waits};
 use crate::harness::explore::trial::Trial;
 use crate::harness::explore::trials::TrialRunner;
 use crate::harness::support::interrupt;
@@ -29,6 +29,7 @@ pub struct ScreenCoverage {
     faults: BTreeMap<KeyFault, Trial>,
     /// A screen is known by its first word that the corpus lacks.
     screens: BTreeMap<String, Sighting>,
+    reach: Reach,
 }
 
 struct Sighting {
@@ -47,6 +48,7 @@ impl Coverage for ScreenCoverage {
     }
 
     fn note_generated(&mut self, trial: Trial) {
+        self.reach.add(&trial.walk);
         for (steps, sight) in trial.walk.sights.iter().enumerate() {
             let Some(news) = &sight.news else { continue };
             let Some(word) = self.first_new_word(news) else { continue };
@@ -65,6 +67,10 @@ impl Coverage for ScreenCoverage {
 
     fn found(&self) -> usize {
         self.faults.len() + self.screens.len()
+    }
+
+    fn reach(&self) -> Option<&Reach> {
+        Some(&self.reach)
     }
 
     fn propose(&mut self, runner: &mut TrialRunner) -> Proposals {
@@ -148,6 +154,10 @@ impl ScreenCoverage {
             runner
                 .progress
                 .set_message(format!("shrinking fault {}", proposals.sessions.len() + 1));
+            let (fault, found) = unhurried(runner, &fault, &found).unwrap_or((fault, found));
+            if self.is_known(&fault) {
+                continue;
+            }
             let has_it = |trial: &Trial| KeyFault::of(trial).is_some_and(|it| fault.covers(&it));
             let shrunk = match runner.generator.may_vary(&found.walk) {
                 true => shrunk(runner, &found.session, steps_of(&found), total - index, has_it),
@@ -219,6 +229,15 @@ impl ScreenCoverage {
         let messages = vec![NewMessage { prompt: String::new(), text: text.into() }];
         Some(Proposal { base: session, run: trial.run, fault: None, messages, name })
     }
+}
+
+/// A fault that is known by its last step may show only some steps later, if those were hurried.
+fn unhurried(runner: &TrialRunner, fault: &KeyFault, found: &Trial) -> Option<(KeyFault, Trial)> {
+    let lines = without_waits(&steps_of(found));
+    let may_differ = !fault.trigger.is_empty() && lines != steps_of(found);
+    (may_differ && runner.generator.may_vary(&found.walk)).then_some(())?;
+    let replay = replay_in_time(runner, &found.session, &lines)?;
+    Some((KeyFault::of(&replay).filter(|it| it.symptom == fault.symptom)?, replay))
 }
 
 /// Lists the steps that were performed.

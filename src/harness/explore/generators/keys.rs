@@ -10,22 +10,23 @@ use super::Generator;
 use crate::harness::corpus::{Root, Session};
 use crate::harness::explore::confining;
 use crate::harness::explore::generate::Model;
-use crate::harness::explore::keys::{Atlas, Forbidden, Walk, Walker};
+use crate::harness::explore::keys::{Atlas, Forbidden, Purpose, Walk, Walker};
 use crate::harness::explore::trial::{Trial, is_slow};
 use crate::harness::run::Job;
 use crate::harness::support::error::{Error, Result};
-use crate::harness::transcript::Broken;
+use crate::harness::transcript::{Broken, Stroke};
 
 pub struct KeyGenerator {
     forbidden: Arc<Forbidden>,
+    purpose: Purpose,
     pub stand_ins: Vec<Session>,
     atlases: HashMap<usize, Arc<Atlas>>,
     slowest_start: Option<Duration>,
 }
 
 impl KeyGenerator {
-    pub fn new(forbidden: Arc<Forbidden>, stand_ins: Vec<Session>) -> Self {
-        Self { forbidden, stand_ins, atlases: HashMap::new(), slowest_start: None }
+    pub fn new(forbidden: Arc<Forbidden>, purpose: Purpose, stand_ins: Vec<Session>) -> Self {
+        Self { forbidden, purpose, stand_ins, atlases: HashMap::new(), slowest_start: None }
     }
 
     fn atlas_of(&mut self, base: usize) -> &mut Atlas {
@@ -87,11 +88,15 @@ impl Generator for KeyGenerator {
         let session = &self.hurried(session);
         let atlas = self.atlases.get(&base).cloned().unwrap_or_default();
         Trial::job(session, None, |walk| {
-            Walker::new(session, atlas, Arc::clone(&self.forbidden), walk, rng)
+            Walker::new(session, atlas, Arc::clone(&self.forbidden), self.purpose, walk, rng)
         })
     }
 
     fn learn(&mut self, base: usize, trial: &mut Trial, _: &mut Arc<Model>) {
+        // A report names the offers that were never taken up, and must not name these.
+        if let Some(first) = trial.walk.sights.first_mut() {
+            first.offers.retain(|key| self.forbidden.allows(&[Stroke::Press(*key)]));
+        }
         self.atlas_of(base).learn(&trial.walk, is_slow(&trial.run));
     }
 

@@ -1,13 +1,15 @@
 //! What has been learned of a program's screens: the way to each, and what each move does there.
 
+use std::cmp::Ordering;
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use fastrand::Rng;
 
 use super::moves::Move;
+use super::pace::Aftermaths;
 use super::shape::Shape;
-use super::walk::{Sight, Walk};
+use super::walk::{Sight, Walk, untimed};
 use crate::harness::screen::Key;
 use crate::harness::transcript::{KeyStep, Stroke};
 
@@ -49,6 +51,7 @@ pub struct Experience {
     outcomes: HashMap<(Scope, Move), Outcomes>,
     /// For each screen: how often text was typed there, and how often it was taken as such.
     texts: HashMap<u64, [u32; 2]>,
+    pub aftermaths: Aftermaths,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -65,14 +68,19 @@ pub enum Scope {
 pub struct Outcomes {
     pub tries: u32,
     pub changes: u32,
+    /// Fewer rows had text afterwards, or more.
+    pub shrinks: u32,
+    pub grows: u32,
     /// The run ended there, and of those, it did so by running into a limit.
     pub ends: u32,
     pub hangs: u32,
 }
 
 impl Scope {
-    pub fn all(shape: Shape, is_field: bool) -> [Self; 3] {
-        [Self::Everywhere { is_field }, Self::Screen(shape.screen), Self::State(shape.state)]
+    /// Each moment of work counts as a state, so that every key comes to be tried at each.
+    pub fn all(Sight { shape, moment, .. }: &Sight, is_field: bool) -> [Self; 3] {
+        let state = moment.unwrap_or(shape.state);
+        [Self::Everywhere { is_field }, Self::Screen(shape.screen), Self::State(state)]
     }
 }
 
@@ -95,11 +103,18 @@ impl Experience {
             *typed += 1;
             *taken += u32::from(after.is_some_and(|after| after.took_text));
         }
-        for scope in Scope::all(before.shape, self.is_field(before.shape.screen)) {
+        after.into_iter().for_each(|it| self.aftermaths.add(before.shape.screen, made, &it.stirs));
+        let is_field = before.is_in_a_field
+            || after.is_some_and(|it| it.took_text)
+            || self.is_field(before.shape.screen);
+        let filling = after.map(|after| after.shape.filled.cmp(&before.shape.filled));
+        for scope in Scope::all(before, is_field) {
             if self.outcomes.len() < MOST_TRIED || self.outcomes.contains_key(&(scope, made)) {
                 let outcomes = self.outcomes.entry((scope, made)).or_default();
                 outcomes.tries += 1;
-                outcomes.changes += u32::from(after.is_some_and(|after| after.has_changed));
+                outcomes.changes += u32::from(after.is_some_and(|after| after.has_answered));
+                outcomes.shrinks += u32::from(filling == Some(Ordering::Less));
+                outcomes.grows += u32::from(filling == Some(Ordering::Greater));
                 outcomes.ends += u32::from(after.is_none());
                 outcomes.hangs += u32::from(after.is_none() && has_hung);
             }
@@ -150,6 +165,7 @@ impl Atlas {
             if invented_by.is_none()
                 || after.is_some_and(|after| after.has_changed)
                 || resizes(step)
+                || step.strokes.iter().any(Stroke::is_incident)
             {
                 way.push(Arc::new(step.clone()));
             }
@@ -211,7 +227,7 @@ impl Atlas {
 }
 
 fn cost_of(way: &[Arc<KeyStep>]) -> usize {
-    way.iter().map(|step| 2 + step.strokes.len()).sum()
+    way.iter().map(|step| 2 + untimed(&step.strokes).len()).sum()
 }
 
 fn resizes(step: &KeyStep) -> bool {

@@ -10,38 +10,44 @@ use crate::harness::transcript::Stroke;
 pub struct Forbidden {
     /// Keys are known by their plain bytes, so that `<C-m>` is no way around `<Enter>`.
     keys: Vec<Vec<u8>>,
-    mouse: bool,
-    paste: bool,
-    resize: bool,
+    kinds: Vec<&'static str>,
 }
 
+/// Each of these stands for all strokes of a kind.
+const KINDS: [&str; 8] =
+    ["<mouse>", "<paste>", "<burst>", "<resize>", "<wait>", "<hangup>", "<signal>", "<service>"];
+
 impl Forbidden {
-    /// Each is written like a line of a `.keys` file, and may have `<mouse>`, `<paste>` and `<resize>`.
+    /// Each is written like a line of a `.keys` file, and may have any of `KINDS`.
     pub fn parse(lines: &[String]) -> Result<Self> {
-        let mut all = lines.concat();
-        let mut take = |word: &str| {
-            let without = all.replace(word, "");
-            std::mem::replace(&mut all, without).contains(word)
-        };
-        let (mouse, paste, resize) = (take("<mouse>"), take("<paste>"), take("<resize>"));
+        let all = lines.concat();
+        let kinds: Vec<&str> = KINDS.into_iter().filter(|kind| all.contains(kind)).collect();
+        let all = kinds.iter().fold(all, |all, kind| all.replace(kind, ""));
         let key_of = |stroke: Stroke| {
-            let remedy = "name keys, or <mouse>, <paste> or <resize> for all of that kind";
+            let remedy = format!("name keys, or for all of a kind one of {}", KINDS.join(" "));
             stroke.key().ok_or_else(|| Error::new(format_args!("<{stroke}> is no key"), remedy))
         };
         let keys = keys_file::strokes_of(&all, MAX_STROKES)?.into_iter().map(key_of);
         let keys = keys.map(|key| key.map(bytes_of)).collect::<Result<_>>()?;
-        Ok(Self { keys, mouse, paste, resize })
+        Ok(Self { keys, kinds })
     }
 
     pub fn allows(&self, strokes: &[Stroke]) -> bool {
+        let allows = |kind: &str| !self.kinds.contains(&kind);
         strokes.iter().all(|stroke| match stroke {
-            Stroke::Mouse(_) => !self.mouse,
-            Stroke::Resize(_) => !self.resize,
+            Stroke::Mouse(_) => allows("<mouse>"),
+            Stroke::Resize(_) => allows("<resize>"),
+            Stroke::Wait(_) => allows("<wait>"),
+            Stroke::HangUp => allows("<hangup>"),
+            Stroke::Signal(_, service) => {
+                allows("<signal>") && (service.is_none() || allows("<service>"))
+            }
+            Stroke::Burst(_) if !allows("<burst>") => false,
             // Without brackets, a paste is keys.
             Stroke::Paste(text) => {
                 let sent = text.replace('\n', "\r");
                 let mut codes = sent.chars().filter_map(Code::of_character);
-                !self.paste && codes.all(|code| self.allows_key(Key::plain(code)))
+                allows("<paste>") && codes.all(|code| self.allows_key(Key::plain(code)))
             }
             _ => stroke.keys().iter().all(|key| self.allows_key(*key)),
         })

@@ -1,11 +1,13 @@
 //! The kinds of step that can be invented, and the strokes of each.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use fastrand::Rng;
 
 use super::shape::words_in;
 use crate::harness::corpus::keys_file::{self, MAX_STROKES};
+use crate::harness::os::Signal;
 use crate::harness::screen::input::Button;
 use crate::harness::screen::{Code, Key, Modifiers, Point, Size, Window};
 use crate::harness::transcript::{Gesture, GestureKind, Place, Stroke};
@@ -34,6 +36,11 @@ pub const TYPINGS: [&str; 20] = [
     "<Left*12><BS>",
 ];
 pub const PASTES: [&str; 4] = ["zq", "zq\nzz\n", "é\t漢😀", "\n"];
+/// These keys arrive in one read, as from a quick hand, a slow line or a paste without brackets.
+pub const BURSTS: [&str; 4] =
+    ["zq<Enter>", "zq<Enter>zq<Enter>", "<Enter><Enter>", "<Down><Down><Enter>"];
+/// A longer typing mostly goes as a burst, since each key costs a program a whole redraw.
+const LONGEST_TYPED: usize = 16;
 /// In every encoding, the mouse reaches this far.
 const FARTHEST_CELL: u16 = 223;
 const MOST_REPEATED: usize = 120;
@@ -46,9 +53,10 @@ pub enum Move {
     Many(Key),
     /// The last round trip, several times.
     Again,
-    /// These three by their places in `TYPINGS`, `PASTES` and the steps of the corpus.
+    /// These four go by their places in `TYPINGS`, `PASTES`, `BURSTS` and the steps of the corpus.
     Typing(usize),
     Paste(usize),
+    Burst(usize),
     Written(usize),
     /// The start of a word of the screen, as for a filter.
     ShownWord,
@@ -56,6 +64,12 @@ pub enum Move {
     Mouse(GestureKind, Aim),
     Focus,
     Wait,
+    /// One key, twice in one read.
+    Double(Key),
+    HangUp,
+    Terminate,
+    /// The service at this place among the session's dies.
+    Kill(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -82,9 +96,22 @@ pub struct Situation<'a> {
     pub usual_size: Size,
     pub round_trip: Option<Vec<Stroke>>,
     pub written: &'a [Vec<Stroke>],
+    pub services: &'a [Arc<str>],
+    pub may_burst: bool,
 }
 
 impl Move {
+    /// Gives the key that it ends with, where that may be a command.
+    pub fn last_key(self) -> Option<Key> {
+        let ends_in_enter = |keys: &str| keys.ends_with("<Enter>").then_some(Key::ENTER);
+        match self {
+            Self::Key(key) | Self::Many(key) | Self::Double(key) => Some(key),
+            Self::Typing(index) => ends_in_enter(TYPINGS[index]),
+            Self::Burst(index) => ends_in_enter(BURSTS[index]),
+            _ => None,
+        }
+    }
+
     /// Gives no strokes if the move cannot be made now.
     pub fn strokes(self, now: &Situation, rng: &mut Rng) -> Vec<Stroke> {
         match self {
@@ -96,8 +123,17 @@ impl Move {
                 vec![trip; times].concat()
             }
             Self::Typing(index) => {
-                keys_file::strokes_of(TYPINGS[index], MAX_STROKES).unwrap_or_default()
+                let keys = keys_file::strokes_of(TYPINGS[index], MAX_STROKES).unwrap_or_default();
+                match now.may_burst && keys.len() > LONGEST_TYPED && rng.u8(..8) > 0 {
+                    true => vec![Stroke::Burst(keys.iter().filter_map(Stroke::key).collect())],
+                    false => keys,
+                }
             }
+            Self::Burst(index) => keys_file::burst_of(BURSTS[index]).into_iter().collect(),
+            Self::Double(key) => vec![Stroke::Burst([key; 2].into())],
+            Self::HangUp => vec![Stroke::HangUp],
+            Self::Terminate => signal("TERM", None),
+            Self::Kill(index) => signal("KILL", Some(Arc::clone(&now.services[index]))),
             Self::Paste(index) => {
                 vec![Stroke::Paste(PASTES[index].repeat(one_of([1, 1, 40], rng)).into())]
             }
@@ -120,7 +156,9 @@ impl Move {
                 vec![Stroke::Mouse(gesture.into()); times]
             }
             Self::Focus => vec![Stroke::Focus(rng.bool())],
-            Self::Wait => vec![Stroke::Wait(Duration::from_secs(one_of([5, 5, 5, 70], rng)))],
+            Self::Wait => {
+                vec![Stroke::Wait(Duration::from_secs(one_of([2, 5, 5, 5, 5, 5, 70], rng)))]
+            }
         }
     }
 }
@@ -176,6 +214,10 @@ impl Aim {
         }
         Place::Cell(Point { column: column.min(FARTHEST_CELL), row: row.min(FARTHEST_CELL) })
     }
+}
+
+fn signal(name: &str, service: Option<Arc<str>>) -> Vec<Stroke> {
+    Signal::named(name).map(|signal| Stroke::Signal(signal, service)).into_iter().collect()
 }
 
 fn one_of<T: Copy, const N: usize>(all: [T; N], rng: &mut Rng) -> T {

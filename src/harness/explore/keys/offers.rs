@@ -5,9 +5,10 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use crate::harness::screen::input::key::NAMES;
-use crate::harness::screen::{Code, Key, Modifiers, Window};
+use crate::harness::screen::{Code, Key, Modifiers, Row, Window};
 
 const MOST_OFFERS: usize = 60;
+const KEYS_OF_A_LINE: usize = 4;
 
 static OFFER: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?x)
@@ -15,14 +16,26 @@ static OFFER: LazyLock<Regex> = LazyLock::new(|| {
             (?<held> [[:alnum:]]+ )
         | \b (?<function> F[0-9]{1,2} )
         | (?<word> \w+ )
-        | (?: ^ | [\ \[(<'] ) (?<sign> [[:punct:]] ) [\ \])>':]";
+        | (?: ^ | [\ \[(<'] ) (?<sign> [[:punct:]] ) (?: [\ \])>':] | $ )";
     Regex::new(pattern).expect("the pattern is valid")
 });
 
 pub fn offered_by(window: &Window) -> Vec<Key> {
-    let mut keys: Vec<Key> = Vec::new();
     // Help is mostly at the bottom.
-    let found = window.rows.iter().rev().flat_map(|row| OFFER.captures_iter(&row.text));
+    offered_in(window.rows.iter().rev())
+}
+
+/// Whether the last rows with text list keys. A prompt or a field often takes their place.
+pub fn has_line_of_keys(window: &Window) -> bool {
+    let with_words = window.rows.iter().rev().filter(|row| row.text.contains(char::is_alphabetic));
+    offered_in(with_words.take(2)).len() >= KEYS_OF_A_LINE
+}
+
+fn offered_in<'a>(rows: impl Iterator<Item = &'a Row>) -> Vec<Key> {
+    let mut keys: Vec<Key> = Vec::new();
+    // This sign begins a prompt or a selected row.
+    let texts = rows.map(|row| row.text.trim_start().trim_start_matches("> "));
+    let found = texts.flat_map(|text| OFFER.captures_iter(text));
     for key in found.filter_map(|found| key_of(&found)) {
         // Nothing could resume a program after Ctrl-Z.
         if !keys.contains(&key) && key != Key::ctrl('z') && keys.len() < MOST_OFFERS {
@@ -54,7 +67,7 @@ fn key_of(found: &Captures) -> Option<Key> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::harness::screen::{Row, Size};
+    use crate::harness::screen::Size;
 
     #[test]
     fn the_usual_ways_to_offer_a_key_are_read() {
@@ -62,6 +75,7 @@ mod tests {
             ("q quit • [a]dd  j/k: move  ? help", "q a j k ?"),
             ("^X Exit  M-U Undo  ctrl+s save  Alt-Enter", "C-x A-u C-s A-Enter"),
             ("F1Help F10Quit  esc: back (y/N)  ^Z", "F1 F10 Esc y N"),
+            ("Press '/' to search, help: ?", "/ ?"),
             ("plain words, 42 of them", ""),
         ] {
             let rows = vec![Row { text: text.into(), ..Row::default() }];

@@ -8,6 +8,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use anstyle::Style;
 
+use super::offers::has_line_of_keys;
 use crate::harness::screen::{Code, Key, Row, Size, Window};
 use crate::harness::support::hash_of;
 use crate::harness::transcript::Stroke;
@@ -22,7 +23,7 @@ const SELECTION_SIGNS: [&str; 10] = [">", ">>", "*", "❯", "▶", "→", "✓",
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Shape {
-    /// This is a hash of the window's groups.
+    /// This is a hash of the window's groups, and of whether it lists keys.
     pub screen: u64,
     /// This is a hash of the groups, of how full the window is, and of its marks and styles. So an
     /// empty list is another state than a long one, and so is one with nothing selected.
@@ -58,6 +59,9 @@ pub struct ShapeReader {
     last_words: BTreeSet<String>,
     last_rows: Vec<String>,
     last_screen: u64,
+    last_groups: BTreeSet<u64>,
+    /// Whether a field has taken text or a `/` has opened one, and no key has left it.
+    pub is_in_a_field: bool,
     /// The row of the field that is being edited.
     field: Option<usize>,
     /// The letters of all that has been typed and that fields have held, in lower case.
@@ -74,6 +78,8 @@ impl ShapeReader {
             last_words,
             last_rows,
             last_screen,
+            last_groups: BTreeSet::new(),
+            is_in_a_field: false,
             field,
             typed_so_far,
         }
@@ -105,14 +111,22 @@ impl ShapeReader {
         // A window of another size cuts words anywhere.
         let news = if self.is_resized() { None } else { self.learn(words, &now, window, strokes) };
         let groups: BTreeSet<u64> = now.iter().filter_map(|word| *self.groups.get(word)?).collect();
-        let screen = hash_of((groups, self.is_resized()));
+        let has_gained_words = !groups.is_subset(&self.last_groups);
+        let screen = hash_of((&groups, self.is_resized(), has_line_of_keys(window)));
         let filled =
             window.rows.iter().filter(|row| row.text.contains(char::is_alphanumeric)).count();
         let has_odd_text = now.iter().any(|word| !word.is_ascii());
         let state = hash_of((screen, filled, has_odd_text, marks_of(window)));
 
-        let took_text = typed_into.is_some() && screen == self.last_screen;
-        (self.last_words, self.last_screen) = (now, screen);
+        // A filter takes words away as it is typed, and a command that shows its letter brings some.
+        let took_text = typed_into.is_some() && !has_gained_words;
+        let opens_search = screen != self.last_screen && typed == "/";
+        let stays = |stroke: &Stroke| {
+            stroke.key().is_none_or(|key| ![Code::Enter, Code::Esc, Code::Tab].contains(&key.code))
+        };
+        let is_still_open = self.is_in_a_field && !has_gained_words && strokes.iter().all(stays);
+        self.is_in_a_field = took_text || opens_search || is_still_open;
+        (self.last_words, self.last_screen, self.last_groups) = (now, screen, groups);
         self.last_rows = window.rows.iter().map(|row| row.text.clone()).collect();
         Reading { shape: Shape { screen, state, filled }, news, took_text }
     }
@@ -197,9 +211,12 @@ fn typed_by(strokes: &[Stroke]) -> String {
 
 /// The row that shows the first character which `strokes` type, as a field would.
 fn row_typed_into(before: &[String], after: &Window, strokes: &[Stroke]) -> Option<usize> {
-    let typed = typed_by(strokes).chars().find(|it| !it.is_whitespace())?;
+    let all_typed = typed_by(strokes);
+    let typed = all_typed.chars().find(|it| !it.is_whitespace())?;
     let is_typed = |shown: char| shown == typed || Window::is_mask(shown);
-    let rest = |text: &str| text.replace(|it: char| is_typed(it) || it == ' ', "");
+    let rest = |text: &str| {
+        text.replace(|it: char| is_typed(it) || it == ' ' || all_typed.contains(it), "")
+    };
     let row = before.iter().zip(&after.rows).position(|(old, new)| {
         // A letter may also have come with a row that has scrolled here.
         new.text.matches(is_typed).count() > old.matches(is_typed).count()

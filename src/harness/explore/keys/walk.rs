@@ -5,13 +5,17 @@ use std::sync::{Arc, Mutex};
 
 use super::moves::Move;
 use super::offers::offered_by;
+use super::pace::PROMPT;
 use super::shape::{News, Reading, Shape, ShapeReader};
+use super::stance::{Stance, StanceReader};
 use crate::harness::corpus::Session;
 use crate::harness::corpus::config::Settings;
 use crate::harness::render::filtered_window;
-use crate::harness::screen::{Key, Size, Window};
+use crate::harness::screen::{Code, Key, Size, Window};
 use crate::harness::support::{hash_of, lock};
-use crate::harness::transcript::{Action, Driver, Echo, KeyStep, Manner, Stroke, Transcript};
+use crate::harness::transcript::{
+    Action, Driver, Echo, KeyStep, Manner, Stirs, Stroke, Transcript,
+};
 
 #[derive(Clone, Default)]
 pub struct Walk {
@@ -32,13 +36,21 @@ pub struct Sight {
     pub text: u64,
     /// What the step before it did.
     pub has_changed: bool,
+    /// Whether that change came at once, and so not from what an earlier step had set going.
+    pub has_answered: bool,
     pub took_text: bool,
+    pub is_in_a_field: bool,
+    pub stirs: Arc<Stirs>,
+    pub stance: Stance,
+    /// The next step was aimed at this moment of some work.
+    pub moment: Option<u64>,
 }
 
 /// Adds to a walk that its owner reads once the run is over.
 pub struct Witness {
     pub walk: Arc<Mutex<Walk>>,
     pub reader: ShapeReader,
+    stances: StanceReader,
     /// The last, after the filters.
     pub window: Window,
     settings: Arc<Settings>,
@@ -63,7 +75,10 @@ impl Walk {
             Some(typed) if is_typing || !typed.is_ascii() => "text".to_owned(),
             _ => stroke.to_string().split(' ').next().unwrap_or_default().to_owned(),
         };
-        step.strokes.iter().filter(|stroke| stroke.acts()).map(kind_of).collect()
+        // What comes before a wait has only set the work going.
+        let mut parts = step.strokes.rsplit(|it| matches!(it, Stroke::Wait(_)));
+        let last = parts.find(|part| !part.is_empty()).unwrap_or_default();
+        untimed(last).iter().filter(|stroke| stroke.acts()).map(kind_of).collect()
     }
 
     /// The keys that have led from this screen to others and back, as for adding an item. They
@@ -76,12 +91,23 @@ impl Walk {
         let steps: Vec<&(KeyStep, Option<Move>)> =
             trip.filter(|(_, after)| after.has_changed).map(|(step, _)| step).collect();
         let strokes: Vec<Stroke> =
-            steps.iter().flat_map(|(step, _)| step.strokes.clone()).collect();
+            steps.iter().flat_map(|(step, _)| untimed(&step.strokes)).collect();
         let is_repeatable = steps.iter().all(|(_, made)| made.is_some())
             && strokes.iter().all(|it| it.key().is_some());
         let has_an_effect = earlier[start].text != now.text;
         ((2..=MOST_STEPS).contains(&steps.len()) && is_repeatable && has_an_effect)
             .then_some(strokes)
+    }
+
+    pub fn is_stuck(&self) -> bool {
+        const LOOKED_AT: usize = 8;
+        let last = self.sights.last_chunk::<LOOKED_AT>();
+        last.is_some_and(|last| last.iter().filter(|sight| sight.has_answered).count() <= 1)
+    }
+
+    pub fn has_signalled(&self, service: &str) -> bool {
+        let is_it = |it: &Stroke| matches!(it, Stroke::Signal(_, Some(name)) if **name == *service);
+        self.steps.iter().any(|(step, _)| step.strokes.iter().any(is_it))
     }
 
     /// The texts of the first so many steps.
@@ -90,11 +116,27 @@ impl Walk {
     }
 }
 
+/// Leaves out the waits for a time, and gives the keys of a burst one by one.
+pub fn untimed(strokes: &[Stroke]) -> Vec<Stroke> {
+    let one_by_one = |stroke: &Stroke| match stroke {
+        Stroke::Wait(_) => Vec::new(),
+        Stroke::Burst(keys) => keys.iter().copied().map(Stroke::Press).collect(),
+        other => vec![other.clone()],
+    };
+    strokes.iter().flat_map(one_by_one).collect()
+}
+
 impl Witness {
     pub fn new(session: &Session, walk: Arc<Mutex<Walk>>) -> Self {
         let size = session.screen().unwrap_or(Size::USUAL);
         let settings = Arc::clone(&session.settings);
-        Self { walk, reader: ShapeReader::new(size), window: Window::blank(size), settings }
+        Self {
+            walk,
+            reader: ShapeReader::new(size),
+            stances: StanceReader::default(),
+            window: Window::blank(size),
+            settings,
+        }
     }
 
     /// Does nothing unless a step has come since the last look.
@@ -104,17 +146,39 @@ impl Witness {
             return Some(());
         }
         let window = filtered_window(window?, &self.settings, &so_far.unshowable).ok()?;
-        let strokes = walk.steps.last().map_or(&[][..], |(step, _)| &step.strokes);
-        let Reading { shape, news, took_text } = self.reader.read(&window, strokes);
+        let strokes = walk.steps.last().map(|(step, _)| untimed(&step.strokes)).unwrap_or_default();
+        let Reading { mut shape, news, took_text } = self.reader.read(&window, &strokes);
+        let has_changed = window != self.window;
+        let stirs = so_far.timing.as_ref().map(|it| it.stirs.clone()).unwrap_or_default();
+        // Only of a single key is it known when the answer came. That to Esc is always late.
+        let is_timed = matches!(strokes[..], [Stroke::Press(key)] if key.code != Code::Esc);
+        let has_answered =
+            has_changed && !(is_timed && stirs.answered.is_some_and(|it| it > PROMPT));
+        let stance =
+            self.stances.read(&strokes, has_answered && !self.reader.is_in_a_field, shape.filled);
+        // So rare a state is then gone back to, and each key is tried there.
+        if stance == Stance::Cornered {
+            shape.state = hash_of(shape.state);
+        }
         let same_screen = walk.sights.last().filter(|last| last.shape.screen == shape.screen);
-        let offers = same_screen.map_or_else(|| offered_by(&window), |last| last.offers.clone());
+        let offers = match same_screen {
+            Some(last) => last.offers.clone(),
+            // What has been typed is no offer.
+            None if self.reader.is_in_a_field => Vec::new(),
+            None => offered_by(&window),
+        };
         walk.sights.push(Sight {
             shape,
             news,
             offers,
             text: hash_of(window.rows.iter().map(|row| &row.text).collect::<Vec<&String>>()),
-            has_changed: window != self.window,
+            has_changed,
             took_text,
+            is_in_a_field: self.reader.is_in_a_field,
+            has_answered,
+            stirs: stirs.into(),
+            stance,
+            moment: None,
         });
         self.window = window;
         Some(())

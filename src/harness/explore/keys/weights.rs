@@ -3,7 +3,9 @@
 use std::sync::LazyLock;
 
 use super::atlas::{Atlas, Experience, Outcomes, Scope};
-use super::moves::{Aim, Move, PASTES, Resize, TYPINGS};
+use super::moves::{Aim, BURSTS, Move, PASTES, Resize, TYPINGS};
+use super::pace::Outlook;
+use super::stance::rows_moved_by;
 use super::walk::Sight;
 use crate::harness::corpus::keys_file::{self, MAX_STROKES};
 use crate::harness::screen::{Code, Key, Wishes};
@@ -32,6 +34,13 @@ const OFFERED_HERE: f64 = 6.0;
 /// something.
 const KNOWN: f64 = 3.0;
 
+/// An apt move keeps this much of its effect and of its novelty.
+const LEAST_OF_THE_APT: f64 = 0.3;
+/// These mostly quit, and a start is dear. So they are first tried at the end of a walk.
+const LEAVING: &str = "qQ<C-c><C-d><C-q><C-x><F10>";
+
+static LEAVING_KEYS: LazyLock<Vec<Stroke>> =
+    LazyLock::new(|| keys_file::strokes_of(LEAVING, MAX_STROKES).unwrap_or_default());
 static USUAL_KEYS: LazyLock<Vec<(Key, f64, f64)>> = LazyLock::new(|| {
     let keys_of = |(line, command, field): (&str, f64, f64)| {
         let strokes = keys_file::strokes_of(line, MAX_STROKES).unwrap_or_default();
@@ -50,6 +59,19 @@ pub struct Occasion<'a> {
     pub is_resized: bool,
     pub can_wait: bool,
     pub has_round_trip: bool,
+    /// Whether hardly any of the last steps has done anything.
+    pub is_stuck: bool,
+    /// Whether the walk is one of those that push a selection far, take rows away, and then act.
+    pub likes_to_drill: bool,
+    /// Whether fewer rows have text than at the start.
+    pub has_lost_rows: bool,
+    /// Whether bursts, signals and a hangup are tried.
+    pub has_events: bool,
+    pub has_lost_a_service: bool,
+    /// These services may die now, by their places among the session's.
+    pub services: Vec<usize>,
+    /// This move has set work going, which the next one will interrupt.
+    pub starter: Option<Move>,
 }
 
 impl Occasion<'_> {
@@ -64,7 +86,15 @@ impl Occasion<'_> {
             let novelty =
                 1.0 / (f64::from(1 + state.tries) * f64::from(1 + screen.tries).powf(0.25));
             let safety = [everywhere, screen, state].map(chance_to_go_on).iter().product::<f64>();
-            (made, weight * effect * novelty * safety)
+            let aptness = self.aptness_of(made, screen);
+            // An apt move matters by what it meets. So it does not grow stale, and may well have
+            // done nothing at other times.
+            let (effect, novelty) = match aptness > 1.0 {
+                true if self.starter.is_some() => (1.0, f64::from(1 + state.tries).powi(-2)),
+                true => (effect.max(LEAST_OF_THE_APT), novelty.max(LEAST_OF_THE_APT)),
+                false => (effect, novelty),
+            };
+            (made, weight * effect * novelty * safety * aptness)
         };
         self.candidates().into_iter().map(weigh).collect()
     }
@@ -73,21 +103,99 @@ impl Occasion<'_> {
     pub fn ways_out(&self) -> Vec<(Move, f64)> {
         let weigh = |(made, _): (Move, f64)| {
             let [everywhere, screen, _] = self.outcomes_of(made);
-            let ends = made == Move::Key(Key::ctrl('c')) || 2 * everywhere.ends > everywhere.tries;
+            let is_offered =
+                matches!(made, Move::Key(key) if is_leaving(key) && self.is_a_command(key));
+            let ends = made == Move::Key(Key::ctrl('c'))
+                || 2 * everywhere.ends > everywhere.tries
+                || (is_offered && everywhere.tries == 0);
             (ends && everywhere.hangs == 0).then(|| (made, 1.0 / f64::from(1 + screen.tries)))
         };
-        self.candidates().into_iter().filter_map(weigh).collect()
+        let mut moves: Vec<(Move, f64)> = self.candidates().into_iter().filter_map(weigh).collect();
+        let weight = moves.iter().map(|(_, weight)| weight).sum::<f64>().max(0.01);
+        let weight = if self.starter.is_some() { 4.0 * weight } else { weight / 4.0 };
+        let events = [Move::HangUp, Move::Terminate].into_iter().filter(|_| self.has_events);
+        moves
+            .extend(events.filter(|it| self.outcomes_of(*it)[0].hangs == 0).map(|it| (it, weight)));
+        moves
     }
 
-    fn is_field(&self) -> bool {
+    /// Lists the keys that the screen offers and that have never been tried. Signs come first, since
+    /// they may mean something only in an empty field.
+    pub fn untried_offers(&self) -> Vec<Key> {
+        let is_untried =
+            |key: &Key| !is_leaving(*key) && self.outcomes_of(Move::Key(*key))[0].tries == 0;
+        let mut keys: Vec<Key> = self.sight.offers.iter().copied().filter(is_untried).collect();
+        keys.sort_by_key(|key| !key.text().is_some_and(|it| it.is_ascii_punctuation()));
+        keys
+    }
+
+    /// The moves that are known to set work going here.
+    pub fn starters(&self) -> Vec<(Move, f64)> {
+        self.candidates()
+            .into_iter()
+            .filter(|(made, _)| self.sets_work_going(*made) && self.outlook_of(*made).may_aim)
+            .collect()
+    }
+
+    pub fn outlook_of(&self, made: Move) -> Outlook<'_> {
         let screen = self.sight.shape.screen;
-        self.sight.took_text || self.own.is_field(screen) || self.atlas.experience.is_field(screen)
+        let mut both = [self.own, &self.atlas.experience].into_iter();
+        let key = made.last_key();
+        let is_esc = key.is_some_and(|key| key.code == Code::Esc);
+        let may_end = key.is_some_and(is_leaving) || matches!(made, Move::HangUp | Move::Terminate);
+        let [everywhere, ..] = self.outcomes_of(made);
+        Outlook {
+            made,
+            // One key does as well as its repeats, and gives a shorter session.
+            may_aim: !self.is_drilling()
+                && !matches!(made, Move::Many(_) | Move::Double(_) | Move::Again),
+            aftermath: both.find_map(|it| it.aftermaths.of(screen, made)).filter(|_| !may_end),
+            sets_work_going: self.sets_work_going(made),
+            is_promising: key.is_some_and(|key| key == Key::ENTER || self.is_a_command(key)),
+            needs_time: is_esc || may_end || 2 * everywhere.ends > everywhere.tries,
+        }
+    }
+
+    /// There is nothing to drill where no key moves a selection.
+    pub(super) fn is_drilling(&self) -> bool {
+        let may_push = |code: Code| {
+            let everywhere = Scope::Everywhere { is_field: false };
+            let Outcomes { tries, changes, .. } =
+                self.atlas.experience.of(everywhere, Move::Key(Key::plain(code)));
+            tries < 4 || changes > 0
+        };
+        self.likes_to_drill && [Code::Cursor('B'), Code::Char('j')].into_iter().any(may_push)
+    }
+
+    pub(super) fn sets_work_going(&self, made: Move) -> bool {
+        let both = [self.own, &self.atlas.experience];
+        both.iter().any(|it| it.aftermaths.sets_work_going(self.sight.shape.screen, made))
+    }
+
+    /// Whether a screen has offered it, and it neither types nor moves here.
+    pub(super) fn is_a_command(&self, key: Key) -> bool {
+        (self.sight.offers.contains(&key) || self.atlas.offered.contains(&key))
+            && !(self.is_field() && key.text().is_some())
+            && rows_moved_by(key).is_none()
+    }
+
+    pub(super) fn is_field(&self) -> bool {
+        let screen = self.sight.shape.screen;
+        self.sight.is_in_a_field
+            || self.own.is_field(screen)
+            || self.atlas.experience.is_field(screen)
     }
 
     fn outcomes_of(&self, made: Move) -> [Outcomes; 3] {
-        Scope::all(self.sight.shape, self.is_field()).map(|scope| {
+        Scope::all(self.sight, self.is_field()).map(|scope| {
             let [all, own] = [&self.atlas.experience, self.own].map(|it| it.of(scope, made));
-            Outcomes { tries: all.tries + own.tries, changes: all.changes + own.changes, ..all }
+            Outcomes {
+                tries: all.tries + own.tries,
+                changes: all.changes + own.changes,
+                shrinks: all.shrinks + own.shrinks,
+                grows: all.grows + own.grows,
+                ..all
+            }
         })
     }
 
@@ -115,6 +223,10 @@ impl Occasion<'_> {
             );
         }
         moves.extend(self.wishes.reports_focus.then_some((Move::Focus, 0.7)));
+        if self.has_events {
+            moves.extend((0..BURSTS.len()).map(|index| (Move::Burst(index), 0.5)));
+            moves.extend(self.services.iter().map(|&index| (Move::Kill(index), 3.0)));
+        }
         moves
     }
 
@@ -136,8 +248,14 @@ impl Occasion<'_> {
         let mut moves = Vec::new();
         for (key, weight) in keys {
             let everywhere = self.outcomes_of(Move::Key(key))[0];
-            let works = everywhere.changes > 0 && !(is_field && key.text().is_some());
+            // Now and then a key gets the credit for what an earlier one has set going.
+            let works =
+                everywhere.changes * 6 > everywhere.tries && !(is_field && key.text().is_some());
+            let weight =
+                if is_leaving(key) && everywhere.tries == 0 { weight / 10.0 } else { weight };
             moves.push((Move::Key(key), if works { weight.max(KNOWN) } else { weight }));
+            let is_doubled = works && self.has_events && self.is_a_command(key) && !is_leaving(key);
+            moves.extend(is_doubled.then_some((Move::Double(key), 0.4)));
             // Each Esc is waited out.
             moves.extend(
                 (works && everywhere.ends < everywhere.changes && key.code != Code::Esc)
@@ -146,6 +264,10 @@ impl Occasion<'_> {
         }
         moves
     }
+}
+
+pub(super) fn is_leaving(key: Key) -> bool {
+    LEAVING_KEYS.contains(&Stroke::Press(key))
 }
 
 /// A hang takes seconds, so one is enough.

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use std::hash::Hash;
 
 use crate::harness::support::interrupt;
-pub use steps::shrink_steps;
+pub use steps::{shrink_steps, without_waits};
 
 /// Pairs of actions are tried only in a session this short, since there are so many.
 const SHORT: usize = 16;

@@ -11,7 +11,7 @@ use super::sightings::Sightings;
 use super::waiter::{Gap, Wait, Waiter};
 use super::{aim, checks, incidents, keyboard, send};
 use crate::harness::screen::{Point, Window};
-use crate::harness::transcript::{Broken, Echo, GestureKind, KeyStep, Moment, Stroke};
+use crate::harness::transcript::{Broken, Echo, GestureKind, KeyStep, Moment, Stirs, Stroke};
 
 #[derive(Default)]
 pub struct StepPlayer {
@@ -181,6 +181,9 @@ impl StepPlayer {
             keyboard::resize(link, waiter, size)?;
         } else if stroke.is_input() {
             self.prepare_for(link, waiter, &stroke)?;
+        }
+        if !stroke.is_wait() {
+            link.builder.timing().stirs = Stirs::after(link.output().len());
         }
         // A program that ends before a key is released has still read that key.
         self.last = self.rest.pop_front();

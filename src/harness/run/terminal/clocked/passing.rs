@@ -61,6 +61,7 @@ impl Clocked {
                     (earliest_end, passage) = (time, Passage::until(time));
                 }
                 last_rest = Some((at, real));
+                self.note_stirs(link, &at);
                 let is_there = passage.is_time_up(&at)
                     && self.has_reached(link, until, &at, at.now - earliest_end)?;
                 if at.request.is_some() {
@@ -121,6 +122,12 @@ impl Clocked {
                 rest = self.look_for_rest(link, Care::Quick)?;
             }
         }
+    }
+
+    fn note_stirs(&self, link: &mut Link, rest: &Rest) {
+        let since_input = |time: Duration| time.saturating_sub(self.input_at.unwrap_or_default());
+        let (next_due, output) = (rest.next_due.map(since_input), link.output().len());
+        link.builder.timing().stirs.note(since_input(rest.now), next_due, output);
     }
 
     /// `overtime` has passed since the fixed length.
