@@ -19,6 +19,12 @@ FORM = [
     sys.executable,
     str(Path(os.environ["PROGRAMS"], "python/form_with_textual.py")),
 ]
+WATCH = r"""
+import select, time
+while True:
+    print(time.strftime("\r%T"), end="", flush=True)
+    select.select([0], [], [], 1)
+"""
 
 
 def shell(script: str) -> list[str]:
@@ -70,7 +76,7 @@ def test_a_screen_has_rows_cells_the_cursor_and_the_title(terminal: Start) -> No
 
 
 def test_waits_and_checks(terminal: Start) -> None:
-    app = terminal(shell(r"while printf '\r%s' $(date +%T); do read -t 1; done"))
+    app = terminal([sys.executable, "-c", WATCH])
     assert app.wait(9.5).wait(timedelta(minutes=1)).screen.row(1) == "00:01:10"
     assert app.wait_for_not("01:1").wait_for_no_match(":2").screen.row(1) == "00:01:30"
     assert (
