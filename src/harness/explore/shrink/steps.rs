@@ -100,13 +100,21 @@ fn rounder_than(time: Duration) -> Vec<Duration> {
     units.flat_map(around).filter(|millis| *millis > 0).map(Duration::from_millis).collect()
 }
 
-/// Joins each run of equal steps into one, and then each `size` steps into one.
+/// Joins each run of steps that are equal but for repeats into one, and then each `size` steps into one.
 fn joined(lines: &[String], size: usize) -> Vec<String> {
     let rewritten = |lines: &[String]| {
         let text = lines.concat();
         inputs_of(&text).map_or(text, |strokes| KeyStep::of(0, strokes).text)
     };
-    let runs: Vec<String> = lines.chunk_by(String::eq).map(rewritten).collect();
+    let without_repeats = |line: &String| {
+        let mut strokes = inputs_of(line)?;
+        strokes.dedup();
+        Some(strokes)
+    };
+    let are_alike = |line: &String, next: &String| {
+        line == next || without_repeats(line).is_some_and(|it| Some(it) == without_repeats(next))
+    };
+    let runs: Vec<String> = lines.chunk_by(are_alike).map(rewritten).collect();
     runs.chunks(size).map(rewritten).collect()
 }
 
@@ -201,6 +209,11 @@ mod tests {
     }
 
     #[test]
+    fn repeats_of_one_key_become_one_step() {
+        assert_eq!(joined(&["x", "xxx", "y", "x"].map(String::from), 1), ["xxxx", "y", "x"]);
+    }
+
+    #[test]
     fn steps_lose_keys_and_equal_ones_are_joined() {
         let lines = [
             "x",
@@ -232,9 +245,6 @@ mod tests {
                 holds
             },
         );
-        assert_eq!(
-            best.concat().replace("<Down><Down*2>", "<Down*3>"),
-            "<include \"a\"><resize 80x2>é<Down*3>"
-        );
+        assert_eq!(best.concat(), "<include \"a\"><resize 80x2>é<Down*3>");
     }
 }
