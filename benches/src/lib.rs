@@ -2,6 +2,7 @@
 
 pub mod bare;
 pub mod root;
+pub mod search;
 pub mod subjects;
 
 use std::ffi::OsStr;

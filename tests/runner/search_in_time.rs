@@ -79,7 +79,7 @@ fn a_service_is_killed_unless_that_is_forbidden() {
     for kind in ["<service>", "<signal>"] {
         explore(&project, "8", &["--never", kind]).exits(0);
     }
-    assert_eq!(the_fault_of(&project, "8").replace('\n', ""), "<signal KILL \"db\">x");
+    assert_eq!(the_fault_of(&project, "12").replace('\n', ""), "<signal KILL \"db\">x");
 }
 
 /// Tells whether the trace and the log have a hangup, a signal and a burst.
@@ -111,7 +111,7 @@ fn each_kind_can_be_forbidden_and_compare_has_none() {
 #[test]
 fn what_the_screen_offers_comes_first_and_a_short_search_says_so() {
     let project = logged(saver_with(""));
-    explore(&project, "1", &["--never", "x"])
+    explore(&project, "1", &["--never", "sx"])
         .exits(0)
         .says("Tried 1 session of ")
         .says(" steps, which reached 1 screen ")
@@ -148,4 +148,46 @@ fn a_selection_is_pushed_low_and_left_there_while_rows_go() {
         found.contains("jjjj") && found.contains('/') && found.ends_with("<Enter>o"),
         "{found}"
     );
+}
+
+#[test]
+fn a_key_comes_while_the_program_is_loading() {
+    let loader = r#"stty raw -echo; printf 'Loading\r\n'; ends=$((${EPOCHREALTIME/./} + 300000))
+    while left=$((ends - ${EPOCHREALTIME/./})); ((left > 0)); do
+        read -rn1 -t "$(printf 0.%06d $left)" key && [[ $key == '' ]] && kill -SEGV $$
+    done
+    printf 'Ready\r\n'; while read -rn1 key; do :; done"#;
+    let project = Project::empty().running(&["bash", "-c", loader]).with_config("screen = '40x4'");
+    let found = the_fault_of(&project, "12");
+    assert!(found.starts_with("<wait ") && found.ends_with("ms><Enter>\n"), "{found}");
+}
+
+/// Four rows fit on a page. A tab shows two other rows, `f` only moves the cursor to a
+/// filter, and `$1` is the key after which a selection that is out of range crashes `o`.
+const PAGES: &str = r#"stty raw -echo; all=(apples beans carrots dates eggs figs) at=0
+while :; do
+    rows=(); for it in "${all[@]:tab*4}"; do [[ $it == *"$wanted"* ]] && rows+=("$it"); done
+    [[ $last == "$1" ]] || ((at < ${#rows[@]})) || at=$((${#rows[@]} ? ${#rows[@]} - 1 : 0))
+    printf '\e[2J\e[H'; for n in "${!rows[@]}"; do ((n == at)) && printf '> '; printf '%s\r\n' ${rows[n]}; done
+    printf '\e[9HFind: %s\e[10Ho open  t tab  f find  q quit%b' "$wanted" "${typing:+\e[9;7H}"
+    IFS= read -rn1 -d '' key; while read -t 0; do IFS= read -rn1 -d '' more; key+=$more; done
+    case $typing:$key in
+        1:[a-z]) wanted+=$key last=f ;;
+        1:[$'\r\n']) typing= ;;
+        :f) typing=1 wanted= ;;
+        :$'\e[B') at=$((at + 1)) last=down ;;
+        :$'\e[6~') at=$((at + 4)) last=page ;;
+        :t) tab=$((!tab)) last=t ;;
+        :o) ((${#rows[@]} > 0 && at >= ${#rows[@]})) && kill -SEGV $$ ;;
+        :?*) last= ;;
+    esac
+done"#;
+
+#[test]
+fn a_command_follows_whatever_takes_the_selection_out_of_sight() {
+    for (cause, keys) in [("page", "<PageDown"), ("t", "t"), ("f", "f")] {
+        let project = Project::empty().running(&["bash", "-c", PAGES, "pages", cause]);
+        let found = the_fault_of(&project.with_config("screen = '40x10'"), "28").replace('\n', "");
+        assert!(found.contains(keys) && found.ends_with('o'), "{found}");
+    }
 }

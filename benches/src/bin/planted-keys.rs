@@ -3,10 +3,10 @@
 //! The arguments are the number of seeds, and a text that a fault's group and name must have.
 //! Whoever tunes the generator gives `tuned`. With `BOMBADIL` set to its executable, the peer runs too.
 
-use std::fs;
 use std::path::Path;
 use std::process::Stdio;
 
+use session_runner_benches::search::explore_keys;
 use session_runner_benches::{among_real_programs, project, release_binaries, time};
 
 /// A longer search begins as a shorter one does, so the first of these that finds a fault counts.
@@ -116,23 +116,10 @@ fn shortest_search(runner: &Path, command: &[String], seed: usize, is_correct: b
 }
 
 fn search(runner: &Path, command: &[String], seed: usize, sessions: usize) -> Search {
-    let root = tempfile::tempdir().expect("a scratch folder");
-    fs::create_dir(root.path().join("sessions")).expect("a folder");
-    let config = format!("edition = 2\nclock = true\npause = '100ms'\ncommand = {command:?}");
-    fs::write(root.path().join("sessions/session.toml"), config).expect("a file");
-    let mut explore = among_real_programs(runner);
-    explore.current_dir(&root).stderr(Stdio::null());
-    explore.args([
-        "explore",
-        "--keys",
-        "--runs",
-        &sessions.to_string(),
-        "--seed",
-        &seed.to_string(),
-    ]);
-    let mut report = Vec::new();
-    let seconds = time(|| report = explore.output().expect("it runs").stdout) / 1000.0;
-    let report = String::from_utf8_lossy(&report);
+    let settings = format!("edition = 2\nclock = true\npause = '100ms'\ncommand = {command:?}");
+    let options = ["--runs", &sessions.to_string()];
+    let mut report = String::new();
+    let seconds = time(|| report = explore_keys(runner, &settings, &options, seed)) / 1000.0;
     let faults = report.split("fault: ").skip(1);
     let steps =
         faults.map(|fault| fault.lines().skip(1).take_while(|line| line.contains(" │ `")).count());

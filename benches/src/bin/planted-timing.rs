@@ -3,10 +3,10 @@
 //! The arguments are the number of seeds, and a text that a fault's group and name must have.
 //! Whoever tunes the generator gives `tuned`.
 
-use std::fs;
 use std::path::Path;
 
-use session_runner_benches::{among_real_programs, project, release_binaries};
+use session_runner_benches::release_binaries;
+use session_runner_benches::search::explore_keys;
 
 const TIME: &str = "60s";
 
@@ -64,9 +64,7 @@ fn main() {
             if !format!("{group} {program} {fault}").contains(&wanted) {
                 continue;
             }
-            let settings = settings
-                .replace("FAULT", fault)
-                .replace("PROJECT", &project().display().to_string());
+            let settings = settings.replace("FAULT", fault);
             for seed in 0..seeds {
                 let reported = faults_found(&runner, &settings, seed).join(", ");
                 println!("| {group} | {program} | {fault} | {seed} | {reported} |");
@@ -77,15 +75,7 @@ fn main() {
 
 /// Gives their names, since a search may also find a fault of the framework's.
 fn faults_found(runner: &Path, settings: &str, seed: usize) -> Vec<String> {
-    let root = tempfile::tempdir().expect("a scratch folder");
-    fs::create_dir(root.path().join("sessions")).expect("a folder");
-    let config = format!("edition = 3\nclock = true\n{settings}");
-    fs::write(root.path().join("sessions/session.toml"), config).expect("a file");
-    let mut explore = among_real_programs(runner);
-    explore.current_dir(&root);
-    explore.args(["explore", "--keys", "--time", TIME, "--seed", &seed.to_string()]);
-    let output = explore.output().expect("it runs");
-    let report = String::from_utf8_lossy(&output.stdout);
-    assert!(report.contains("Tried "), "{}", String::from_utf8_lossy(&output.stderr));
+    let settings = format!("edition = 3\nclock = true\n{settings}");
+    let report = explore_keys(runner, &settings, &["--time", TIME], seed);
     report.lines().filter_map(|line| line.strip_prefix("fault: ")).map(str::to_owned).collect()
 }

@@ -23,9 +23,6 @@ use crate::harness::support::error::{Error, Result};
 use crate::harness::support::{hash_of, interrupt};
 use crate::harness::transcript::Warning;
 
-/// The sessions of a round all see the model as it was before the round, so that the seed alone
-/// fixes the result. Rounds begin small, while there is most to learn.
-const SMALLEST_ROUND: usize = 4;
 const LARGEST_ROUND_OF_CORPUS: usize = 64;
 /// A run that sleeps for this long would be much quicker under the clock.
 const LONG_SLEEP: Duration = Duration::from_millis(300);
@@ -155,8 +152,7 @@ impl TrialRunner {
         total: usize,
         has_findings: bool,
     ) -> Result<Option<Vec<Trial>>> {
-        let largest = self.generator.largest_round();
-        let size = (self.generated / 4).clamp(SMALLEST_ROUND, largest).min(total - self.generated);
+        let size = self.generator.size_of_round(self.generated).min(total - self.generated);
         if size == 0 || self.budget.has_cut_search {
             return Ok(None);
         }

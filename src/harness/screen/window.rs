@@ -24,7 +24,7 @@ pub struct Window {
 }
 
 /// An offset in a row counts the bytes of its text, and then one for each blank column after that.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub struct Row {
     /// It ends in spaces only if the row wraps.
     pub text: String,
@@ -36,7 +36,7 @@ pub struct Row {
 }
 
 /// A part of a row that is not plain.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Span {
     pub offsets: Range<usize>,
     pub style: Style,

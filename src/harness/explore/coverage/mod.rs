@@ -24,6 +24,11 @@ pub trait Coverage {
     /// How many things it has found that the corpus lacks.
     fn found(&self) -> usize;
 
+    /// Whether what it has found is worth ending the search early, to have time for shrinking.
+    fn has_much_to_shrink(&self) -> bool {
+        self.found() > 0
+    }
+
     /// Only a search of keys tells how far it has got.
     fn reach(&self) -> Option<&Reach> {
         None
@@ -42,7 +47,7 @@ pub fn search(coverage: &mut dyn Coverage, runner: &mut TrialRunner, runs: usize
         trials.iter().for_each(|trial| coverage.note_corpus(trial));
     }
     while slow_runs < runner.generator.most_slow()
-        && let Some(trials) = runner.generated_round(runs, coverage.found() > 0)?
+        && let Some(trials) = runner.generated_round(runs, coverage.has_much_to_shrink())?
     {
         runner.progress.inc(trials.len() as u64);
         slow_runs += trials.iter().filter(|trial| is_slow(&trial.run)).count();

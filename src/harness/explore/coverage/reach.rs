@@ -26,7 +26,7 @@ impl Reach {
         let room = MOST_COUNTED.saturating_sub(self.screens.len());
         self.screens.extend(all_news.map(|news| news.words[0].clone()).take(room));
         if let Some(first) = walk.sights.first().filter(|_| self.offered_at_first.is_empty()) {
-            self.offered_at_first = first.offers.clone();
+            self.offered_at_first = first.offers.all().collect();
         }
         self.pressed
             .extend(walk.steps.iter().flat_map(|(step, _)| &step.strokes).flat_map(|it| it.keys()));

@@ -33,9 +33,26 @@ pub struct ScreenCoverage {
 }
 
 struct Sighting {
+    way: Way,
+    row_number: usize,
+}
+
+/// The steps that have led to a finding.
+struct Way {
     session: Session,
     lines: Vec<String>,
-    row_number: usize,
+    /// These lack the steps that seem not to matter, and mostly lead there too.
+    fewer_lines: Vec<String>,
+}
+
+impl Way {
+    fn of(Trial { session, walk, .. }: &Trial, steps: usize) -> Self {
+        Self {
+            session: session.clone(),
+            lines: walk.lines(steps),
+            fewer_lines: walk.fewer_lines(steps),
+        }
+    }
 }
 
 impl Coverage for ScreenCoverage {
@@ -52,14 +69,13 @@ impl Coverage for ScreenCoverage {
         for (steps, sight) in trial.walk.sights.iter().enumerate() {
             let Some(news) = &sight.news else { continue };
             let Some(word) = self.first_new_word(news) else { continue };
+            let way = Way::of(&trial, steps);
             let is_better = match self.screens.get(word) {
-                Some(best) => steps < best.lines.len(),
+                Some(best) => way.fewer_lines.len() < best.way.fewer_lines.len(),
                 None => self.screens.len() < MOST_SCREENS,
             };
             if is_better {
-                let (session, lines) = (trial.session.clone(), trial.walk.lines(steps));
-                self.screens
-                    .insert(word.clone(), Sighting { session, lines, row_number: news.row_number });
+                self.screens.insert(word.clone(), Sighting { way, row_number: news.row_number });
             }
         }
         self.note_fault(trial);
@@ -67,6 +83,10 @@ impl Coverage for ScreenCoverage {
 
     fn found(&self) -> usize {
         self.faults.len() + self.screens.len()
+    }
+
+    fn has_much_to_shrink(&self) -> bool {
+        !self.faults.is_empty()
     }
 
     fn reach(&self) -> Option<&Reach> {
@@ -79,7 +99,7 @@ impl Coverage for ScreenCoverage {
         let mut screens: Vec<(String, Sighting)> =
             std::mem::take(&mut self.screens).into_iter().collect();
         // Every session shows the first screen, so that needs one of its own only if there is no other.
-        screens.sort_by_key(|(_, sighting)| sighting.lines.len().wrapping_sub(1));
+        screens.sort_by_key(|(_, sighting)| sighting.way.fewer_lines.len().wrapping_sub(1));
         drop_data(&mut screens);
         let total = screens.len();
         for (index, (word, sighting)) in screens.into_iter().enumerate() {
@@ -160,7 +180,9 @@ impl ScreenCoverage {
             }
             let has_it = |trial: &Trial| KeyFault::of(trial).is_some_and(|it| fault.covers(&it));
             let shrunk = match runner.generator.may_vary(&found.walk) {
-                true => shrunk(runner, &found.session, steps_of(&found), total - index, has_it),
+                true => {
+                    shrunk(runner, &Way::of(&found, found.walk.steps.len()), total - index, has_it)
+                }
                 false => None,
             };
             let lines = shrunk.as_ref().map_or_else(|| steps_of(&found), steps_of);
@@ -208,7 +230,7 @@ impl ScreenCoverage {
         &mut self,
         runner: &mut TrialRunner,
         word: &str,
-        Sighting { session, lines, .. }: &Sighting,
+        Sighting { way, .. }: &Sighting,
         findings_left: usize,
     ) -> Option<Proposal> {
         let news_in = |trial: &Trial| {
@@ -216,11 +238,13 @@ impl ScreenCoverage {
             let is_sound = trial.run.broken().is_none() && trial.run.trace.is_none();
             last.news.clone().filter(|news| is_sound && news.words.iter().any(|it| it == word))
         };
-        let shrunk =
-            shrunk(runner, session, lines.clone(), findings_left, |it| news_in(it).is_some());
-        let session = runner.original_of(session);
-        let trial =
-            replay_in_time(runner, &session, &shrunk.as_ref().map_or(lines.clone(), steps_of))?;
+        let session = runner.original_of(&way.session);
+        let trial = shrunk(runner, way, findings_left, |it| news_in(it).is_some())
+            .or_else(|| {
+                replay_in_time(runner, &session, &way.fewer_lines)
+                    .filter(|it| news_in(it).is_some())
+            })
+            .or_else(|| replay_in_time(runner, &session, &way.lines))?;
         let News { words, row, .. } = news_in(&trial)?;
         let name = proposal::slug(words.iter().take(3).map(String::as_str));
         self.know_words_of(&trial);
@@ -247,7 +271,7 @@ fn steps_of(trial: &Trial) -> Vec<String> {
 
 /// Keeps one of the screens that the same step brings up in the same row, if there are many.
 fn drop_data(screens: &mut Vec<(String, Sighting)>) {
-    let place_of = |sighting: &Sighting| (sighting.lines.last().cloned(), sighting.row_number);
+    let place_of = |sighting: &Sighting| (sighting.way.lines.last().cloned(), sighting.row_number);
     let mut counts: HashMap<(Option<String>, usize), usize> = HashMap::new();
     screens.iter().for_each(|(_, sighting)| *counts.entry(place_of(sighting)).or_default() += 1);
     let mut kept = HashSet::new();
@@ -258,21 +282,22 @@ fn drop_data(screens: &mut Vec<(String, Sighting)>) {
 /// The shortest replay for which `holds` is true, if any was found in this finding's share of the time.
 fn shrunk(
     runner: &mut TrialRunner,
-    session: &Session,
-    lines: Vec<String>,
+    Way { session, lines, fewer_lines }: &Way,
     findings_left: usize,
     holds: impl Fn(&Trial) -> bool,
 ) -> Option<Trial> {
     let mut best = None;
     let deadline = runner.budget.end_of_share(findings_left);
     let effort = Effort { is_slow: false, simplifies_actions: true };
-    let try_instead = |lines: &[String]| {
+    let mut try_instead = |lines: &[String]| {
         let replay = runner.replay(session, lines).ok();
         let replay = replay.filter(|it| it.walk.steps.len() == lines.len() && holds(it));
         replay.map(|replay| best = Some(replay)).is_some()
     };
-    let ((), was_interrupted) =
-        interrupt::until(Some(deadline), || shrink_steps(&lines, effort, try_instead));
+    let ((), was_interrupted) = interrupt::until(Some(deadline), || {
+        let has_shortcut = fewer_lines != lines && try_instead(fewer_lines);
+        shrink_steps(if has_shortcut { fewer_lines } else { lines }, effort, try_instead);
+    });
     runner.budget.note_cut_shrinking(was_interrupted);
     best
 }

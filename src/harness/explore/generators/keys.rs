@@ -10,7 +10,7 @@ use super::Generator;
 use crate::harness::corpus::{Root, Session};
 use crate::harness::explore::confining;
 use crate::harness::explore::generate::Model;
-use crate::harness::explore::keys::{Atlas, Forbidden, Purpose, Walk, Walker};
+use crate::harness::explore::keys::{Atlas, FIRST_ROUND, Forbidden, Purpose, ROUND, Walk, Walker};
 use crate::harness::explore::trial::{Trial, is_slow};
 use crate::harness::run::Job;
 use crate::harness::support::error::{Error, Result};
@@ -21,12 +21,15 @@ pub struct KeyGenerator {
     purpose: Purpose,
     pub stand_ins: Vec<Session>,
     atlases: HashMap<usize, Arc<Atlas>>,
+    /// So many walks have been begun from each base.
+    walks: HashMap<usize, usize>,
     slowest_start: Option<Duration>,
 }
 
 impl KeyGenerator {
     pub fn new(forbidden: Arc<Forbidden>, purpose: Purpose, stand_ins: Vec<Session>) -> Self {
-        Self { forbidden, purpose, stand_ins, atlases: HashMap::new(), slowest_start: None }
+        let (atlases, walks, slowest_start) = Default::default();
+        Self { forbidden, purpose, stand_ins, atlases, walks, slowest_start }
     }
 
     fn atlas_of(&mut self, base: usize) -> &mut Atlas {
@@ -36,8 +39,12 @@ impl KeyGenerator {
 
 impl Generator for KeyGenerator {
     /// Walks return to what the last round has found, so their rounds stay short.
-    fn largest_round(&self) -> usize {
-        16
+    fn size_of_round(&self, generated: usize) -> usize {
+        match generated {
+            0 => FIRST_ROUND,
+            1..64 => ROUND,
+            _ => 2 * ROUND,
+        }
     }
 
     fn most_slow(&self) -> usize {
@@ -84,18 +91,23 @@ impl Generator for KeyGenerator {
         Err(error.at("before any key was pressed"))
     }
 
-    fn job(&self, base: usize, session: &Session, _: &Arc<Model>, rng: Rng) -> Job<Trial> {
+    fn job(&mut self, base: usize, session: &Session, _: &Arc<Model>, rng: Rng) -> Job<Trial> {
         let session = &self.hurried(session);
         let atlas = self.atlases.get(&base).cloned().unwrap_or_default();
+        let walks = self.walks.entry(base).or_default();
+        let number = std::mem::replace(walks, *walks + 1);
+        let forbidden = Arc::clone(&self.forbidden);
         Trial::job(session, None, |walk| {
-            Walker::new(session, atlas, Arc::clone(&self.forbidden), self.purpose, walk, rng)
+            Walker::new(session, number, atlas, forbidden, self.purpose, walk, rng)
         })
     }
 
     fn learn(&mut self, base: usize, trial: &mut Trial, _: &mut Arc<Model>) {
         // A report names the offers that were never taken up, and must not name these.
         if let Some(first) = trial.walk.sights.first_mut() {
-            first.offers.retain(|key| self.forbidden.allows(&[Stroke::Press(*key)]));
+            for keys in [&mut first.offers.listed, &mut first.offers.loose] {
+                keys.retain(|key| self.forbidden.allows(&[Stroke::Press(*key)]));
+            }
         }
         self.atlas_of(base).learn(&trial.walk, is_slow(&trial.run));
     }

@@ -18,8 +18,8 @@ pub struct LineGenerator {
 }
 
 impl Generator for LineGenerator {
-    fn largest_round(&self) -> usize {
-        64
+    fn size_of_round(&self, generated: usize) -> usize {
+        (generated / 4).clamp(4, 64)
     }
 
     fn most_slow(&self) -> usize {
@@ -40,7 +40,7 @@ impl Generator for LineGenerator {
         Ok(Vec::new())
     }
 
-    fn job(&self, _: usize, session: &Session, model: &Arc<Model>, rng: Rng) -> Job<Trial> {
+    fn job(&mut self, _: usize, session: &Session, model: &Arc<Model>, rng: Rng) -> Job<Trial> {
         let answerer = Answerer::new(Arc::clone(model), rng);
         let session =
             if answerer.tries_the_end_of_input() { session.clone() } else { stopping(session) };

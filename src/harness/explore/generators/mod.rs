@@ -23,7 +23,9 @@ const HURRIED_TO_USUAL: u32 = 5;
 
 /// A *base* is a session that generated ones run like. Each is known by its number in the search.
 pub trait Generator {
-    fn largest_round(&self) -> usize;
+    /// The sessions of a round all see the model as it was before the round, so that the seed alone
+    /// fixes the result. Rounds begin small, while there is most to learn.
+    fn size_of_round(&self, generated: usize) -> usize;
 
     /// Each session that runs into a limit takes seconds, so a search ends after so many.
     fn most_slow(&self) -> usize;
@@ -52,7 +54,7 @@ pub trait Generator {
         Ok(())
     }
 
-    fn job(&self, base: usize, session: &Session, model: &Arc<Model>, rng: Rng) -> Job<Trial>;
+    fn job(&mut self, base: usize, session: &Session, model: &Arc<Model>, rng: Rng) -> Job<Trial>;
 
     /// Takes in a run that it has generated.
     fn learn(&mut self, base: usize, trial: &mut Trial, model: &mut Arc<Model>);

@@ -1,25 +1,27 @@
-//! What has been learned of a program's screens: the way to each, and what each move does there.
+//! What has been learned of a program's screens, and the way to each.
 
-use std::cmp::Ordering;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use fastrand::Rng;
 
+use super::aftermath::{Place, length_of_work, worth_of_work};
+use super::experience::{Experience, is_field};
 use super::moves::Move;
-use super::pace::Aftermaths;
 use super::shape::Shape;
+use super::stance::Stance;
 use super::walk::{Sight, Walk, untimed};
 use crate::harness::screen::Key;
-use crate::harness::transcript::{KeyStep, Stroke};
+use crate::harness::transcript::{KeyStep, Stirs, Stroke};
 
 /// Bounds on what is kept, so that a long search needs no more memory than a short one.
 const MOST_STATES: usize = 1500;
-const MOST_TRIED: usize = 200_000;
 const MOST_WRITTEN: usize = 60;
 const MOST_OFFERED: usize = 120;
 /// The length of a way counts its strokes, and a few more for each step.
 const LONGEST_WAY: usize = 400;
+/// A way of this length is taken half as often as one of none.
+const USUAL_WAY: f64 = 20.0;
 const VISITS_OF_AN_AIM: usize = 5;
 /// How much likelier a screen is aimed at when it is as empty or as full as it has ever been.
 const AT_AN_EXTREME: f64 = 4.0;
@@ -31,6 +33,8 @@ pub struct Atlas {
     pub written: Vec<Vec<Stroke>>,
     /// These keys are offered on any screen, as a page of help offers the keys of others.
     pub offered: Vec<Key>,
+    /// The program stirs so before its first key, if it has work to do then.
+    pub loading: Option<Stirs>,
     sessions: Vec<Vec<Arc<KeyStep>>>,
     states: Vec<State>,
     /// Where each is in `states`.
@@ -43,83 +47,10 @@ struct State {
     /// The shortest that is known.
     way: Vec<Arc<KeyStep>>,
     visits: usize,
-}
-
-#[derive(Clone, Default)]
-pub struct Experience {
-    /// Outcomes are kept by where a move was made.
-    outcomes: HashMap<(Scope, Move), Outcomes>,
-    /// For each screen: how often text was typed there, and how often it was taken as such.
-    texts: HashMap<u64, [u32; 2]>,
-    pub aftermaths: Aftermaths,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Scope {
-    /// The move was made on any screen that takes text, or on any other.
-    Everywhere {
-        is_field: bool,
-    },
-    Screen(u64),
-    State(u64),
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct Outcomes {
-    pub tries: u32,
-    pub changes: u32,
-    /// Fewer rows had text afterwards, or more.
-    pub shrinks: u32,
-    pub grows: u32,
-    /// The run ended there, and of those, it did so by running into a limit.
-    pub ends: u32,
-    pub hangs: u32,
-}
-
-impl Scope {
-    /// Each moment of work counts as a state, so that every key comes to be tried at each.
-    pub fn all(Sight { shape, moment, .. }: &Sight, is_field: bool) -> [Self; 3] {
-        let state = moment.unwrap_or(shape.state);
-        [Self::Everywhere { is_field }, Self::Screen(shape.screen), Self::State(state)]
-    }
-}
-
-impl Experience {
-    pub fn of(&self, scope: Scope, made: Move) -> Outcomes {
-        self.outcomes.get(&(scope, made)).copied().unwrap_or_default()
-    }
-
-    /// Taking text once does not settle this for good, as a dialog may be taken for the screen behind
-    /// it.
-    pub fn is_field(&self, screen: u64) -> bool {
-        self.texts.get(&screen).is_some_and(|[typed, taken]| 3 * taken > *typed)
-    }
-
-    /// `after` is `None` if the run ended with this move.
-    pub fn add(&mut self, before: &Sight, made: Move, after: Option<&Sight>, has_hung: bool) {
-        if matches!(made, Move::Typing(0)) || matches!(made, Move::Key(key) if key.text().is_some())
-        {
-            let [typed, taken] = self.texts.entry(before.shape.screen).or_default();
-            *typed += 1;
-            *taken += u32::from(after.is_some_and(|after| after.took_text));
-        }
-        after.into_iter().for_each(|it| self.aftermaths.add(before.shape.screen, made, &it.stirs));
-        let is_field = before.is_in_a_field
-            || after.is_some_and(|it| it.took_text)
-            || self.is_field(before.shape.screen);
-        let filling = after.map(|after| after.shape.filled.cmp(&before.shape.filled));
-        for scope in Scope::all(before, is_field) {
-            if self.outcomes.len() < MOST_TRIED || self.outcomes.contains_key(&(scope, made)) {
-                let outcomes = self.outcomes.entry((scope, made)).or_default();
-                outcomes.tries += 1;
-                outcomes.changes += u32::from(after.is_some_and(|after| after.has_answered));
-                outcomes.shrinks += u32::from(filling == Some(Ordering::Less));
-                outcomes.grows += u32::from(filling == Some(Ordering::Greater));
-                outcomes.ends += u32::from(after.is_none());
-                outcomes.hangs += u32::from(after.is_none() && has_hung);
-            }
-        }
-    }
+    /// The work that has been set going from here is worth so much, if there is any.
+    work: f64,
+    /// Whether a selection has been pushed down from here.
+    has_list: bool,
 }
 
 impl Atlas {
@@ -152,24 +83,73 @@ impl Atlas {
         if let Some(&place) = walk.aim.and_then(|state| self.places.get(&state)) {
             self.states[place].visits += VISITS_OF_AN_AIM;
         }
-        let mut way: Vec<Arc<KeyStep>> = Vec::new();
+        let start = walk.sights.first().map(|first| &*first.stirs);
+        if let Some(start) = start.filter(|it| !length_of_work(it).is_zero()) {
+            self.loading.get_or_insert_with(|| start.clone());
+        }
+        let steps: Vec<Arc<KeyStep>> =
+            walk.steps.iter().map(|(step, _)| Arc::new(step.clone())).collect();
         for (index, sight) in walk.sights.iter().enumerate() {
-            self.add_offered(sight.offers.iter().copied());
-            self.visit(sight.shape, &way);
-            let Some((step, invented_by)) = walk.steps.get(index) else { break };
-            let after = walk.sights.get(index + 1);
-            if let Some(made) = invented_by {
-                self.experience.add(sight, *made, after, has_hung);
+            self.add_offered(sight.offers.all());
+            // Only a session of the corpus is longer, and it has no shortcut.
+            if index <= LONGEST_WAY {
+                let way = walk.shortcut(index).into_iter().map(|at| Arc::clone(&steps[at]));
+                self.visit(sight.shape, way.collect());
             }
-            // An invented step that changes nothing is left out, to keep the ways short.
-            if invented_by.is_none()
-                || after.is_some_and(|after| after.has_changed)
-                || resizes(step)
-                || step.strokes.iter().any(Stroke::is_incident)
-            {
-                way.push(Arc::new(step.clone()));
+            if let Some((_, Some(made))) = walk.steps.get(index) {
+                self.experience.add(sight, *made, walk.sights.get(index + 1), has_hung);
             }
         }
+        // Only now is it known how much the program prints anyway.
+        for (pair, (_, made)) in walk.sights.windows(2).zip(&walk.steps) {
+            let (before, after) = (&pair[0], &pair[1]);
+            let work = made.map_or(0.0, |made| self.worth_of_work(before, made, after));
+            if let Some(&place) = self.places.get(&before.shape.state) {
+                let state = &mut self.states[place];
+                state.work = state.work.max(work);
+                state.has_list |= before.stance == Stance::Free
+                    && after.stance != Stance::Free
+                    && after.has_answered;
+            }
+        }
+    }
+
+    /// Gives zero unless the move has set work going this time, and is known to do so.
+    fn worth_of_work(&self, before: &Sight, made: Move, after: &Sight) -> f64 {
+        let place =
+            Place { mode: before.shape.mode, is_field: is_field(&[&self.experience], before) };
+        let aftermaths = &self.experience.aftermaths;
+        let has_started = made.may_start_work()
+            && before.moment.is_none()
+            && !length_of_work(&after.stirs).is_zero();
+        let known = aftermaths.of(place, made).filter(|_| has_started);
+        known.map_or(0.0, |known| aftermaths.trust_in(place, made) * worth_of_work(&known.stirs))
+    }
+
+    pub fn knows_work(&self) -> bool {
+        self.states.iter().any(|state| state.work > 0.0)
+    }
+
+    pub fn way_to_work(&self, rng: &mut Rng) -> &[Arc<KeyStep>] {
+        self.way_to_a_mode(|state| state.work, rng)
+    }
+
+    pub fn way_to_a_list(&self, rng: &mut Rng) -> &[Arc<KeyStep>] {
+        self.way_to_a_mode(|state| if state.has_list { 1.0 } else { 0.0 }, rng)
+    }
+
+    /// Draws a mode by the `worth` of its states, and gives the shortest way to one that has any.
+    fn way_to_a_mode(&self, worth: impl Fn(&State) -> f64, rng: &mut Rng) -> &[Arc<KeyStep>] {
+        let mut by_mode: BTreeMap<u64, Vec<&State>> = BTreeMap::new();
+        for state in self.states.iter().filter(|state| worth(state) > 0.0) {
+            by_mode.entry(state.shape.mode).or_default().push(state);
+        }
+        let ways = by_mode.values().filter_map(|states| {
+            let way = &states.iter().min_by_key(|state| cost_of(&state.way))?.way;
+            let most = states.iter().map(|state| worth(state)).fold(0.0, f64::max);
+            Some((&way[..], cheapness_of(way).powi(2) * most))
+        });
+        weighted(ways.collect(), rng).unwrap_or_default()
     }
 
     /// The steps to begin a session with: to a state that has seldom been seen, or those of the corpus.
@@ -185,7 +165,7 @@ impl Atlas {
             fillings.entry(shape.screen).or_default().push(shape.filled);
         }
         fillings.values_mut().for_each(|all| all.sort_unstable());
-        let weight = |State { shape, visits, way }: &State| {
+        let weight = |State { shape, visits, way, .. }: &State| {
             let all = &fillings[&shape.screen];
             let [least, most] = [all[0], all[all.len() - 1]];
             let is_extreme = least < most && [least, most].contains(&shape.filled);
@@ -198,22 +178,22 @@ impl Atlas {
             } else {
                 1.0
             };
-            liking / ((1 + visits) as f64 * (all.len() as f64).sqrt())
+            liking * cheapness_of(way) / ((1 + visits) as f64 * (all.len() as f64).sqrt())
         };
         let aim = weighted(self.states.iter().map(|state| (state, weight(state))).collect(), rng);
         aim.map_or((&[], None), |state| (&state.way, Some(state.shape.state)))
     }
 
-    fn visit(&mut self, shape: Shape, way: &[Arc<KeyStep>]) {
+    fn visit(&mut self, shape: Shape, way: Vec<Arc<KeyStep>>) {
         if let Some(&place) = self.places.get(&shape.state) {
             let state = &mut self.states[place];
             state.visits += 1;
-            if cost_of(way) < cost_of(&state.way) {
-                state.way = way.to_vec();
+            if cost_of(&way) < cost_of(&state.way) {
+                state.way = way;
             }
-        } else if self.states.len() < MOST_STATES && cost_of(way) <= LONGEST_WAY {
+        } else if self.states.len() < MOST_STATES && cost_of(&way) <= LONGEST_WAY {
             self.places.insert(shape.state, self.states.len());
-            self.states.push(State { shape, way: way.to_vec(), visits: 1 });
+            self.states.push(State { shape, way, visits: 1, work: 0.0, has_list: false });
         }
     }
 
@@ -228,6 +208,11 @@ impl Atlas {
 
 fn cost_of(way: &[Arc<KeyStep>]) -> usize {
     way.iter().map(|step| 2 + untimed(&step.strokes).len()).sum()
+}
+
+/// Replaying a way finds nothing new, so a long one is taken less often.
+fn cheapness_of(way: &[Arc<KeyStep>]) -> f64 {
+    1.0 / (1.0 + cost_of(way) as f64 / USUAL_WAY)
 }
 
 fn resizes(step: &KeyStep) -> bool {

@@ -1,11 +1,12 @@
 //! The kinds of step that can be invented, and the strokes of each.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use fastrand::Rng;
 
 use super::shape::words_in;
+use super::stance::rows_moved_by;
 use crate::harness::corpus::keys_file::{self, MAX_STROKES};
 use crate::harness::os::Signal;
 use crate::harness::screen::input::Button;
@@ -16,6 +17,7 @@ use crate::harness::transcript::{Gesture, GestureKind, Place, Stroke};
 pub const TYPINGS: [&str; 20] = [
     "é",
     "zq",
+    "<BS*12>",
     "zq<Enter>",
     "漢字漢",
     "<漢*50>",
@@ -31,10 +33,13 @@ pub const TYPINGS: [&str; 20] = [
     "é<BS>",
     "漢é<Left><BS>",
     "é漢<Left>z",
-    "<BS*12>",
     "<Home><Del>",
     "<Left*12><BS>",
 ];
+/// This typing is no word of any screen.
+pub const NONSENSE: Move = Move::Typing(1);
+/// This is the typing that empties a short field.
+pub const RUBBING_OUT: Move = Move::Typing(2);
 pub const PASTES: [&str; 4] = ["zq", "zq\nzz\n", "é\t漢😀", "\n"];
 /// These keys arrive in one read, as from a quick hand, a slow line or a paste without brackets.
 pub const BURSTS: [&str; 4] =
@@ -43,15 +48,20 @@ pub const BURSTS: [&str; 4] =
 const LONGEST_TYPED: usize = 16;
 /// In every encoding, the mouse reaches this far.
 const FARTHEST_CELL: u16 = 223;
-const MOST_REPEATED: usize = 120;
+
+/// These mostly quit, and a start is dear. So they are first tried at the end of a walk.
+const LEAVING: &str = "qQ<C-c><C-d><C-q><C-x><F10>";
+
+static LEAVING_KEYS: LazyLock<Vec<Stroke>> =
+    LazyLock::new(|| keys_file::strokes_of(LEAVING, MAX_STROKES).unwrap_or_default());
 
 /// It is the unit by which the generator learns. Most leave their details to chance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Move {
     Key(Key),
-    /// One key, many times.
+    /// One key, several times.
     Many(Key),
-    /// The last round trip, several times.
+    /// The last round trip once more, or the last repeats twice over.
     Again,
     /// These four go by their places in `TYPINGS`, `PASTES`, `BURSTS` and the steps of the corpus.
     Typing(usize),
@@ -94,7 +104,7 @@ pub struct Situation<'a> {
     pub window: &'a Window,
     pub size: Size,
     pub usual_size: Size,
-    pub round_trip: Option<Vec<Stroke>>,
+    pub worth_repeating: Option<Vec<Stroke>>,
     pub written: &'a [Vec<Stroke>],
     pub services: &'a [Arc<str>],
     pub may_burst: bool,
@@ -112,16 +122,32 @@ impl Move {
         }
     }
 
+    /// Whether the screen after it shows if text is taken there.
+    pub fn tells_a_field(self) -> bool {
+        matches!(self, Self::Typing(0) | NONSENSE | Self::ShownWord)
+            || matches!(self, Self::Key(key) if key.text().is_some())
+    }
+
+    /// One key does as well as its repeats, and gives a shorter session. A program waits after Esc
+    /// only to see whether more of a sequence comes.
+    pub fn may_start_work(self) -> bool {
+        !self.is_esc()
+            && !matches!(self, Self::Many(_) | Self::Double(_) | Self::Again | Self::Wait)
+    }
+
+    pub fn is_esc(self) -> bool {
+        self.last_key().is_some_and(|key| key.code == Code::Esc)
+    }
+
     /// Gives no strokes if the move cannot be made now.
     pub fn strokes(self, now: &Situation, rng: &mut Rng) -> Vec<Stroke> {
         match self {
             Self::Key(key) => vec![Stroke::Press(key)],
-            Self::Many(key) => vec![Stroke::Press(key); one_of([2, 3, 6, 12, 12, 12, 40], rng)],
-            Self::Again => {
-                let trip = now.round_trip.clone().unwrap_or_default();
-                let times = one_of([2, 6, 12, 12, 30], rng).min(MOST_REPEATED / trip.len().max(1));
-                vec![trip; times].concat()
+            Self::Many(key) => {
+                let times = if rows_moved_by(key).is_some() { [3, 12, 12] } else { [2, 2, 3] };
+                vec![Stroke::Press(key); one_of(times, rng)]
             }
+            Self::Again => now.worth_repeating.clone().unwrap_or_default(),
             Self::Typing(index) => {
                 let keys = keys_file::strokes_of(TYPINGS[index], MAX_STROKES).unwrap_or_default();
                 match now.may_burst && keys.len() > LONGEST_TYPED && rng.u8(..8) > 0 {
@@ -141,7 +167,10 @@ impl Move {
             Self::ShownWord => {
                 let words: Vec<String> =
                     now.window.rows.iter().flat_map(|row| words_in(&row.text)).collect();
-                let word = rng.choice(words).unwrap_or_default();
+                // A word that many rows have is seldom what a filter goes by.
+                let is_rare = |word: &&String| words.iter().filter(|it| it == word).count() == 1;
+                let rare: Vec<&String> = words.iter().filter(is_rare).collect();
+                let word = rng.choice(rare).or(words.first()).cloned().unwrap_or_default();
                 let letters = word.chars().take(one_of([1, 2, 3, 20], rng));
                 letters.map(|letter| Stroke::Press(Key::plain(Code::Char(letter)))).collect()
             }
@@ -214,6 +243,10 @@ impl Aim {
         }
         Place::Cell(Point { column: column.min(FARTHEST_CELL), row: row.min(FARTHEST_CELL) })
     }
+}
+
+pub fn is_leaving(key: Key) -> bool {
+    LEAVING_KEYS.contains(&Stroke::Press(key))
 }
 
 fn signal(name: &str, service: Option<Arc<str>>) -> Vec<Stroke> {

@@ -2,38 +2,32 @@
 //! idle second is paid for. After a move that sets work going, the next come just before or after
 //! the moments at which the program stirs.
 
-use std::collections::{HashMap, VecDeque};
-use std::sync::Arc;
+use std::collections::VecDeque;
 use std::time::Duration;
 
 use fastrand::Rng;
 
+use super::aftermath::{FRAME, WATCH, length_of_work};
+use super::atlas::weighted;
 use super::moves::Move;
 use crate::harness::support::hash_of;
 use crate::harness::transcript::Stirs;
 
 /// A program that draws at its timers has shown a key after so long.
 const BRIEF: Duration = Duration::from_millis(100);
-/// What comes within this time only draws the key itself.
-pub const PROMPT: Duration = Duration::from_millis(50);
-/// What a move sets going is watched for so long.
-const WATCH: Duration = Duration::from_secs(1);
+/// Most work is over after so long.
+const TIME_TO_FINISH: Duration = Duration::from_secs(1);
 /// An input is aimed so far before or after a moment.
 const MARGIN: Duration = Duration::from_millis(1);
+/// A program may draw a change up to so much later.
+const LAG: Duration = Duration::from_millis(35);
+/// Work also has a beginning, at which nothing need be printed.
+const BEGINNING: Duration = Duration::from_millis(10);
 /// A deadline that is farther off is left to a step that only waits.
 const FARTHEST: Duration = Duration::from_secs(10);
-const MOST_KNOWN: usize = 20_000;
 /// So many moments of one piece of work are aimed at, and so many inputs come at each, at most.
-const MOST_AIMS: usize = 4;
+const MOST_AIMS: usize = 3;
 const MOST_AT_ONE_AIM: usize = 6;
-
-/// What each move has set going, by the screen on which it was made.
-#[derive(Clone, Default)]
-pub struct Aftermaths {
-    known: HashMap<(u64, Move), Arc<Stirs>>,
-    /// A screen prints so often in a watch whatever is done, as for a spinner.
-    least_prints: HashMap<u64, usize>,
-}
 
 /// The time that a step ends with.
 #[derive(Clone, Copy, PartialEq)]
@@ -45,121 +39,153 @@ pub enum Tail {
 
 pub struct Pace {
     pause: Duration,
-    /// This move has set the work going that is being interrupted.
+    /// This move has set the work going that is being interrupted. A wait stands for the start.
     pub starter: Option<Move>,
     /// So much time is to pass after each of the inputs that interrupt it, but the last.
     gaps: VecDeque<Duration>,
     since_start: Duration,
+    length_of_work: Duration,
 }
 
 /// What is known of the move that is about to be made.
 pub struct Outlook<'a> {
     pub made: Move,
-    pub aftermath: Option<&'a Stirs>,
+    pub stirs: Option<&'a Stirs>,
     pub may_aim: bool,
-    pub sets_work_going: bool,
+    /// This tells how surely it sets work going, from 0 up to nearly 1.
+    pub trust: f64,
     /// Whether it is likely to do so, before that is known.
     pub is_promising: bool,
+    pub watches: f64,
+    /// The keys after such a move would only be typed.
+    pub opens_field: bool,
     /// Whether what comes of it must show within its own step.
     pub needs_time: bool,
 }
 
-impl Aftermaths {
-    pub fn add(&mut self, screen: u64, made: Move, stirs: &Arc<Stirs>) {
-        if stirs.watched < WATCH || self.known.len() == MOST_KNOWN {
-            return;
-        }
-        let least = self.least_prints.entry(screen).or_insert(usize::MAX);
-        *least = late_prints(stirs).min(*least);
-        // A move may do nothing at times, as when there is nothing to send.
-        let known = self.known.entry((screen, made)).or_insert_with(|| Arc::clone(stirs));
-        if stirs.printed.len() > known.printed.len() {
-            *known = Arc::clone(stirs);
-        }
-    }
-
-    pub fn of(&self, screen: u64, made: Move) -> Option<&Stirs> {
-        self.known.get(&(screen, made)).map(|stirs| &**stirs)
-    }
-
-    /// Whether the program then prints more than it does on that screen anyway.
-    pub fn sets_work_going(&self, screen: u64, made: Move) -> bool {
-        self.of(screen, made).is_some_and(|stirs| {
-            // A tick may fall into a watch once more or less.
-            let usual = self.least_prints.get(&screen).map_or(0, |&least| least + least.min(1));
-            late_prints(stirs) > usual
-        })
+impl Outlook<'_> {
+    pub fn ends_interrupting(&self) -> bool {
+        self.needs_time || self.opens_field
     }
 }
 
 impl Pace {
     pub fn new(pause: Duration) -> Self {
-        Self { pause, starter: None, gaps: VecDeque::new(), since_start: Duration::ZERO }
+        let (starter, gaps, since_start, length_of_work) = Default::default();
+        Self { pause, starter, gaps, since_start, length_of_work }
     }
 
-    /// Tells the moments of work apart at which the next input may come.
     pub fn moment(&self) -> Option<u64> {
-        self.starter.map(|starter| hash_of((starter, self.since_start)))
+        self.starter.map(|starter| moment_of(starter, self.since_start))
+    }
+
+    /// Whether the next input is the last that interrupts this work.
+    pub fn is_at_last_input(&self) -> bool {
+        self.gaps.is_empty()
     }
 
     pub fn tail_of(&mut self, outlook: &Outlook, rng: &mut Rng) -> Tail {
-        let watch = if self.pause < WATCH { Tail::Wait(WATCH) } else { Tail::Pause };
         if self.starter.is_some() {
-            let gap = self.gaps.pop_front().filter(|_| !outlook.needs_time);
+            let gap = self.gaps.pop_front().filter(|_| !outlook.ends_interrupting());
             self.starter = self.starter.filter(|_| gap.is_some());
             self.since_start += gap.unwrap_or_default();
-            return gap.map_or(watch, Tail::Wait);
+            // What has been interrupted may only fail when it would have ended.
+            let left = self.length_of_work.saturating_sub(self.since_start);
+            let to_finish = if left < TIME_TO_FINISH { TIME_TO_FINISH } else { WATCH };
+            return gap.map_or(self.at_least(to_finish), Tail::Wait);
+        }
+        let sets_work_going = outlook.trust > 0.0;
+        let interest = match outlook.is_promising {
+            _ if !outlook.may_aim => 0.0,
+            _ if sets_work_going => 3.0,
+            true => 1.0,
+            false => 0.02,
+        };
+        let chance_to_watch = interest / (1.0 + outlook.watches).powi(3);
+        if rng.f64() < chance_to_watch {
+            return self.at_least(WATCH);
         }
         // Silent work, and work behind a spinner, cannot be told from none.
-        let chance_to_aim = if outlook.sets_work_going { 0.8 } else { 0.04 };
-        if let Some(stirs) =
-            outlook.aftermath.filter(|_| outlook.may_aim && rng.f64() < chance_to_aim)
+        let chance_to_aim = if sets_work_going { 0.9 } else { 0.04 };
+        if let Some(stirs) = outlook.stirs.filter(|_| outlook.may_aim && rng.f64() < chance_to_aim)
         {
-            self.gaps = gaps_for(stirs, rng);
-            if let Some(first) = self.gaps.pop_front() {
-                (self.starter, self.since_start) = (Some(outlook.made), first);
-                return Tail::Wait(first);
-            }
+            return Tail::Wait(self.interrupt(outlook.made, stirs, rng));
         }
-        let chance_to_watch = match (outlook.is_promising, outlook.aftermath) {
-            _ if outlook.sets_work_going => 1.0,
-            (true, None) => 1.0,
-            (true, Some(_)) => 0.1,
-            (false, _) => 0.02,
-        };
-        if rng.f64() < chance_to_watch {
-            watch
+        if sets_work_going {
+            self.at_least(TIME_TO_FINISH)
         } else if outlook.needs_time || self.pause <= BRIEF {
             Tail::Pause
         } else {
             Tail::Wait(BRIEF)
         }
     }
-}
 
-fn late_prints(stirs: &Stirs) -> usize {
-    stirs.printed.iter().filter(|time| (PROMPT..=WATCH).contains(*time)).count()
-}
-
-/// Gives the time up to each of some inputs, from the one before.
-fn gaps_for(stirs: &Stirs, rng: &mut Rng) -> VecDeque<Duration> {
-    // Work also has a beginning, at which nothing need be printed.
-    let mut aims =
-        vec![PROMPT / 5; if rng.u8(..3) == 0 { rng.usize(1..=MOST_AT_ONE_AIM) } else { 0 }];
-    for _ in 0..rng.usize(1..=MOST_AIMS) {
-        let moments = if stirs.printed.is_empty() || rng.u8(..5) == 0 {
-            &stirs.deadlines
-        } else {
-            &stirs.printed
-        };
-        let Some(moment) = rng.choice(moments).filter(|moment| **moment <= FARTHEST) else {
-            continue;
-        };
-        let moment = Duration::from_millis(moment.as_millis() as u64);
-        let aim = if rng.bool() { moment + MARGIN } else { moment.saturating_sub(MARGIN) };
-        aims.extend(std::iter::repeat_n(aim, rng.usize(1..=MOST_AT_ONE_AIM)));
+    /// Plans some inputs in the middle of the work of `starter`, and gives the time up to the first.
+    pub fn interrupt(&mut self, starter: Move, stirs: &Stirs, rng: &mut Rng) -> Duration {
+        let mut aims: Vec<Duration> = Vec::new();
+        for _ in 0..rng.usize(1..=MOST_AIMS) {
+            let aim = weighted(aims_in(stirs), rng).unwrap_or(BEGINNING);
+            aims.extend(std::iter::repeat_n(aim, rng.usize(1..=MOST_AT_ONE_AIM)));
+        }
+        aims.sort_unstable();
+        self.aim_at(&aims, starter, stirs)
     }
-    aims.sort_unstable();
-    let mut last = Duration::ZERO;
-    aims.into_iter().map(|aim| aim - std::mem::replace(&mut last, aim)).collect()
+
+    /// Plans the one input that ends a walk. That can come once a start, so a moment is the less
+    /// likely, the more `ends_at` it there have been.
+    pub fn strike(
+        &mut self,
+        starter: Move,
+        stirs: &Stirs,
+        ends_at: impl Fn(u64) -> u32,
+        rng: &mut Rng,
+    ) -> Duration {
+        let mut aims = aims_in(stirs);
+        for (aim, weight) in &mut aims {
+            *weight *= f64::from(1 + ends_at(moment_of(starter, *aim))).powi(-3);
+        }
+        self.aim_at(&[weighted(aims, rng).unwrap_or(BEGINNING)], starter, stirs)
+    }
+
+    /// `aims` are in order, and there is at least one.
+    fn aim_at(&mut self, aims: &[Duration], starter: Move, stirs: &Stirs) -> Duration {
+        self.gaps = aims.windows(2).map(|pair| pair[1] - pair[0]).collect();
+        self.starter = Some(starter);
+        (self.since_start, self.length_of_work) = (aims[0], length_of_work(stirs));
+        self.since_start
+    }
+
+    fn at_least(&self, time: Duration) -> Tail {
+        if self.pause < time { Tail::Wait(time) } else { Tail::Pause }
+    }
+}
+
+/// Tells the moments of work apart at which an input may come.
+fn moment_of(starter: Move, since_start: Duration) -> u64 {
+    hash_of((starter, since_start))
+}
+
+/// Lists the times to aim at, with their weights. A stir counts by the quiet beside it, since those
+/// in quick succession are mostly the frames of one change, or the timers of a runtime.
+fn aims_in(stirs: &Stirs) -> Vec<(Duration, f64)> {
+    let weight_of = |quiet: Duration| match quiet < FRAME {
+        true => 0.02,
+        false => quiet.as_secs_f64().min(1.0).sqrt(),
+    };
+    let mut aims = vec![(BEGINNING, 0.3)];
+    for (moments, share, may_lag) in [(&stirs.printed, 1.0, true), (&stirs.deadlines, 0.5, false)] {
+        let rounded = moments.iter().map(|moment| Duration::from_millis(moment.as_millis() as u64));
+        let within = rounded.filter(|moment| (BEGINNING..=FARTHEST).contains(moment));
+        let all: Vec<Duration> = [Duration::ZERO].into_iter().chain(within).collect();
+        for (at, &moment) in all.iter().enumerate().skip(1) {
+            let before = moment.saturating_sub(all[at - 1]);
+            let after = all.get(at + 1).map_or(LAG, |next| next.saturating_sub(moment));
+            aims.push((moment - MARGIN, share * weight_of(before)));
+            aims.push((moment + MARGIN, share * weight_of(after)));
+            if may_lag && before > 4 * LAG {
+                aims.push((moment - LAG, weight_of(before)));
+            }
+        }
+    }
+    aims
 }

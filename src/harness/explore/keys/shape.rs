@@ -8,8 +8,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use anstyle::Style;
 
-use super::offers::has_line_of_keys;
-use crate::harness::screen::{Code, Key, Row, Size, Window};
+use super::fields::{Change, FieldReader, only_moves, typed_by};
+use super::offers::{OfferReader, Offers};
+use crate::harness::screen::{Row, Size, Window};
 use crate::harness::support::hash_of;
 use crate::harness::transcript::Stroke;
 
@@ -23,19 +24,25 @@ const SELECTION_SIGNS: [&str; 10] = [">", ">>", "*", "❯", "▶", "→", "✓",
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Shape {
-    /// This is a hash of the window's groups, and of whether it lists keys.
+    /// This is a hash of the keys that the window lists. A key mostly does the same wherever these
+    /// are the same, whatever else is shown.
+    pub mode: u64,
+    /// This is a hash of the window's groups and of its mode.
     pub screen: u64,
     /// This is a hash of the groups, of how full the window is, and of its marks and styles. So an
     /// empty list is another state than a long one, and so is one with nothing selected.
     pub state: u64,
     /// How many rows have text.
     pub filled: usize,
+    /// How many kinds of pointer, tick and style it has. One of them mostly shows the selection.
+    pub marks: usize,
 }
 
 /// What one window says.
 pub struct Reading {
     pub shape: Shape,
     pub news: Option<News>,
+    pub offers: Offers,
     /// Whether the step before it typed into a field.
     pub took_text: bool,
 }
@@ -58,29 +65,28 @@ pub struct ShapeReader {
     groups: HashMap<String, Option<u64>>,
     last_words: BTreeSet<String>,
     last_rows: Vec<String>,
-    last_screen: u64,
+    last_shape: Shape,
     last_groups: BTreeSet<u64>,
-    /// Whether a field has taken text or a `/` has opened one, and no key has left it.
-    pub is_in_a_field: bool,
-    /// The row of the field that is being edited.
-    field: Option<usize>,
+    pub fields: FieldReader,
+    offers: OfferReader,
     /// The letters of all that has been typed and that fields have held, in lower case.
     typed_so_far: String,
 }
 
 impl ShapeReader {
     pub fn new(size: Size) -> Self {
-        let (groups, last_words, last_rows, last_screen, field, typed_so_far) = Default::default();
+        let (groups, last_words, last_rows, last_shape, last_groups, fields, offers, typed_so_far) =
+            Default::default();
         Self {
             usual_size: size,
             size,
             groups,
             last_words,
             last_rows,
-            last_screen,
-            last_groups: BTreeSet::new(),
-            is_in_a_field: false,
-            field,
+            last_shape,
+            last_groups,
+            fields,
+            offers,
             typed_so_far,
         }
     }
@@ -90,18 +96,22 @@ impl ShapeReader {
     }
 
     /// `strokes` have led to `window`.
-    pub fn read(&mut self, window: &Window, strokes: &[Stroke]) -> Reading {
+    pub fn read(&mut self, window: &Window, strokes: &[Stroke], has_changed: bool) -> Reading {
         for stroke in strokes {
             if let Stroke::Resize(size) = stroke {
                 self.size = *size;
             }
         }
-        let typed_into = row_typed_into(&self.last_rows, window, strokes);
-        self.field = typed_into.or(self.field.filter(|_| strokes.iter().all(only_edits)));
-        let in_field = self.field.and_then(|row| window.rows.get(row)).map_or("", |row| &row.text);
+        self.fields.find_row(&self.last_rows, window, strokes);
+        let in_field =
+            self.fields.row.and_then(|row| window.rows.get(row)).map_or("", |row| &row.text);
         let typed = typed_by(strokes);
         self.typed_so_far
             .extend([&typed, in_field].concat().to_lowercase().matches(char::is_alphabetic));
+        // Text that ends in Enter may show only elsewhere.
+        if self.fields.shows_typing || (strokes.len() > 1 && typed.contains(' ')) {
+            self.offers.note_typed(&typed);
+        }
 
         let numbered = window.rows.iter().enumerate();
         let words: Vec<(usize, String)> = numbered
@@ -111,24 +121,29 @@ impl ShapeReader {
         // A window of another size cuts words anywhere.
         let news = if self.is_resized() { None } else { self.learn(words, &now, window, strokes) };
         let groups: BTreeSet<u64> = now.iter().filter_map(|word| *self.groups.get(word)?).collect();
-        let has_gained_words = !groups.is_subset(&self.last_groups);
-        let screen = hash_of((&groups, self.is_resized(), has_line_of_keys(window)));
+        if !self.is_resized() {
+            self.offers.read(window, self.fields.row);
+        }
+        let mode = hash_of(&self.offers.of_mode);
+        let screen = hash_of((&groups, self.is_resized(), mode));
         let filled =
             window.rows.iter().filter(|row| row.text.contains(char::is_alphanumeric)).count();
         let has_odd_text = now.iter().any(|word| !word.is_ascii());
-        let state = hash_of((screen, filled, has_odd_text, marks_of(window)));
+        let (signs, styles) = marks_of(window);
+        let marks = signs.len() + styles.len();
+        let state = hash_of((screen, filled, has_odd_text, signs, styles));
+        let shape = Shape { mode, screen, state, filled, marks };
 
-        // A filter takes words away as it is typed, and a command that shows its letter brings some.
-        let took_text = typed_into.is_some() && !has_gained_words;
-        let opens_search = screen != self.last_screen && typed == "/";
-        let stays = |stroke: &Stroke| {
-            stroke.key().is_none_or(|key| ![Code::Enter, Code::Esc, Code::Tab].contains(&key.code))
+        let change = Change {
+            mode: self.last_shape.mode,
+            has_changed,
+            is_another_screen: screen != self.last_shape.screen,
+            has_gained_words: !groups.is_subset(&self.last_groups),
         };
-        let is_still_open = self.is_in_a_field && !has_gained_words && strokes.iter().all(stays);
-        self.is_in_a_field = took_text || opens_search || is_still_open;
-        (self.last_words, self.last_screen, self.last_groups) = (now, screen, groups);
+        let took_text = self.fields.read(strokes, &change);
+        (self.last_words, self.last_shape, self.last_groups) = (now, shape, groups);
         self.last_rows = window.rows.iter().map(|row| row.text.clone()).collect();
-        Reading { shape: Shape { screen, state, filled }, news, took_text }
+        Reading { shape, news, offers: self.offers.current.clone(), took_text }
     }
 
     /// `words` are those of `window` with their rows, and `now` is the set of them.
@@ -140,6 +155,8 @@ impl ShapeReader {
         strokes: &[Stroke],
     ) -> Option<News> {
         let has_only_moved = !strokes.is_empty() && strokes.iter().all(only_moves);
+        // A program that does not draw again is left with the scraps of a smaller window.
+        let was_resized = strokes.iter().any(|it| matches!(it, Stroke::Resize(_)));
         let gone: Vec<&String> = self.last_words.difference(now).take(MOST_GONE).collect();
         let typed = typed_by(strokes);
         let scrolled_in = self.rows_scrolled_into(window);
@@ -149,6 +166,7 @@ impl ShapeReader {
                 continue;
             }
             let is_data = has_only_moved
+                || was_resized
                 || scrolled_in[row_number]
                 || self.was_typed(&word)
                 || is_made_of(&word, &typed, &gone);
@@ -200,61 +218,12 @@ pub fn words_in(text: &str) -> impl Iterator<Item = String> {
     words.filter(|word| word.len() > 1).map(str::to_lowercase)
 }
 
-/// The characters that `strokes` would put into a field.
-fn typed_by(strokes: &[Stroke]) -> String {
-    let text_of = |stroke: &Stroke| match stroke {
-        Stroke::Paste(text) => Some(text.to_string()),
-        _ => stroke.key().and_then(Key::text).map(String::from),
-    };
-    strokes.iter().filter_map(text_of).collect()
-}
-
-/// The row that shows the first character which `strokes` type, as a field would.
-fn row_typed_into(before: &[String], after: &Window, strokes: &[Stroke]) -> Option<usize> {
-    let all_typed = typed_by(strokes);
-    let typed = all_typed.chars().find(|it| !it.is_whitespace())?;
-    let is_typed = |shown: char| shown == typed || Window::is_mask(shown);
-    let rest = |text: &str| {
-        text.replace(|it: char| is_typed(it) || it == ' ' || all_typed.contains(it), "")
-    };
-    let row = before.iter().zip(&after.rows).position(|(old, new)| {
-        // A letter may also have come with a row that has scrolled here.
-        new.text.matches(is_typed).count() > old.matches(is_typed).count()
-            && (!typed.is_ascii() || rest(old) == rest(&new.text))
-    });
-    row.filter(|_| strokes.iter().all(only_edits))
-}
-
-/// Hashes the pointers and ticks that a window has, and its styles.
-fn marks_of(window: &Window) -> u64 {
+/// Gives the pointers and ticks that a window has, and its styles.
+fn marks_of(window: &Window) -> (BTreeSet<&str>, BTreeSet<Style>) {
     let words = window.rows.iter().flat_map(|row| row.text.split([' ', '│']));
-    let signs: BTreeSet<&str> = words.filter(|word| SELECTION_SIGNS.contains(word)).collect();
-    let styles: BTreeSet<Style> =
-        window.rows.iter().flat_map(|row| &row.spans).map(|span| span.style).collect();
-    hash_of((signs, styles))
-}
-
-fn only_edits(stroke: &Stroke) -> bool {
-    let edits = |key: Key| {
-        matches!(
-            key.code,
-            Code::Char(_) | Code::Backspace | Code::Cursor('C'..='H') | Code::Numbered(3)
-        )
-    };
-    stroke.key().is_some_and(edits) || matches!(stroke, Stroke::Paste(_))
-}
-
-fn only_moves(stroke: &Stroke) -> bool {
-    match stroke {
-        Stroke::Press(key) => matches!(
-            key.code,
-            Code::Cursor('A' | 'B' | 'H' | 'F')
-                | Code::Numbered(5 | 6)
-                | Code::Char('j' | 'k' | 'g' | 'G')
-        ),
-        Stroke::Mouse(gesture) => gesture.kind.is_wheel(),
-        _ => false,
-    }
+    let spans = window.rows.iter().flat_map(|row| &row.spans);
+    let signs = words.filter(|word| SELECTION_SIGNS.contains(word));
+    (signs.collect(), spans.map(|span| span.style).collect())
 }
 
 /// Whether typing, or rubbing out, can have made `word` of nothing or of one that is `gone`.
@@ -293,6 +262,7 @@ mod tests {
             let Reading { shape, news, .. } = reader.read(
                 &Window { rows, ..Window::blank(Size::USUAL) },
                 &keys_file::strokes_of(keys, 99).unwrap(),
+                true,
             );
             (shape, news)
         };
@@ -303,11 +273,19 @@ mod tests {
         assert!(emptied.screen == list.screen && emptied.state != list.state && news.is_none());
         let (form, news) = read("a", "Fruit 0|New name:|");
         assert_eq!(news.unwrap().words, ["new", "name"]);
-        for (keys, typed) in
-            [("z", "z"), ("q", "zq"), ("ux", "zqux"), ("<Left><BS>", "zqx"), ("<Home>m", "mzqx")]
-        {
+        for (keys, typed) in [
+            ("z", "z"),
+            ("q", "zq"),
+            ("ux", "zqux"),
+            ("<Left><BS>", "zqx"),
+            ("<Home>m", "mzqx"),
+            ("<BS*4>", ""),
+            ("<C-p><C-f>", "pf"),
+        ] {
             assert_eq!(read(keys, &format!("Fruit 0|New name: {typed}|")), (form, None), "{keys}");
         }
-        assert_eq!(read("<resize 3x3>", "Fru|it|").1, None);
+        for size in ["<resize 3x3>", "<resize 80x24>"] {
+            assert_eq!(read(size, "Fru|it|").1, None);
+        }
     }
 }

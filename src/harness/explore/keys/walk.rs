@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
+use super::aftermath::PROMPT;
 use super::moves::Move;
-use super::offers::offered_by;
-use super::pace::PROMPT;
+use super::offers::Offers;
 use super::shape::{News, Reading, Shape, ShapeReader};
 use super::stance::{Stance, StanceReader};
 use crate::harness::corpus::Session;
@@ -31,15 +31,18 @@ pub struct Walk {
 pub struct Sight {
     pub shape: Shape,
     pub news: Option<News>,
-    pub offers: Vec<Key>,
-    /// This is a hash of the window's text.
-    pub text: u64,
+    pub offers: Offers,
+    /// This is a hash of the window's rows, with their styles.
+    pub rows: u64,
     /// What the step before it did.
     pub has_changed: bool,
     /// Whether that change came at once, and so not from what an earlier step had set going.
     pub has_answered: bool,
     pub took_text: bool,
     pub is_in_a_field: bool,
+    /// This is a hash of the last input that may have opened or left a field, and of where it came.
+    pub entrance: u64,
+    pub is_resized: bool,
     pub stirs: Arc<Stirs>,
     pub stance: Stance,
     /// The next step was aimed at this moment of some work.
@@ -94,13 +97,50 @@ impl Walk {
             steps.iter().flat_map(|(step, _)| untimed(&step.strokes)).collect();
         let is_repeatable = steps.iter().all(|(_, made)| made.is_some())
             && strokes.iter().all(|it| it.key().is_some());
-        let has_an_effect = earlier[start].text != now.text;
+        let has_an_effect = earlier[start].rows != now.rows;
         ((2..=MOST_STEPS).contains(&steps.len()) && is_repeatable && has_an_effect)
             .then_some(strokes)
     }
 
+    /// Gives the repeats of the last step twice over, if they have led to a window that is new to this
+    /// walk. So repeats go on to the end of a list, and a toggle is not flipped for long.
+    pub fn more_repeats(&self) -> Option<Vec<Stroke>> {
+        const MOST_STROKES: usize = 120;
+        let (now, earlier) = self.sights.split_last()?;
+        let (step, Some(Move::Many(_) | Move::Again)) = self.steps.last()? else { return None };
+        let strokes = [untimed(&step.strokes), untimed(&step.strokes)].concat();
+        let has_led_on = !now.took_text && earlier.iter().all(|sight| sight.rows != now.rows);
+        (has_led_on && strokes.len() <= MOST_STROKES).then_some(strokes)
+    }
+
+    /// Lists the places of the first so many steps, less those that changed nothing, and those that
+    /// only led back to an earlier window.
+    pub fn shortcut(&self, steps: usize) -> Vec<usize> {
+        let mut way: Vec<usize> = Vec::new();
+        // What the steps up to this place have done may not show.
+        let mut fixed = 0;
+        let is_unseen = |it: &Stroke| it.is_incident() || matches!(it, Stroke::Resize(_));
+        let afterwards = self.sights.iter().skip(1).take(steps);
+        for (index, ((step, invented_by), after)) in self.steps.iter().zip(afterwards).enumerate() {
+            if invented_by.is_none() || step.strokes.iter().any(is_unseen) {
+                way.push(index);
+                fixed = way.len();
+            } else if after.has_changed {
+                way.push(index);
+                let kept = way[fixed..].iter().position(|at| self.sights[*at].rows == after.rows);
+                way.truncate(kept.map_or(way.len(), |kept| fixed + kept));
+            }
+        }
+        way
+    }
+
+    pub fn invented_strokes(&self) -> usize {
+        let invented = self.steps.iter().filter(|(_, made)| made.is_some());
+        invented.flat_map(|(step, _)| &step.strokes).filter(|it| !it.is_wait()).count()
+    }
+
     pub fn is_stuck(&self) -> bool {
-        const LOOKED_AT: usize = 8;
+        const LOOKED_AT: usize = 6;
         let last = self.sights.last_chunk::<LOOKED_AT>();
         last.is_some_and(|last| last.iter().filter(|sight| sight.has_answered).count() <= 1)
     }
@@ -108,6 +148,16 @@ impl Walk {
     pub fn has_signalled(&self, service: &str) -> bool {
         let is_it = |it: &Stroke| matches!(it, Stroke::Signal(_, Some(name)) if **name == *service);
         self.steps.iter().any(|(step, _)| step.strokes.iter().any(is_it))
+    }
+
+    /// Gives the texts of the first so many steps, less those that the last of them seems not to need.
+    pub fn fewer_lines(&self, steps: usize) -> Vec<String> {
+        let Some(last) = steps.checked_sub(1) else { return Vec::new() };
+        self.shortcut(last)
+            .into_iter()
+            .chain([last])
+            .map(|at| self.steps[at].0.text.clone())
+            .collect()
     }
 
     /// The texts of the first so many steps.
@@ -147,34 +197,29 @@ impl Witness {
         }
         let window = filtered_window(window?, &self.settings, &so_far.unshowable).ok()?;
         let strokes = walk.steps.last().map(|(step, _)| untimed(&step.strokes)).unwrap_or_default();
-        let Reading { mut shape, news, took_text } = self.reader.read(&window, &strokes);
         let has_changed = window != self.window;
+        let Reading { mut shape, news, offers, took_text } =
+            self.reader.read(&window, &strokes, has_changed);
         let stirs = so_far.timing.as_ref().map(|it| it.stirs.clone()).unwrap_or_default();
         // Only of a single key is it known when the answer came. That to Esc is always late.
         let is_timed = matches!(strokes[..], [Stroke::Press(key)] if key.code != Code::Esc);
         let has_answered =
             has_changed && !(is_timed && stirs.answered.is_some_and(|it| it > PROMPT));
-        let stance =
-            self.stances.read(&strokes, has_answered && !self.reader.is_in_a_field, shape.filled);
-        // So rare a state is then gone back to, and each key is tried there.
-        if stance == Stance::Cornered {
+        let stance = self.stances.read(&strokes, has_answered, self.reader.fields.is_open, shape);
+        // So rare a state is then gone back to.
+        if stance.is_cornered() {
             shape.state = hash_of(shape.state);
         }
-        let same_screen = walk.sights.last().filter(|last| last.shape.screen == shape.screen);
-        let offers = match same_screen {
-            Some(last) => last.offers.clone(),
-            // What has been typed is no offer.
-            None if self.reader.is_in_a_field => Vec::new(),
-            None => offered_by(&window),
-        };
         walk.sights.push(Sight {
             shape,
             news,
             offers,
-            text: hash_of(window.rows.iter().map(|row| &row.text).collect::<Vec<&String>>()),
+            rows: hash_of(&window.rows),
             has_changed,
             took_text,
-            is_in_a_field: self.reader.is_in_a_field,
+            is_in_a_field: self.reader.fields.is_open,
+            entrance: self.reader.fields.entrance,
+            is_resized: self.reader.is_resized(),
             has_answered,
             stirs: stirs.into(),
             stance,

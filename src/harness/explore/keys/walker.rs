@@ -6,32 +6,28 @@ use std::time::Duration;
 
 use fastrand::Rng;
 
-use super::atlas::{Atlas, Experience, weighted};
+use super::atlas::{Atlas, weighted};
+use super::course::{Course, Leg, Temper};
+use super::experience::{Experience, is_field};
 use super::forbidden::Forbidden;
 use super::moves::{Move, Situation};
+use super::occasion::Occasion;
 use super::pace::{Pace, Tail};
+use super::stance::Stance;
 use super::walk::{Walk, Witness};
-use super::weights::Occasion;
+use super::weights::Weighted;
 use crate::harness::corpus::Session;
 use crate::harness::screen::{Size, Window};
-use crate::harness::support::{hash_of, interrupt, lock};
+use crate::harness::support::{interrupt, lock};
 use crate::harness::transcript::{Action, Driver, Echo, KeyStep, Manner, Stroke, Transcript};
 
-/// How many steps a session gets, past its length, to quit.
-const STEPS_TO_QUIT: usize = 2;
-/// Each takes the program some time, so a session that has invented more than this is over.
-const MOST_STROKES: usize = 300;
 /// How many moves are drawn in search of one that can be made.
 const MOST_DRAWS: usize = 20;
-/// A session likes each move by one of these weights. With likes and dislikes, the effects of a few
-/// pile up.
-const LIKINGS: [f64; 6] = [0.1, 0.3, 1.0, 1.0, 1.0, 5.0];
-
+/// Repeats of so many keys are gone on with half of the time.
+const MANY_REPEATS: usize = 48;
 /// A walk that has taken so many steps ends shortly before the search does, so that it is not lost.
 const WORTH_KEEPING: usize = 8;
 const TIME_TO_END: Duration = Duration::from_millis(400);
-/// Little more can be reached once a service has died.
-const STEPS_AFTER_A_DEATH: usize = 10;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
@@ -47,8 +43,7 @@ pub struct Walker {
     witness: Witness,
     own: Experience,
     rng: Rng,
-    taste: u64,
-    likes_to_drill: bool,
+    course: Course,
     usual_size: Size,
     has_clock: bool,
     purpose: Purpose,
@@ -56,48 +51,65 @@ pub struct Walker {
     pace: Option<Pace>,
     services: Vec<Arc<str>>,
     plan: VecDeque<Arc<KeyStep>>,
-    length: usize,
-    /// No service dies before this step.
-    first_death: usize,
     step: KeyStep,
 }
 
 impl Walker {
+    /// So many walks of the session have been begun before as `number` says.
     pub fn new(
         session: &Session,
+        number: usize,
         atlas: Arc<Atlas>,
         forbidden: Arc<Forbidden>,
         purpose: Purpose,
         walk: Arc<Mutex<Walk>>,
         mut rng: Rng,
     ) -> Self {
-        let likes_to_drill = rng.u8(..4) == 0 && purpose == Purpose::Faults;
-        // A list is mostly at its fullest at the start.
-        let is_fresh = likes_to_drill && rng.u8(..3) > 0;
-        let (opening, aim) = if is_fresh { (&[][..], None) } else { atlas.opening(&mut rng) };
-        lock(&walk).aim = aim;
-        let plan: VecDeque<Arc<KeyStep>> =
-            opening.iter().take_while(|step| forbidden.allows(&step.strokes)).cloned().collect();
-        let witness = Witness::new(session, walk);
         let settings = &session.settings;
         let may_hurry = purpose == Purpose::Faults
             && settings.clock.is_some()
             && forbidden.allows(&[Stroke::Wait(Duration::ZERO)]);
-        // Hurried steps are cheap beside a start.
-        let length = plan.len() + rng.usize(8..if may_hurry { 140 } else { 50 });
+        let temper = match purpose {
+            Purpose::Faults => {
+                Temper::of(number, may_hurry && (atlas.knows_work() || atlas.loading.is_some()))
+            }
+            Purpose::Differences => Temper::Wander,
+        };
+        let mut pace = may_hurry.then(|| Pace::new(settings.pause));
+        let loading = atlas
+            .loading
+            .as_ref()
+            .filter(|_| temper.seeks_work() && (!atlas.knows_work() || rng.u8(..3) == 0));
+        let early_start: Option<Arc<KeyStep>> = loading.zip(pace.as_mut()).map(|(stirs, pace)| {
+            KeyStep::of(0, vec![Stroke::Wait(pace.interrupt(Move::Wait, stirs, &mut rng))]).into()
+        });
+        let (opening, aim) = match temper {
+            _ if early_start.is_some() => (early_start.as_slice(), None),
+            // A list is mostly at its fullest at the start.
+            Temper::Drill if rng.bool() => (&[][..], None),
+            Temper::Drill => (atlas.way_to_a_list(&mut rng), None),
+            _ if temper.seeks_work() && may_hurry => (atlas.way_to_work(&mut rng), None),
+            _ => atlas.opening(&mut rng),
+        };
+        lock(&walk).aim = aim;
+        let plan: VecDeque<Arc<KeyStep>> =
+            opening.iter().take_while(|step| forbidden.allows(&step.strokes)).cloned().collect();
+        let witness = Witness::new(session, walk);
         Self {
-            length,
-            first_death: rng.usize(..=length),
+            course: Course::new(
+                temper,
+                plan.len(),
+                may_hurry && !atlas.experience.is_blank(),
+                &mut rng,
+            ),
             purpose,
-            likes_to_drill,
-            pace: may_hurry.then(|| Pace::new(settings.pause)),
+            pace,
             services: settings.services.started().map(|it| Arc::clone(&it.name)).collect(),
             plan,
             usual_size: witness.reader.size,
             has_clock: session.settings.clock.is_some(),
             witness,
             own: Experience::default(),
-            taste: rng.u64(..),
             step: KeyStep::default(),
             rng,
             atlas,
@@ -115,76 +127,82 @@ impl Walker {
         if done >= WORTH_KEEPING && interrupt::is_near(TIME_TO_END) {
             return None;
         }
-        let round_trip = walk.last_round_trip();
-        let occasion = Occasion {
-            has_round_trip: round_trip.is_some(),
-            atlas: &self.atlas,
-            own: &self.own,
-            sight,
-            wishes: self.witness.window.wishes,
-            is_resized: self.witness.reader.is_resized(),
-            // A session that begins with a wait has no pause before it, which must be known ahead.
-            can_wait: self.has_clock && done > 0,
-            likes_to_drill: self.likes_to_drill,
-            has_lost_rows: sight.shape.filled < walk.sights[0].shape.filled,
-            is_stuck: walk.is_stuck(),
-            has_lost_a_service: self.services.iter().any(|name| walk.has_signalled(name)),
-            has_events: self.purpose == Purpose::Faults,
-            services: (0..self.services.len())
-                .filter(|&it| done >= self.first_death && !walk.has_signalled(&self.services[it]))
-                .collect(),
-            starter: self.pace.as_ref().and_then(|pace| pace.starter),
-        };
-        let invented = walk.steps.iter().filter(|(_, made)| made.is_some());
-        let strokes: usize =
-            invented.flat_map(|(step, _)| &step.strokes).filter(|it| !it.is_wait()).count();
-        if strokes > MOST_STROKES {
-            self.length = self.length.min(done);
-        }
-        let mut offers =
-            occasion.untried_offers().into_iter().filter(|_| occasion.starter.is_none());
-        let first_offer = offers.find(|key| self.forbidden.allows(&[Stroke::Press(*key)]));
-        let mut moves = match done.checked_sub(self.length) {
-            None => first_offer.map_or_else(|| occasion.moves(), |key| vec![(Move::Key(key), 1.0)]),
-            // Most walks are to end in the middle of work.
-            Some(0) if !self.taste.is_multiple_of(4) && occasion.starter.is_none() => {
-                occasion.starters()
-            }
-            Some(..=STEPS_TO_QUIT) => occasion.ways_out(),
-            Some(_) => return None,
-        };
-        if moves.is_empty() {
-            moves = occasion.ways_out();
-        }
-        for (made, weight) in &mut moves {
-            *weight *= LIKINGS[hash_of((self.taste, &made)) as usize % LIKINGS.len()];
-        }
+        let more_repeats = walk
+            .more_repeats()
+            .filter(|strokes| self.rng.usize(..strokes.len() + MANY_REPEATS) < MANY_REPEATS);
+        let has_more_repeats = more_repeats.is_some();
+        let has_events = self.purpose == Purpose::Faults;
         let situation = Situation {
             window: &self.witness.window,
             size: self.witness.reader.size,
             usual_size: self.usual_size,
-            round_trip,
+            worth_repeating: more_repeats.or_else(|| walk.last_round_trip()),
             written: &self.atlas.written,
             services: &self.services,
-            may_burst: occasion.has_events && self.forbidden.allows(&[Stroke::Burst([].into())]),
+            may_burst: has_events && self.forbidden.allows(&[Stroke::Burst([].into())]),
         };
-        let (mut strokes, made) = (0..MOST_DRAWS).find_map(|_| {
-            let made = weighted(moves.clone(), &mut self.rng)?;
-            moves.retain(|(other, _)| *other != made);
-            let strokes = made.strokes(&situation, &mut self.rng);
-            (!strokes.is_empty() && self.forbidden.allows(&strokes)).then_some((strokes, made))
+        let running =
+            (0..self.services.len()).filter(|&it| !walk.has_signalled(&self.services[it]));
+        let now = Occasion {
+            atlas: &self.atlas,
+            own: &self.own,
+            forbidden: &self.forbidden,
+            sight,
+            is_field: is_field(&[&self.own, &self.atlas.experience], sight),
+            wishes: self.witness.window.wishes,
+            // A session that begins with a wait has no pause before it, which must be known ahead.
+            can_wait: self.has_clock && done > 0,
+            can_repeat: situation.worth_repeating.is_some(),
+            is_stuck: walk.is_stuck(),
+            has_events,
+            has_lost_a_service: self.services.iter().any(|name| walk.has_signalled(name)),
+            services: running.collect(),
+            starter: self.pace.as_ref().and_then(|pace| pace.starter),
+            is_at_last_input: self.pace.as_ref().is_some_and(Pace::is_at_last_input),
+        };
+        let (leg, rng) = (self.course.next_leg(walk, &now)?, &mut self.rng);
+        let moves = match leg {
+            Leg::GoOn => self.course.apt_moves(walk, &now, has_more_repeats, rng),
+            Leg::StartLastWork => now.starters(),
+            Leg::Quit => now.ways_out(),
+        };
+        let mut draw = |moves: Weighted| drawn(moves, &situation, &self.forbidden, rng);
+        let (mut strokes, made) = draw(moves).or_else(|| match leg {
+            Leg::Quit => None,
+            _ => draw(self.course.to_taste(now.wanderings())),
         })?;
-        let tail =
-            self.pace.as_mut().map(|it| it.tail_of(&occasion.outlook_of(made), &mut self.rng));
+
+        let mut outlook = now.outlook_of(made);
+        // A drill is not to be put off by work, but the atlas must hear of it.
+        let is_unwatched = sight.stance == Stance::Free && outlook.watches == 0.0;
+        outlook.may_aim &= self.course.temper != Temper::Drill || is_unwatched;
+        let tail = self.pace.as_mut().map(|pace| match outlook.stirs {
+            Some(stirs) if leg == Leg::StartLastWork => {
+                Tail::Wait(pace.strike(made, stirs, |moment| now.events_at(moment), rng))
+            }
+            _ => pace.tail_of(&outlook, rng),
+        });
         if let Some(Tail::Wait(time)) = tail.filter(|_| ![Move::Wait, Move::HangUp].contains(&made))
         {
             strokes.push(Stroke::Wait(time));
         }
-        if let Move::Kill(_) = made {
-            self.length = self.length.min(done + STEPS_AFTER_A_DEATH);
-        }
         Some((strokes, made))
     }
+}
+
+/// Draws one of the moves that can be made now, and are allowed.
+fn drawn(
+    mut moves: Weighted,
+    situation: &Situation,
+    forbidden: &Forbidden,
+    rng: &mut Rng,
+) -> Option<(Vec<Stroke>, Move)> {
+    (0..MOST_DRAWS).find_map(|_| {
+        let made = weighted(moves.clone(), rng)?;
+        moves.retain(|(other, _)| *other != made);
+        let strokes = made.strokes(situation, rng);
+        (!strokes.is_empty() && forbidden.allows(&strokes)).then_some((strokes, made))
+    })
 }
 
 impl Driver for Walker {

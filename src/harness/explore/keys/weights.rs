@@ -2,13 +2,11 @@
 
 use std::sync::LazyLock;
 
-use super::atlas::{Atlas, Experience, Outcomes, Scope};
-use super::moves::{Aim, BURSTS, Move, PASTES, Resize, TYPINGS};
-use super::pace::Outlook;
-use super::stance::rows_moved_by;
-use super::walk::Sight;
+use super::experience::{Outcomes, Scope};
+use super::moves::{Aim, BURSTS, Move, PASTES, Resize, TYPINGS, is_leaving};
+use super::occasion::{Occasion, Record};
 use crate::harness::corpus::keys_file::{self, MAX_STROKES};
-use crate::harness::screen::{Code, Key, Wishes};
+use crate::harness::screen::{Code, Key};
 use crate::harness::transcript::Stroke;
 
 /// Keys that any program may know, each with its weight on a screen of commands and in a field.
@@ -29,18 +27,11 @@ const KEYS: [(&str, f64, f64); 10] = [
     ),
     ("<F1><F2><F3><F4><F5><F6><F7><F8><F9><F10><Insert><C-Left><C-Right>", 0.2, 0.15),
 ];
-const OFFERED_HERE: f64 = 6.0;
+const LISTED_HERE: f64 = 6.0;
 /// This is the weight of a key that is offered elsewhere, that the corpus has, or that has once done
 /// something.
 const KNOWN: f64 = 3.0;
 
-/// An apt move keeps this much of its effect and of its novelty.
-const LEAST_OF_THE_APT: f64 = 0.3;
-/// These mostly quit, and a start is dear. So they are first tried at the end of a walk.
-const LEAVING: &str = "qQ<C-c><C-d><C-q><C-x><F10>";
-
-static LEAVING_KEYS: LazyLock<Vec<Stroke>> =
-    LazyLock::new(|| keys_file::strokes_of(LEAVING, MAX_STROKES).unwrap_or_default());
 static USUAL_KEYS: LazyLock<Vec<(Key, f64, f64)>> = LazyLock::new(|| {
     let keys_of = |(line, command, field): (&str, f64, f64)| {
         let strokes = keys_file::strokes_of(line, MAX_STROKES).unwrap_or_default();
@@ -49,159 +40,67 @@ static USUAL_KEYS: LazyLock<Vec<(Key, f64, f64)>> = LazyLock::new(|| {
     KEYS.into_iter().flat_map(keys_of).collect()
 });
 
-/// One moment of a walk.
-pub struct Occasion<'a> {
-    pub atlas: &'a Atlas,
-    /// This is the experience of this walk, which the atlas does not have yet.
-    pub own: &'a Experience,
-    pub sight: &'a Sight,
-    pub wishes: Wishes,
-    pub is_resized: bool,
-    pub can_wait: bool,
-    pub has_round_trip: bool,
-    /// Whether hardly any of the last steps has done anything.
-    pub is_stuck: bool,
-    /// Whether the walk is one of those that push a selection far, take rows away, and then act.
-    pub likes_to_drill: bool,
-    /// Whether fewer rows have text than at the start.
-    pub has_lost_rows: bool,
-    /// Whether bursts, signals and a hangup are tried.
-    pub has_events: bool,
-    pub has_lost_a_service: bool,
-    /// These services may die now, by their places among the session's.
-    pub services: Vec<usize>,
-    /// This move has set work going, which the next one will interrupt.
-    pub starter: Option<Move>,
-}
+pub type Weighted = Vec<(Move, f64)>;
 
 impl Occasion<'_> {
-    /// The moves that go on with the walk.
-    pub fn moves(&self) -> Vec<(Move, f64)> {
+    /// The moves of a walk that is after nothing in particular.
+    pub fn wanderings(&self) -> Weighted {
         let weigh = |(made, weight): (Move, f64)| {
-            let [everywhere, screen, state] = self.outcomes_of(made);
+            let Record { everywhere, in_this_place: place, in_this_state: state, .. } =
+                self.outcomes_of(made);
             let effect = match everywhere.changes {
-                0 => f64::from(1 + everywhere.tries).powf(-0.8),
+                0 => 1.0 / f64::from(1 + everywhere.tries),
                 changes => (f64::from(changes) / f64::from(everywhere.tries)).sqrt(),
             };
             let novelty =
-                1.0 / (f64::from(1 + state.tries) * f64::from(1 + screen.tries).powf(0.25));
-            let safety = [everywhere, screen, state].map(chance_to_go_on).iter().product::<f64>();
-            let aptness = self.aptness_of(made, screen);
-            // An apt move matters by what it meets. So it does not grow stale, and may well have
-            // done nothing at other times.
-            let (effect, novelty) = match aptness > 1.0 {
-                true if self.starter.is_some() => (1.0, f64::from(1 + state.tries).powi(-2)),
-                true => (effect.max(LEAST_OF_THE_APT), novelty.max(LEAST_OF_THE_APT)),
-                false => (effect, novelty),
-            };
-            (made, weight * effect * novelty * safety * aptness)
+                1.0 / (f64::from(1 + state.tries) * f64::from(1 + place.tries).powf(0.25));
+            let safety = [everywhere, place, state].map(chance_to_go_on).iter().product::<f64>();
+            // Where nothing answers, Esc does not grow stale.
+            let is_urged = self.is_stuck && made == Move::Key(Key::plain(Code::Esc));
+            (made, weight * safety * if is_urged { 0.8 } else { effect * novelty })
         };
         self.candidates().into_iter().map(weigh).collect()
     }
 
     /// The moves that may end the program, since each way out must put the terminal back.
-    pub fn ways_out(&self) -> Vec<(Move, f64)> {
+    pub fn ways_out(&self) -> Weighted {
         let weigh = |(made, _): (Move, f64)| {
-            let [everywhere, screen, _] = self.outcomes_of(made);
+            let Record { everywhere, in_this_place: place, .. } = self.outcomes_of(made);
             let is_offered =
                 matches!(made, Move::Key(key) if is_leaving(key) && self.is_a_command(key));
             let ends = made == Move::Key(Key::ctrl('c'))
                 || 2 * everywhere.ends > everywhere.tries
                 || (is_offered && everywhere.tries == 0);
-            (ends && everywhere.hangs == 0).then(|| (made, 1.0 / f64::from(1 + screen.tries)))
+            (ends && everywhere.hangs == 0).then(|| (made, 1.0 / f64::from(1 + place.tries)))
         };
-        let mut moves: Vec<(Move, f64)> = self.candidates().into_iter().filter_map(weigh).collect();
+        let mut moves: Weighted = self.candidates().into_iter().filter_map(weigh).collect();
         let weight = moves.iter().map(|(_, weight)| weight).sum::<f64>().max(0.01);
-        let weight = if self.starter.is_some() { 4.0 * weight } else { weight / 4.0 };
-        let events = [Move::HangUp, Move::Terminate].into_iter().filter(|_| self.has_events);
-        moves
-            .extend(events.filter(|it| self.outcomes_of(*it)[0].hangs == 0).map(|it| (it, weight)));
-        moves
-    }
-
-    /// Lists the keys that the screen offers and that have never been tried. Signs come first, since
-    /// they may mean something only in an empty field.
-    pub fn untried_offers(&self) -> Vec<Key> {
-        let is_untried =
-            |key: &Key| !is_leaving(*key) && self.outcomes_of(Move::Key(*key))[0].tries == 0;
-        let mut keys: Vec<Key> = self.sight.offers.iter().copied().filter(is_untried).collect();
-        keys.sort_by_key(|key| !key.text().is_some_and(|it| it.is_ascii_punctuation()));
-        keys
-    }
-
-    /// The moves that are known to set work going here.
-    pub fn starters(&self) -> Vec<(Move, f64)> {
-        self.candidates()
-            .into_iter()
-            .filter(|(made, _)| self.sets_work_going(*made) && self.outlook_of(*made).may_aim)
-            .collect()
-    }
-
-    pub fn outlook_of(&self, made: Move) -> Outlook<'_> {
-        let screen = self.sight.shape.screen;
-        let mut both = [self.own, &self.atlas.experience].into_iter();
-        let key = made.last_key();
-        let is_esc = key.is_some_and(|key| key.code == Code::Esc);
-        let may_end = key.is_some_and(is_leaving) || matches!(made, Move::HangUp | Move::Terminate);
-        let [everywhere, ..] = self.outcomes_of(made);
-        Outlook {
-            made,
-            // One key does as well as its repeats, and gives a shorter session.
-            may_aim: !self.is_drilling()
-                && !matches!(made, Move::Many(_) | Move::Double(_) | Move::Again),
-            aftermath: both.find_map(|it| it.aftermaths.of(screen, made)).filter(|_| !may_end),
-            sets_work_going: self.sets_work_going(made),
-            is_promising: key.is_some_and(|key| key == Key::ENTER || self.is_a_command(key)),
-            needs_time: is_esc || may_end || 2 * everywhere.ends > everywhere.tries,
+        let weight = if self.starter.is_some() { 20.0 * weight } else { weight / 4.0 };
+        for event in self.events() {
+            let Record { everywhere, in_this_state: state, .. } = self.outcomes_of(event);
+            // A death at rest shows only in what follows, and leaves the way out still to be taken.
+            let is_death_at_rest = matches!(event, Move::Kill(_)) && self.starter.is_none();
+            let liking = if is_death_at_rest { 6.0 } else { 1.0 / f64::from(1 + state.tries) };
+            moves.extend((everywhere.hangs == 0).then_some((event, weight * liking)));
         }
+        moves
     }
 
-    /// There is nothing to drill where no key moves a selection.
-    pub(super) fn is_drilling(&self) -> bool {
-        let may_push = |code: Code| {
-            let everywhere = Scope::Everywhere { is_field: false };
-            let Outcomes { tries, changes, .. } =
-                self.atlas.experience.of(everywhere, Move::Key(Key::plain(code)));
-            tries < 4 || changes > 0
-        };
-        self.likes_to_drill && [Code::Cursor('B'), Code::Char('j')].into_iter().any(may_push)
+    /// Lists what may befall the program at the end of a walk.
+    fn events(&self) -> impl Iterator<Item = Move> {
+        let deaths = self.services.iter().map(|&index| Move::Kill(index));
+        [Move::HangUp, Move::Terminate].into_iter().chain(deaths).filter(|_| self.has_events)
     }
 
-    pub(super) fn sets_work_going(&self, made: Move) -> bool {
-        let both = [self.own, &self.atlas.experience];
-        both.iter().any(|it| it.aftermaths.sets_work_going(self.sight.shape.screen, made))
+    /// Tells how many of those have come at this moment of some work.
+    pub fn events_at(&self, moment: u64) -> u32 {
+        self.events().map(|event| self.atlas.experience.of(Scope::State(moment), event).tries).sum()
     }
 
-    /// Whether a screen has offered it, and it neither types nor moves here.
-    pub(super) fn is_a_command(&self, key: Key) -> bool {
-        (self.sight.offers.contains(&key) || self.atlas.offered.contains(&key))
-            && !(self.is_field() && key.text().is_some())
-            && rows_moved_by(key).is_none()
-    }
-
-    pub(super) fn is_field(&self) -> bool {
-        let screen = self.sight.shape.screen;
-        self.sight.is_in_a_field
-            || self.own.is_field(screen)
-            || self.atlas.experience.is_field(screen)
-    }
-
-    fn outcomes_of(&self, made: Move) -> [Outcomes; 3] {
-        Scope::all(self.sight, self.is_field()).map(|scope| {
-            let [all, own] = [&self.atlas.experience, self.own].map(|it| it.of(scope, made));
-            Outcomes {
-                tries: all.tries + own.tries,
-                changes: all.changes + own.changes,
-                shrinks: all.shrinks + own.shrinks,
-                grows: all.grows + own.grows,
-                ..all
-            }
-        })
-    }
-
-    fn candidates(&self) -> Vec<(Move, f64)> {
+    /// Lists all the moves that can be made here, each with the weight of its kind.
+    pub fn candidates(&self) -> Weighted {
         let mut moves = self.keys();
-        let is_field = self.is_field();
+        let is_field = self.is_field;
         let typings = if is_field { TYPINGS.len() } else { 1 };
         moves.extend(
             (0..typings).map(|index| (Move::Typing(index), if is_field { 2.0 } else { 4.0 })),
@@ -209,9 +108,9 @@ impl Occasion<'_> {
         moves.extend(is_field.then_some((Move::ShownWord, 5.0)));
         let written = self.atlas.written.len();
         moves.extend((0..written).map(|index| (Move::Written(index), 8.0 / written.max(3) as f64)));
-        moves.extend(self.has_round_trip.then_some((Move::Again, 40.0)));
+        moves.extend(self.can_repeat.then_some((Move::Again, 25.0)));
         moves.extend(Resize::ODD.map(|how| (Move::Resize(how), 0.8)));
-        moves.extend(self.is_resized.then_some((Move::Resize(Resize::Usual), 25.0)));
+        moves.extend(self.sight.is_resized.then_some((Move::Resize(Resize::Usual), 25.0)));
         moves.extend(self.can_wait.then_some((Move::Wait, 0.5)));
         let heard =
             Aim::GESTURES.into_iter().filter(|(kind, ..)| kind.check_heard(&self.wishes).is_ok());
@@ -223,21 +122,21 @@ impl Occasion<'_> {
             );
         }
         moves.extend(self.wishes.reports_focus.then_some((Move::Focus, 0.7)));
-        if self.has_events {
-            moves.extend((0..BURSTS.len()).map(|index| (Move::Burst(index), 0.5)));
-            moves.extend(self.services.iter().map(|&index| (Move::Kill(index), 3.0)));
-        }
+        let bursts = (0..BURSTS.len()).filter(|_| self.has_events);
+        let is_new = |made: Move| self.outcomes_of(made).everywhere.tries == 0;
+        moves.extend(bursts.map(Move::Burst).map(|it| (it, if is_new(it) { 2.0 } else { 0.5 })));
         moves
     }
 
-    fn keys(&self) -> Vec<(Move, f64)> {
-        let is_field = self.is_field();
+    fn keys(&self) -> Weighted {
+        let is_field = self.is_field;
         let mut keys: Vec<(Key, f64)> = USUAL_KEYS
             .iter()
             .map(|&(key, command, field)| (key, if is_field { field } else { command }))
             .collect();
-        let here = self.sight.offers.iter().map(|key| (key, OFFERED_HERE));
-        for (&offered, weight) in self.atlas.offered.iter().map(|key| (key, KNOWN)).chain(here) {
+        let here = self.sight.offers.listed.iter().map(|key| (key, LISTED_HERE));
+        let others = self.atlas.offered.iter().chain(&self.sight.offers.loose);
+        for (&offered, weight) in others.map(|key| (key, KNOWN)).chain(here) {
             // A screen may take text at one time and commands at another.
             let weight = if is_field && offered.text().is_some() { weight / 8.0 } else { weight };
             match keys.iter_mut().find(|(key, _)| *key == offered) {
@@ -247,10 +146,8 @@ impl Occasion<'_> {
         }
         let mut moves = Vec::new();
         for (key, weight) in keys {
-            let everywhere = self.outcomes_of(Move::Key(key))[0];
-            // Now and then a key gets the credit for what an earlier one has set going.
-            let works =
-                everywhere.changes * 6 > everywhere.tries && !(is_field && key.text().is_some());
+            let (everywhere, works) =
+                (self.outcomes_of(Move::Key(key)).everywhere, self.works(key));
             let weight =
                 if is_leaving(key) && everywhere.tries == 0 { weight / 10.0 } else { weight };
             moves.push((Move::Key(key), if works { weight.max(KNOWN) } else { weight }));
@@ -264,10 +161,6 @@ impl Occasion<'_> {
         }
         moves
     }
-}
-
-pub(super) fn is_leaving(key: Key) -> bool {
-    LEAVING_KEYS.contains(&Stroke::Press(key))
 }
 
 /// A hang takes seconds, so one is enough.

@@ -11,6 +11,7 @@ use crate::harness::transcript::{KeyStep, Stroke};
 const ENDS_TRIED_FIRST: [usize; 8] = [1, 2, 3, 4, 6, 10, 20, 40];
 /// With more steps than this, neighbours are joined.
 const MOST_READABLE: usize = 10;
+const NUDGE: Duration = Duration::from_millis(4);
 
 /// A step is kept as it is written.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -21,9 +22,12 @@ pub fn shrink_steps(lines: &[String], effort: Effort, mut holds: impl FnMut(&[St
     // Most findings do not depend on their timing.
     let untimed = Some(without_waits(lines)).filter(|untimed| untimed != lines && holds(untimed));
     let lines = untimed.as_deref().unwrap_or(lines);
-    let ends = ENDS_TRIED_FIRST.into_iter().filter(|length| *length < lines.len());
-    let shortest = ends.map(|length| &lines[lines.len() - length..]).find(|end| holds(end));
-    let mut lines = shrunk(shortest.unwrap_or(lines), effort, &mut holds);
+    let shortest = shortest_end(lines, &mut holds).or_else(|| {
+        // An input that was aimed at the very edge of its time misses that when anything else goes.
+        let nudged = nudged(lines).find(|nudged| holds(nudged))?;
+        Some(shortest_end(&nudged, &mut holds).unwrap_or(nudged))
+    });
+    let mut lines = shrunk(shortest.as_deref().unwrap_or(lines), effort, &mut holds);
     let added_up = with_waits_added_up(&lines);
     if added_up != lines && holds(&added_up) {
         lines = shrunk(&added_up, effort, &mut holds);
@@ -38,6 +42,26 @@ pub fn shrink_steps(lines: &[String], effort: Effort, mut holds: impl FnMut(&[St
             lines = joined;
         }
     }
+}
+
+fn shortest_end(lines: &[String], mut holds: impl FnMut(&[String]) -> bool) -> Option<Vec<String>> {
+    let lengths = ENDS_TRIED_FIRST.into_iter().filter(|length| *length < lines.len());
+    lengths.map(|length| lines[lines.len() - length..].to_vec()).find(|end| holds(end))
+}
+
+/// Makes the last input of a long session come a little sooner, and then a little later.
+fn nudged(lines: &[String]) -> impl Iterator<Item = Vec<String>> {
+    let earlier = if lines.len() > MOST_READABLE { &lines[..lines.len() - 1] } else { &[] };
+    let mut waits =
+        earlier.iter().enumerate().filter_map(|(at, line)| Some((at, split_wait(line)?)));
+    let last = waits.rfind(|(_, (_, time))| *time > NUDGE);
+    last.into_iter().flat_map(|(at, (strokes, time))| {
+        [time - NUDGE, time + NUDGE].map(|time| {
+            let mut lines = lines.to_vec();
+            lines[at] = KeyStep::of(0, [&strokes[..], &[Stroke::Wait(time)]].concat()).text;
+            lines
+        })
+    })
 }
 
 fn shrunk(
@@ -206,6 +230,22 @@ mod tests {
             proptest::prop_assert!(best.len() == 1 && best[0].starts_with('b') && best[0].ends_with('c'), "{:?}", best);
             proptest::prop_assert_eq!(millis % 10, 0);
         }
+    }
+
+    #[test]
+    fn an_input_at_the_edge_of_its_time_is_moved_into_it() {
+        let mut lines = vec!["a<wait 100ms>".to_owned(); 30];
+        lines.extend(["s<wait 447ms>".into(), "x".into()]);
+        let mut best = Vec::new();
+        shrink_steps(&lines, Effort { is_slow: false, simplifies_actions: true }, |tried| {
+            let is_inside = |millis| tried.concat().ends_with(&format!("s<wait {millis}ms>x"));
+            let holds = tried == lines || (424..447).any(is_inside);
+            if holds {
+                best = tried.to_vec();
+            }
+            holds
+        });
+        assert_eq!(best, ["s<wait 440ms>x"]);
     }
 
     #[test]
