@@ -93,6 +93,14 @@ export class Screen {
     return this.#view.picture;
   }
 
+  /**
+   * Vitest and Jest would take a screen for an empty list, and so pass every `not.toContain`.
+   * @returns {never}
+   */
+  get length() {
+    throw new TypeError("a screen is neither a text nor a list: use its `text` or its `rows`");
+  }
+
   /** @param {number} row */
   row(row) {
     return inRow(this.#view.rows, row);

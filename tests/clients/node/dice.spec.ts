@@ -13,6 +13,8 @@ test("a screen suits a snapshot", { timeout: 120_000 }, async () => {
   const cell: Cell = app.screen.cell(1, 1);
   expect(cell.foreground).toBe("green");
   expect(app.screen.text).toMatch(/^\d+ tenths, rolling\n$/);
+  expect(() => expect(app.screen).not.toContain("rolling")).toThrow(/use its `text`/);
+  expect(app.screen).toEqual(app.screen);
   await app.waitFor("20 tenths");
   expect(`${app.screen}`.replace(/, rolled[^]*/, "")).toMatchInlineSnapshot(`"20 tenths"`);
 });
