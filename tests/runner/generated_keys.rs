@@ -162,3 +162,13 @@ fn compare_holds_two_versions_equal_or_gives_one_short_session() {
         .says("+crate 0");
     assert_eq!(project.read("sessions/d.keys"), "xxx\n");
 }
+
+#[test]
+fn a_difference_is_not_put_down_to_keys_that_only_one_program_makes_look_secret() {
+    let project = list_with("").without_the_clock();
+    project.write("sessions/a.keys", "x\nx\n<Home>\n8\nx\nx\nb\n:\n<F5>\n");
+    project
+        .run(&["compare", "--", "bash", "list.sh", "list1:x) key= ;;"])
+        .exits(1)
+        .says("a.keys:5");
+}

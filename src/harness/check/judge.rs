@@ -130,7 +130,10 @@ pub fn last_screen(run: &Rendering) -> LastScreen {
     let typed = run.typed_until_failure();
     let (before, later) = run.actions.typed().split_at(typed);
     let shown = &run.text[..later.first().map_or(run.text.len(), |next| next.place)];
-    let mut start = shown.len().saturating_sub(LAST_BYTES);
+    // The notes on the colours of a stack trace would crowd the trace itself out.
+    let drops_notes = run.form == Form::Frames && run.trace.is_some();
+    let mut start =
+        shown.len().saturating_sub(if drops_notes { 4 * LAST_BYTES } else { LAST_BYTES });
     if run.form == Form::Frames {
         // The text begins at the start of a line, since a heading that was cut could not be hidden.
         start = memchr::memrchr(b'\n', &shown[..start]).map_or(0, |line_end| line_end + 1);
@@ -138,7 +141,13 @@ pub fn last_screen(run: &Rendering) -> LastScreen {
     }
     let (earlier, last) = shown.split_at(start);
     let spot = spot(run, typed, later.is_empty() && run.actions.end_of_input().is_some());
-    let text = Secrets::of([run]).hide_in(&Golden::new(run.escaped(last))).text().to_owned();
+    let golden = Golden::new(run.escaped(last));
+    let golden = Secrets::of([run]).hide_in(&golden);
+    let kept = golden.lines().filter(|line| !line.is(Mark::is_note));
+    let text = match drops_notes {
+        true => kept.flat_map(|line| [line.text, "\n"]).collect(),
+        false => golden.text().to_owned(),
+    };
     LastScreen { spot, text, lines_before: line_after(earlier) - 1, has_gap: run.has_gap }
 }
 
@@ -151,15 +160,19 @@ fn mismatch(
     leniency: Leniency,
 ) -> Mismatch {
     let secrets = Secrets::of(old.run.into_iter().chain([run]));
-    let Old { golden: old, numbering, .. } = old;
+    let Old { golden: old, numbering, run: old_run } = old;
     let Reconciled { golden: new, mut first_difference } = leniency.reconcile(old, real);
     if run.form == Form::Scrollback && leniency.is_exact() {
         first_difference =
             first_restyled_place(old, real, first_difference).unwrap_or(first_difference);
     }
     let lines_typed = if run.form == Form::Frames {
-        let steps = real.step_starts().take_while(|&at| at <= first_difference).count();
-        steps.saturating_sub(is_old_frame_longer(old, &new).into())
+        // A program that ignores a key can make the keys before it pass for a secret.
+        let [old_shown, real_shown] = [old, real].map(|golden| secrets.hide_in(golden));
+        match old_run.is_some() && !leniency.are_equal(old_shown.text(), real_shown.text()) {
+            true => steps_to_difference(&old_shown, &real_shown, leniency),
+            false => steps_to_difference(old, real, leniency),
+        }
     } else {
         fresh.typed_at.partition_point(|&at| at <= first_difference)
     };
@@ -174,6 +187,13 @@ fn mismatch(
     let [old, new] = [old, &new].map(|golden| secrets.hide_in(golden));
     let oddity = oddity.or_else(|| (run.form == Form::Frames).then(|| other_step(&old, &new))?);
     Mismatch { spot, diff: Diff::numbered(&old, &new, numbering, unit_of(run)), oddity }
+}
+
+/// Tells after how many steps two goldens of frames first differ.
+fn steps_to_difference(old: &Golden, real: &Golden, leniency: Leniency) -> usize {
+    let Reconciled { golden: new, first_difference } = leniency.reconcile(old, real);
+    let steps = real.step_starts().take_while(|&at| at <= first_difference).count();
+    steps.saturating_sub(is_old_frame_longer(old, &new).into())
 }
 
 /// Whether the two first differ where `new` has its next heading, and `old` has more of the step before.
