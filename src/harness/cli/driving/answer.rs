@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::request::Wanted;
@@ -27,11 +27,11 @@ pub struct Answer {
     more: BTreeMap<&'static str, Value>,
 }
 
-#[derive(Serialize)]
-struct Complaint {
-    code: FailureKind,
-    message: String,
-    help: String,
+#[derive(Serialize, Deserialize)]
+pub struct Complaint {
+    pub code: FailureKind,
+    pub message: String,
+    pub help: String,
 }
 
 /// How the program stands, and what its window shows.

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::answer::Answer;
+use super::answer::{Answer, Complaint};
 use super::serving::{taken, unusable};
 use crate::harness::cli::app::{App, Exit};
 use crate::harness::corpus::Root;
@@ -54,13 +54,6 @@ pub struct Reply {
     saved: Vec<String>,
     #[serde(skip)]
     line: String,
-}
-
-#[derive(Deserialize)]
-struct Complaint {
-    code: FailureKind,
-    message: String,
-    help: String,
 }
 
 impl Which {

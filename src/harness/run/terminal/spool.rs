@@ -21,10 +21,10 @@ pub struct Spool {
 }
 
 impl Spool {
-    /// Gives the number of bytes that it has taken. The run's places count from what is left.
-    pub fn take_from(&mut self, run: &mut Transcript) -> Result<usize> {
+    /// Afterwards the run's places count from what is left.
+    pub fn take_from(&mut self, run: &mut Transcript) -> Result<()> {
         if run.output.len() <= MOST_IN_MEMORY {
-            return Ok(0);
+            return Ok(());
         }
         let taken = run.output.len() - KEPT;
         self.write(&run.output[..taken]).map_err(failed)?;
@@ -35,7 +35,7 @@ impl Spool {
             *place = place.saturating_sub(taken);
         }
         self.length += taken;
-        Ok(taken)
+        Ok(())
     }
 
     /// Makes a copy of the run whole again.
