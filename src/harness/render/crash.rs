@@ -87,6 +87,8 @@ pub const LONGEST_SIGN: usize = 256;
 /// So much output before and after such a text is read. One that is drawn in colours is long.
 const BEFORE_A_TRACE: usize = 8 << 10;
 const AFTER_A_TRACE: usize = 256 << 10;
+/// So many places with such a text are looked at.
+const MOST_LOOKED_AT: usize = 100;
 /// Parts of the paths of libraries and runtimes.
 const LIBRARIES: [&str; 9] = [
     "-packages/",
@@ -111,7 +113,9 @@ impl Trace {
         values: &[Arc<HiddenValue>],
     ) -> Option<Self> {
         let has_failed = !matches!(ending, Ending::Exited(0) | Ending::Stopped);
-        let (at, message, site) = find_trace(&output[start..], has_failed)?;
+        let output = &output[start..];
+        let (at, message, site) =
+            find_trace(output, has_failed).or_else(|| find_report_of_ink(output))?;
         let typed = actions.typed().partition_point(|action| action.place <= start + at);
         Some(Self { message: hidden_in(&message, values), site, typed })
     }
@@ -119,10 +123,8 @@ impl Trace {
 
 /// Gives the place, the message and the site.
 fn find_trace(output: &[u8], has_failed: bool) -> Option<(usize, String, Option<String>)> {
-    const MOST_LOOKED_AT: usize = 100;
     static FINDERS: LazyLock<[Finder; TRACES.len()]> =
         LazyLock::new(|| TRACES.map(|(text, _)| Finder::new(text)));
-    let plain = |part: &[u8]| anstream::adapter::strip_bytes(part).into_vec();
     let kinds =
         FINDERS.iter().zip(TRACES).take(if has_failed { TRACES.len() } else { UNMISTAKABLE });
     for (finder, (_, also)) in kinds {
@@ -142,6 +144,31 @@ fn find_trace(output: &[u8], has_failed: bool) -> Option<(usize, String, Option<
         }
     }
     None
+}
+
+/// Ink catches an error in a component and draws it, and the program may then end with status 0.
+/// Three paragraphs tell that from a line of a log: the message, the place, and a list of calls.
+fn find_report_of_ink(output: &[u8]) -> Option<(usize, String, Option<String>)> {
+    // A long message squeezes the last letter of the label into the next row.
+    const LABEL: &str = " ERRO";
+    static PLACE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^\S+:\d+:\d+$").expect("the pattern is valid"));
+    memchr::memmem::rfind_iter(output, LABEL).take(MOST_LOOKED_AT).find_map(|at| {
+        let report = plain(&output[at..output.len().min(at + BEFORE_A_TRACE)]);
+        let report = String::from_utf8_lossy(&report);
+        let rows: Vec<&str> = report.lines().map(str::trim).collect();
+        let mut paragraphs = rows.split(|row| row.is_empty());
+        let (_, message) = paragraphs.next()?.first()?.split_once(' ')?;
+        let place = paragraphs.next()?.concat();
+        // Some lines of the source may stand before the calls.
+        let has_calls = paragraphs.take(2).flatten().any(|row| row.starts_with('-'));
+        (PLACE.is_match(place.as_bytes()) && has_calls)
+            .then(|| (at, excerpt(message.trim(), LONGEST_MESSAGE), site_in(&place, false)))
+    })
+}
+
+fn plain(output: &[u8]) -> Vec<u8> {
+    anstream::adapter::strip_bytes(output).into_vec()
 }
 
 fn site_in(calls: &str, is_innermost_last: bool) -> Option<String> {
@@ -216,5 +243,21 @@ mod tests {
         let (_, message, site) = find_trace(boxed.as_bytes(), true).unwrap();
         assert_eq!((&*message, site.as_deref()), ("KeyError: 1", Some("app.py:3")));
         assert_eq!(find(b"Bye.\nError: no such item\nDon't panic at line 3\n"), None);
+    }
+
+    #[test]
+    fn the_report_of_ink_is_told_from_a_log() {
+        let found = |output: &str| {
+            let output = output.replace('\n', "\r\n");
+            let (actions, ending) = (Actions::default(), Ending::Exited(0));
+            let trace = Trace::in_run(output.as_bytes(), 0, &actions, &ending, &[])?;
+            Some(format!("{} at {}", trace.message, trace.site?))
+        };
+        let rest = "\n\n \x1b[2mfile:///a/ch\n at.js:19:48\n\n 18: a\n 19: b\n\n - f (chat.js:19:48)\n";
+        for start in ["\x1b[41m ERROR \x1b[49m No list", " ERRO No list\n R   at all"] {
+            assert_eq!(found(&format!("\n {start}{rest}")).unwrap(), "No list at chat.js:19");
+        }
+        assert_eq!(found("12:00 ERROR No list\n\nchat.js:19:48\n\nlater\n"), None);
+        assert_eq!(found("12:00 ERROR No list\n\nsee chat.js\n\n- one\n"), None);
     }
 }
