@@ -120,7 +120,7 @@ test("a step that was deleted takes no number, and the sides agree on the rest",
   const page = await open(context, project.write("sessions/a.keys", "a\nc\n").report());
   assert.deepEqual(await texts(page, ".steps a"), ["start", "1a", "b", "2c", "d"]);
   assert.deepEqual(await texts(page, ".steps .differs"), ["b", "d"]);
-  assert.match(await page.innerText(".where"), /^A step that only the golden has/);
+  assert.match(await page.innerText(".where"), /^A step that only the old side has/);
   assert.deepEqual(await texts(page, ".terminal.new .no-step"), ["This side has no such step."]);
   assert.match(await page.innerText("main"), /steps have changed: here the golden has `b`/);
   await shoot(page, "deleted-step");

@@ -103,13 +103,17 @@ export class Project {
     return this;
   }
 
+  read(name) {
+    return fs.readFileSync(this.path(name), "utf8");
+  }
+
   copy(from, to) {
     fs.cpSync(path.join(CHECKOUT, from), this.path(to), { recursive: true });
     return this;
   }
 
   edit(name, from, to) {
-    const text = fs.readFileSync(this.path(name), "utf8");
+    const text = this.read(name);
     if (!text.includes(from)) throw new Error(`${name} lacks ${from}`);
     return this.write(name, text.replaceAll(from, to));
   }

@@ -84,6 +84,8 @@ mod layout;
 mod limits;
 #[cfg(target_os = "linux")]
 mod manual;
+#[cfg(target_os = "linux")]
+mod markdown;
 #[cfg(unix)]
 mod memory;
 #[cfg(target_os = "linux")]
@@ -92,6 +94,8 @@ mod other_program;
 mod ownership;
 #[cfg(unix)]
 mod passes;
+#[cfg(target_os = "linux")]
+mod pictures;
 #[cfg(target_os = "linux")]
 mod plain_unix;
 #[cfg(unix)]
@@ -108,6 +112,8 @@ mod record;
 mod release;
 #[cfg(unix)]
 mod reports;
+#[cfg(target_os = "linux")]
+mod revisions;
 #[cfg(target_os = "linux")]
 mod sandbox;
 #[cfg(target_os = "linux")]

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::leniency::Leniency;
+use super::screens::{LARGEST_KEPT_SCREEN, Screens};
 use super::write::{self, Written};
 use super::{Outcome, judge, portability};
 use crate::harness::corpus::config::Settings;
@@ -18,9 +19,6 @@ use crate::harness::store::{self, Moves, Stored, Update};
 use crate::harness::support::error::Result;
 use crate::harness::transcript::{Broken, Warning};
 
-/// A report gets only the diff of a screen that is larger than this.
-const LARGEST_KEPT_SCREEN: usize = 4 << 20;
-
 pub struct Options {
     /// How often each session runs.
     pub repeat: u32,
@@ -32,18 +30,21 @@ pub struct Options {
 }
 
 /// Which program is held to the goldens.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub enum Subject {
     /// The one that they were made from.
+    #[default]
     Own,
     /// Nothing under `snapshots/` is ever written or removed for it.
     Other(Leniency),
+    /// None is, as they are only compared with those of a git revision.
+    Goldens,
 }
 
 impl Subject {
     pub fn leniency(self) -> Leniency {
         match self {
-            Self::Own => Leniency::default(),
+            Self::Own | Self::Goldens => Leniency::default(),
             Self::Other(leniency) => leniency,
         }
     }
@@ -79,13 +80,6 @@ pub struct Checked {
     pub screens: Option<Box<Screens>>,
 }
 
-/// A whole run, for a report that shows more than what differs.
-pub struct Screens {
-    pub run: Rendering,
-    /// The golden that it differs from, if it does.
-    pub old: Option<Golden>,
-}
-
 /// The check of one session, between its runs.
 struct Check {
     checker: Arc<Checker>,
@@ -102,7 +96,12 @@ impl Checked {
     }
 
     pub fn orphan(name: &str) -> Self {
-        Self::named(name, names::USUAL_EXTENSION, Outcome::Orphaned)
+        Self::of_golden(name, Outcome::Orphaned)
+    }
+
+    /// An outcome that is about the golden of `name`, and not about a session's file.
+    pub fn of_golden(name: &str, outcome: Outcome) -> Self {
+        Self::named(name, names::USUAL_EXTENSION, outcome)
     }
 
     fn named(name: &str, extension: &'static str, outcome: Outcome) -> Self {
@@ -139,7 +138,7 @@ impl Checker {
             root: root.clone(),
             update: match options.subject {
                 Subject::Own => Update::from_env()?,
-                Subject::Other(_) => Update::Nothing,
+                Subject::Other(_) | Subject::Goldens => Update::Nothing,
             },
             options,
             moves: Moves::among(&inventory),
@@ -177,7 +176,7 @@ impl Checker {
         let size = run.text.len()
             + run.files.iter().map(|file| file.contents.bytes().len()).sum::<usize>();
         let is_kept = self.options.keeps_screens && size <= LARGEST_KEPT_SCREEN;
-        is_kept.then(|| Box::new(Screens { run: run.clone(), old: old() }))
+        is_kept.then(|| Box::new(Screens::of_run(run, old().as_ref())))
     }
 
     fn judge_and_store(&self, session: &Session, run: &Rendering) -> Checked {

@@ -177,16 +177,21 @@ fn mismatch(
         fresh.typed_at.partition_point(|&at| at <= first_difference)
     };
     let spot = spot(run, lines_typed, fresh.end_of_input.is_some_and(|at| at <= first_difference));
-    let only_spaces =
-        old.text().lines().map(str::trim_end).eq(new.text().lines().map(str::trim_end));
-    let oddity = match run.form {
-        _ if only_spaces => Some(Oddity::OnlyTrailingSpaces),
-        Form::Exact => None,
-        Form::Scrollback | Form::Frames => first_restyling(old, &new).map(Oddity::OnlyStyles),
-    };
+    let oddity = oddity_of(old, &new, run.form);
     let [old, new] = [old, &new].map(|golden| secrets.hide_in(golden));
     let oddity = oddity.or_else(|| (run.form == Form::Frames).then(|| other_step(&old, &new))?);
     Mismatch { spot, diff: Diff::numbered(&old, &new, numbering, unit_of(run)), oddity }
+}
+
+/// Tells if two goldens that differ do so only in their trailing spaces, or first in their styles.
+pub fn oddity_of(old: &Golden, new: &Golden, form: Form) -> Option<Oddity> {
+    let only_spaces =
+        old.text().lines().map(str::trim_end).eq(new.text().lines().map(str::trim_end));
+    match form {
+        _ if only_spaces => Some(Oddity::OnlyTrailingSpaces),
+        Form::Exact => None,
+        Form::Scrollback | Form::Frames => first_restyling(old, new).map(Oddity::OnlyStyles),
+    }
 }
 
 /// Tells after how many steps two goldens of frames first differ.

@@ -1,5 +1,6 @@
 //! What became of a session, as data. The words for it are the reporters'.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::Restyle;
@@ -27,6 +28,27 @@ pub enum Outcome {
     UnusableGolden(Error),
     /// There is a golden, but no session.
     Orphaned,
+    Revised(Box<Revised>),
+}
+
+/// How a golden differs from what it was in a git revision.
+pub struct Revised {
+    pub revision: Arc<str>,
+    /// The session's name in the revision, if that was another.
+    pub old_name: Option<String>,
+    pub alteration: Alteration,
+}
+
+pub enum Alteration {
+    Changed(Diff, Option<Oddity>),
+    /// The text differs, but only in how the frames are stored or in keys that are hidden.
+    Unseen {
+        editions: [Option<Edition>; 2],
+    },
+    /// The diff adds every line.
+    Added(Diff),
+    Removed,
+    OnlyName,
 }
 
 /// How a run differs from a golden or from another run.
@@ -109,6 +131,8 @@ pub enum Verdict {
     Flaky,
     Broken,
     Orphaned,
+    Removed,
+    Renamed,
 }
 
 impl Outcome {
@@ -122,6 +146,12 @@ impl Outcome {
             Self::Flaky(_) => Verdict::Flaky,
             Self::Broken(_) | Self::UnusableSession(_) | Self::UnusableGolden(_) => Verdict::Broken,
             Self::Orphaned => Verdict::Orphaned,
+            Self::Revised(revised) => match revised.alteration {
+                Alteration::Changed(..) | Alteration::Unseen { .. } => Verdict::Changed,
+                Alteration::Added(_) => Verdict::New,
+                Alteration::Removed => Verdict::Removed,
+                Alteration::OnlyName => Verdict::Renamed,
+            },
         }
     }
 
@@ -132,7 +162,7 @@ impl Outcome {
 }
 
 impl Verdict {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 10] = [
         Self::Passed,
         Self::Updated,
         Self::Skipped,
@@ -141,7 +171,14 @@ impl Verdict {
         Self::Flaky,
         Self::Broken,
         Self::Orphaned,
+        Self::Removed,
+        Self::Renamed,
     ];
+
+    /// The others come only from a comparison with a git revision.
+    pub fn can_come_from_a_run(self) -> bool {
+        !matches!(self, Self::Removed | Self::Renamed)
+    }
 
     pub fn is_failure(self) -> bool {
         !matches!(self, Self::Passed | Self::Updated | Self::Skipped)
@@ -157,6 +194,8 @@ impl Verdict {
             Self::Flaky => "flaky",
             Self::Broken => "broken",
             Self::Orphaned => "orphaned",
+            Self::Removed => "removed",
+            Self::Renamed => "renamed",
         }
     }
 }

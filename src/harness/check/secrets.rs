@@ -22,11 +22,13 @@ pub struct Secrets {
     hidden: HashMap<String, Mark>,
     open: HashSet<String>,
     values: Vec<Arc<HiddenValue>>,
+    /// This stands for keys that may be a secret, and that nothing is known of.
+    unknown: &'static str,
 }
 
 impl Secrets {
     pub fn of<'a>(runs: impl IntoIterator<Item = &'a Rendering>) -> Self {
-        let mut secrets = Self::default();
+        let mut secrets = Self { unknown: "(hidden, not pressed in this run)", ..Self::default() };
         for run in runs.into_iter().filter(|run| run.form == Form::Frames) {
             secrets.values.extend(run.hidden_values.iter().cloned());
             for index in 0..run.actions.typed().len() {
@@ -46,6 +48,16 @@ impl Secrets {
             }
         }
         secrets
+    }
+
+    /// With no run to go by, only the editions of two stored goldens tell which headings are safe.
+    /// An old one of edition 2 may have a secret that the runner of its day missed.
+    pub fn of_stored(old: &Golden, new: &Golden) -> Self {
+        let rules_of = |golden: &Golden| golden.edition().unwrap_or_default().rules();
+        let safe = [(old, rules_of(old).hides_unsent_words), (new, rules_of(new).hides_secrets)];
+        let lines = safe.iter().filter(|(_, is_safe)| *is_safe).flat_map(|(it, _)| it.lines());
+        let open = lines.filter(|line| line.keys().is_some()).map(|line| line.text.to_owned());
+        Self { open: open.collect(), unknown: "(hidden, may be a secret)", ..Self::default() }
     }
 
     /// A golden with the same lines, less the values of `<env>` and the keys that may be a secret.
@@ -68,7 +80,7 @@ impl Secrets {
             let label = match self.hidden.get(heading.text) {
                 Some(shown) => shown.clone(),
                 None if !self.open.contains(heading.text) && has_unseen_text(&frame) => {
-                    Mark::keys("(hidden, not pressed in this run)")
+                    Mark::keys(self.unknown)
                 }
                 None => continue,
             };

@@ -13,7 +13,8 @@ use crate::harness::report::Console;
 use crate::harness::support::error::{Error, Result};
 
 /// A release has taken each of these for a filter.
-const LATER_COMMANDS: [&str; 7] = ["drive", "start", "press", "look", "save", "stop", "guide"];
+const LATER_COMMANDS: [&str; 8] =
+    ["diff", "drive", "start", "press", "look", "save", "stop", "guide"];
 
 #[derive(Parser)]
 struct Alone {

@@ -6,6 +6,7 @@ mod frames;
 mod lines;
 mod repeats;
 mod rows;
+mod screens;
 mod telling;
 mod words;
 
@@ -38,7 +39,7 @@ pub struct Diff {
     first_changes: Changes,
     /// Equal for diffs that make the same edits, whatever their places and the numbers in their
     /// sentences.
-    pub signature: u64,
+    signature: u64,
 }
 
 /// What a text is made of.
@@ -109,11 +110,25 @@ impl Diff {
         Self { old: old_part, new: new_part, numberings, unit, first_changes, signature }
     }
 
+    /// This is equal for diffs of which only one needs to be shown at that `extent`.
+    pub fn signature(&self, extent: Extent) -> u64 {
+        if let Extent::Short = extent {
+            return self.signature;
+        }
+        let lines = Lines::of(&self.old, &self.new, self.unit);
+        if lines.is_cut {
+            return self.signature;
+        }
+        // Whoever reviews a change has to see one that puts in another number.
+        let changes = self.unit.changes(&lines, usize::MAX);
+        hash_of(BTreeSet::from_iter(telling::edits(&lines, &changes.found)))
+    }
+
     pub fn rows(&self, extent: Extent) -> Vec<Row> {
         let lines = Lines::of(&self.old, &self.new, self.unit);
         let changes = match extent {
             Extent::Short => &self.first_changes,
-            Extent::Whole => &self.unit.changes(&lines, usize::MAX),
+            Extent::Screens | Extent::Whole => &self.unit.changes(&lines, usize::MAX),
         };
         rows::of_changes(&lines, changes, &self.numberings, self.unit, extent)
     }

@@ -1,10 +1,12 @@
 //! Lays changes out as rows that are safe to print, as many of them as a reporter wants.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::lines::{Change, Changes};
 use super::repeats::Numbering;
-use super::telling::{Told, tell_once};
+use super::screens::{Part, whole_frame};
+use super::telling::{Told, edits, pieces_of, tell_once};
 use super::words::{self, Marks};
 use super::{CONTEXT, Lines, MOST_BYTES, Unit};
 use crate::harness::support::visible;
@@ -15,6 +17,8 @@ use crate::harness::support::wording::count;
 pub enum Extent {
     /// A report shows only the start of a long diff.
     Short,
+    /// A reader of stored goldens gets each change once, with all the rows of its frame.
+    Screens,
     /// A review shows all, since nothing may be accepted unseen.
     Whole,
 }
@@ -30,6 +34,7 @@ struct Limits {
 
 const SHORT: Limits = Limits { rows: 60, rows_a_side: 25, width: 200 };
 const SHORT_FRAMES: Limits = Limits { rows: 120, rows_a_side: 50, width: 1000 };
+const SCREENS: Limits = Limits { width: SHORT_FRAMES.width, ..WHOLE };
 const WHOLE: Limits = Limits { rows: usize::MAX, rows_a_side: usize::MAX, width: usize::MAX };
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -61,24 +66,50 @@ pub(super) fn of_changes(
     let limits = match extent {
         Extent::Short if unit == Unit::Frames => SHORT_FRAMES,
         Extent::Short => SHORT,
+        Extent::Screens => SCREENS,
         Extent::Whole => WHOLE,
     };
-    let mut layout =
-        Layout { lines, numberings, limits, rows: Vec::new(), shown: 0, room: MOST_BYTES };
+    let mut layout = Layout {
+        lines,
+        numberings,
+        limits,
+        rows: Vec::new(),
+        shown: 0,
+        room: MOST_BYTES,
+        has_cut_a_frame: false,
+    };
     let changed: usize = match unit {
         Unit::Lines => {
             let are_together =
                 |one: &Change, next: &Change| one.old.end + 2 * CONTEXT >= next.old.start;
-            changes.found.chunk_by(are_together).for_each(|hunk| layout.add_hunk(hunk));
-            changes.found.iter().map(Change::line_count).sum()
+            let mut hunks: Vec<&[Change]> = changes.found.chunk_by(are_together).collect();
+            let all_hunks = hunks.len();
+            if let Extent::Screens = extent {
+                let mut seen = HashSet::new();
+                hunks.retain(|hunk| {
+                    let known = seen.len();
+                    seen.extend(edits(lines, hunk));
+                    seen.len() > known
+                });
+            }
+            hunks.iter().for_each(|hunk| layout.add_hunk(hunk));
+            if hunks.len() < all_hunks {
+                let places = count(all_hunks - hunks.len(), "more place");
+                layout.rows.push(Row::note(format!("… the same in {places}")));
+            }
+            hunks.into_iter().flatten().map(Change::line_count).sum()
         }
         Unit::Frames => {
-            let told = tell_once(lines, &changes.found, extent);
-            told.iter().for_each(|frame| layout.add_frame(frame, changes.is_complete));
-            told.iter()
-                .flat_map(|frame| &frame.changes)
-                .map(|(change, _)| change.line_count())
-                .sum()
+            let pieces = pieces_of(&changes.found);
+            let add = |told: Told| {
+                let changed = match extent {
+                    Extent::Screens => layout.add_parts(&whole_frame(lines, &pieces, &told)),
+                    Extent::Short | Extent::Whole => layout.add_frame(&told),
+                };
+                layout.add_repeats(&told, changes.is_complete);
+                changed
+            };
+            tell_once(lines, &pieces, extent).into_iter().map(add).sum()
         }
     };
     let left_out = changed - layout.shown;
@@ -121,6 +152,7 @@ struct Layout<'a> {
     shown: usize,
     /// How many more bytes of the texts may be shown.
     room: usize,
+    has_cut_a_frame: bool,
 }
 
 impl Layout<'_> {
@@ -128,11 +160,33 @@ impl Layout<'_> {
         self.rows.len() >= self.limits.rows || self.room == 0
     }
 
-    fn add_frame(&mut self, told: &Told, is_complete: bool) {
+    /// Returns how many changed lines there were to show.
+    fn add_parts(&mut self, parts: &[Part]) -> usize {
+        let mut changed = 0;
+        for part in parts {
+            if let Part::Rows(change) | Part::Notes(change) = part {
+                changed += change.line_count();
+            }
+            match part {
+                _ if self.is_full() => self.has_cut_a_frame = true,
+                Part::Same(line) => self.add_same(*line..line + 1),
+                Part::Rows(change) | Part::Notes(change) => self.add_change(change),
+                Part::MoreNotes(notes) => {
+                    self.rows
+                        .push(Row::note(format!("… {} on styles", count(*notes, "more note"))));
+                }
+            }
+        }
+        changed
+    }
+
+    /// Returns how many changed lines there were to show.
+    fn add_frame(&mut self, told: &Told) -> usize {
         let mut shown_to = told.frame.start;
         for (change, around) in &told.changes {
             if self.is_full() {
-                return;
+                self.has_cut_a_frame = true;
+                break;
             }
             if shown_to == told.frame.start && around.start > shown_to {
                 self.add_same(shown_to..shown_to + 1);
@@ -146,6 +200,10 @@ impl Layout<'_> {
             self.add_same(change.old.end..around.end);
             shown_to = around.end;
         }
+        told.changes.iter().map(|(change, _)| change.line_count()).sum()
+    }
+
+    fn add_repeats(&mut self, told: &Told, is_complete: bool) {
         let at_least = if is_complete { "" } else { "at least " };
         let places = [
             (told.more_lines > 0).then(|| count(told.more_lines, "more line")),
@@ -153,7 +211,7 @@ impl Layout<'_> {
                 .then(|| format!("{at_least}{}", count(told.later_steps, "later step"))),
         ];
         let places: Vec<String> = places.into_iter().flatten().collect();
-        if !places.is_empty() {
+        if !places.is_empty() && !self.has_cut_a_frame {
             self.rows.push(Row::note(format!("… the same in {}", places.join(" and "))));
         }
     }

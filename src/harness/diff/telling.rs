@@ -31,20 +31,25 @@ pub struct Told {
     counted_to: usize,
 }
 
-pub fn tell_once(lines: &Lines, changes: &[Change], extent: Extent) -> Vec<Told> {
+/// `pieces` are those that `pieces_of` gives.
+pub fn tell_once(lines: &Lines, pieces: &[Change], extent: Extent) -> Vec<Told> {
     let mut told: Vec<Told> = Vec::new();
     let mut first_in: HashMap<Edit, usize> = HashMap::new();
-    let pieces = pieces_of(changes);
     for (index, piece) in pieces.iter().enumerate() {
         let frame = frame_around(lines, piece);
         let edit = match extent {
-            Extent::Short if only_follows_text(lines, &pieces[..=index]) => continue,
-            Extent::Short => edit_of(lines, piece),
             Extent::Whole => texts_of(lines, piece),
+            _ if only_follows_text(lines, &pieces[..=index]) => continue,
+            Extent::Short | Extent::Screens => edit_of(lines, piece),
         };
-        // Steps that come or go are each shown, and a review shows every line of a frame.
+        let is_told_once_a_frame = match extent {
+            Extent::Short => true,
+            Extent::Screens => lines.old[piece.old.clone()].iter().all(|line| is_note(line)),
+            Extent::Whole => false,
+        };
+        // Steps that come or go are each shown.
         let first = first_in.get(&edit).map(|&first| &mut told[first]).filter(|first| {
-            !has_heading(lines, piece) && (matches!(extent, Extent::Short) || first.frame != frame)
+            !has_heading(lines, piece) && (is_told_once_a_frame || first.frame != frame)
         });
         match first {
             Some(first) if first.frame == frame => first.more_lines += 1,
@@ -53,7 +58,7 @@ pub fn tell_once(lines: &Lines, changes: &[Change], extent: Extent) -> Vec<Told>
                 first.counted_to = frame.start;
             }
             None => {
-                let shown = shown_for(lines, &pieces, index, &frame, extent);
+                let shown = shown_for(lines, pieces, index, &frame, extent);
                 if told.last().is_none_or(|last| last.frame != frame) {
                     let (changes, more_lines, later_steps, counted_to) = Default::default();
                     told.push(Told { frame, changes, more_lines, later_steps, counted_to });
@@ -74,7 +79,20 @@ pub fn edits(lines: &Lines, changes: &[Change]) -> Vec<Edit> {
     (0..pieces.len()).filter(counts).map(|index| edit_of(lines, &pieces[index])).collect()
 }
 
+pub fn is_note(line: &str) -> bool {
+    Mark::parse(line).is_some_and(|mark| mark.is_note())
+}
+
 impl Told {
+    pub fn has(&self, piece: &Change) -> bool {
+        let ends_before = |(change, _): &(Change, Range<usize>)| {
+            change.old.end < piece.old.end || change.new.end < piece.new.end
+        };
+        self.changes.get(self.changes.partition_point(ends_before)).is_some_and(|(change, _)| {
+            change.old.start <= piece.old.start && change.new.start <= piece.new.start
+        })
+    }
+
     fn add(&mut self, piece: &Change, shown: Range<usize>) {
         match self.changes.last_mut() {
             Some((last, around))
@@ -89,7 +107,7 @@ impl Told {
 }
 
 /// A change that replaces line for line is taken a line at a time.
-fn pieces_of(changes: &[Change]) -> Vec<Change> {
+pub fn pieces_of(changes: &[Change]) -> Vec<Change> {
     let mut pieces: Vec<Change> = Vec::new();
     for change @ Change { old, new } in changes {
         if old.len() == new.len() {
@@ -117,8 +135,7 @@ fn shown_for(
         return start.saturating_sub(AROUND_IN_A_REVIEW).max(before)
             ..after.min(end + AROUND_IN_A_REVIEW);
     }
-    let is_no_note =
-        |line: &usize| !Mark::parse(lines.old[*line]).is_some_and(|mark| mark.is_note());
+    let is_no_note = |line: &usize| !is_note(lines.old[*line]);
     let above = (before..start).rev().take(AROUND_IN_A_REPORT).take_while(is_no_note);
     let below = (end..after).take(AROUND_IN_A_REPORT).take_while(is_no_note);
     start - above.count()..end + below.count()

@@ -8,14 +8,24 @@ use crate::harness::screen::Size;
 use crate::harness::support::escape::escaped_name;
 use crate::harness::support::wording::count;
 
-/// These four stand within a row. The first two keep white space from being lost.
+/// These five stand within a row. The first two keep white space from being lost.
 pub const START: &str = "⟦start⟧";
 pub const END: &str = "⟦end⟧";
 pub const END_OF_INPUT: &str = "⟦end of input⟧";
 /// Where a line was typed that does not show there.
 pub const TYPED: &str = "⟦typed⟧";
+const STOPPED: &str = "⟦stopped⟧";
 /// Stands for the text of a secret among the keys of a step.
 pub const SECRET: &str = "<secret>";
+
+/// If the rest of a row begins with a mark that stands for no text or for a printed `⟦`, this gives
+/// the length of the mark, and that character.
+pub fn leading_mark(rest: &str) -> Option<(usize, Option<char>)> {
+    const BRACKET: &str = "⟦e2⟧⟦9f⟧⟦a6⟧";
+    let marks = [START, END, END_OF_INPUT, TYPED, STOPPED, BRACKET];
+    let mark = marks.into_iter().find(|mark| rest.starts_with(mark))?;
+    Some((mark.len(), (mark == BRACKET).then_some('⟦')))
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Mark {
@@ -115,7 +125,7 @@ impl Display for Mark {
             Self::Note(note) => write!(out, "⟦{note}⟧"),
             Self::FilteredNote(line) => out.write_str(line),
             Self::Event(event) => write!(out, "⟦{event}⟧"),
-            Self::Stopped => out.write_str("⟦stopped⟧"),
+            Self::Stopped => out.write_str(STOPPED),
             Self::Exit(status) => write!(out, "⟦exit {status}⟧"),
             Self::Signal(name) => write!(out, "⟦signal {name}⟧"),
             Self::LeftBroken(modes) => write!(out, "⟦terminal left broken: {modes}⟧"),

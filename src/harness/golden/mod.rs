@@ -18,7 +18,7 @@ use crate::harness::support::edition::Edition;
 pub use describe::{Span, StyledLine, describe};
 pub use event::Event;
 pub use frame::{Frame, WholeFrames};
-pub use mark::{END, END_OF_INPUT, Mark, SECRET, START, TYPED};
+pub use mark::{END, END_OF_INPUT, Mark, SECRET, START, TYPED, leading_mark};
 pub use note::{CursorPlace, Item, Note};
 pub use short::ShortFrames;
 

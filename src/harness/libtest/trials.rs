@@ -98,7 +98,7 @@ impl SessionTests {
         let Some(mut explanation) = Explanation::of(checked) else { return String::new() };
         let verdict = checked.outcome.verdict();
         let mut reported = lock(&self.reported);
-        let likeness = Likeness::of(verdict, &explanation);
+        let likeness = Likeness::of(verdict, &explanation, Extent::Short);
         let first = reported.entry(likeness).or_insert_with(|| checked.name.clone());
         let mut pointer = String::new();
         if *first != checked.name && matches!(explanation.evidence, Evidence::Diff(..)) {

@@ -253,7 +253,8 @@ mod tests {
             let trace = Trace::in_run(output.as_bytes(), 0, &actions, &ending, &[])?;
             Some(format!("{} at {}", trace.message, trace.site?))
         };
-        let rest = "\n\n \x1b[2mfile:///a/ch\n at.js:19:48\n\n 18: a\n 19: b\n\n - f (chat.js:19:48)\n";
+        let rest =
+            "\n\n \x1b[2mfile:///a/ch\n at.js:19:48\n\n 18: a\n 19: b\n\n - f (chat.js:19:48)\n";
         for start in ["\x1b[41m ERROR \x1b[49m No list", " ERRO No list\n R   at all"] {
             assert_eq!(found(&format!("\n {start}{rest}")).unwrap(), "No list at chat.js:19");
         }

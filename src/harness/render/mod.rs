@@ -48,7 +48,7 @@ use picture::Writer;
 pub use ports::has_port;
 use screens::{Replay, Screens};
 use scrollback::Scrollback;
-pub use styled::{LINK, words_for};
+pub use styled::{LINK, style_of, words_for};
 pub use view::{filtered_window, frame_of, rows_that_differ, view_of};
 
 /// From this many escape codes and carriage returns on, an exact golden is hard to read.

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
-use anstyle::{Color, Effects, Style};
+use anstyle::{Ansi256Color, Color, Effects, Style};
 
 use super::page::{Page, PageSpan, Point};
 use crate::harness::golden::{Span, StyledLine};
@@ -190,4 +190,65 @@ pub fn words_for(style: Style) -> String {
     }
     words.pop();
     words
+}
+
+/// This is the reverse of `words_for`. Any other word is passed over.
+pub fn style_of(words: &str) -> Style {
+    let mut style = Style::new();
+    let mut last_word = "";
+    for word in words.split(' ') {
+        style = match (std::mem::replace(&mut last_word, word), colour_of(word)) {
+            ("on", colour) => style.bg_color(colour),
+            ("with", colour) => style.underline_color(colour),
+            (_, Some(colour)) => style.fg_color(Some(colour)),
+            (_, None) => {
+                let named = EFFECTS.iter().find(|(_, name)| *name == word);
+                named.map_or(style, |(effect, _)| style | *effect)
+            }
+        };
+    }
+    style
+}
+
+fn colour_of(word: &str) -> Option<Color> {
+    if let Some(digits) = word.strip_prefix('#') {
+        let [_, red, green, blue] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
+        return Some((red, green, blue).into());
+    }
+    if let Some(number) = word.strip_prefix("colour-") {
+        return number.parse::<u8>().ok().map(Color::from);
+    }
+    let name = word.trim_start_matches("bright-");
+    let number = (0..).zip(COLOURS).find(|(_, known)| *known == name)?.0;
+    Some(Ansi256Color(number).into_ansi()?.bright(name != word).into())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn any_colour() -> impl Strategy<Value = Option<Color>> {
+        prop_oneof![
+            Just(None),
+            (0..16u8).prop_map(|number| Ansi256Color(number).into_ansi().map(Color::from)),
+            any::<u8>().prop_map(|number| Some(number.into())),
+            any::<(u8, u8, u8)>().prop_map(|levels| Some(levels.into())),
+        ]
+    }
+
+    proptest! {
+        #![proptest_config(crate::harness::support::seeded_cases(500))]
+
+        #[test]
+        fn a_style_is_read_back_from_its_words(
+            effects in prop::sample::subsequence(EFFECTS.to_vec(), 0..4),
+            colours in [any_colour(), any_colour(), any_colour()],
+        ) {
+            let style = effects.iter().fold(Style::new(), |style, (effect, _)| style | *effect);
+            let style = style.fg_color(colours[0]).bg_color(colours[1]).underline_color(colours[2]);
+            prop_assert_eq!(style_of(&format!("{} link:red", words_for(style))), style);
+        }
+    }
 }

@@ -5,11 +5,11 @@ use std::fmt::Write;
 use serde::Serialize;
 
 use super::destination::Destination;
+use super::events::ignoring;
 use super::failure::{self, Presentation};
 use super::groups::Names;
 use super::json::Line;
 use super::paint::{BOLD, RED};
-use super::text::ignoring;
 use super::{Explanation, Sides, found};
 use crate::harness::diff::Extent;
 use crate::harness::explore::compare::MOST_FINDINGS;

@@ -4,6 +4,11 @@ use std::time::{Duration, Instant};
 
 use crate::harness::check::{Checked, Subject, Verdict, Written};
 use crate::harness::support::error::{Error, Result};
+use crate::harness::support::visible::excerpt;
+use crate::harness::support::wording::{count, some_of};
+
+const MOST_PROGRAMS: usize = 3;
+const LONGEST_PROGRAM: usize = 300;
 
 pub enum Event<'a> {
     /// The sessions are chosen. A set-up error can end a run before this.
@@ -23,9 +28,14 @@ pub trait Reporter {
 #[derive(Default)]
 pub struct Totals {
     counts: [usize; Verdict::ALL.len()],
+    /// Whether the sessions were chosen. A set-up error can come before that.
+    pub has_started: bool,
+    pub subject: Subject,
+    /// Goldens that are as they were in a git revision.
+    unchanged: usize,
     /// Sessions left out by --fail-fast, an interruption or an error.
     pub not_run: usize,
-    /// The different programs, in the words of a report.
+    /// The different programs, or else the revision, in the words of a report.
     pub programs: Vec<String>,
     /// What `--ignore` overlooks.
     pub ignored: Vec<&'static str>,
@@ -58,6 +68,41 @@ impl Totals {
     pub fn is_pass(&self) -> bool {
         self.failures() + self.not_run == 0
     }
+
+    pub fn headline(&self, error: Option<&Error>) -> String {
+        match (error, self.subject, self.failures()) {
+            (Some(_), ..) => "The run did not finish".into(),
+            (_, Subject::Goldens, 0) => "No golden differs".into(),
+            (_, Subject::Goldens, 1) => "1 golden differs".into(),
+            (_, Subject::Goldens, many) => format!("{many} goldens differ"),
+            (.., 0) => "All sessions pass".into(),
+            (.., failures) => count(failures, "failure"),
+        }
+    }
+
+    /// Each count that is not 0 comes with its word, those of failures first.
+    pub fn counts(&self) -> Vec<(&'static str, usize)> {
+        let mut verdicts = Verdict::ALL;
+        verdicts.sort_by_key(|verdict| !verdict.is_failure());
+        let counts = verdicts.into_iter().map(|verdict| (verdict.word(), self.of(verdict)));
+        counts.chain(self.other_counts()).filter(|(_, number)| *number > 0).collect()
+    }
+
+    /// These count the sessions that have no verdict.
+    pub fn other_counts(&self) -> [(&'static str, usize); 2] {
+        [("unchanged", self.unchanged), ("not run", self.not_run)]
+    }
+
+    /// Names the first programs. Safe to print.
+    pub fn programs_in_words(&self) -> String {
+        let first = self.programs.iter().take(MOST_PROGRAMS).map(|it| excerpt(it, LONGEST_PROGRAM));
+        some_of(&first.collect::<Vec<String>>(), self.programs.len())
+    }
+
+    /// Tells what was compared, and how. Safe to print.
+    pub fn about(&self) -> String {
+        self.programs_in_words() + &ignoring(&self.ignored)
+    }
 }
 
 impl<'a> Broadcast<'a> {
@@ -66,6 +111,8 @@ impl<'a> Broadcast<'a> {
     }
 
     pub fn start(&mut self, sessions: usize, programs: Vec<String>, subject: Subject) {
+        self.totals.has_started = true;
+        self.totals.subject = subject;
         self.totals.not_run = sessions;
         self.totals.programs = programs;
         self.totals.ignored = subject.leniency().words();
@@ -84,6 +131,12 @@ impl<'a> Broadcast<'a> {
             self.totals.write_error = Some(error.clone());
         }
         self.send(&Event::Checked(checked));
+    }
+
+    /// Counts a golden that is as it was, of which there is nothing to report.
+    pub fn pass_over_one(&mut self) {
+        self.totals.unchanged += 1;
+        self.totals.not_run -= 1;
     }
 
     /// Ends the run, which `result` may have cut short. A reporter that fails is an error of the
@@ -106,5 +159,14 @@ impl<'a> Broadcast<'a> {
                 self.report_error.get_or_insert(error);
             }
         }
+    }
+}
+
+/// The end of a summary that says what was overlooked, if anything was.
+pub fn ignoring(ignored: &[&str]) -> String {
+    match ignored {
+        [] => String::new(),
+        [only] => format!(", ignoring {only}"),
+        [first @ .., last] => format!(", ignoring {} and {last}", first.join(", ")),
     }
 }

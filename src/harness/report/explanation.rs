@@ -1,7 +1,8 @@
 //! An outcome in words: the file to look at, what happened, when, and what to do about it.
 
 use crate::harness::check::{
-    Breakdown, Checked, Disagreement, LastScreen, Mismatch, Oddity, Outcome, Restyle, Spot, Written,
+    Alteration, Breakdown, Checked, Disagreement, LastScreen, Mismatch, Oddity, Outcome, Restyle,
+    Revised, Spot, Written,
 };
 use crate::harness::corpus::{GoldenKind, Root};
 use crate::harness::diff::Diff;
@@ -94,6 +95,7 @@ impl<'a> Explanation<'a> {
                 golden(),
                 format!("there is no {} for this golden", checked.source()),
             ),
+            Outcome::Revised(revised) => Self::of_revised(&checked.name, revised),
         };
         if let Written::Refused(refusal) = &checked.written {
             explanation.remedy = Some(format!("{}; {}", refusal.cause, refusal.remedy));
@@ -102,43 +104,7 @@ impl<'a> Explanation<'a> {
     }
 
     pub fn of_mismatch(file: String, sides: Sides, mismatch: &'a Mismatch) -> Self {
-        let mut cause = None;
-        let mut remedy = None;
-        match &mismatch.oddity {
-            Some(Oddity::OnlyTrailingSpaces) => {
-                cause =
-                    Some("only trailing spaces differ; an editor may have stripped them".into());
-            }
-            Some(Oddity::OnlyStyles(changes)) => {
-                let lines = changes.iter().map(|change| format!("\n  {}", in_words(change)));
-                cause = Some(format!(
-                    "the text is the same, but its style differs:{}",
-                    lines.collect::<String>()
-                ));
-            }
-            Some(Oddity::OtherStep(keys)) => {
-                cause =
-                    Some(format!("the session's steps have changed: here the golden has `{keys}`"));
-            }
-            Some(Oddity::ConflictMarkers { line }) => {
-                cause =
-                    Some(format!("{}:{line}: the golden has merge-conflict markers", sides.old));
-                remedy = Some("resolve the conflict, or accept this run in its place".into());
-            }
-            Some(Oddity::OtherEdition { of_golden, of_session }) => {
-                cause =
-                    Some(format!("the golden is of {of_golden}, and the session of {of_session}"));
-                remedy = Some(if of_golden < of_session {
-                    format!("to move all goldens to {}, run `upgrade`", Edition::LATEST)
-                } else {
-                    format!(
-                        "set `edition = {}` in session.toml, or run `upgrade` if that was interrupted",
-                        of_golden.number()
-                    )
-                });
-            }
-            None => {}
-        }
+        let (cause, remedy) = cause_and_remedy_of(mismatch.oddity.as_ref(), &sides);
         let evidence = Evidence::Diff(sides, &mismatch.diff);
         Self {
             file,
@@ -149,6 +115,39 @@ impl<'a> Explanation<'a> {
             may_miss_its_caller: false,
             evidence,
         }
+    }
+
+    fn of_revised(name: &str, revised: &'a Revised) -> Self {
+        let Revised { revision, old_name, alteration } = revised;
+        let [old_file, file] = [old_name.as_deref().unwrap_or(name), name]
+            .map(|name| Root::golden_file(name, GoldenKind::Accepted));
+        let sides = Sides { old: format!("{old_file} at {revision}"), new: file.clone() };
+        let (cause, evidence) = match alteration {
+            Alteration::Changed(diff, oddity) => {
+                (cause_and_remedy_of(oddity.as_ref(), &sides).0, Evidence::Diff(sides, diff))
+            }
+            Alteration::Added(diff) => (
+                None,
+                Evidence::Diff(Sides { old: format!("nothing at {revision}"), ..sides }, diff),
+            ),
+            Alteration::Unseen { editions: [Some(old), Some(new)] } if old != new => (
+                Some(format!("its frames are the same, and it has gone from {old} to {new}")),
+                Evidence::None,
+            ),
+            Alteration::Unseen { .. } => {
+                let cause =
+                    "its frames are the same, but hidden keys or the way it is stored differ";
+                (Some(cause.into()), Evidence::None)
+            }
+            Alteration::Removed => {
+                (Some(format!("only {revision} has this golden")), Evidence::None)
+            }
+            Alteration::OnlyName => (None, Evidence::None),
+        };
+        let renamed = old_name.as_ref().map(|_| format!("it was {old_file}"));
+        let causes: Vec<String> = renamed.into_iter().chain(cause).collect();
+        let cause = (!causes.is_empty()).then(|| causes.join("\n"));
+        Self { cause, evidence, ..Self::of_cause(file, String::new()) }
     }
 
     pub fn of_breakdown(file: String, breakdown: &'a Breakdown) -> Self {
@@ -268,6 +267,43 @@ impl<'a> Explanation<'a> {
             .then(|| OF_ITS_OWN_WORLD.to_owned());
         self.remedy.iter().cloned().chain(of_denial).chain(of_world).collect()
     }
+}
+
+fn cause_and_remedy_of(oddity: Option<&Oddity>, sides: &Sides) -> (Option<String>, Option<String>) {
+    let mut cause = None;
+    let mut remedy = None;
+    match oddity {
+        Some(Oddity::OnlyTrailingSpaces) => {
+            cause = Some("only trailing spaces differ; an editor may have stripped them".into());
+        }
+        Some(Oddity::OnlyStyles(changes)) => {
+            let lines = changes.iter().map(|change| format!("\n  {}", in_words(change)));
+            cause = Some(format!(
+                "the text is the same, but its style differs:{}",
+                lines.collect::<String>()
+            ));
+        }
+        Some(Oddity::OtherStep(keys)) => {
+            cause = Some(format!("the session's steps have changed: here the golden has `{keys}`"));
+        }
+        Some(Oddity::ConflictMarkers { line }) => {
+            cause = Some(format!("{}:{line}: the golden has merge-conflict markers", sides.old));
+            remedy = Some("resolve the conflict, or accept this run in its place".into());
+        }
+        Some(Oddity::OtherEdition { of_golden, of_session }) => {
+            cause = Some(format!("the golden is of {of_golden}, and the session of {of_session}"));
+            remedy = Some(if of_golden < of_session {
+                format!("to move all goldens to {}, run `upgrade`", Edition::LATEST)
+            } else {
+                format!(
+                    "set `edition = {}` in session.toml, or run `upgrade` if that was interrupted",
+                    of_golden.number()
+                )
+            });
+        }
+        None => {}
+    }
+    (cause, remedy)
 }
 
 fn remedy_on_a_terminal(timing: &Timing, form: Form) -> String {

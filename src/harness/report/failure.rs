@@ -24,6 +24,35 @@ pub struct Presentation {
     pub viewpoint: Viewpoint,
 }
 
+/// Evidence as rows, with the lines that stand above them. All are safe to print.
+pub struct Listed {
+    pub caption: Vec<(Style, String)>,
+    pub rows: Vec<Row>,
+}
+
+impl Listed {
+    /// Returns `None` if there is nothing to show.
+    pub fn of(evidence: &Evidence, extent: Extent) -> Option<Self> {
+        let (caption, rows) = match evidence {
+            Evidence::None | Evidence::DiffShownElsewhere => return None,
+            Evidence::Diff(sides, diff) => {
+                let [old, new] = [&sides.old, &sides.new].map(|side| visible(side));
+                (
+                    vec![(RED, format!("--- {old}")), (GREEN, format!("+++ {new}"))],
+                    diff.rows(extent),
+                )
+            }
+            Evidence::LastScreen(last) => {
+                let most = if last.spot.form == Form::Frames { LAST_ROWS } else { LAST_LINES };
+                let rows = diff::last_rows(&last.text, last.lines_before, most);
+                let gap = if last.has_gap { ", less the middle of a flood" } else { "" };
+                (vec![(Style::new(), format!("the screen so far{gap}:"))], rows)
+            }
+        };
+        (!rows.is_empty()).then_some(Self { caption, rows })
+    }
+}
+
 impl Presentation {
     pub fn for_machines() -> Self {
         Self { paint: Paint::Plain, viewpoint: Viewpoint::default() }
@@ -82,28 +111,15 @@ pub fn evidence(
     extent: Extent,
 ) -> Option<String> {
     let paint = presentation.paint;
-    let (mut text, rows) = match evidence {
-        Evidence::None | Evidence::DiffShownElsewhere => return None,
-        Evidence::Diff(sides, diff) => {
-            let old =
-                paint.text(RED, format_args!("--- {}", presentation.message(&visible(&sides.old))));
-            let new = paint
-                .text(GREEN, format_args!("+++ {}", presentation.message(&visible(&sides.new))));
-            (format!("{old}\n{new}\n"), diff.rows(extent))
-        }
-        Evidence::LastScreen(last) => {
-            let most = if last.spot.form == Form::Frames { LAST_ROWS } else { LAST_LINES };
-            let rows = diff::last_rows(&last.text, last.lines_before, most);
-            let gap = if last.has_gap { ", less the middle of a flood" } else { "" };
-            (format!("the screen so far{gap}:\n"), rows)
-        }
-    };
+    let Listed { caption, rows } = Listed::of(evidence, extent)?;
+    let line_of = |(style, words): (Style, String)| paint.text(style, presentation.message(&words));
+    let mut text: String = caption.into_iter().map(|line| line_of(line) + "\n").collect();
     let last_number = rows.iter().filter_map(|row| row.number).max();
     let number_width = last_number.map_or(0, |number| number.to_string().len());
     for row in &rows {
         push_row(&mut text, row, number_width, paint);
     }
-    if rows.is_empty() { None } else { Some(text) }
+    Some(text)
 }
 
 /// Without colour, a line of carets points at the changed characters.

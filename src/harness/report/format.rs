@@ -6,6 +6,7 @@ use super::events::{Event, Reporter, Totals};
 use super::html::HtmlReporter;
 use super::json::JsonReporter;
 use super::junit::JunitReporter;
+use super::markdown::MarkdownReporter;
 use crate::harness::support::error::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -13,6 +14,7 @@ pub enum Format {
     Json,
     Junit,
     Html,
+    Markdown,
 }
 
 impl Format {
@@ -35,6 +37,7 @@ impl Format {
         match self {
             Self::Json => Box::new(JsonReporter::new(destination)),
             Self::Html => Box::new(HtmlReporter::new(destination, console)),
+            Self::Markdown => Box::new(MarkdownReporter::new(destination)),
             Self::Junit => Box::new(JunitReporter::new(destination)),
         }
     }

@@ -18,14 +18,17 @@ const MOST_GROUPS: usize = 25;
 const MOST_NAMES: usize = 12;
 
 /// Some names, and how many there were.
-#[derive(Default)]
 pub struct Names {
     first: Vec<String>,
+    most: usize,
     total: usize,
 }
 
-#[derive(Default)]
 pub struct Failures {
+    most_in_full: usize,
+    most_groups: usize,
+    most_names: usize,
+    extent: Extent,
     total: usize,
     groups: Vec<Group>,
     group_numbers: HashMap<Likeness, usize>,
@@ -53,10 +56,20 @@ pub struct Likeness {
     diff_signature: Option<u64>,
 }
 
+impl Default for Names {
+    fn default() -> Self {
+        Self::up_to(MOST_NAMES)
+    }
+}
+
 impl Names {
+    fn up_to(most: usize) -> Self {
+        Self { first: Vec::new(), most, total: 0 }
+    }
+
     pub fn add(&mut self, name: &str) {
         self.total += 1;
-        if self.first.len() < MOST_NAMES {
+        if self.first.len() < self.most {
             self.first.push(visible(name));
         }
     }
@@ -64,30 +77,69 @@ impl Names {
     pub fn list(&self) -> String {
         some_of(&self.first, self.total)
     }
+
+    /// Lists the first name, and as many more as fit in `room` bytes when they are `written`.
+    pub fn list_in(&self, room: usize, written: fn(&str) -> String) -> String {
+        let mut shown: Vec<String> = self.first.iter().map(|name| written(name)).collect();
+        while shown.len() > 1 && shown.iter().map(String::len).sum::<usize>() > room {
+            shown.pop();
+        }
+        some_of(&shown, self.total)
+    }
+
+    pub fn append(&mut self, more: &Self) {
+        self.total += more.total;
+        self.first.extend(more.first.iter().take(self.most - self.first.len()).cloned());
+    }
+
+    pub fn total(&self) -> usize {
+        self.total
+    }
+}
+
+impl Default for Failures {
+    fn default() -> Self {
+        Self {
+            most_in_full: MOST_IN_FULL,
+            most_groups: MOST_GROUPS,
+            most_names: MOST_NAMES,
+            extent: Extent::Short,
+            total: 0,
+            groups: Vec::new(),
+            group_numbers: HashMap::new(),
+            ungrouped: 0,
+        }
+    }
 }
 
 impl Failures {
+    /// A reader of changed goldens is to see every kind of change, and every name.
+    pub fn unabridged() -> Self {
+        let [most_in_full, most_groups, most_names] = [usize::MAX; 3];
+        Self { most_in_full, most_groups, most_names, extent: Extent::Screens, ..Self::default() }
+    }
+
     pub fn add(&mut self, checked: &Checked, presentation: &Presentation) {
         let Some(explanation) = Explanation::of(checked) else { return };
         let verdict = checked.outcome.verdict();
         self.total += 1;
-        let likeness = Likeness::of(verdict, &explanation);
+        let likeness = Likeness::of(verdict, &explanation, self.extent);
         if let Some(&number) = self.group_numbers.get(&likeness) {
             let group = &mut self.groups[number];
             group.others.add(&checked.name);
             if self.total <= MOST_IN_FULL && likeness.diff_signature.is_none() {
-                group.unlike_screens.push(failure::report(checked, presentation, Extent::Short));
+                group.unlike_screens.push(failure::report(checked, presentation, self.extent));
             }
-        } else if self.groups.len() < MOST_GROUPS {
-            let report = if self.groups.len() < MOST_IN_FULL {
-                failure::report(checked, presentation, Extent::Short)
+        } else if self.groups.len() < self.most_groups {
+            let report = if self.groups.len() < self.most_in_full {
+                failure::report(checked, presentation, self.extent)
             } else {
                 in_a_line(verdict, &explanation, presentation)
             };
             self.group_numbers.insert(likeness, self.groups.len());
             self.groups.push(Group {
                 report,
-                others: Names::default(),
+                others: Names::up_to(self.most_names),
                 unlike_screens: Vec::new(),
             });
         } else {
@@ -101,7 +153,7 @@ impl Failures {
 
     /// The paragraphs of the report.
     pub fn blocks(&self) -> Vec<String> {
-        let (in_full, in_lines) = self.groups.split_at(self.groups.len().min(MOST_IN_FULL));
+        let (in_full, in_lines) = self.groups.split_at(self.groups.len().min(self.most_in_full));
         let mut blocks: Vec<String> = Vec::new();
         for group in in_full {
             if self.total <= MOST_IN_FULL && !group.unlike_screens.is_empty() {
@@ -155,11 +207,11 @@ impl Group {
 }
 
 impl Likeness {
-    pub fn of(verdict: Verdict, explanation: &Explanation) -> Self {
+    pub fn of(verdict: Verdict, explanation: &Explanation, extent: Extent) -> Self {
         // An orphan's cause differs only in its name.
         let cause = if verdict == Verdict::Orphaned { None } else { explanation.cause.clone() };
         let diff_signature = match explanation.evidence {
-            Evidence::Diff(_, diff) => Some(diff.signature),
+            Evidence::Diff(_, diff) => Some(diff.signature(extent)),
             _ => None,
         };
         Self { verdict, cause, diff_signature }

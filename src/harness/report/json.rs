@@ -108,7 +108,8 @@ fn write(
     error: Option<&Error>,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let counts = Verdict::ALL.map(|verdict| (verdict.word(), totals.of(verdict)));
+    let verdicts = Verdict::ALL.into_iter().filter(|verdict| verdict.can_come_from_a_run());
+    let counts = verdicts.map(|verdict| (verdict.word(), totals.of(verdict)));
     let report = JsonReport {
         version: VERSION,
         passed: totals.is_pass() && error.is_none(),
@@ -116,7 +117,7 @@ fn write(
         programs: &totals.programs,
         ignored: &totals.ignored,
         seconds: seconds(totals.time),
-        counts: counts.into_iter().chain([("not_run", totals.not_run)]).collect(),
+        counts: counts.chain([("not_run", totals.not_run)]).collect(),
         sessions,
     };
     serde_json::to_writer_pretty(&mut *out, &report)?;

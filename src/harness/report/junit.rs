@@ -86,7 +86,7 @@ fn mark_of(checked: &Checked) -> Option<JunitMark> {
         Verdict::Passed | Verdict::Updated => return None,
         Verdict::Skipped => Element::Skipped,
         Verdict::Broken => Element::Error,
-        Verdict::Changed | Verdict::New | Verdict::Flaky | Verdict::Orphaned => Element::Failure,
+        _ => Element::Failure,
     };
     let explanation = Explanation::of(checked)?;
     let sentences = explanation.sentences().join("; ").replace('\n', " ");

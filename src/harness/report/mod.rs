@@ -7,9 +7,13 @@ mod console;
 #[cfg(feature = "cli")]
 mod destination;
 #[cfg(feature = "cli")]
+mod drawing;
+#[cfg(feature = "cli")]
 pub mod events;
 mod explanation;
 pub mod failure;
+#[cfg(feature = "cli")]
+pub mod film;
 #[cfg(feature = "cli")]
 mod format;
 #[cfg(feature = "cli")]
@@ -21,6 +25,8 @@ mod html;
 mod json;
 #[cfg(feature = "cli")]
 mod junit;
+#[cfg(feature = "cli")]
+mod markdown;
 #[cfg(feature = "cli")]
 mod next_step;
 pub mod paint;

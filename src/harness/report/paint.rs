@@ -47,7 +47,11 @@ impl Paint {
     pub fn verdict(self, verdict: Verdict, text: impl Display) -> String {
         let style = match verdict {
             Verdict::Passed | Verdict::Updated => GREEN,
-            Verdict::Skipped | Verdict::New | Verdict::Orphaned => YELLOW,
+            Verdict::Skipped
+            | Verdict::New
+            | Verdict::Orphaned
+            | Verdict::Removed
+            | Verdict::Renamed => YELLOW,
             Verdict::Changed | Verdict::Flaky | Verdict::Broken => RED,
         };
         self.text(style.bold(), text)

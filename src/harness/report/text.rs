@@ -3,20 +3,18 @@
 use std::fmt::Write;
 
 use super::Console;
-use super::events::{Event, Reporter, Totals};
+use super::events::{Event, Reporter, Totals, ignoring};
 use super::groups::{Failures, Warnings};
 use super::next_step::NextStep;
 use crate::harness::check::{Checked, Outcome, Subject, Verdict};
 use crate::harness::support::error::Result;
 use crate::harness::support::interrupt;
 use crate::harness::support::visible::visible;
-use crate::harness::support::wording::some_of;
 
 /// A run of up to this many sessions gets a line for each.
 const MOST_LISTED: usize = 100;
 /// In a larger run with failures, the reports of those stand for the lines.
 const MOST_LISTED_WITH_FAILURES: usize = 5;
-const MOST_PROGRAMS: usize = 3;
 
 /// Whether each session gets a line of its own.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,8 +26,6 @@ pub enum Listing {
 pub struct TextReporter<'a> {
     console: &'a Console,
     listing: Listing,
-    has_started: bool,
-    subject: Subject,
     listed: Vec<(Verdict, String)>,
     failures: Failures,
     warnings: Warnings,
@@ -40,8 +36,9 @@ impl Reporter for TextReporter<'_> {
     fn on(&mut self, event: &Event) -> Result<()> {
         match *event {
             Event::Started { sessions, subject } => {
-                self.subject = subject;
-                self.has_started = true;
+                if let Subject::Goldens = subject {
+                    self.failures = Failures::unabridged();
+                }
                 if sessions > MOST_LISTED {
                     self.listing = Listing::Unwanted;
                 }
@@ -50,7 +47,7 @@ impl Reporter for TextReporter<'_> {
             Event::Ended { totals, .. } => {
                 // After a set-up error the verdicts would only bury it.
                 let has_verdicts = totals.is_complete || interrupt::is_raised();
-                if self.has_started && has_verdicts {
+                if totals.has_started && has_verdicts {
                     self.print(totals);
                 }
                 return self.console.check_output();
@@ -65,8 +62,6 @@ impl<'a> TextReporter<'a> {
         Self {
             console,
             listing,
-            has_started: false,
-            subject: Subject::Own,
             listed: Vec::new(),
             failures: Failures::default(),
             warnings: Warnings::default(),
@@ -112,7 +107,7 @@ impl<'a> TextReporter<'a> {
         self.console.say(&blocks.join("\n"));
         if let Some(step) = &self.next_step
             && totals.write_error.is_none()
-            && matches!(self.subject, Subject::Own)
+            && matches!(totals.subject, Subject::Own)
         {
             let (purpose, command) = step.in_words(self.console);
             self.console.suggest(purpose, &command);
@@ -120,10 +115,11 @@ impl<'a> TextReporter<'a> {
     }
 
     fn totals_line(&self, totals: &Totals) -> String {
+        let has_run = !matches!(totals.subject, Subject::Goldens);
         let mut parts = Vec::new();
         for verdict in Verdict::ALL {
             let number = totals.of(verdict);
-            if number > 0 || verdict == Verdict::Passed {
+            if number > 0 || (has_run && verdict == Verdict::Passed) {
                 parts.push(
                     self.console
                         .paint
@@ -131,22 +127,13 @@ impl<'a> TextReporter<'a> {
                 );
             }
         }
-        if totals.not_run > 0 {
-            parts.push(format!("{} not run", totals.not_run));
+        let others = totals.other_counts().into_iter().filter(|(_, number)| *number > 0);
+        parts.extend(others.map(|(word, number)| format!("{number} {word}")));
+        if parts.is_empty() {
+            parts.push("nothing to compare".into());
         }
-        let programs: Vec<String> =
-            totals.programs.iter().take(MOST_PROGRAMS).map(|program| visible(program)).collect();
-        let programs = some_of(&programs, totals.programs.len());
-        let ignoring = ignoring(&totals.ignored);
-        format!("{}{ignoring} ({programs}; {:.2} s)\n", parts.join(", "), totals.time.as_secs_f64())
-    }
-}
-
-/// The end of a summary that says what was overlooked, if anything was.
-pub fn ignoring(ignored: &[&str]) -> String {
-    match ignored {
-        [] => String::new(),
-        [only] => format!(", ignoring {only}"),
-        [first @ .., last] => format!(", ignoring {} and {last}", first.join(", ")),
+        let (ignoring, programs) = (ignoring(&totals.ignored), totals.programs_in_words());
+        let time = has_run.then(|| format!("; {:.2} s", totals.time.as_secs_f64()));
+        format!("{}{ignoring} ({programs}{})\n", parts.join(", "), time.unwrap_or_default())
     }
 }

@@ -24,7 +24,7 @@ mod modes;
 #[cfg(feature = "screen")]
 mod observer;
 #[cfg(feature = "screen")]
-mod palette;
+pub mod palette;
 mod places;
 #[cfg(feature = "screen")]
 mod rare;

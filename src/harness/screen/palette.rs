@@ -21,7 +21,7 @@ pub fn present(extras: &Extras, number: usize, background: Background) -> [u8; 3
     set.and_then(parse).unwrap_or_else(|| at_the_start(number, background))
 }
 
-fn parse(colour: &str) -> Option<[u8; 3]> {
+pub fn parse(colour: &str) -> Option<[u8; 3]> {
     match colour.strip_prefix('#') {
         Some(digits) => u32::from_str_radix(digits, 16).ok().map(levels_of),
         None => NAMES

@@ -1,7 +1,10 @@
 //! Golden files, which are insta snapshots. Nothing else imports insta or writes under `snapshots/`.
 
+use std::fs;
+use std::io::{self, Write};
 use std::path::Path;
-use std::{fs, io};
+
+use tempfile::NamedTempFile;
 
 use super::ownership::claim_golden;
 use crate::harness::corpus::{GoldenKind, Root, Session, header};
@@ -9,6 +12,8 @@ use crate::harness::golden::Golden;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::text_file::{self, Draft};
 use crate::harness::transcript::MAX_GOLDEN;
+
+pub(super) const LARGEST_FILE: usize = MAX_GOLDEN + header::MAX_SIZE;
 
 /// What a session's golden file holds, as far as judging a run needs to know.
 pub enum Stored {
@@ -50,15 +55,29 @@ fn is_saved_exactly(root: &Root, session: &Session, text: &str) -> bool {
 
 /// Reads a golden through insta. It returns `None` if there is no such file.
 pub fn load(root: &Root, name: &str, kind: GoldenKind) -> Result<Option<StoredGolden>> {
-    const RESTORE: &str = "restore it from version control, or delete it and run again";
     let shown = Root::golden_file(name, kind);
-    let path = root.join(&shown);
+    load_from(&root.join(&shown), &shown)
+}
+
+/// Reads the contents that the file `shown` once had. insta reads only files, so they pass through one.
+pub(super) fn load_bytes(bytes: &[u8], shown: &str) -> Result<Option<StoredGolden>> {
+    let write_copy = || -> io::Result<NamedTempFile> {
+        let mut copy = NamedTempFile::with_suffix(GoldenKind::Accepted.suffix())?;
+        copy.write_all(bytes)?;
+        Ok(copy)
+    };
+    let copy = write_copy().map_err(|error| Error::io("write", "a temporary file", &error))?;
+    load_from(copy.path(), shown)
+}
+
+fn load_from(path: &Path, shown: &str) -> Result<Option<StoredGolden>> {
+    const RESTORE: &str = "restore it from version control, or delete it and run again";
     let damaged = |cause: &str| Error::new(format_args!("{shown}:1: {cause}"), RESTORE);
-    match fs::metadata(&path) {
+    match fs::metadata(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-        Err(error) => return Err(Error::io("read", &shown, &error)),
+        Err(error) => return Err(Error::io("read", shown, &error)),
         Ok(found) if !found.is_file() => return Err(damaged("this is not a golden file")),
-        Ok(found) if found.len() > (MAX_GOLDEN + header::MAX_SIZE) as u64 => {
+        Ok(found) if found.len() > LARGEST_FILE as u64 => {
             return Err(Error::new(
                 format_args!("{shown} is over the limit of 100 MiB: this is not a golden file"),
                 RESTORE,
@@ -67,10 +86,10 @@ pub fn load(root: &Root, name: &str, kind: GoldenKind) -> Result<Option<StoredGo
         Ok(_) => {}
     }
     // insta would take a file without a header for an old format, and silently drop its first lines.
-    let start = text_file::read_bytes(&path, 0, header::MAX_SIZE)
-        .map_err(|error| Error::io("read", &shown, &error))?;
+    let start = text_file::read_bytes(path, 0, header::MAX_SIZE)
+        .map_err(|error| Error::io("read", shown, &error))?;
     let header_lines = header::count_lines(&start).map_err(damaged)?;
-    let snapshot = insta::Snapshot::from_file(&path)
+    let snapshot = insta::Snapshot::from_file(path)
         .map_err(|error| damaged(&format!("insta cannot read the golden: {error}")))?;
     let text = snapshot.as_text().ok_or_else(|| damaged("this is a binary snapshot"))?;
     let golden = Golden::new(format!("{text}\n"));

@@ -99,7 +99,7 @@ impl StoredFile {
 }
 
 /// The files come in name order.
-fn stored_files(root: &Root) -> Result<Vec<StoredFile>> {
+pub(super) fn stored_files(root: &Root) -> Result<Vec<StoredFile>> {
     let mut stored = Vec::new();
     if !root.has(Root::SNAPSHOTS) {
         return Ok(stored);

@@ -2,6 +2,8 @@
 
 pub mod cargo_insta;
 mod file;
+#[cfg(feature = "cli")]
+pub mod history;
 pub mod inventory;
 mod moves;
 pub mod ownership;

@@ -1,10 +1,12 @@
-//! What any part may need: errors, text files, escaping, wording and interruption.
+//! What any part may need: errors, text files, escaping, wording, interruption, cargo and git.
 
 pub mod cargo;
 pub mod edition;
 pub mod error;
 pub mod escape;
 pub mod folder;
+#[cfg(feature = "cli")]
+pub mod git;
 pub mod interrupt;
 pub mod span;
 pub mod stopwatch;

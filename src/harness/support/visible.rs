@@ -49,7 +49,7 @@ fn spell_out(shown: &mut String, character: char) {
     };
 }
 
-fn can_do_harm(character: char) -> bool {
+pub fn can_do_harm(character: char) -> bool {
     character.is_control()
         || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }

@@ -4,6 +4,7 @@ mod accept;
 mod check;
 mod compare;
 mod completions;
+mod diff;
 mod drive;
 mod explore;
 mod guide;
@@ -37,9 +38,9 @@ pub enum Command {
         after_help = "Example:\n  session-runner check basic sessions/errors/ --format junit --out report.xml\n  session-runner check --ignore space,case -- python3 port.py"
     )]
     Check(check::Args),
-    /// Run one session and print its fresh golden text
+    /// Run one session and print its fresh golden text, or draw it as a picture
     #[command(
-        after_help = "Example:\n  session-runner show basic\n  session-runner show menu --frames"
+        after_help = "Example:\n  session-runner show basic\n  session-runner show menu --frames\n  session-runner show menu --format svg --out menu.svg"
     )]
     Show(show::Args),
     /// Print the names of the sessions
@@ -51,6 +52,11 @@ pub enum Command {
     /// Make pending goldens the goldens, if their sessions still give them
     #[command(after_help = "Example:\n  session-runner accept basic")]
     Accept(Selection),
+    /// Show how the goldens differ from those of a git revision, running no program
+    #[command(
+        after_help = "Example:\n  session-runner diff\n  session-runner diff main --format html --out changes.html"
+    )]
+    Diff(diff::Args),
     /// List the goldens that have no session, and remove them
     #[command(after_help = "Example:\n  session-runner prune --dry-run")]
     Prune(prune::Args),
@@ -123,6 +129,7 @@ impl Command {
             Self::List(selection) => list::run(app, selection),
             Self::Review(selection) => review::run(app, selection),
             Self::Accept(selection) => accept::run(app, selection),
+            Self::Diff(args) => diff::run(app, args),
             Self::Prune(args) => prune::run(app, args),
             Self::Upgrade => upgrade::run(app),
             Self::Init(args) => init::run(app, args),

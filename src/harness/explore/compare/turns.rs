@@ -2,7 +2,7 @@
 
 use crate::harness::check::leniency::Leniency;
 use crate::harness::check::{Mismatch, judge};
-use crate::harness::diff::{Diff, Unit};
+use crate::harness::diff::{Diff, Extent, Unit};
 use crate::harness::golden::Golden;
 use crate::harness::render::{FreshGolden, Rendering};
 use crate::harness::support::text_file::line_after;
@@ -75,7 +75,8 @@ impl<'a> Turns<'a> {
         });
         (
             steps,
-            Diff::between(&old, &leniency.reconcile(&old, &new).golden, 1, Unit::Frames).signature,
+            Diff::between(&old, &leniency.reconcile(&old, &new).golden, 1, Unit::Frames)
+                .signature(Extent::Short),
         )
     }
 

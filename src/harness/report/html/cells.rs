@@ -37,6 +37,19 @@ impl RowTable {
         *self.0.entry(row).or_insert(next)
     }
 
+    /// Lists the words of every piece.
+    pub fn styles(&self) -> impl Iterator<Item = &String> {
+        let cells = self.0.keys().flat_map(|row| match row {
+            Row::Single(cell) => [Some(cell), None],
+            Row::Pair { old, new, .. } => [old.as_ref(), new.as_ref()],
+        });
+        let pieces = cells.flatten().flat_map(|cell| match cell {
+            Cell::Plain(_) => &[][..],
+            Cell::Pieces(pieces) => pieces,
+        });
+        pieces.map(|(_, words)| words)
+    }
+
     pub fn in_order(&self) -> Vec<&Row> {
         let mut rows: Vec<(&Row, &usize)> = self.0.iter().collect();
         rows.sort_unstable_by_key(|(_, number)| *number);

@@ -1,39 +1,27 @@
 //! Sets the frames of a golden beside those of a run, a step for each.
 
-use std::rc::Rc;
-
 use super::cells::{Row, pair_rows};
 use super::part::{End, Part};
-use super::step::{LONGEST_LABEL, Look, PageFrame, PageStep, Side, Steps};
+use super::step::{LONGEST_LABEL, PageFrame, PageStep, Side, Steps};
 use crate::harness::diff;
-use crate::harness::golden::{Event, Golden, Line, Mark};
 use crate::harness::render::painted::PaintedRow;
 use crate::harness::render::painting::Painting;
-use crate::harness::screen::{Setting, Size};
+use crate::harness::report::drawing::{Look, Window, title_in, windows_of};
+use crate::harness::screen::{Point, Size};
 use crate::harness::support::visible::excerpt;
-use crate::harness::transcript::{Form, Logged, Moment};
+use crate::harness::transcript::Form;
 
 /// Repeats take no room in a golden, so their rows have a limit of their own.
 const MOST_ROWS: usize = 500_000;
 
-#[derive(Default)]
-struct Picture<'a> {
-    heading: Option<Line<'a>>,
-    window: Rc<Painting<'a>>,
-    title: &'a str,
-    look: Look,
-    events: Vec<Line<'a>>,
-    /// What follows the last frame.
-    ending: Vec<Line<'a>>,
-}
-
-/// `whole` is the run's golden, of which `new` is a part.
-pub fn add_steps(steps: &mut Steps, old: Option<&Part>, new: &Part, whole: &Golden) {
+pub fn add_steps(steps: &mut Steps, old: Option<&Part>, new: &Part) {
+    let screens = steps.screens;
+    let whole = &screens.new;
     let marks_before = || whole.marks().iter().take_while(|(at, _)| *at < new.start);
     let title = marks_before().filter_map(|(_, mark)| title_in(mark)).last().unwrap_or_default();
     let look = Look::default().after(marks_before().map(|(_, mark)| mark));
-    let old_frames = old.map(|old| frames_of(&old.golden, title, look.clone()));
-    let new_frames = frames_of(&new.golden, title, look);
+    let old_frames = old.map(|old| Vec::from_iter(windows_of(&old.golden, title, look.clone())));
+    let new_frames: Vec<Window> = windows_of(&new.golden, title, look).collect();
     let [old_headings, new_headings] =
         [old_frames.as_ref().unwrap_or(&new_frames), &new_frames].map(|frames| headings_of(frames));
     let mut pairs = diff::pair_up(&old_headings, &new_headings);
@@ -45,26 +33,18 @@ pub fn add_steps(steps: &mut Steps, old: Option<&Part>, new: &Part, whole: &Gold
         .is_some()
     {}
 
-    let log = steps.run.actions.typed();
     let mut number = whole.step_starts().take_while(|&at| at < new.start).count();
-    let first_size = match whole.marks() {
-        [(0, Mark::Screen(size)), ..] => *size,
-        _ => Size::USUAL,
-    };
-    let mut size = log.iter().take(number).fold(first_size, size_after);
     let mut rows = 0;
     for (in_old, in_new) in pairs {
         let old = old_frames.as_ref().map(|frames| in_old.map(|at| &frames[at]));
         let new = in_new.map(|at| &new_frames[at]);
-        let mut action = None;
-        if new.is_some_and(|new| new.keys().is_some()) {
-            action = log.get(number);
-            size = action.map_or(size, |action| size_after(size, action));
-            number += 1;
-        }
-        let step = step_of(steps, number, old, new, size, action);
+        let is_step_of_new = new.is_some_and(|new| new.keys().is_some());
+        number += usize::from(is_step_of_new);
+        let known = &screens.steps[number.min(screens.last_number())];
+        let mouse = if is_step_of_new { &known.mouse[..] } else { &[] };
+        let step = step_of(steps, number, old, new, known.size, mouse);
         rows += step.rows.len();
-        if number > 0 || step.differs || !steps.run.actions.begins_included {
+        if number > 0 || step.differs || !screens.begins_included {
             steps.all.push(step);
         }
         if rows > MOST_ROWS {
@@ -107,41 +87,40 @@ fn add_endings(steps: &mut Steps, old: Option<&[PaintedRow]>, new: &[PaintedRow]
 fn step_of(
     steps: &mut Steps,
     number: usize,
-    old: Option<Option<&Picture>>,
-    new: Option<&Picture>,
+    old: Option<Option<&Window>>,
+    new: Option<&Window>,
     size: Size,
-    action: Option<&Logged>,
+    mouse: &[Point],
 ) -> PageStep {
     let only = match (old, new) {
         (Some(None), _) => Some(Side::New),
         (_, None) => Some(Side::Old),
         _ => None,
     };
-    let no_frame = Picture::default();
+    let no_frame = Window::default();
     let (old, new) = (old.map(|old| old.unwrap_or(&no_frame)), new.unwrap_or(&no_frame));
     // Other keys in the same place, or another size of the window.
     let has_other_heading = only.is_none() && old.is_some_and(|old| old.heading() != new.heading());
-    let marks_of = |frame: &Picture| {
+    let marks_of = |frame: &Window| {
         let heading = frame.heading.filter(|_| has_other_heading);
         Painting::of(heading.into_iter().chain(frame.events.iter().copied()), Form::Frames).rows
     };
-    let (rows, rows_differ) = rows_of(steps, old.map(|old| &old.window.rows[..]), &new.window.rows);
+    let (rows, rows_differ) =
+        rows_of(steps, old.map(|old| &old.painting.rows[..]), &new.painting.rows);
     let (marks, marks_differ) = rows_of(steps, old.map(marks_of).as_deref(), &marks_of(new));
     let sides = [old.unwrap_or(new), new];
     let frame = PageFrame {
         size: [size.columns, size.rows],
-        scrolled: sides.map(|side| {
-            side.scrolled().unwrap_or(side.window.rows.len().saturating_sub(size.rows.into()))
-        }),
+        scrolled: sides.map(|side| side.scrolled(size)),
         looks: sides.map(|side| side.look.clone()),
         only,
-        bases: sides.map(|side| side.window.base.map(str::to_owned)),
+        bases: sides.map(|side| side.painting.base.map(str::to_owned)),
         titles: sides.map(|side| excerpt(side.title, LONGEST_LABEL)),
-        mouse: action.map(mouse_in).unwrap_or_default(),
+        mouse: mouse.iter().map(|cell| [cell.column, cell.row]).collect(),
         marks,
     };
     let frames_differ = frame.bases[0] != frame.bases[1] || frame.titles[0] != frame.titles[1];
-    let step = PageStep::of(steps.run, number);
+    let step = PageStep::of(steps.screens, number);
     PageStep {
         typed: new.keys().or(sides[0].keys()).map(|keys| excerpt(keys, LONGEST_LABEL)),
         rows,
@@ -168,79 +147,10 @@ fn rows_of(
     (numbers, differs)
 }
 
-/// `title` and `look` are those before the first.
-fn frames_of<'a>(golden: &'a Golden, mut title: &'a str, mut look: Look) -> Vec<Picture<'a>> {
-    let mut frames: Vec<Picture> = Vec::new();
-    for picture in golden.pictures() {
-        let repeated = frames.last().filter(|_| picture.is_repeat());
-        let (on_screen, mut events): (Vec<Line>, Vec<Line>) =
-            picture.body.into_iter().partition(|line| line.mark.is_none() || line.note().is_some());
-        title = events.iter().find_map(|line| title_in(line.mark?)).unwrap_or(title);
-        look = look.after(events.iter().filter_map(|line| line.mark));
-        events.retain(|line| repeated.is_none() && line.mark.and_then(title_in).is_none());
-        let window = match (repeated, picture.frame) {
-            (Some(last), _) => Rc::clone(&last.window),
-            (None, Some(frame)) => Rc::new(Painting::of_frame(frame)),
-            (None, None) => Rc::new(Painting::of(on_screen, Form::Frames)),
-        };
-        frames.push(Picture {
-            heading: picture.heading,
-            window,
-            title,
-            look: look.clone(),
-            events,
-            ending: picture.ending,
-        });
-    }
-    frames
+fn headings_of<'a>(frames: &[Window<'a>]) -> Vec<&'a str> {
+    frames.iter().map(Window::heading).collect()
 }
 
-impl<'a> Picture<'a> {
-    fn heading(&self) -> &'a str {
-        self.heading.map_or("", |line| line.text)
-    }
-
-    fn keys(&self) -> Option<&'a str> {
-        self.heading?.keys()
-    }
-
-    /// Edition 1 does not say.
-    fn scrolled(&self) -> Option<usize> {
-        self.events.iter().find_map(|line| match line.mark {
-            Some(Mark::Event(Event::Scrolled(rows))) => Some(*rows),
-            _ => None,
-        })
-    }
-}
-
-fn headings_of<'a>(frames: &[Picture<'a>]) -> Vec<&'a str> {
-    frames.iter().map(Picture::heading).collect()
-}
-
-fn ending_of(frames: &[Picture]) -> Vec<PaintedRow> {
+fn ending_of(frames: &[Window]) -> Vec<PaintedRow> {
     Painting::of(frames.iter().flat_map(|frame| frame.ending.iter().copied()), Form::Frames).rows
-}
-
-fn title_in(mark: &Mark) -> Option<&str> {
-    match mark {
-        Mark::Event(Event::Set(Setting::Title, title)) => Some(title),
-        _ => None,
-    }
-}
-
-fn size_after(size: Size, action: &Logged) -> Size {
-    action.moments.iter().fold(size, |size, &(_, moment)| match moment {
-        Moment::Resize(size) => size,
-        _ => size,
-    })
-}
-
-/// The mouse of included steps whose frames are left out does not count.
-fn mouse_in(action: &Logged) -> Vec<[u16; 2]> {
-    let mut shown = action.moments.rsplit(|(_, moment)| *moment == Moment::LeftOut);
-    let cells = shown.next().unwrap_or_default().iter().filter_map(|(_, moment)| match moment {
-        Moment::Mouse(cell) => Some([cell.column, cell.row]),
-        _ => None,
-    });
-    cells.collect()
 }

@@ -14,10 +14,10 @@ use askama::Template;
 use serde::Serialize;
 
 use super::destination::Destination;
+use super::drawing::shapes;
 use super::events::{Event, Reporter, Totals};
 use super::failure::{self, Presentation};
 use super::groups::Likeness;
-use super::text::ignoring;
 use super::{Console, Evidence, Explanation};
 use crate::harness::check::{Checked, Outcome, Screens, Subject, Verdict, Written};
 use crate::harness::corpus::config::Settings;
@@ -25,7 +25,7 @@ use crate::harness::diff::Extent;
 use crate::harness::support::error::{Error, Result};
 use crate::harness::support::visible::{excerpt, visible, visible_lines};
 use crate::harness::support::widths;
-use crate::harness::support::wording::{command_line, count, some_of};
+use crate::harness::support::wording::command_line;
 use walkthrough::Walkthrough;
 
 const STYLE: &str = concat!(include_str!("style/page.css"), include_str!("style/terminal.css"));
@@ -52,7 +52,6 @@ const KEPT_FROM_CHANGES: ByteBudget = ByteBudget { list: 250_000, details: 1_000
 const SIZES_OF_A_PART: [usize; 3] = [1 << 20, 128 << 10, 16 << 10];
 /// The reports that can be read where scripts are not allowed.
 const MOST_STATIC_BYTES: usize = 100_000;
-const MOST_PROGRAMS: usize = 5;
 const LONGEST_TEXT: usize = 300;
 
 pub struct HtmlReporter<'a> {
@@ -77,6 +76,7 @@ struct Data {
     /// The ranges of the characters that take two cells, and none.
     wide: &'static [(u32, u32)],
     zero: &'static [(u32, u32)],
+    blocks: [(&'static str, &'static str); 4],
     sessions: Vec<Entry>,
     /// Sessions that are listed without their screens.
     undetailed: usize,
@@ -102,6 +102,9 @@ struct Details {
     warnings: Vec<String>,
     /// What the two sides are called.
     sides: Option<[String; 2]>,
+    /// This names the golden that is shown, where no program has run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stored: Option<String>,
     /// This is the report as the command line prints it.
     report: Option<String>,
     screen: Option<Walkthrough>,
@@ -130,6 +133,7 @@ impl<'a> HtmlReporter<'a> {
             data: Data {
                 wide: widths::WIDE,
                 zero: widths::ZERO,
+                blocks: shapes::BLOCKS,
                 sessions: Vec::new(),
                 undetailed: 0,
                 unlisted: 0,
@@ -184,7 +188,7 @@ impl<'a> HtmlReporter<'a> {
         let Some(explanation) = Explanation::of(checked).filter(|_| verdict.is_failure()) else {
             return ByteBudget::default();
         };
-        match self.kinds_of_failure.insert(Likeness::of(verdict, &explanation)) {
+        match self.kinds_of_failure.insert(Likeness::of(verdict, &explanation, Extent::Short)) {
             false => KEPT_FROM_REPEATS,
             true if verdict == Verdict::Broken => ByteBudget::default(),
             true => KEPT_FROM_CHANGES,
@@ -205,6 +209,7 @@ impl<'a> HtmlReporter<'a> {
         };
         if let Some(explanation) = Explanation::of(checked) {
             details.place = explanation.place();
+            details.stored = matches!(self.subject, Subject::Goldens).then(|| explanation.place());
             details.sentences = explanation.sentences();
             details.remedy =
                 Some(visible_lines(&explanation.remedies().join("\n"))).filter(|it| !it.is_empty());
@@ -232,7 +237,7 @@ impl<'a> HtmlReporter<'a> {
         let check = || self.console.command_in_root(&[&source]);
         let accept = || self.console.command_in_root(&["accept", &source]);
         match (self.subject, &checked.outcome, &checked.written) {
-            (Subject::Other(_), ..) => None,
+            (Subject::Other(_) | Subject::Goldens, ..) => None,
             (_, Outcome::Orphaned, _) => Some(self.console.command_in_root(&["prune"])),
             (.., Written::Pending) => Some(accept()),
             // Only `accept` moves the old golden.
@@ -247,28 +252,15 @@ impl<'a> HtmlReporter<'a> {
     }
 
     fn write(&self, totals: &Totals, error: Option<&Error>, out: &mut dyn Write) -> io::Result<()> {
-        let mut verdicts = Verdict::ALL;
-        verdicts.sort_by_key(|verdict| !verdict.is_failure());
-        let mut counts: Vec<(&str, usize)> = verdicts.map(|it| (it.word(), totals.of(it))).into();
-        counts.push(("not run", totals.not_run));
-        counts.retain(|(_, number)| *number > 0);
-        let programs =
-            totals.programs.iter().take(MOST_PROGRAMS).map(|it| excerpt(it, LONGEST_TEXT));
-        let programs = some_of(&programs.collect::<Vec<String>>(), totals.programs.len());
-        let headline = match (error, totals.failures()) {
-            (Some(_), _) => "The run did not finish".to_owned(),
-            (None, 0) => "All sessions pass".to_owned(),
-            (None, failures) => count(failures, "failure"),
-        };
+        let mut about = totals.about();
+        if !matches!(totals.subject, Subject::Goldens) {
+            about += &format!(" · {:.2} s", totals.time.as_secs_f64());
+        }
         let page = Page {
             is_pass: totals.is_pass() && error.is_none(),
-            headline,
-            counts,
-            about: format!(
-                "{programs}{} · {:.2} s",
-                ignoring(&totals.ignored),
-                totals.time.as_secs_f64()
-            ),
+            headline: totals.headline(error),
+            counts: totals.counts(),
+            about,
             error: error.map(|error| visible_lines(&error.to_string())),
             static_reports: &self.static_reports,
             data: &self.data,

@@ -1,24 +1,19 @@
 //! One step of a session, as the page's script reads it.
 
-use std::collections::BTreeMap;
-
 use serde::Serialize;
 
 use super::cells::RowTable;
+use crate::harness::check::Screens;
 use crate::harness::check::leniency::Leniency;
-use crate::harness::golden::{Event, Golden, Mark};
-use crate::harness::render::Rendering;
-use crate::harness::screen::Setting;
+use crate::harness::report::drawing::Look;
 use crate::harness::support::span;
-use crate::harness::support::visible::excerpt;
 
 /// The keys of a step and a session's arguments are cut after so many characters.
 pub const LONGEST_LABEL: usize = 2000;
-const LONGEST_SETTING: usize = 30;
 
 /// The steps of a run while they are made.
 pub struct Steps<'a> {
-    pub run: &'a Rendering,
+    pub screens: &'a Screens,
     pub leniency: Leniency,
     pub all: Vec<PageStep>,
     pub table: RowTable,
@@ -64,14 +59,6 @@ pub struct PageFrame {
     pub marks: Vec<usize>,
 }
 
-/// What a program has set for the whole terminal.
-#[derive(Serialize, Clone, Default, PartialEq)]
-pub struct Look {
-    /// Colours are kept under the numbers of `Setting::Colour`.
-    colours: BTreeMap<usize, String>,
-    cursor: String,
-}
-
 #[derive(Serialize, Clone, Copy, PartialEq)]
 #[serde(rename_all = "lowercase")]
 pub enum Side {
@@ -79,41 +66,10 @@ pub enum Side {
     New,
 }
 
-impl Look {
-    pub fn after<'a>(mut self, marks: impl IntoIterator<Item = &'a Mark>) -> Self {
-        for mark in marks {
-            match mark {
-                Mark::Event(Event::Set(Setting::CursorShape, shape)) => {
-                    self.cursor = excerpt(shape, LONGEST_SETTING)
-                }
-                Mark::Event(Event::Set(Setting::Colour(number), colour)) if colour.is_empty() => {
-                    self.colours.remove(number);
-                }
-                Mark::Event(Event::Set(Setting::Colour(number), colour)) => {
-                    self.colours.insert(*number, excerpt(colour, LONGEST_SETTING));
-                }
-                _ => {}
-            }
-        }
-        self
-    }
-
-    /// A transcript is drawn in one look, so what a program resets on its way out is passed over.
-    pub fn of_transcript(golden: &Golden) -> Self {
-        let is_reset =
-            |mark: &&Mark| matches!(mark, Mark::Event(Event::Set(_, value)) if value.is_empty());
-        Self::default()
-            .after(golden.marks().iter().map(|(_, mark)| mark).filter(|mark| !is_reset(mark)))
-    }
-
-    pub fn are_usual(looks: &[Self; 2]) -> bool {
-        looks.iter().all(|look| *look == Self::default())
-    }
-}
-
 impl PageStep {
-    pub fn of(run: &Rendering, number: usize) -> Self {
-        let time = run.actions.times.get(number).map(|&it| (it.as_millis(), span::written(it)));
+    pub fn of(screens: &Screens, number: usize) -> Self {
+        let time = screens.steps.get(number).and_then(|step| step.time);
+        let time = time.map(|time| (time.as_millis(), span::written(time)));
         Self { number, time, ..Self::default() }
     }
 }

@@ -1,17 +1,18 @@
 //! A session as the steps that the page walks through, and what it says of those that it leaves out.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde::Serialize;
 
 use super::cells::RowTable;
 use super::part::{Cut, End, Part};
-use super::step::{Look, PageStep, Steps};
+use super::step::{PageStep, Steps};
 use super::{frames, lines};
 use crate::harness::check::Screens;
 use crate::harness::check::leniency::Leniency;
-use crate::harness::check::secrets::Secrets;
 use crate::harness::diff;
-use crate::harness::golden::{END, Golden};
-use crate::harness::render::FreshGolden;
+use crate::harness::golden::Golden;
+use crate::harness::report::drawing::{Css, Look, Pen};
 use crate::harness::support::wording::count;
 use crate::harness::transcript::Form;
 
@@ -27,6 +28,8 @@ pub struct Walkthrough {
     last_number: usize,
     steps: Vec<PageStep>,
     rows: RowTable,
+    /// Each style that has colours comes with them.
+    colours: BTreeMap<String, Css>,
     /// A sentence, if anything is.
     left_out: Option<String>,
 }
@@ -34,58 +37,58 @@ pub struct Walkthrough {
 impl Walkthrough {
     /// A longer golden shows `size` bytes around its failure or first difference.
     pub fn of(screens: &Screens, leniency: Leniency, size: usize) -> Self {
-        let Screens { run, old } = screens;
-        let is_broken = run.broken().is_some();
-        let FreshGolden { golden: mut new, typed_at, .. } = FreshGolden::of(run);
-        // A broken run has not ended, and is not going to be a golden.
-        if is_broken && let Some(open) = new.text().strip_suffix(&format!("{END}\n")) {
-            new = new.retold(open);
-        }
-        let secrets = Secrets::of([run]);
-        let old = old.as_ref().map(|old| secrets.hide_in(old));
-        let new = secrets.hide_in(&new);
-        let failed_at = run.failure().map(|_| run.typed_until_failure());
-        let focus = match (failed_at, &old) {
-            (Some(typed), _) => typed_at
-                .get(typed)
-                .map_or(usize::MAX, |next| next.saturating_sub(1))
+        let Screens { form, new, old, failed_at, .. } = screens;
+        let focus = match (failed_at, old) {
+            (Some(number), _) => screens
+                .steps
+                .get(number + 1)
+                .map_or(usize::MAX, |next| next.at.saturating_sub(1))
                 .min(new.text().len()),
             (None, Some(old)) => diff::same_start(old.text(), new.text()),
             (None, None) => 0,
         };
         let mut looks: [Look; 2] = Default::default();
-        if run.form != Form::Frames {
-            looks = [old.as_ref().unwrap_or(&new), &new].map(|golden| Look::of_transcript(golden));
+        if *form != Form::Frames {
+            looks = [old.as_ref().unwrap_or(new), new].map(Look::of_transcript);
         }
-        let cut = Cut { focus, size, form: run.form };
-        let start = cut.start_in(&new);
-        let new_part = cut.part_of(&new, start);
-        let old_part = old.map(|old| cut.part_of(&old, start));
+        let cut = Cut { focus, size, form: *form };
+        let start = cut.start_in(new);
+        let new_part = cut.part_of(new, start);
+        let old_part = old.as_ref().map(|old| cut.part_of(old, start));
         let is_line_cut =
             old_part.iter().chain([&new_part]).any(|part| part.end == End::BetweenLines);
-        let last_number = run.actions.typed().len();
-        let mut steps = Steps { run, leniency, all: Vec::new(), table: RowTable::default() };
-        let left_out = if run.form == Form::Frames {
-            frames::add_steps(&mut steps, old_part.as_ref(), &new_part, &new);
+        let last_number = screens.last_number();
+        let mut steps = Steps { screens, leniency, all: Vec::new(), table: RowTable::default() };
+        let left_out = if *form == Form::Frames {
+            frames::add_steps(&mut steps, old_part.as_ref(), &new_part);
             frames_left_out(&steps.all, start, last_number, is_line_cut)
         } else {
-            lines::add_steps(&mut steps, old_part.as_ref(), &new_part, &typed_at);
-            lines_left_out(&mut steps.all, &new, &new_part, is_line_cut)
+            lines::add_steps(&mut steps, old_part.as_ref(), &new_part);
+            lines_left_out(&mut steps.all, new, &new_part, is_line_cut)
         };
-        if let Some(step) = steps.all.iter_mut().rfind(|step| Some(step.number) <= failed_at) {
+        if let Some(step) = steps.all.iter_mut().rfind(|step| Some(step.number) <= *failed_at) {
             step.has_failed = true;
         }
         Self {
-            has_screen: run.form != Form::Exact,
+            has_screen: *form != Form::Exact,
             looks,
             has_two_sides: old_part.is_some(),
-            is_cut_short: is_broken,
+            is_cut_short: screens.is_broken,
             last_number,
+            colours: colours_of(&steps),
             steps: steps.all,
             rows: steps.table,
             left_out: left_out.map(|words| format!("This session is long, so the page {words}.")),
         }
     }
+}
+
+fn colours_of(steps: &Steps) -> BTreeMap<String, Css> {
+    let frames = steps.all.iter().filter_map(|step| step.frame.as_ref());
+    let bases = frames.flat_map(|frame| frame.bases.iter().flatten());
+    let styles: BTreeSet<&String> = steps.table.styles().chain(bases).collect();
+    let with_css = styles.into_iter().map(|words| (words.clone(), Pen::of(words).css()));
+    with_css.filter(|(_, css)| !css.is_empty()).collect()
 }
 
 fn frames_left_out(
@@ -125,7 +128,7 @@ mod tests {
     use crate::harness::transcript::Done;
 
     fn page_of(run: Rendering, old: &str, size: usize) -> Walkthrough {
-        Walkthrough::of(&Screens { run, old: Some(Golden::new(old)) }, Leniency::default(), size)
+        Walkthrough::of(&Screens::of_run(&run, Some(&Golden::new(old))), Leniency::default(), size)
     }
 
     fn rows_of(page: &Walkthrough) -> Vec<&Row> {

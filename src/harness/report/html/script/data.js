@@ -35,6 +35,7 @@
  * @property {number} last_number
  * @property {Step[]} steps
  * @property {(Cell | Pair)[]} rows
+ * @property {Record<string, string[][]>} colours
  * @property {string | null} left_out
  */
 /**
@@ -45,14 +46,26 @@
  * @property {string | null} remedy
  * @property {string[]} warnings
  * @property {[string, string] | null} sides
+ * @property {string} [stored]
  * @property {string | null} report
  * @property {Walkthrough | null} screen
  */
 /** @typedef {{name: string, verdict: string, command?: string, details: Details | null, searchText?: string}} Session */
 
-const VERDICTS = ["broken", "flaky", "changed", "new", "orphaned", "updated", "skipped", "passed"];
+const VERDICTS = [
+  "broken",
+  "flaky",
+  "changed",
+  "new",
+  "removed",
+  "renamed",
+  "orphaned",
+  "updated",
+  "skipped",
+  "passed",
+];
 
-/** @type {{wide: number[][], zero: number[][], sessions: Session[], undetailed: number, unlisted: number}} */
+/** @type {{wide: number[][], zero: number[][], blocks: string[][], sessions: Session[], undetailed: number, unlisted: number}} */
 const data = JSON.parse(byId("data").textContent ?? "");
 const sessions = VERDICTS.flatMap((verdict) =>
   data.sessions.filter((it) => it.verdict === verdict),

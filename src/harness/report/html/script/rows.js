@@ -1,18 +1,10 @@
 //! Draws one row as a terminal would: in its colours, with each character in its cell.
 
-const COLOUR_NAMES = ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
-const PALETTE = [
-  ...["#1b1f27", "#f0626b", "#56c271", "#e0b04a", "#4f8ff0", "#c678dd", "#45b8c4", "#c8ced8"],
-  ...["#8590a0", "#ff8e94", "#80e59a", "#f5d377", "#85b6ff", "#e0a3f2", "#7adbe5", "#ffffff"],
-];
-/** Programs put light text on the first eight colours, so those are darker as backgrounds. */
-const BACKGROUNDS = [
-  ...["#000000", "#b3262f", "#2e8b47", "#b8860b", "#1c43a8", "#8e44ad", "#1a8a96", "#c8ced8"],
-  ...PALETTE.slice(8),
-];
 const CLASSES = ["bold", "dim", "italic", "strike", "overline", "typed", "cursor", "edge", "alarm"];
-/** The characters that fill one to eight eighths of a cell, by the way in which they grow. */
-const BLOCKS = { top: "▁▂▃▄▅▆▇█", right: "▏▎▍▌▋▊▉", bottom: "▔  ▀", left: "▕  ▐" };
+/** The colours of each style, in CSS. */
+const COLOURS = new Map(
+  sessions.flatMap((it) => Object.entries(it.details?.screen?.colours ?? {})),
+);
 
 const [WIDE, ZERO] = [data.wide, data.zero].map((ranges) => {
   const written = ranges.map((range) => range.map((point) => `\\u{${point.toString(16)}}`));
@@ -28,46 +20,14 @@ function widthOf(cell) {
   return textOf(cell).replace(ALL_WIDE, "  ").length;
 }
 
-/** The CSS colour for a word of a note, if it is a colour. @param {string} word @param {string[]} palette */
-function colourOf(word, palette) {
-  if (/^#[0-9a-f]{6}$/.test(word)) return word;
-  const named = COLOUR_NAMES.indexOf(word.replace("bright-", ""));
-  const numbered = Number(/^colour-(\d+)$/.exec(word)?.[1] ?? NaN);
-  const number = named >= 0 ? named + (word.startsWith("bright-") ? 8 : 0) : numbered;
-  return Number.isNaN(number)
-    ? undefined
-    : `var(--colour-${number}, ${usualColour(number, palette)})`;
-}
-
-/** @param {number} number @param {string[]} palette */
-function usualColour(number, palette) {
-  if (number < 16) return palette[number];
-  const grey = 10 * number - 2312;
-  if (number >= 232) return `rgb(${grey} ${grey} ${grey})`;
-  const levels = [36, 6, 1].map((place) => Math.floor((number - 16) / place) % 6);
-  return `rgb(${levels.map((level) => level && 55 + 40 * level).join(" ")})`;
-}
-
 /** @param {HTMLElement} target @param {string} style such as `bold white on blue` */
 function paint(target, style) {
-  const words = style.split(" ");
-  let ink = "";
-  let paper = "";
-  words.forEach((word, index) => {
-    const colour = colourOf(word, words[index - 1] === "on" ? BACKGROUNDS : PALETTE);
-    if (colour && words[index - 1] === "on") paper = colour;
-    else if (colour && words[index - 1] === "with") target.style.textDecorationColor = colour;
-    else if (colour) ink = colour;
-    else if (word.startsWith("link:")) target.classList.add("underline");
-    else if (word.endsWith("underline")) target.classList.add("underline");
+  for (const word of style.split(" ")) {
+    if (word.startsWith("link:") || word.endsWith("underline")) target.classList.add("underline");
     else if (word.startsWith("image-") || word.startsWith("double-")) target.title = word;
     else if (CLASSES.includes(word)) target.classList.add(word);
-  });
-  // The rest of a painted screen has a colour of text, which this must not inherit.
-  if (paper) ink ||= "var(--ink)";
-  if (words.includes("reverse")) [ink, paper] = [paper || "var(--terminal)", ink || "var(--ink)"];
-  if (ink) target.style.color = ink;
-  if (paper) target.style.background = paper;
+  }
+  for (const [name, colour] of COLOURS.get(style) ?? []) target.style.setProperty(name, colour);
 }
 
 /** Gives `target` the colours and the cursor that the program has set. @param {HTMLElement} target @param {Look[] | undefined} looks @param {Side} side */
@@ -86,7 +46,7 @@ function applyLook(target, looks, side) {
 /** A font's blocks do not quite fill a cell, which leaves seams in borders and bars. @param {string} text */
 function drawGlyph(text) {
   const glyph = element("span", BEGINS_WIDE.test(text) ? "glyph wide" : "glyph", [text]);
-  for (const [way, blocks] of Object.entries(BLOCKS)) {
+  for (const [way, blocks] of data.blocks) {
     if (!blocks.includes(text)) continue;
     const filled = 12.5 * (blocks.indexOf(text) + 1);
     glyph.classList.add("block");

@@ -12,7 +12,7 @@ function sidesOf(details, screen) {
       ["new", details.sides[1]],
     ];
   }
-  return [["new", screen.is_cut_short ? "the screen so far" : "this run"]];
+  return [["new", details.stored ?? (screen.is_cut_short ? "the screen so far" : "this run")]];
 }
 
 /** @param {Pair[]} pairs @param {number} least */

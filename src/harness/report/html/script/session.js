@@ -32,8 +32,11 @@ function drawScreen(details, screen) {
   const where = element("p", "where");
   where.setAttribute("aria-live", "polite");
   const play = screen.steps.length > 1 ? drawPlayButton() : null;
+  const controls = element("div", "controls", [play, element("div", "steps")]);
+  // A golden of lines does not say where they were typed, so it has no steps to show.
+  for (const it of [controls, where]) it.hidden = Boolean(details.stored && !screen.steps[0].frame);
   return [
-    element("div", "controls", [play, element("div", "steps")]),
+    controls,
     where,
     paragraphIfAny("hint left-out", screen.left_out),
     screen.steps[0].frame ? element("div", "frames") : drawTranscript(details, screen),
@@ -122,7 +125,7 @@ function drawStepLinks(session, current) {
 /** @param {Walkthrough} screen @param {Step} step */
 function describeStep(screen, step) {
   let name = step.number ? `Step ${step.number} of ${screen.last_number}` : "The start";
-  if (step.frame?.only === "old") name = "A step that only the golden has";
+  if (step.frame?.only === "old") name = "A step that only the old side has";
   const cells = (step.frame?.mouse ?? []).map(([column, row]) => `column ${column}, row ${row}`);
   return [
     element("span", "step-name", [name]),
