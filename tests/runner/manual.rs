@@ -13,9 +13,9 @@ use regex::Regex;
 use crate::project::{Project, RUNNER, blocks_of, checkout, path_with, python, run};
 
 fn pages() -> Vec<(PathBuf, String)> {
-    let docs = checkout().join("docs").read_dir().unwrap().map(|file| file.unwrap().path());
-    let paths =
-        docs.chain([checkout().join("README.md")]).filter(|path| path.extension().unwrap() == "md");
+    let docs = walkdir::WalkDir::new(checkout().join("docs")).into_iter();
+    let paths = docs.map(|file| file.unwrap().into_path()).chain([checkout().join("README.md")]);
+    let paths = paths.filter(|path| path.extension().is_some_and(|it| it == "md"));
     paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
 }
 

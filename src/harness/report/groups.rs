@@ -127,7 +127,8 @@ impl Failures {
         if let Some(&number) = self.group_numbers.get(&likeness) {
             let group = &mut self.groups[number];
             group.others.add(&checked.name);
-            if self.total <= MOST_IN_FULL && likeness.diff_signature.is_none() {
+            let are_few = matches!(self.extent, Extent::Short) && self.total <= MOST_IN_FULL;
+            if are_few && likeness.diff_signature.is_none() {
                 group.unlike_screens.push(failure::report(checked, presentation, self.extent));
             }
         } else if self.groups.len() < self.most_groups {
