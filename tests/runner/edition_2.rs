@@ -175,7 +175,8 @@ fn the_sandbox_has_one_length_and_is_hidden_in_a_box() {
 fn the_screen_of_a_crash_has_no_notes_on_its_colours() {
     let script =
         r#"printf "\e[31mTraceback (most recent call last):\e[m\n  File a\nKeyError: 7\n""#;
-    keys(script, "").in_edition_2().run(&[]).exits(1).says("│ Traceback").never_says("⟦row 1");
+    let project = Project::pressing(&["bash", "-c", script], "");
+    project.run(&[]).exits(1).says("│ Traceback").never_says("⟦row 1");
 }
 
 #[test]

@@ -61,6 +61,14 @@ fn what_a_user_or_a_program_wrote_stays_in_code() {
     }
     assert!(code.contains("EVIL `` *b* <i>|`\n") && !code.contains('\x1b'), "{code}");
 
+    // A line that has not changed stands behind a space, where a short fence would end at it.
+    let project = printing_files();
+    project.write("a.txt", "`````\nold\nEVIL\n");
+    let project = project.accepted();
+    project.edit("a.txt", "old", "new");
+    let (code, prose) = code_and_prose_of(&project.run(&["--format", "markdown"]).exits(1).stdout);
+    assert!(code.contains(" `````\n-old\n+new\n EVIL\n"), "{prose}");
+
     project.configure("unknown_EVIL = '```'");
     let (code, prose) = code_and_prose_of(&project.run(&["--format", "markdown"]).exits(2).stdout);
     assert!(code.contains("unknown_EVIL") && prose.contains("did not finish"), "{prose}");

@@ -236,8 +236,9 @@ mod tests {
     fn an_input_at_the_edge_of_its_time_is_moved_into_it() {
         let mut lines = vec!["a<wait 100ms>".to_owned(); 30];
         lines.extend(["s<wait 447ms>".into(), "x".into()]);
-        let mut best = Vec::new();
+        let (mut best, mut replays) = (Vec::new(), 0);
         shrink_steps(&lines, Effort { is_slow: false, simplifies_actions: true }, |tried| {
+            replays += 1;
             let is_inside = |millis| tried.concat().ends_with(&format!("s<wait {millis}ms>x"));
             let holds = tried == lines || (424..447).any(is_inside);
             if holds {
@@ -246,6 +247,7 @@ mod tests {
             holds
         });
         assert_eq!(best, ["s<wait 440ms>x"]);
+        assert!(replays < lines.len(), "{replays}");
     }
 
     #[test]
