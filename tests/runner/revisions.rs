@@ -92,7 +92,7 @@ fn new_removed_and_renamed_sessions_are_named() {
 
 #[test]
 fn changes_are_alike_only_if_the_same_words_and_numbers_change() {
-    let hunks = |word: &str| format!("{word} 1\n{0}{word} 2\n{0}{word} 3\n", "same\n".repeat(9));
+    let hunks = |word: &str| format!("{word} 1\n{0}{word} 2\n{0}{word} 3\n", "same\n".repeat(2));
     let goldens =
         [("a", &*hunks("Hello")), ("b", "Hello bob\n"), ("c", "cost 5\n"), ("d", "cost 7\n")];
     let Some(project) = with_goldens(&goldens) else { return };
@@ -102,7 +102,7 @@ fn changes_are_alike_only_if_the_same_words_and_numbers_change() {
         project.write(&format!("snapshots/{name}.snap"), golden(name, text));
     }
     let shown = project.run(&["diff"]).exits(1).says("+cost 6").says("+cost 0");
-    shown.says("… the same in 2 more places\n  alike in 1 other: b").never_says("+Hi 2");
+    shown.says("… the same in 2 more places\n  alike in 1 other: b").never_says("Hello 2");
 }
 
 #[test]

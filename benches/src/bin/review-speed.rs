@@ -30,7 +30,7 @@ fn main() {
     println!(
         "\n| goldens, all changed | format | ms | peak MB | kB | times as long as git diff |\n|---|---|---|---|---|---|"
     );
-    [100, 1000, 10_000].into_iter().for_each(|goldens| compare(&runner, goldens));
+    [30, 300, 3000].into_iter().for_each(|goldens| compare(&runner, goldens));
 }
 
 fn draw(runner: &Path, name: &str, command: &str, steps: usize) {

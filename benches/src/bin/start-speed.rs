@@ -1,16 +1,16 @@
-//! What the start of a program costs under the clock. The argument is the path of another
-//! `session-runner` that knows edition 3, to measure beside this one.
+//! What the start of a program costs under the clock in edition 3. The argument is the path of
+//! another `session-runner`, such as that of the last release, which is measured in edition 2.
 
 use std::path::PathBuf;
 
 use session_runner_benches::root::Root;
 use session_runner_benches::{medians, project, release_binaries};
 
-const SETTINGS: &str = "edition = 3\nclock = true\npause = '0s'\nsandbox = true";
+const SETTINGS: &str = "clock = true\npause = '0s'\nsandbox = true";
 
 fn main() {
     let other: PathBuf = std::env::args().nth(1).expect("give the path of another runner").into();
-    let runners = [release_binaries().join("session-runner"), other];
+    let runners = [(release_binaries().join("session-runner"), 3), (other, 2)];
     let script = |path: &str| project().join("tests/programs").join(path).display().to_string();
     let (textual, ink) = (script("python/with_textual.py"), script("node/with-ink.js"));
     // A shell that forks has the tracer stop every `stat` of its children.
@@ -25,8 +25,9 @@ fn main() {
         ("Textual, after a fork", [&after_a_fork[..], &["python3", &textual]].concat()),
         ("Ink, after a fork", [&after_a_fork[..], &["node", &ink]].concat()),
     ] {
-        let roots =
-            runners.each_ref().map(|runner| Root::new(runner, &command, SETTINGS, "a.keys", ""));
+        let roots = runners.each_ref().map(|(runner, edition)| {
+            Root::new(runner, &command, &format!("edition = {edition}\n{SETTINGS}"), "a.keys", "")
+        });
         let [ours, theirs] = medians(31, || roots.each_ref().map(Root::check));
         println!("| {name} | {ours:.1} ms | {theirs:.1} ms | {:.2} |", ours / theirs);
     }

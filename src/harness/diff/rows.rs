@@ -79,26 +79,7 @@ pub(super) fn of_changes(
         has_cut_a_frame: false,
     };
     let changed: usize = match unit {
-        Unit::Lines => {
-            let are_together =
-                |one: &Change, next: &Change| one.old.end + 2 * CONTEXT >= next.old.start;
-            let mut hunks: Vec<&[Change]> = changes.found.chunk_by(are_together).collect();
-            let all_hunks = hunks.len();
-            if let Extent::Screens = extent {
-                let mut seen = HashSet::new();
-                hunks.retain(|hunk| {
-                    let known = seen.len();
-                    seen.extend(edits(lines, hunk));
-                    seen.len() > known
-                });
-            }
-            hunks.iter().for_each(|hunk| layout.add_hunk(hunk));
-            if hunks.len() < all_hunks {
-                let places = count(all_hunks - hunks.len(), "more place");
-                layout.rows.push(Row::note(format!("… the same in {places}")));
-            }
-            hunks.into_iter().flatten().map(Change::line_count).sum()
-        }
+        Unit::Lines => layout.add_hunks(&changes.found, extent),
         Unit::Frames => {
             let pieces = pieces_of(&changes.found);
             let add = |told: Told| {
@@ -216,14 +197,43 @@ impl Layout<'_> {
         }
     }
 
-    fn add_hunk(&mut self, hunk: &[Change]) {
+    /// Returns how many changed lines there were to show.
+    fn add_hunks(&mut self, changes: &[Change], extent: Extent) -> usize {
+        let mut told: Vec<usize> = (0..changes.len()).collect();
+        if let Extent::Screens = extent {
+            let mut seen = HashSet::new();
+            told.retain(|&index| {
+                let known = seen.len();
+                seen.extend(edits(self.lines, &changes[index..=index]));
+                seen.len() > known
+            });
+        }
+        let are_together = |&one: &usize, &next: &usize| {
+            one + 1 == next && changes[one].old.end + 2 * CONTEXT >= changes[next].old.start
+        };
+        for hunk in told.chunk_by(are_together) {
+            let (first, last) = (hunk[0], hunk[hunk.len() - 1]);
+            let start = changes[..first].last().map_or(0, |change| change.old.end);
+            let end = changes.get(last + 1).map_or(self.lines.old.len(), |change| change.old.start);
+            self.add_hunk(&changes[first..=last], start..end);
+        }
+        if told.len() < changes.len() {
+            let places = count(changes.len() - told.len(), "more place");
+            self.rows.push(Row::note(format!("… the same in {places}")));
+        }
+        told.into_iter().map(|index| changes[index].line_count()).sum()
+    }
+
+    /// The lines around it stay `within` its neighbours, since a change that is not told must not look
+    /// unchanged.
+    fn add_hunk(&mut self, hunk: &[Change], within: Range<usize>) {
         if self.is_full() {
             return;
         }
         let first = &hunk[0];
         let last = &hunk[hunk.len() - 1];
-        let shown = first.old.start.saturating_sub(CONTEXT)
-            ..self.lines.old.len().min(last.old.end + CONTEXT);
+        let shown = first.old.start.saturating_sub(CONTEXT).max(within.start)
+            ..within.end.min(last.old.end + CONTEXT);
         let before = first.old.start - shown.start;
         let after = shown.end - last.old.end;
         let old = span(shown, &self.numberings[0]);

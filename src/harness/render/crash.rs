@@ -149,16 +149,18 @@ fn find_trace(output: &[u8], has_failed: bool) -> Option<(usize, String, Option<
 /// Ink catches an error in a component and draws it, and the program may then end with status 0.
 /// Three paragraphs tell that from a line of a log: the message, the place, and a list of calls.
 fn find_report_of_ink(output: &[u8]) -> Option<(usize, String, Option<String>)> {
-    // A long message squeezes the last letter of the label into the next row.
-    const LABEL: &str = " ERRO";
+    // A long message squeezes the last letter out of the label.
+    const LABEL: &str = "ERRO";
     static PLACE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"^\S+:\d+:\d+$").expect("the pattern is valid"));
     memchr::memmem::rfind_iter(output, LABEL).take(MOST_LOOKED_AT).find_map(|at| {
         let report = plain(&output[at..output.len().min(at + BEFORE_A_TRACE)]);
         let report = String::from_utf8_lossy(&report);
         let rows: Vec<&str> = report.lines().map(str::trim).collect();
-        let mut paragraphs = rows.split(|row| row.is_empty());
-        let (_, message) = paragraphs.next()?.first()?.split_once(' ')?;
+        let mut paragraphs = rows.split(|row| row.is_empty()).filter(|rows| !rows.is_empty());
+        let label_and_message = paragraphs.next()?[0];
+        let message =
+            label_and_message.strip_prefix("ERROR ").or(label_and_message.strip_prefix(LABEL))?;
         let place = paragraphs.next()?.concat();
         // Some lines of the source may stand before the calls.
         let has_calls = paragraphs.take(2).flatten().any(|row| row.starts_with('-'));
@@ -255,7 +257,7 @@ mod tests {
         };
         let rest =
             "\n\n \x1b[2mfile:///a/ch\n at.js:19:48\n\n 18: a\n 19: b\n\n - f (chat.js:19:48)\n";
-        for start in ["\x1b[41m ERROR \x1b[49m No list", " ERRO No list\n R   at all"] {
+        for start in ["\x1b[41m ERROR \x1b[49m No list", " ERRONo list\n     at all\n"] {
             assert_eq!(found(&format!("\n {start}{rest}")).unwrap(), "No list at chat.js:19");
         }
         assert_eq!(found("12:00 ERROR No list\n\nchat.js:19:48\n\nlater\n"), None);
