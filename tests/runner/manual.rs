@@ -10,7 +10,7 @@ use std::process::Command;
 
 use regex::Regex;
 
-use crate::project::{Project, RUNNER, blocks_of, checkout, path_with, python, run};
+use crate::project::{Project, RUNNER, blocks_of, checkout, is_installed, path_with, python, run};
 
 fn pages() -> Vec<(PathBuf, String)> {
     let docs = walkdir::WalkDir::new(checkout().join("docs")).into_iter();
@@ -52,7 +52,8 @@ fn follow(page: &str, path: &OsStr) -> usize {
                 );
                 let ran = run(project
                     .command_of("sh".as_ref(), "sh", &["-c", &script])
-                    .env("PATH", path));
+                    .env("PATH", path)
+                    .env("GIT_CONFIG_GLOBAL", "/dev/null"));
                 assert!(pattern_for(shown).is_match(&ran.stdout), "$ {command}\n{}", ran.stdout);
                 let status = option("status=").filter(|_| index + 1 == commands.len());
                 ran.exits(status.map_or(0, |status| status.parse().unwrap()));
@@ -65,7 +66,7 @@ fn follow(page: &str, path: &OsStr) -> usize {
 
 #[test]
 fn every_command_prints_what_its_page_shows() {
-    let Some(python) = python() else { return };
+    let Some(python) = python().filter(|_| is_installed("git")) else { return };
     // The pages start Python hundreds of times, and installed packages can make each start slow.
     let bare = Project::empty();
     run(Command::new(python).args(["-m", "venv", "--without-pip"]).arg(bare.path(""))).exits(0);

@@ -356,7 +356,7 @@ impl Project {
         command.arg0(name).args(args).current_dir(self.path("")).stdin(Stdio::null());
         for (name, _) in std::env::vars() {
             if ["CI", "CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR"].contains(&name.as_str())
-                || ["INSTA_", "NEXTEST", "TF_BUILD", "NO_COLOR", "CLICOLOR", "RUST_TEST"]
+                || ["GIT_", "INSTA_", "NEXTEST", "TF_BUILD", "NO_COLOR", "CLICOLOR", "RUST_TEST"]
                     .iter()
                     .any(|start| name.starts_with(start))
             {
