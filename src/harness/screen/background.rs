@@ -21,7 +21,7 @@ impl Background {
     }
 
     /// Gives black or white, whichever stands out. The weights are those of ITU-R BT.601.
-    #[cfg(feature = "screen")]
+    #[cfg(any(feature = "screen", feature = "cli"))]
     pub fn text_colour(self) -> [u8; 3] {
         let [red, green, blue] = self.0.map(u32::from);
         if 299 * red + 587 * green + 114 * blue > 127_500 { [0; 3] } else { [0xff; 3] }

@@ -23,7 +23,7 @@ mod model;
 mod modes;
 #[cfg(feature = "screen")]
 mod observer;
-#[cfg(feature = "screen")]
+#[cfg(any(feature = "screen", feature = "cli"))]
 pub mod palette;
 mod places;
 #[cfg(feature = "screen")]

@@ -1,11 +1,12 @@
 //! The colours that the terminal gives when a program asks for them.
 
-use alacritty_terminal::vte::ansi::NamedColor;
-
-use super::{Background, Extras, Setting};
+use super::Background;
+#[cfg(feature = "screen")]
+use super::{Extras, Setting};
 
 /// The colours of the text, the background and the cursor come after these.
 pub const SIZE: usize = 256;
+pub const BACKGROUND: usize = SIZE + 1;
 
 /// xterm's first sixteen.
 const BASIC: [u32; 16] = [
@@ -16,6 +17,7 @@ const BASIC: [u32; 16] = [
 const NAMES: [&str; 8] = ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
 
 /// The red, green and blue of the colour with the number of a `Setting::Colour`.
+#[cfg(feature = "screen")]
 pub fn present(extras: &Extras, number: usize, background: Background) -> [u8; 3] {
     let set = extras.settings.get(&Setting::Colour(number)).and_then(|it| str::from_utf8(it).ok());
     set.and_then(parse).unwrap_or_else(|| at_the_start(number, background))
@@ -39,7 +41,7 @@ pub fn at_the_start(number: usize, background: Background) -> [u8; 3] {
             level => 55 + 40 * level as u8,
         }),
         232..SIZE => [8 + 10 * (number - 232) as u8; 3],
-        _ if number == NamedColor::Background as usize => background.0,
+        _ if number == BACKGROUND => background.0,
         _ => background.text_colour(),
     }
 }

@@ -93,7 +93,7 @@ impl Pen {
 
 impl Colour {
     pub const INK: Self = Self { number: Some(palette::SIZE), usual: 0xdde2e9 };
-    pub const PAPER: Self = Self { number: Some(palette::SIZE + 1), usual: 0x14171d };
+    pub const PAPER: Self = Self { number: Some(palette::BACKGROUND), usual: 0x14171d };
     pub const CURSOR: Self = Self { number: Some(palette::SIZE + 2), usual: 0xffb000 };
 
     fn of(colour: Color, first_colours: &[u32]) -> Self {
