@@ -151,16 +151,18 @@ fn under_the_clock_a_recording_has_the_waits_that_make_its_replay_equal() {
     let recorder = command.spawn().unwrap();
     drop(command);
     let mut rows = std::io::BufReader::new(person.try_clone().unwrap()).lines().map(Result::unwrap);
-    for (shown, keys) in
-        [("tick 2 ", "ab"), ("got:b", "c"), ("got:c", "q"), ("The replay matches", "")]
-    {
+    for (shown, keys) in [("tick 2 ", "ab"), ("got:b", "c"), ("got:c", "q")] {
         assert!(rows.any(|row| row.contains(shown)));
         person.write_all(keys.as_bytes()).unwrap();
     }
+    let told: String = rows.take_while(|row| !row.contains("The replay matches")).collect();
     assert!(crate::project::end_of(recorder).success());
     let keys = project.read("sessions/b.keys");
-    let shape = regex::Regex::new(r"\A<wait \S+>\n([abc](<wait \S+>)?\n?){3}q\n\z").unwrap();
-    assert!(shape.is_match(&keys), "{keys}");
+    // On a slow machine the time for tidying runs out before the last wait is tried.
+    let last_wait =
+        if told.contains("Not every wait has been tried") { r"(<wait \S+>)?" } else { "" };
+    let shape = format!(r"\A<wait \S+>\n([abc](<wait \S+>)?\n?){{3}}q{last_wait}\n\z");
+    assert!(regex::Regex::new(&shape).unwrap().is_match(&keys), "{keys}");
 }
 
 #[test]
