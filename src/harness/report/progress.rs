@@ -8,6 +8,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::events::{Event, Reporter};
 use crate::harness::support::error::Result;
+use crate::harness::support::wording::count;
 
 #[derive(Default)]
 pub struct ProgressReporter(Option<ProgressBar>);
@@ -49,8 +50,9 @@ impl SearchProgress {
         let shown = bar.clone();
         let say_lines = move || {
             while receiver.recv_timeout(between) == Err(RecvTimeoutError::Timeout) {
-                let (done, seconds) = (shown.position(), shown.elapsed().as_secs());
-                let line = format!("{doing}: {done} sessions in {seconds} s, {}", shown.message());
+                let done = count(shown.position() as usize, "session");
+                let seconds = shown.elapsed().as_secs();
+                let line = format!("{doing}: {done} in {seconds} s, {}", shown.message());
                 let _ = writeln!(std::io::stderr(), "{}", line.trim_end_matches([',', ' ']));
             }
         };
