@@ -10,7 +10,8 @@ use rustix::process::Signal;
 use rustix::pty;
 
 use crate::project::{
-    PLAIN_UNIX, Project, RUNNER, checkout, end_of, python, run, send, start_quietly, wait_until,
+    HANG, PLAIN_UNIX, Project, RUNNER, checkout, end_of, python, run, send, start_quietly,
+    wait_until,
 };
 
 const CLOCKS: [&str; 2] = ["clock = false\ntimeout = 300", "clock = true\ntimeout = 300"];
@@ -119,7 +120,7 @@ fn a_failure_after_a_denial_says_so() {
 
 #[test]
 fn the_processes_of_a_killed_runner_are_ended() {
-    let project = Project::shell("setsid sleep 999 & echo $! >id; wait", "");
+    let project = Project::shell(&format!("setsid sleep 999 & echo $! >id; {HANG}"), "");
     project.write("id", "").configure("confine = true\nwritable = ['id']\ntimeout = 999");
     let runner = start_quietly(&mut project.command(&[]));
     wait_until("it has started", || project.read("id").ends_with('\n'));

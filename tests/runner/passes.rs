@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::project::{Project, end_of, golden, run, send, start_quietly, wait_until};
+use crate::project::{HANG, Project, end_of, golden, run, send, start_quietly, wait_until};
 
 #[test]
 fn choosing_only_skipped_sessions_is_no_pass() {
@@ -69,7 +69,8 @@ fn a_set_up_error_replaces_the_report_of_a_passing_run() {
 fn the_report_of_a_run_that_was_cut_short_is_no_pass() {
     use rustix::process::Signal;
     for signal in [Signal::INT, Signal::KILL] {
-        let project = Project::shell("read x; [ $x = go ] || { : >started; sleep 600; }", "go\n");
+        let script = format!("read x; [ $x = go ] || {{ : >started; {HANG}; }}");
+        let project = Project::shell(&script, "go\n");
         project.write("snapshots/a.snap", golden("a", "go\n"));
         let args = ["--format", "junit", "--out", "report", "--jobs", "1", "--timeout", "600"];
         project.run(&args).exits(0);

@@ -103,6 +103,9 @@ pub fn wait_until(what: &str, mut happened: impl FnMut() -> bool) {
     }
 }
 
+/// Keeps a shell script running until it is killed. A `sleep` would end at once under the clock.
+pub const HANG: &str = "while :; do :; done";
+
 pub fn send(signal: Signal, child: &Child) {
     rustix::process::kill_process(Pid::from_child(child), signal).unwrap();
 }

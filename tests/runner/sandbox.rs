@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use rustix::process::Signal;
 
-use crate::project::{Project, end_of, run, send, start_quietly, wait_until};
+use crate::project::{HANG, Project, end_of, run, send, start_quietly, wait_until};
 
 #[test]
 fn a_sandbox_is_a_fresh_copy_whose_path_stays_out_of_the_golden() {
@@ -61,7 +61,7 @@ fn a_file_name_cannot_forge_a_mark() {
 #[test]
 fn no_sandbox_is_left_after_a_signal() {
     for signal in [Signal::HUP, Signal::TERM, Signal::INT] {
-        let project = Project::shell(": >{root}/started; read x; sleep 600", "x\n");
+        let project = Project::shell(&format!(": >{{root}}/started; read x; {HANG}"), "x\n");
         project.configure("sandbox = true\ntimeout = 600").write("temp/.keep", "");
         let recording = project.command(&["record", "b"]);
         for mut command in [project.command(&[]), project.cargo_test(&[]), recording] {

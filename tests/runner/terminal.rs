@@ -5,8 +5,8 @@ use std::process::{Command, Stdio};
 use rustix::process::Signal;
 
 use crate::project::{
-    FIXTURE, MAZE, Project, RUNNER, checkout, is_installed, is_plain_unix, run, send, toml_list,
-    wait_until,
+    FIXTURE, HANG, MAZE, Project, RUNNER, checkout, is_installed, is_plain_unix, run, send,
+    toml_list, wait_until,
 };
 
 #[test]
@@ -214,8 +214,8 @@ fn a_timeout_shows_the_screen_and_kills_even_a_daemon() {
 #[test]
 fn interrupting_or_killing_the_runner_kills_even_a_daemon() {
     for is_polite in [true, false] {
-        let project =
-            Project::shell("setsid sleep 600 & echo $! >new; mv new child; sleep 600", "");
+        let script = format!("setsid sleep 600 & echo $! >new; mv new child; {HANG}");
+        let project = Project::shell(&script, "");
         let mut runner = project
             .command(&["--timeout", "600"])
             .stdout(Stdio::null())
